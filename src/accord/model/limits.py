@@ -1,0 +1,20 @@
+"""Sizes past which accord refuses, or gives less. docs/input.md lists them."""
+
+MIB = 2**20
+
+CATEGORIES = 10_000
+RATERS = 100_000
+COUNT = 2**53
+WORKBOOK_BYTES = 512 * MIB  # unpacked
+WORKBOOK_CELLS = 50_000_000
+JSON_BYTES = 256 * MIB
+LINE_BYTES = 16 * MIB
+RESAMPLES = 1_000_000
+
+EXACT_RATINGS = 2_000
+EXACT_CATEGORIES = 30
+LISTED = 1_000  # entries of a list in JSON
+TABLE_CATEGORIES = 50
+RATER_CELLS = 20_000_000  # raters x categories, for figures that need each rater's margins
+RATER_PAIRS = 30_000_000
+ENGINE_ROWS = 1_000_000  # in any one summary that an engine sends

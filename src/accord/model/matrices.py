@@ -1,0 +1,167 @@
+"""Array helpers that treat dense, sparse and exact (object) matrices alike."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # an Array or a SciPy sparse array
+
+_CACHE_CELLS = 2**17
+_WORTH_COUNTING = 500
+
+
+def chunks(length: int, width: int = 1, cells: int = _CACHE_CELLS) -> Iterator[slice]:
+    step = max(1, cells // max(width, 1))
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+def tally(index: Array, weights: Array | None, size: int) -> Array:
+    """The sum of the weights at each index."""
+    if weights is not None and weights.dtype == object:
+        sums = np.zeros(size, dtype=object)
+        np.add.at(sums, index, weights)
+        return sums
+    if weights is not None or len(index) <= _CACHE_CELLS or index.dtype == np.intp:
+        return np.bincount(index, weights, size)
+    if index.dtype == np.uint8 and index.flags.c_contiguous:
+        # Counting bytes two at a time halves the work.
+        even = len(index) & ~1
+        both = tally(index[:even].view(np.uint16), None, 256 * size).reshape(size, 256)[:, :size]
+        odd = np.bincount(index[even:], minlength=size)
+        return np.asarray(both.sum(0) + both.sum(1) + odd)
+    # bincount widens its input first, which is cheap only while that stays in cache.
+    parts = chunks(len(index), cells=max(_CACHE_CELLS, 8 * size))
+    return np.asarray(sum(np.bincount(index[part], minlength=size) for part in parts))
+
+
+def matrix(row: Array, column: Array, values: Array | None, shape: tuple[int, int]) -> Matrix:
+    """Sums by cell: dense where that costs little, else sparse."""
+    cells = shape[0] * shape[1]
+    if cells <= 6 * len(row) + 2**18 or (values is not None and values.dtype == object):
+        sums = tally(row.astype(np.intp) * shape[1] + column, values, cells).reshape(shape)
+        return sums.astype(float) if values is None else sums
+    return sparse(row, column, np.ones(len(row)) if values is None else values, shape)
+
+
+def sparse(row: Array, column: Array, values: Array, shape: tuple[int, int]) -> Matrix:
+    from scipy.sparse import csr_array
+
+    return csr_array((values, (row, column)), shape=shape)
+
+
+def dense(table: Matrix) -> Array:
+    return table if isinstance(table, np.ndarray) else np.asarray(table.toarray())
+
+
+def row_sums(table: Matrix) -> Array:
+    return np.asarray(table @ np.ones(table.shape[1], dtype=table.dtype))
+
+
+def row_dots(left: Matrix, right: Matrix) -> Array:
+    """Each row of one matrix times the same row of the other."""
+    if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
+        return np.asarray(np.einsum("ij,ij->i", left, right))
+    return row_sums(left * right)
+
+
+def gathered_dots(left: Matrix, left_rows: Array, right: Array, right_rows: Array) -> Array:
+    """`row_dots` of chosen rows, without ever holding all of them."""
+    dots = np.empty(len(left_rows))
+    is_dense = isinstance(left, np.ndarray)
+    for part in chunks(len(dots), left.shape[1] if is_dense else 1):
+        if is_dense:
+            dots[part] = row_dots(left.take(left_rows[part], 0), right.take(right_rows[part], 0))
+        else:
+            row, column, value = nonzeros(left[left_rows[part]])
+            dots[part] = tally(row, value * right[right_rows[part][row], column], len(dots[part]))
+    return dots
+
+
+def nonzeros(table: Matrix) -> tuple[Array, Array, Array]:
+    if isinstance(table, np.ndarray):
+        row, column = np.nonzero(table)
+        return row, column, table[row, column]
+    cells = table.tocoo()
+    return cells.row, cells.col, cells.data
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The ranges from each start, end to end."""
+    before = np.cumsum(lengths) - lengths
+    return np.asarray(np.repeat(starts - before, lengths) + np.arange(lengths.sum()))
+
+
+def compact(codes: Array, size: int) -> tuple[Array, Array]:
+    """The codes that occur, in order, and each element's place among them."""
+    if size > 4 * len(codes) + 2**16:
+        return np.unique(codes, return_inverse=True)
+    occurs = np.zeros(size, dtype=bool)
+    occurs[codes] = True
+    return np.flatnonzero(occurs), places(occurs)[codes]
+
+
+def places(keep: Array) -> Array:
+    """Where each element stands after those not kept are gone; -1 for these."""
+    return np.where(keep, np.cumsum(keep) - 1, -1)
+
+
+def code_type(size: int) -> np.dtype[Any]:
+    """The narrowest type for the codes -1 to size - 1."""
+    return np.min_scalar_type(-max(size, 1))
+
+
+class Distinct(NamedTuple):
+    """A table's distinct rows. Its row i is `rows[row_of_key[key[i]]]`."""
+
+    rows: Array
+    frequency: Array
+    key: Array
+    row_of_key: Array
+
+
+def distinct_rows(table: Array | Sequence[Array], base: int, *, always: bool = False) -> Distinct:
+    """Count equal rows of codes below `base`, by packing each row into one integer.
+
+    The table is a matrix or a list of its columns. Where counting would not shrink it much,
+    its rows are kept as they are.
+    """
+    length = len(table) if isinstance(table, np.ndarray) else len(table[0])
+    if length >= _WORTH_COUNTING or always:
+        columns = list(table.T if isinstance(table, np.ndarray) else table)
+        if packed := _pack(columns, max(base, 2), length, always):
+            return packed
+    every = np.arange(length)
+    rows = table if isinstance(table, np.ndarray) else np.array(table).T
+    return Distinct(rows, np.ones(length, dtype=np.int64), every, every)
+
+
+def _pack(columns: list[Array], base: int, length: int, always: bool) -> Distinct | None:
+    room = max(4 * length, 2**16)
+    known = np.zeros((1, 0), dtype=columns[0].dtype)  # the distinct rows of the columns so far
+    key: Array = np.zeros(length, dtype=np.uint8)
+    while True:
+        width = 0
+        while width < len(columns) and len(known) * base ** (width + 1) <= room:
+            width += 1
+        if width == 0:
+            return None
+        space = len(known) * base**width
+        key = key.astype(np.min_scalar_type(max(space - 1, base)), copy=False)
+        for part in chunks(length, 4):
+            digits = key[part]
+            for column in columns[:width]:
+                digits *= base
+                np.add(digits, column[part], out=digits, casting="unsafe")
+        frequency = tally(key, None, space)
+        used = np.flatnonzero(frequency)
+        if len(used) > length // 2 and not always:
+            return None
+        before, *added = np.unravel_index(used, (len(known), *[base] * width))
+        known = np.column_stack([known[before], *added]).astype(known.dtype)
+        row_of_key = places(frequency > 0)
+        if not (columns := columns[width:]):
+            return Distinct(known, frequency[used], key, row_of_key)
+        key = row_of_key[key]

@@ -1,0 +1,318 @@
+"""The options that the library, the command line, the web form and records share."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from typing import Any
+
+from accord.model import limits
+from accord.model.errors import OptionError, listing, quote
+
+COEFFICIENTS = {
+    "percent": "Percent agreement",
+    "randolph": "Randolph's kappa",
+    "fleiss": "Fleiss' kappa",
+    "light": "Light's kappa",
+    "conger": "Conger's kappa",
+    "cohen": "Cohen's kappa",
+    "scott": "Scott's pi",
+    "gwet": "Gwet's AC1",
+    "krippendorff": "Krippendorff's alpha",
+}
+ICC_FORMS = {
+    "icc1": "ICC(1,1)",
+    "icc2": "ICC(2,1)",
+    "icc3": "ICC(3,1)",
+    "icc1k": "ICC(1,k)",
+    "icc2k": "ICC(2,k)",
+    "icc3k": "ICC(3,k)",
+}
+ORDERED_WEIGHTS = ("linear", "quadratic", "ordinal", "ratio", "radical", "circular", "bipolar")
+SET_WEIGHTS = ("masi", "jaccard")
+WEIGHTS = ("nominal", *ORDERED_WEIGHTS, *SET_WEIGHTS)
+_WEIGHT_SYNONYMS = {"identity": "nominal", "interval": "quadratic"}
+_SCIPY_NAMES = {"n_resamples": "bootstrap", "rng": "seed"}
+
+
+@dataclass(frozen=True)
+class WeightMatrix:
+    """A user's agreement weights, with the categories of its rows if it names them."""
+
+    rows: tuple[tuple[float, ...], ...]
+    labels: tuple[str, ...] | None = None
+
+
+class ColumnName(str):
+    """A reference that may only be a column, never a file on this machine."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    """How an option is typed and described."""
+
+    kind: str  # flag, switch, text, integer, number, list or repeated
+    help: str
+    metavar: str = ""
+    choices: tuple[str, ...] = ()
+
+
+def _option(kind: str, help: str, metavar: str = "", default: Any = None, of: str = "") -> Any:
+    default = {"flag": False, "repeated": ()}.get(kind, default)
+    spec = Spec(kind, help, metavar or of.replace(" ", "|"), tuple(of.split()))
+    return field(default=default, metadata={"spec": spec})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Every choice that changes a result. Build one with `Options.of`, which checks it."""
+
+    layout: str | None = _option("text", "How the table is laid out.", of="wide long counts table")
+    transpose: bool = _option("flag", "Wide, with a rater per row.")
+    header: bool | None = _option("switch", "Whether the first row names the columns.")
+    unnamed_raters: bool = _option("flag", "Columns are rating slots, not people.")
+    item: str | None = _option("text", "The column of item ids.", "COLUMN")
+    rater: str | None = _option("text", "The column of rater names (long layout).", "COLUMN")
+    label: str | None = _option("text", "The column of labels (long layout).", "COLUMN")
+    raters: tuple[str, ...] | None = _option("list", "The raters who count.", "A,B,C")
+    sheet: str | None = _option("text", "The sheet of a workbook.", "NAME")
+    question: str | None = _option("text", "The question of an export.", "NAME")
+    encoding: str | None = _option("text", "The text encoding, such as cp1251.", "NAME")
+    keep_unfinished: bool = _option("flag", "Count unfinished Qualtrics responses.")
+    categories: tuple[str, ...] | None = _option(
+        "list", "The categories on offer, in order. Any other label is refused.", "A,B,C"
+    )
+    missing: tuple[str, ...] = _option("repeated", "A further spelling of 'not rated'.", "TOKEN")
+    duplicates: str | None = _option(
+        "text", "Which to keep where a rater rated an item twice.", of="first last"
+    )
+    single_ratings: str = _option(
+        "text",
+        "Leave out items rated once, or let them enter the category shares.",
+        default="drop",
+        of="drop margins",
+    )
+    multi_label: str | None = _option("text", "Cells hold sets of labels, split by SEP.", "SEP")
+    merge: tuple[str, ...] = _option("repeated", "Join categories and recompute.", "B,C=BC")
+    drop_rater: tuple[str, ...] = _option("repeated", "Leave a rater out.", "NAME")
+    weights: str | WeightMatrix | None = _option(
+        "text", f"Partial credit: {', '.join(WEIGHTS)}, or a matrix in a file.", "NAME|FILE"
+    )
+    coefficient: tuple[str, ...] = _option(
+        "repeated", f"Only these, and no diagnostics: {', '.join(COEFFICIENTS)}, icc.", "NAME"
+    )
+    min_overlap: int | None = _option("integer", "Fewest shared items for Light's pairs.", "N")
+    pair_weighting: str = _option(
+        "text", "How pairs enter Light's mean.", default="equal", of="equal items"
+    )
+    confidence_level: float = _option("number", "The intervals' level.", "LEVEL", 0.95)
+    interval: str = _option(
+        "text", "The closed-form interval.", default="plus-four", of="plus-four wald"
+    )
+    bootstrap: int | None = _option("integer", "Resamples for a percentile interval.", "N")
+    seed: int = _option("integer", "The bootstrap's seed.", "N", 0)
+    resample: str = _option(
+        "text", "What the bootstrap draws anew.", default="items", of="items raters both"
+    )
+    cluster: str | None = _option("text", "Items that share this value are dependent.", "COLUMN")
+    by: str | None = _option("text", "A result for each value of this column.", "COLUMN")
+    item_weight: str | None = _option("text", "The items' sampling weights.", "COLUMN")
+    reference: str | None = _option(
+        "text", "A reference standard, which is not counted as a rater.", "COLUMN|FILE"
+    )
+    fail_under: tuple[str, ...] = _option(
+        "repeated", "Exit with 1 unless the interval's lower end reaches VALUE.", "NAME=VALUE"
+    )
+    anonymize: bool = _option("flag", "Use neutral names for items, raters, files and columns.")
+    # Set by `ioa`: cells count responses, so 9 is a count and "-" says that there was none.
+    tallies: bool = False
+
+    @staticmethod
+    def of(**keywords: Any) -> "Options":
+        if not keywords:
+            return DEFAULTS
+        given = {
+            _SCIPY_NAMES.get(key, key): value
+            for key, value in keywords.items()
+            if value is not None
+        }
+        options = Options(**{name: _coerce(name, value) for name, value in given.items()})
+        options._check()
+        return options
+
+    def changed(self) -> dict[str, Any]:
+        """The options that are not at their defaults."""
+        return {name: value for name in SPECS if (value := getattr(self, name)) != _UNSET[name]}
+
+    @property
+    def wants_icc(self) -> bool:
+        return any(name.startswith("icc") for name in self.coefficient)
+
+    @property
+    def icc_only(self) -> bool:
+        return self.wants_icc and all(name.startswith("icc") for name in self.coefficient)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether labels that spell numbers are to be taken by value."""
+        return self.weights in ORDERED_WEIGHTS or self.wants_icc or self.tallies
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        parts = (rule.partition("=") for rule in self.fail_under)
+        return {name.strip().lower(): _number("fail_under", value) for name, _, value in parts}
+
+    def _check(self) -> None:
+        known = [*COEFFICIENTS, *ICC_FORMS]
+        for name in self.coefficient:
+            _check_choice("coefficient", name, [*known, "icc"])
+        for name in self.thresholds:
+            _check_choice("fail_under", name, known)
+        if not 0 < self.confidence_level < 1:
+            raise OptionError("--confidence-level must lie between 0 and 1, such as 0.95.")
+        if self.min_overlap is not None and self.min_overlap < 1:
+            raise OptionError("--min-overlap must be 1 or more.")
+        if self.bootstrap is not None and not 2 <= self.bootstrap <= limits.RESAMPLES:
+            raise OptionError(f"--bootstrap takes 2 to {limits.RESAMPLES:,} resamples.")
+        if self.seed < 0:
+            raise OptionError("--seed must not be negative.")
+        if self.resample != "items" and self.bootstrap is None:
+            raise OptionError("--resample applies to the bootstrap.", "add --bootstrap 2000.")
+        if self.transpose and self.layout not in (None, "wide"):
+            raise OptionError("--transpose applies to the wide layout only.")
+        if self.multi_label == "":
+            raise OptionError("--multi-label needs the character between labels, such as '|'.")
+        for rule in self.merge:
+            parse_merge(rule)
+
+
+DEFAULTS = Options()
+SPECS: dict[str, Spec] = {
+    option.name: option.metadata["spec"] for option in fields(Options) if option.metadata
+}
+_UNSET = {name: getattr(DEFAULTS, name) for name in SPECS}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def text_of(value: Any) -> str:
+    """A cell or a label as text; empty when it is missing."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    text = str(value)
+    if text in ("nan", "<NA>", "NaT"):
+        return ""
+    return "0" if text == "-0.0" else text.removesuffix(".0")
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    """Names between commas; one that holds a comma goes in double quotes, as in CSV."""
+    import csv
+
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row)
+
+
+def parse_merge(rule: str) -> tuple[tuple[str, ...], str]:
+    members, _, name = rule.rpartition("=")
+    if not members.strip() or not name.strip():
+        raise OptionError(f"--merge {quote(rule)} is not of the form B,C=BC.")
+    return split_list(members), name.strip()
+
+
+def _coerce(name: str, value: Any) -> Any:
+    if name not in SPECS:
+        close = get_close_matches(name, [*SPECS, *_SCIPY_NAMES], 1)
+        raise OptionError(
+            f"There is no option {name!r}.", f"did you mean {close[0]!r}?" if close else ""
+        )
+    spec = SPECS[name]
+    if name == "weights":
+        return _coerce_weights(value)
+    if name == "seed" and hasattr(value, "integers"):
+        return int(value.integers(2**32))  # a number can be reported and replayed
+    if spec.kind in ("flag", "switch"):
+        return bool(value)
+    if spec.kind == "number":
+        return _number(name, value)
+    if spec.kind == "integer":
+        if not _number(name, value).is_integer():
+            raise OptionError(f"{flag(name)} takes a whole number, not {value!r}.")
+        return value if isinstance(value, int) else int(float(value))
+    if spec.kind == "text":
+        text = value if isinstance(value, str) else str(value)
+        return _check_choice(name, text.lower(), spec.choices) if spec.choices else text
+    return _coerce_several(name, value)
+
+
+def _coerce_several(name: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, str) and SPECS[name].kind == "list":
+        return split_list(value)
+    if isinstance(value, Mapping) and name == "fail_under":
+        return tuple(f"{key}={bound}" for key, bound in value.items())
+    if isinstance(value, (set, frozenset)) and name == "categories":
+        raise OptionError("--categories needs an order, and a set has none.", "pass a list.")
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    texts = tuple(text_of(each) for each in (value if several else [value]))
+    if name == "coefficient":
+        return tuple(dict.fromkeys(part.lower() for text in texts for part in split_list(text)))
+    return texts
+
+
+def _coerce_weights(value: Any) -> str | WeightMatrix:
+    if isinstance(value, WeightMatrix):
+        return value
+    if isinstance(value, (str, os.PathLike)):
+        text = str(value)
+        name = _WEIGHT_SYNONYMS.get(text.lower(), text.lower())
+        return name if name in WEIGHTS else text  # anything else is a file, which `read` opens
+    labels = tuple(map(text_of, value.columns)) if hasattr(value, "columns") else None
+    try:
+        rows = value.to_numpy() if labels else value
+        return WeightMatrix(tuple(tuple(float(cell) for cell in row) for row in rows), labels)
+    except (TypeError, ValueError):
+        raise OptionError("--weights takes a name, a file, or a square matrix.") from None
+
+
+def _number(name: str, value: Any) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise OptionError(f"{flag(name)} {SPECS[name].metavar} needs a number, not {value!r}.")
+    return number
+
+
+def _check_choice(name: str, value: str, choices: Iterable[str]) -> str:
+    if value not in choices:
+        raise OptionError(
+            f"{flag(name)} does not take {quote(value)}.", f"use one of {listing(choices, 20)}."
+        )
+    return value
+
+
+READING = (
+    *("layout", "transpose", "header", "unnamed_raters", "item", "rater", "label", "raters"),
+    *("sheet", "question", "encoding", "keep_unfinished", "missing", "duplicates"),
+)
+_SCALE = ("categories", "multi_label", "merge", "drop_rater", "weights")
+_ESTIMATING = (
+    *("coefficient", "single_ratings", "min_overlap", "pair_weighting"),
+    *("confidence_level", "interval", "cluster", "item_weight"),
+)
+# The options that each command takes.
+TAKES = {
+    "analyze": tuple(SPECS),
+    "compare": (*READING, *_SCALE, *_ESTIMATING, "by", "anonymize"),
+    "judge": (*READING, *_SCALE, "confidence_level", "anonymize"),
+    "plan": (*(name for name in READING if name != "raters"), *_SCALE, *_ESTIMATING),
+    "ioa": (*READING, "by", "anonymize"),
+    "worksheet": (*(name for name in READING if name != "duplicates"), "anonymize"),
+    "amend": (*READING, "cluster", "by", "item_weight", "reference", "drop_rater"),
+}

@@ -1,0 +1,138 @@
+"""A study's ratings: its distinct rows, and how often each occurs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from accord.model.items import Items
+from accord.model.matrices import Array, Matrix, compact, distinct_rows, places, tally
+from accord.model.receipt import Receipt
+from accord.model.rows import Counts, Patterns, Rows
+from accord.model.scale import Scale
+from accord.model.summaries import PanelSummaries
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """Distinct rows of category counts, and the one that each row of ratings has."""
+
+    counts: Matrix
+    size: Array
+    of_row: Array | None  # None when rows and profiles are the same
+
+    def gather(self, by_row: Array) -> Array:
+        return by_row if self.of_row is None else tally(self.of_row, by_row, len(self.size))
+
+    def spread(self, by_profile: Array) -> Array:
+        return by_profile if self.of_row is None else by_profile[self.of_row]
+
+    def of(self, rows: Array) -> Array:
+        return rows if self.of_row is None else self.of_row[rows]
+
+
+def count_profiles(rows: Rows, categories: int, *, always: bool = False) -> Profiles:
+    counts = rows.counts(categories)
+    size = rows.size.astype(float, copy=False)
+    worthwhile = always or (len(size) > 300 and not isinstance(rows, Counts))
+    if not worthwhile or not isinstance(counts, np.ndarray) or not 0 < size.max() < 2**15:
+        return Profiles(counts, size, None)
+    found = distinct_rows(counts.astype(np.uint16), int(size.max()) + 1, always=always)
+    distinct = found.rows.astype(float)
+    return Profiles(distinct, distinct.sum(1), found.row_of_key[found.key])
+
+
+@dataclass(frozen=True)
+class Ratings:
+    scale: Scale
+    raters: tuple[str, ...] | None  # None when nobody knows who gave which rating
+    rows: Rows
+    frequency: Array
+    items: Items
+    receipt: Receipt
+    summaries: PanelSummaries | None = None  # from an engine that kept the patterns to itself
+
+    @property
+    def patterns(self) -> Patterns | None:
+        return None if isinstance(self.rows, Counts) else self.rows
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return count_profiles(self.rows, len(self.scale))
+
+    @property
+    def item_count(self) -> int:
+        return int(self.frequency.sum())
+
+    @property
+    def rating_count(self) -> int:
+        return int(self.frequency @ self.rows.size)
+
+    @cached_property
+    def totals(self) -> Array:
+        """Ratings in each category."""
+        return np.asarray(self.profiles.gather(self.frequency.astype(float)) @ self.profiles.counts)
+
+    def weight_sums(self, power: int = 1) -> Array:
+        """For each row, the sum of its items' weights (or of their squares)."""
+        items = self.items
+        if items.weight is None:
+            return self.frequency.astype(float)
+        sums = items.copies * items.unit_weight**power
+        if power == 2 and items.unevenness is not None:
+            sums = sums * items.unevenness[items.position]
+        return tally(items.row, sums, len(self.rows))
+
+    def keeping(self, keep: Array) -> "Ratings":
+        """Only some rows, and only the raters who have a rating in them."""
+        if keep.all():
+            return self
+        kept = replace(
+            self,
+            rows=self.rows.take(np.flatnonzero(keep)),
+            frequency=self.frequency[keep],
+            items=self.items.moved(places(keep)),
+        )
+        return kept.without_idle_raters()
+
+    def without_idle_raters(self) -> "Ratings":
+        return self if self.patterns is None else self.of_raters(self.patterns.active_raters())
+
+    def of_raters(self, keep: Array) -> "Ratings":
+        if keep.all() or self.patterns is None or self.raters is None:
+            return self
+        raters = tuple(compress(self.raters, keep))
+        return replace(self, rows=self.patterns.of_raters(keep), raters=raters)
+
+    def recoded(self, scale: Scale, new_code: Array) -> "Ratings":
+        return replace(
+            self,
+            scale=scale,
+            rows=self.rows.recoded(new_code, len(scale)),
+            summaries=self.summaries and self.summaries.recoded(new_code),
+        )
+
+    def of_items(self, positions: Array) -> "Ratings":
+        """Only some of the items in `items.position`."""
+        items = self.items.take(positions)
+        used, row = compact(items.row, len(self.rows))
+        chosen = replace(
+            self,
+            rows=self.rows.take(used),
+            frequency=tally(row, items.count, len(used)).astype(np.int64),
+            items=replace(items, key=row, row_of_key=np.arange(len(used))),
+            summaries=self.summaries and replace(self.summaries, usable=False),
+        )
+        return chosen.without_idle_raters()
+
+    def groups(self) -> Iterator[tuple[str, "Ratings"]]:
+        if self.items.group is None:
+            return
+        codes = self.items.group.codes[self.items.position]
+        order = np.argsort(codes, kind="stable")
+        for members in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+            part = self.of_items(self.items.position[members])
+            name = self.items.group.names[codes[members[0]]]
+            yield name, replace(part, items=replace(part.items, group=None))

@@ -1,0 +1,70 @@
+"""The categories that raters chose from."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
+_WHOLE = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0*)?", re.ASCII)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
+
+
+@dataclass(frozen=True)
+class Scale:
+    categories: tuple[str, ...]
+    declared: bool = False
+    # Whether the order of `categories` means something; the alphabet's does not.
+    ordered: bool = False
+    values: tuple[float, ...] | None = None
+    sets: tuple[frozenset[str], ...] | None = None
+
+    def __len__(self) -> int:
+        return len(self.categories)
+
+
+def tidy(text: str) -> str:
+    """The text without stray spaces, and with accents composed."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    return " ".join(text.split())
+
+
+def number_of(text: str) -> float | None:
+    """The value of a number written with a decimal point or comma."""
+    text = text.replace("\u2212", "-")
+    return float(text.replace(",", ".")) if len(text) < 200 and _NUMBER.fullmatch(text) else None
+
+
+def fold(text: str) -> str:
+    """What all spellings of one label share. 3 and 3.0 do; the codes 1.1 and 1.10 do not."""
+    text = tidy(text).casefold().replace("\u2212", "-").replace("\u2019", "'")
+    if whole := _WHOLE.fullmatch(text):
+        return whole[1]
+    return text.replace(",", ".") if _NUMBER.fullmatch(text) else text
+
+
+def values_of(labels: Sequence[str]) -> tuple[float, ...] | None:
+    """The labels' values, if every one is a number."""
+    values = []
+    for label in labels:
+        if (value := number_of(label)) is None:
+            return None
+        values.append(value)
+    return tuple(values)
+
+
+def find(name: str, names: Sequence[str]) -> int | None:
+    """The place of a name among names: as it is spelled, or else in its only other spelling."""
+    if name in names:
+        return names.index(name)
+    wanted = fold(name)
+    matches = [place for place, other in enumerate(names) if fold(other) == wanted]
+    return matches[0] if len(matches) == 1 else None
+
+
+# How observers mark that a behaviour did or did not occur in an interval.
+OCCURRENCE_MARKS = {
+    **dict.fromkeys(("yes", "y", "true", "+", "x", "present"), 1.0),
+    **dict.fromkeys(("no", "n", "false", "-", "\u2013", "o", "absent"), 0.0),
+}

@@ -1,0 +1,72 @@
+"""Counts that say who gave which ratings, without the ratings themselves."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from accord.model.matrices import Array, code_type, compact
+
+
+@dataclass(frozen=True)
+class Votes:
+    """How often a rater chose a category on an item with a given count profile."""
+
+    rater: Array
+    code: Array
+    profile: Array
+    count: Array
+    mass: Array  # the sum of the items' weights
+    square: Array  # the sum of their squares
+    cluster: Array | None = None
+
+
+@dataclass(frozen=True)
+class PairTables:
+    """The cross-tables of some pairs of raters, as their filled cells."""
+
+    first: Array  # for each pair, its raters
+    second: Array
+    pair: Array  # for each cell, its pair, its two categories and its items
+    row: Array
+    column: Array
+    mass: Array
+
+    @staticmethod
+    def of_cells(left: Array, right: Array, mass: Array, raters: int, size: int) -> "PairTables":
+        """From cells whose two sides are each numbered rater x size + category."""
+        (first, row), (second, column) = np.divmod(left, size), np.divmod(right, size)
+        keep = np.flatnonzero(first < second)
+        lowest = int(first.min(initial=raters))
+        key = (first[keep].astype(np.int64) - lowest) * raters + second[keep]
+        pairs, pair = compact(key, int(key.max(initial=0)) + 1)
+        rater_type, category_type = code_type(raters), code_type(size)
+        return PairTables(
+            (pairs // raters + lowest).astype(rater_type),
+            (pairs % raters).astype(rater_type),
+            pair.astype(code_type(len(pairs))),
+            row[keep].astype(category_type),
+            column[keep].astype(category_type),
+            mass[keep],
+        )
+
+
+@dataclass(frozen=True)
+class PanelSummaries:
+    """Asks an engine for the counts, when they are first needed."""
+
+    votes: Callable[[], Votes]
+    tables: Callable[[], PairTables]
+    least_overlap: Callable[[], int]
+    usable: bool  # they count plain items of the whole study, so not weights, clusters or groups
+
+    def recoded(self, new_code: Array) -> "PanelSummaries":
+        def votes() -> Votes:
+            old = self.votes()
+            return replace(old, code=new_code[old.code])
+
+        def tables() -> PairTables:
+            old = self.tables()
+            return replace(old, row=new_code[old.row], column=new_code[old.column])
+
+        return replace(self, votes=votes, tables=tables)
