@@ -1,0 +1,1 @@
+"""Counts to numbers. No input, no output, no frames."""

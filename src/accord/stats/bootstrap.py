@@ -1,0 +1,133 @@
+"""A seeded percentile bootstrap over items or clusters, over raters, or both."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from accord.model import progress
+from accord.model.estimate import Inference
+from accord.model.matrices import Array, chunks, compact, matrix, tally
+from accord.model.options import Options
+from accord.model.ratings import Ratings, count_profiles
+from accord.model.rows import Counts
+from accord.stats.coefficients import POOLED_MODELS, fit, fit_profiles
+from accord.stats.interval import covered
+from accord.stats.sample import Sample
+
+FEWEST_RATERS = 5
+_BATCH_CELLS = 2**20
+
+
+def _draw(rng: np.random.Generator, counts: Array, resamples: int) -> Array:
+    """How often each kind of unit occurs, in each resample of all the units."""
+    total = int(counts.sum())
+    if total > 8 * len(counts):
+        return rng.multinomial(total, counts / total, resamples).astype(float)
+    # With nearly as many kinds as units, picking units beats a binomial draw for each kind.
+    kind = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
+    picks = kind[rng.integers(total, size=(resamples, total))]
+    picks += np.arange(resamples)[:, None] * len(counts)
+    return tally(picks.ravel(), None, resamples * len(counts)).reshape(resamples, -1).astype(float)
+
+
+def _masses(ratings: Ratings, rng: np.random.Generator, resamples: int) -> Iterator[Array]:
+    """Stacks of resampled row masses."""
+    items, rows = ratings.items, len(ratings.rows)
+    if items.cluster is not None:
+        clusters, unit = compact(items.cluster.codes[items.position], len(items.cluster.names))
+        counts = np.ones(len(clusters))
+        unit_mass = matrix(unit, items.row, items.copies * items.unit_weight, (len(counts), rows))
+    elif items.weight is not None:
+        counts = items.copies
+        unit_mass = matrix(
+            np.arange(len(counts)), items.row, items.unit_weight, (len(counts), rows)
+        )
+    else:
+        counts, unit_mass = ratings.frequency, None
+    for part in chunks(resamples, max(len(counts), rows, len(ratings.scale)), _BATCH_CELLS):
+        drawn = _draw(rng, counts, part.stop - part.start)
+        yield drawn if unit_mass is None else drawn @ unit_mass
+
+
+def _as_profiles(sample: Sample) -> Sample:
+    """The same study with a row for each count profile, which leaves far fewer to draw."""
+    ratings = sample.ratings
+    profiles = ratings.profiles
+    if profiles.of_row is None:
+        profiles = count_profiles(ratings.rows, len(ratings.scale), always=True)
+    pooled = replace(
+        ratings,
+        rows=Counts(profiles.counts),
+        frequency=profiles.gather(ratings.frequency),
+        items=ratings.items.moved(profiles.of(np.arange(len(ratings.rows)))),
+    )
+    return Sample.of(pooled, sample.distances)
+
+
+def resampled_values(
+    sample: Sample, options: Options, value_of: Callable[[Sample], float]
+) -> Array:
+    assert options.bootstrap is not None
+    rng = np.random.default_rng(options.seed)
+    masses: Iterator[Array] = (sample.mass for _ in range(options.bootstrap))
+    if options.resample != "raters":
+        masses = (m for stack in _masses(sample.ratings, rng, options.bootstrap) for m in stack)
+    values = np.empty(options.bootstrap)
+    for done, mass in enumerate(masses):
+        progress.report("Resampling", done, options.bootstrap)
+        copies = None
+        if options.resample != "items":
+            copies = _draw(rng, np.ones(sample.rater_count), 1)[0]
+        values[done] = value_of(replace(sample, mass=mass, rater_copies=copies, origin=sample))
+    return values
+
+
+def obstacle(sample: Sample, options: Options) -> str | None:
+    """Why this study cannot be resampled as asked."""
+    if options.resample == "items":
+        return None
+    if sample.ratings.raters is None:
+        return "Resampling raters needs to know who gave each rating."
+    if sample.rater_count < FEWEST_RATERS:
+        return f"Resampling raters needs five or more; this study has {sample.rater_count}."
+    return None
+
+
+def percentile(values: Array, sample: Sample, options: Options) -> Inference:
+    defined = values[np.isfinite(values)]
+    undefined = len(values) - len(defined)
+    if len(defined) < 2:
+        reason = "The coefficient is undefined in nearly every resample."
+        return Inference(reason=reason, undefined_resamples=undefined)
+    tail = (1 - options.confidence_level) / 2
+    low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
+    se = float(defined.std(ddof=1))
+    if high - low < 1e-12:
+        reason = (
+            "The resamples give one value, and an interval of zero width would claim a "
+            "certainty that the data cannot give. The default interval does not collapse."
+        )
+        return Inference(se, reason=reason, undefined_resamples=undefined)
+    covers = {
+        "items": f"{covered(sample)}, the same raters",
+        "raters": "new raters, the same items",
+        "both": f"{covered(sample)} and new raters",
+    }[options.resample]
+    method = f"percentile bootstrap ({len(values):,} resamples, seed {options.seed})"
+    return Inference(se, (low, high), method=method, covers=covers, undefined_resamples=undefined)
+
+
+def bootstrap(name: str, sample: Sample, options: Options) -> Inference:
+    assert options.bootstrap is not None
+    if reason := obstacle(sample, options):
+        return Inference(reason=reason)
+    own_metric = name == "krippendorff" and sample.distances.name == "ordinal"
+    if name not in POOLED_MODELS or options.resample != "items" or own_metric:
+        values = resampled_values(sample, options, lambda drawn: fit(name, drawn, options).value)
+        return percentile(values, sample, options)
+    pooled, stacks = _as_profiles(sample), []
+    for masses in _masses(pooled.ratings, np.random.default_rng(options.seed), options.bootstrap):
+        stacks.append(fit_profiles(name, pooled, masses, options).value)
+        progress.report("Resampling", sum(map(len, stacks)), options.bootstrap)
+    return percentile(np.concatenate(stacks), sample, options)

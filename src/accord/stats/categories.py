@@ -1,0 +1,85 @@
+"""Exact-match agreement: overall, on each item, and on each category."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from accord.model.matrices import Array, Matrix, nonzeros, tally
+from accord.stats.chance import divide
+from accord.stats.sample import Sample, mean_disagreement
+from accord.stats.weights import Distances
+
+
+class Consensus(NamedTuple):
+    """For each row of counts."""
+
+    top: Array  # the largest count
+    leader: Array  # its category; -1 in a tie
+
+
+def consensus(counts: Matrix) -> Consensus:
+    if isinstance(counts, np.ndarray):
+        top = counts.max(1)
+        return Consensus(top, np.where((counts == top[:, None]).sum(1) > 1, -1, counts.argmax(1)))
+    row, code, count = nonzeros(counts)
+    top, leader = np.zeros(counts.shape[0]), np.full(counts.shape[0], -1)
+    np.maximum.at(top, row, count)
+    leads = count == top[row]
+    leader[row[leads]] = code[leads]
+    return Consensus(top, np.where(tally(row[leads], None, len(top)) > 1, -1, leader))
+
+
+def paired_mass(sample: Sample) -> Array:
+    """By profile; 0 for items rated once."""
+    return np.asarray(sample.profiles.gather(sample.mass) * (sample.pairings > 0))
+
+
+def item_agreement(sample: Sample, distances: Distances | None = None) -> Array:
+    """By profile, the share of pairs of ratings that match."""
+    if distances is None and sample.distances.table is None:
+        return np.asarray(1 - sample.spread)
+    distances = distances or Distances("nominal", sample.distances.size)
+    return np.asarray(1 - mean_disagreement(sample.profiles.counts, sample.pairings, distances))
+
+
+def overall_agreement(sample: Sample) -> dict[str, float]:
+    mass, size = paired_mass(sample), sample.profiles.size
+    top = consensus(sample.profiles.counts).top
+    shares = {"pairs": item_agreement(sample), "unanimous": top == size, "majority": 2 * top > size}
+    return {name: float((mass * values).sum() / mass.sum()) for name, values in shares.items()}
+
+
+def category_agreement(sample: Sample) -> tuple[Array, Array]:
+    """Fleiss' kappa of each category against the rest, and its specific agreement.
+
+    The latter is the chance that a second rater chooses it, given that one did.
+    """
+    mass, categories = paired_mass(sample), sample.distances.size
+    row, code, count = nonzeros(sample.profiles.counts)
+    size = sample.profiles.size[row]
+    chosen = mass[row] * count / size
+    totals = tally(code, chosen, categories)
+    lone = tally(code, chosen * (size - count) / np.maximum(size - 1, 1), categories)
+    others = (totals.sum() - totals) / totals.sum()
+    return 1 - divide(lone, totals * others), 1 - divide(lone, totals)
+
+
+class Confusions(NamedTuple):
+    """Pairs of categories, the most confused first."""
+
+    first: Array
+    second: Array
+    share: Array  # of all disagreeing pairs of ratings
+    by_chance: Array  # the share that the categories' totals alone would give
+
+
+def confusions(sample: Sample) -> Confusions:
+    counts, mass = sample.profiles.counts, paired_mass(sample)
+    first, second, pairs = nonzeros((counts.T * mass) @ counts)
+    kept = np.flatnonzero((first < second) & (pairs > 0))
+    kept = kept[np.lexsort((second[kept], first[kept], -pairs[kept]))]
+    first, second, pairs = first[kept], second[kept], pairs[kept]
+    totals = mass @ counts
+    unlike = totals @ (totals.sum() - totals) / 2
+    by_chance = divide(totals[first] * totals[second], unlike)
+    return Confusions(first, second, divide(pairs, pairs.sum()), by_chance)

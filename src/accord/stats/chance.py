@@ -1,0 +1,111 @@
+"""Chance models, and the correction that they all share.
+
+Everything is written as disagreement, so a coefficient is 1 - observed / expected. `mass` gives
+each row's total item weight; a stack of masses gives a stack of results.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from accord.model.matrices import Array, Matrix
+from accord.stats.weights import Distances
+
+
+class Chance(NamedTuple):
+    """The disagreement expected by chance, and each row's pull on it."""
+
+    expected: Any
+    pull: Callable[[], Any] = lambda: 0.0
+
+
+class Fit(NamedTuple):
+    """A coefficient on one set of rows."""
+
+    value: Any
+    observed: Any  # disagreements
+    expected: Any
+    influence: Callable[[], Array]  # for each row, with mean zero
+
+
+Model = Callable[[Matrix, Array, Array, Distances], Chance]
+
+
+def divide(top: Any, bottom: Any) -> Any:
+    """The quotient, or NaN where it is undefined."""
+    if not isinstance(bottom, np.ndarray):
+        return top / bottom if bottom else top * np.nan
+    defined = bottom != 0
+    if defined.all():
+        return top / bottom
+    return np.where(defined, top / np.where(defined, bottom, 1), np.nan)
+
+
+def corrected(spread: Array, paired: Array | None, mass: Array, chance: Chance) -> Fit:
+    """Agreement beyond chance, with Gwet's (2008) linearisation.
+
+    `spread` is each row's mean disagreement. `paired` marks the rows that have one, if not all.
+    """
+    paired_mass = mass if paired is None else mass * paired
+    paired_total = paired_mass.sum(-1)
+    observed = divide(paired_mass @ spread, paired_total)
+    ratio = divide(observed, chance.expected)
+
+    def influence() -> Array:
+        deviation = spread - observed
+        if paired is not None:
+            deviation = deviation * paired * (mass.sum() / paired_total)
+        return np.asarray((2 * ratio * chance.pull() - deviation) / chance.expected)
+
+    return Fit(1 - ratio, observed, chance.expected, influence)
+
+
+def category_shares(counts: Matrix, size: Array, mass: Array) -> Array:
+    """Items weigh equally, however many ratings each has."""
+    sums = (mass / size) @ counts
+    return np.asarray(divide(sums, sums.sum(-1, keepdims=True) if sums.ndim > 1 else sums.sum()))
+
+
+def no_chance(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
+    return Chance(1)
+
+
+def uniform(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
+    """Every category on offer is equally likely. Brennan & Prediger (1981), Randolph (2005)."""
+    return Chance(distances.mean)
+
+
+def pooled(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
+    """All raters draw from the shares seen overall. Scott (1955), Fleiss (1971)."""
+    shares = category_shares(counts, size, mass)
+    away = distances.apply(shares)
+    expected = (shares * away).sum(-1)
+    return Chance(expected, lambda: counts @ away / size - expected)
+
+
+def hard_items(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
+    """Raters guess on hard items only, and even shares betray those. Gwet (2008)."""
+    if distances.size < 2:
+        return Chance(0)
+    shares = category_shares(counts, size, mass)
+    scale = (1 - distances.mean) * distances.size / (distances.size - 1)
+    agreement = scale * (shares * (1 - shares)).sum(-1)
+    return Chance(1 - agreement, lambda: agreement - scale * (counts @ (1 - shares)) / size)
+
+
+def own_margins(margins: Array, copies: Array, distances: Distances) -> tuple[Any, Array]:
+    """Each rater draws from their own shares. Cohen (1960), Conger (1980).
+
+    Gives the expected disagreement, and the pull of one rating by rater and category. `copies`
+    says how often each rater counts; a rater is never paired with their own copy.
+    """
+    rated = margins.sum(1, keepdims=True)
+    copies = copies * (rated[:, 0] > 0)
+    rated = np.where(rated > 0, rated, 1)
+    shares = margins / rated
+    counted = shares * copies[:, None]
+    away = distances.apply(counted.sum(0) - counted)
+    pairs = int(copies.sum() ** 2 - (copies**2).sum())
+    own = (shares * away).sum(1, keepdims=True)
+    return divide(copies @ own[:, 0], pairs), (away - own) / rated / max(pairs, 1)

@@ -1,0 +1,151 @@
+"""Each coefficient, as a chance model on the shared correction."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from accord.model.matrices import Array, tally
+from accord.model.options import Options
+from accord.stats import chance, weights
+from accord.stats.chance import Chance, Fit, corrected
+from accord.stats.sample import Sample, mean_disagreement
+from accord.stats.weights import Distances
+
+POOLED_MODELS: dict[str, chance.Model] = {
+    "percent": chance.no_chance,
+    "randolph": chance.uniform,
+    "fleiss": chance.pooled,
+    "scott": chance.pooled,
+    "gwet": chance.hard_items,
+    "krippendorff": chance.pooled,
+}
+# These never use an item rated once, whatever --single-ratings says.
+PAIRED_ONLY = ("cohen", "scott", "krippendorff")
+
+
+def fit(name: str, sample: Sample, options: Options) -> Fit:
+    """The coefficient, with an influence value for each of the sample's rows."""
+    if name == "light":
+        return _light(sample, options)
+    if name not in POOLED_MODELS:
+        return _conger(sample, _counts_singles(name, options))
+    profiles = sample.profiles
+    found = fit_profiles(name, sample, profiles.gather(sample.mass), options)
+    if profiles.of_row is None:
+        return found
+    return found._replace(influence=lambda: profiles.spread(found.influence()))
+
+
+def fit_profiles(name: str, sample: Sample, mass: Array, options: Options) -> Fit:
+    """A coefficient that does not ask who rated, from the mass of each count profile."""
+    counts, size, paired = sample.profiles.counts, sample.profiles.size, sample.paired
+    if paired is not None and not _counts_singles(name, options):
+        mass = mass * paired
+    if name == "krippendorff":
+        return _alpha(sample, mass)
+    model = POOLED_MODELS[name](counts, size, mass, sample.distances)
+    return corrected(sample.spread, paired, mass, model)
+
+
+def distances_of(name: str, sample: Sample, mass: Array | None = None) -> Distances:
+    """The distances that this coefficient uses: alpha has an ordinal metric of its own."""
+    if name != "krippendorff" or sample.distances.name != "ordinal":
+        return sample.distances
+    if mass is None:
+        mass = sample.profiles.gather(sample.mass) * (sample.pairings > 0)
+    return weights.krippendorff_ordinal(sample.ratings.scale, mass @ sample.profiles.counts)
+
+
+def _counts_singles(name: str, options: Options) -> bool:
+    return options.single_ratings == "margins" and name not in PAIRED_ONLY
+
+
+def _alpha(sample: Sample, mass: Array) -> Fit:
+    """Krippendorff's alpha: Fleiss' kappa with ratings, not items, weighing equally."""
+    counts, size = sample.profiles.counts, sample.profiles.size
+    distances = distances_of("krippendorff", sample, mass)
+    spread = sample.spread
+    if distances is not sample.distances:
+        spread = mean_disagreement(counts, sample.pairings, distances)
+    by_rating = mass * size
+    plain = corrected(spread, None, by_rating, chance.pooled(counts, size, by_rating, distances))
+    # Chance pairs are drawn without replacement from the pairable ratings.
+    sizes = sample.ratings.rows.size
+    pairable = int(sample.ratings.frequency @ (sizes * (sizes > 1)))
+    shrink = Fraction(pairable - 1, pairable) if sample.is_exact else 1 - 1 / pairable
+    observed = plain.observed * shrink
+    return Fit(
+        1 - chance.divide(observed, plain.expected),
+        observed,
+        plain.expected,
+        lambda: plain.influence() * size * (mass.sum() / by_rating.sum()),
+    )
+
+
+def _own_margins(sample: Sample, mass: Array) -> tuple[float, Array]:
+    copies = np.ones(sample.rater_count) if sample.rater_copies is None else sample.rater_copies
+    if sample.is_exact:
+        copies = copies.astype(int).astype(object)
+    return chance.own_margins(sample.margins(mass), copies, sample.distances)
+
+
+def _conger(sample: Sample, counts_singles: bool) -> Fit:
+    profiles, rows = sample.profiles, sample.ratings.patterns
+    paired = None if sample.paired is None else profiles.spread(sample.paired)
+    mass = sample.mass if paired is None or counts_singles else sample.mass * paired
+    expected, pulls = _own_margins(sample, mass)
+
+    def pull() -> Array | float:
+        if rows is None:
+            return 0.0  # `summarised_conger_squares` adds the raters' part
+        entries = rows.entries
+        return np.asarray(
+            tally(entries.row, pulls[entries.rater, entries.code], len(rows)) * mass.sum()
+        )
+
+    return corrected(profiles.spread(sample.spread), paired, mass, Chance(expected, pull))
+
+
+def summarised_conger_squares(sample: Sample, found: Fit) -> float:
+    """What the raters' pulls add to the sum of squared influence values.
+
+    An item's influence is a term of its profile plus a term for each rating, so its square
+    needs only the votes and the pair tables, which an engine can count.
+    """
+    _, pulls = _own_margins(sample, sample.mass)
+    pulls = pulls * (2 * (1 - found.value) * sample.mass.sum() / found.expected)
+    votes = sample.votes
+    own = pulls[votes.rater, votes.code]
+    total = votes.count @ (own * (own + 2 * found.influence()[votes.profile]))
+    for block in sample.pairs.blocks:
+        first, second = block.first[block.pair], block.second[block.pair]
+        total += 2 * block.mass @ (pulls[first, block.row] * pulls[second, block.column])
+    return float(total)
+
+
+def light_weights(sample: Sample, options: Options) -> Array:
+    """How often each pair enters Light's mean."""
+    pairs = sample.pairs
+    weight = np.ones(len(pairs), dtype=int)
+    if sample.rater_copies is not None:
+        weight = sample.rater_copies[pairs.first] * sample.rater_copies[pairs.second]
+    if (options.min_overlap or 1) > 1:
+        # The study's own overlaps decide, so that every resample means the same pairs.
+        study = sample.study.unweighted.pairs
+        wide_enough = study.mass >= (options.min_overlap or 1)
+        if len(study) != len(pairs):
+            keys = [
+                p.first.astype(np.int64) * sample.rater_count + p.second for p in (study, pairs)
+            ]
+            wide_enough = wide_enough[np.searchsorted(keys[0], keys[1])]
+        weight = weight * wide_enough
+    return weight
+
+
+def _light(sample: Sample, options: Options) -> Fit:
+    weight = light_weights(sample, options)
+    pairs = sample.pairs
+    if sample.is_exact:
+        weight = weight.astype(object)
+    by_items = options.pair_weighting == "items"
+    return pairs.mean(weight, sample.ratings.patterns, sample.mass.sum(), by_items)

@@ -1,0 +1,164 @@
+"""Ratings and distances together, with the counts that several coefficients reuse."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from accord.model.matrices import Array, Matrix, compact, dense, matrix, row_sums, tally
+from accord.model.ratings import Profiles, Ratings
+from accord.model.rows import Grid
+from accord.model.summaries import Votes
+from accord.stats.pairs import Pairs, count_pairs, is_thin
+from accord.stats.weights import Distances
+
+
+def mean_disagreement(counts: Matrix, pairings: Array, distances: Distances) -> Array:
+    """Over the ordered pairs of each row's ratings; 0 for a row that has none."""
+    return np.asarray(distances.across(counts, counts) / np.maximum(pairings, 1))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The study itself, one resample of it, or its twin in exact arithmetic."""
+
+    ratings: Ratings
+    distances: Distances
+    mass: Array  # by row
+    rater_copies: Array | None = None  # in a resample of raters, how often each was drawn
+    origin: "Sample | None" = None  # the study that this was made from
+
+    @staticmethod
+    def of(ratings: Ratings, distances: Distances) -> "Sample":
+        return Sample(ratings, distances, ratings.weight_sums())
+
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.mass.dtype == object)
+
+    def exact(self, distances: Distances) -> "Sample":
+        mass = np.array([Fraction(count) for count in self.ratings.frequency.tolist()])
+        return Sample(self.ratings, distances, mass, origin=self)
+
+    @property
+    def study(self) -> "Sample":
+        return self.origin or self
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        if self.rater_copies is not None and self.ratings.patterns is not None:
+            entries = self.ratings.patterns.entries
+            shape = (len(entries), self.distances.size)
+            counts = matrix(entries.row, entries.code, self.rater_copies[entries.rater], shape)
+            return Profiles(counts, np.maximum(row_sums(counts), 1), None)
+        profiles = self.ratings.profiles
+        if not self.is_exact:
+            return profiles
+        counts = dense(profiles.counts).astype(np.int64).astype(object)
+        return replace(profiles, counts=counts, size=counts.sum(1))
+
+    @cached_property
+    def pairings(self) -> Array:
+        """Ordered pairs of ratings by different raters, in each profile."""
+        size = self.profiles.size
+        if self.rater_copies is None or self.ratings.patterns is None:
+            return np.asarray(size * (size - 1))
+        entries = self.ratings.patterns.entries
+        own = tally(entries.row, self.rater_copies[entries.rater] ** 2, len(entries))
+        return np.asarray((size**2 - own) * (own > 0))
+
+    @cached_property
+    def paired(self) -> Array | None:
+        """The profiles that have a pair of ratings; None if all have."""
+        return None if self.pairings.all() else self.pairings > 0
+
+    @cached_property
+    def spread(self) -> Array:
+        return mean_disagreement(self.profiles.counts, self.pairings, self.distances)
+
+    @property
+    def rater_count(self) -> int:
+        return len(self.ratings.raters or ())
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        ratings = self.ratings
+        if self.is_exact:
+            return self.study.pairs.exact(self.distances)
+        if ratings.summaries is not None:
+            return Pairs.of(iter([ratings.summaries.tables()]), self.distances)
+        assert ratings.patterns is not None
+        tables = count_pairs(ratings.patterns, self.mass, self.distances.size)
+        return Pairs.of(tables, self.distances)
+
+    @cached_property
+    def unweighted(self) -> "Sample":
+        """The sample with each item counted once."""
+        if self.ratings.items.weight is None:
+            return self
+        return replace(self, mass=self.ratings.frequency.astype(float))
+
+    @cached_property
+    def has_thin_pair(self) -> bool:
+        rows, items = self.ratings.patterns, self.ratings.item_count
+        if self.rater_count == 2 or (isinstance(rows, Grid) and rows.complete):
+            return False
+        if self.ratings.summaries is not None:
+            if self.ratings.rows.size.min() == self.rater_count:
+                return False
+            return bool(is_thin(np.array(self.ratings.summaries.least_overlap()), items))
+        if rows is not None:
+            # In a crowd one rater's partners settle it, without counting every pair.
+            entries = rows.entries
+            rater = tally(entries.rater, None, self.rater_count).argmin()
+            theirs = entries.row[entries.rater == rater]
+            met = entries.take(theirs)
+            shared = tally(met.rater, self.ratings.frequency[theirs][met.row], self.rater_count)
+            if is_thin(np.delete(shared, rater), items).any():
+                return True
+        return bool(is_thin(self.unweighted.pairs.mass, items).any())
+
+    def margins(self, mass: Array) -> Array:
+        """Each rater's total in each category."""
+        shape = (self.rater_count, self.distances.size)
+        if self.ratings.patterns is None:
+            return dense(matrix(self.votes.rater, self.votes.code, self.votes.mass, shape))
+        entries = self.ratings.patterns.entries
+        return dense(matrix(entries.rater, entries.code, mass[entries.row], shape))
+
+    @cached_property
+    def votes(self) -> Votes:
+        ratings, items = self.ratings, self.ratings.items
+        if ratings.summaries is not None:
+            return ratings.summaries.votes()
+        assert ratings.patterns is not None
+        if items.cluster is not None:
+            entries = ratings.patterns.entries.take(items.row)
+            count, weight = items.copies[entries.row], items.unit_weight[entries.row]
+            profile = self.profiles.of(items.row)[entries.row]
+            cluster = items.cluster.codes[items.position][entries.row]
+            masses = count, count * weight, count * weight**2
+            return Votes(entries.rater, entries.code, profile, *masses, cluster)
+        entries = ratings.patterns.entries
+        shape = (self.rater_count, self.distances.size, len(self.profiles.size))
+        cells = (entries.rater, entries.code, self.profiles.of(entries.row))
+        space = shape[0] * shape[1] * shape[2]
+        if space > len(entries.row) * 4:
+            rater, code, profile = cells
+            place = None
+        else:
+            keys, place = compact(np.ravel_multi_index(cells, shape), space)
+            rater, code, profile = np.unravel_index(keys, shape)
+
+        def total(by_row: Array) -> Array:
+            return (
+                by_row[entries.row]
+                if place is None
+                else tally(place, by_row[entries.row], len(rater))
+            )
+
+        count = total(ratings.frequency.astype(float))
+        if items.weight is None:
+            return Votes(rater, code, profile, count, count, count)
+        return Votes(rater, code, profile, count, total(self.mass), total(ratings.weight_sums(2)))

@@ -1,0 +1,252 @@
+"""How far apart two categories are: 1 minus their agreement weight."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from accord.model.errors import AmbiguityError, OptionError, Question, listing, quote
+from accord.model.matrices import (
+    Array,
+    Matrix,
+    chunks,
+    dense,
+    gathered_dots,
+    row_dots,
+    row_sums,
+    sparse,
+)
+from accord.model.options import SET_WEIGHTS, WeightMatrix
+from accord.model.scale import Scale, find
+
+_IRRATIONAL = ("radical", "circular")
+
+
+class Moments(NamedTuple):
+    """Of the cells of the distance matrix."""
+
+    mean: float
+    variance: float
+    row_mean_variance: float
+    largest: float
+
+
+@dataclass(frozen=True)
+class Distances:
+    """The matrix `table / unit`. Without a table, any two categories are 1 apart.
+
+    For exact results the table holds integers and the unit is a Fraction.
+    """
+
+    name: str
+    size: int
+    table: Array | None = None
+    unit: Any = 1.0
+
+    def between(self, first: Array, second: Array) -> Array:
+        """The distances, times `unit`."""
+        return np.asarray(first != second) if self.table is None else self.table[first, second]
+
+    def apply(self, shares: Array) -> Array:
+        """The mean distance from each category to ratings with these shares."""
+        if self.table is None:
+            return np.asarray(shares.sum(-1, keepdims=True) - shares)
+        return np.asarray(shares @ self.table / self.unit)
+
+    def across(self, left: Matrix, right: Matrix) -> Array:
+        """Row by row, the total distance between two sets of category counts."""
+        if self.table is None:
+            if isinstance(right, np.ndarray):
+                # Summing only non-negative terms keeps a true zero at zero.
+                totals = row_dots(left, row_sums(right)[:, None] - right)
+            else:
+                totals = row_sums(left) * row_sums(right) - row_dots(left, right)
+        else:
+            parts = chunks(left.shape[0], self.size, 2**21)
+            totals = np.concatenate([row_dots(right[p], left[p] @ self.table) for p in parts])
+        return np.asarray(totals / self.unit)
+
+    def to_counts(self, code: Array, counts: Matrix, row: Array) -> Array:
+        """The total distance from each code to the ratings in its row of counts."""
+        if self.table is None:
+            return np.asarray(row_sums(counts)[row] - dense(counts[row, code]))
+        return np.asarray(gathered_dots(counts, row, self.table, code) / self.unit)
+
+    @cached_property
+    def mean(self) -> Any:
+        total = self.size * (self.size - 1) if self.table is None else self.table.sum()
+        return total / self.unit / self.size**2
+
+    def moments(self, among: Array | None = None) -> Moments:
+        """Over all categories, or over those marked in `among`."""
+        size = self.size if among is None else int(among.sum())
+        if self.table is None:
+            unlike = 1 - 1 / np.float64(size)
+            return Moments(unlike, unlike * (1 - unlike), 0.0, 1.0)
+        share = np.full(size, 1 / size) if among is None else among / size
+        row_means = self.apply(share)
+        mean: Any = row_means @ share
+        square = np.einsum("kl,kl,l->k", self.table, self.table, share) @ share / self.unit**2
+        spread = float((row_means - mean) ** 2 @ share)
+        return Moments(mean, float(square) - mean**2, spread, float(self.table.max() / self.unit))
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    """The only zero divisors stand on the diagonal, where the distance is 0."""
+    return np.asarray(top / np.where(bottom == 0, 1, bottom))
+
+
+_FAMILIES: dict[str, Callable[[Array, Array, Any, Any], Any]] = {
+    "linear": lambda x, y, low, high: abs(x - y),
+    "quadratic": lambda x, y, low, high: (x - y) ** 2,
+    "radical": lambda x, y, low, high: np.sqrt(abs(x - y)),
+    "ratio": lambda x, y, low, high: _ratio(x - y, x + y) ** 2,
+    "ordinal": lambda x, y, low, high: abs(x - y) * (abs(x - y) + 1) / 2,
+    "circular": lambda x, y, low, high: np.sin(np.pi * abs(x - y) / (high - low + 1)) ** 2,
+    "bipolar": lambda x, y, low, high: _ratio((x - y) ** 2, (x + y - 2 * low) * (2 * high - x - y)),
+}
+
+
+def is_rational(weights: str | WeightMatrix | None) -> bool:
+    return weights not in _IRRATIONAL
+
+
+def distances(weights: str | WeightMatrix | None, scale: Scale, exact: bool = False) -> Distances:
+    if weights is None or weights == "nominal":
+        return Distances("nominal", len(scale), None, Fraction(1) if exact else 1.0)
+    if isinstance(weights, WeightMatrix):
+        return _finished("custom", 1 - _numbers(_checked(weights, scale), exact), 1)
+    if weights in SET_WEIGHTS:
+        return _finished(weights, _set_distances(weights, scale, exact), 1)
+    require_order(scale, f"{weights.capitalize()} weights")
+    ranks = np.arange(1.0, len(scale) + 1)
+    values = ranks if scale.values is None else np.array(scale.values)
+    if weights == "ordinal":
+        values = ranks[np.argsort(np.argsort(values, kind="stable"))]
+    if weights == "ratio" and values.min() < 0:
+        raise OptionError(
+            f"Ratio weights need a true zero, but {values.min():g} is negative.",
+            "use --weights quadratic or linear.",
+        )
+    return _on_a_line(weights, weights, _numbers(values, exact))
+
+
+def krippendorff_ordinal(scale: Scale, totals: Array) -> Distances:
+    """Squared distances between the categories' mid-ranks among all pairable ratings."""
+    order = np.argsort(scale.values or np.arange(len(scale)), kind="stable")
+    midranks = np.empty_like(totals)
+    midranks[order] = np.cumsum(totals[order]) - totals[order] / 2
+    return _on_a_line("krippendorff_ordinal", "quadratic", midranks)
+
+
+def within_one_step(scale: Scale) -> Distances:
+    """A step is 1 on a scale of whole numbers, else the smallest gap between two values."""
+    values = np.array(scale.values or range(len(scale)), dtype=float)
+    step = 1.0 if (values % 1 == 0).all() else np.diff(np.unique(values)).min(initial=np.inf)
+    return Distances("within one", len(scale), abs(values[:, None] - values) > step * (1 + 1e-9))
+
+
+def require_order(scale: Scale, purpose: str) -> None:
+    if scale.sets is not None:
+        raise OptionError(
+            f"{purpose} need ordered categories, and sets of labels have no order.",
+            "use --weights masi or jaccard.",
+        )
+    if not scale.ordered and len(scale) > 1:
+        raise AmbiguityError(
+            f"{purpose} need the order of the labels {listing(scale.categories)}.",
+            "list them from lowest to highest with --categories, and name any that mean "
+            "'not rated' with --missing.",
+            Question("categories", "In which order do the grades go?", scale.categories),
+        )
+
+
+def _numbers(values: Array, exact: bool) -> Array:
+    if not exact:
+        return values
+    return np.asarray(np.frompyfunc(lambda value: Fraction(repr(float(value))), 1, 1)(values))
+
+
+def _on_a_line(name: str, family: str, values: Array) -> Distances:
+    table = np.empty((len(values), len(values)), dtype=values.dtype)
+    low, high = values.min(), values.max()
+    for part in chunks(len(values), len(values)):
+        table[part] = _FAMILIES[family](values[part, None], values[None, :], low, high)
+    return _finished(name, table, table.max() or 1)
+
+
+def _finished(name: str, table: Array, unit: Any) -> Distances:
+    if table.dtype != object:
+        return Distances(name, len(table), table, float(unit))
+    # Products of integers are many times faster than products of Fractions.
+    common = math.lcm(*(Fraction(cell).denominator for cell in table.flat))
+    whole = np.frompyfunc(int, 1, 1)(table * common)
+    return Distances(name, len(table), whole, Fraction(unit) * common)
+
+
+def _set_distances(name: str, scale: Scale, exact: bool) -> Array:
+    """Jaccard's overlap, or Passonneau's (2006) MASI."""
+    if scale.sets is None:
+        raise OptionError(
+            f"{name} weights compare sets of labels, and these cells hold one label each.",
+            "say what separates the labels in a cell, such as --multi-label '|'.",
+        )
+    members: dict[str, int] = {}
+    cells = [
+        (row, members.setdefault(member, len(members)))
+        for row, labels in enumerate(scale.sets)
+        for member in labels
+    ]
+    row, column = np.array(cells, dtype=int).reshape(-1, 2).T
+    holds = sparse(row, column, np.ones(len(row)), (len(scale), len(members)))
+    sizes = _numbers(row_sums(holds), exact)
+    table = np.empty((len(scale), len(scale)), dtype=sizes.dtype)
+    for part in chunks(len(scale), len(scale)):
+        shared = _numbers(dense(holds[part] @ holds.T), exact)
+        overlap = _ratio(shared, sizes[part, None] + sizes - shared)
+        if name == "masi":
+            nested = shared == np.minimum(sizes[part, None], sizes)
+            overlap = overlap * np.where(nested, 2, 1) / 3
+        table[part] = 1 - overlap
+    np.fill_diagonal(table, 0)
+    return table
+
+
+def _checked(weights: WeightMatrix, scale: Scale) -> Array:
+    """A user's matrix, in the scale's order."""
+    size = len(weights.labels or scale.categories)
+    if len(weights.rows) != size or any(len(row) != size for row in weights.rows):
+        raise OptionError(
+            f"The weight matrix must be {size} x {size}: a row and a column for each of "
+            f"{listing(weights.labels or scale.categories)}.",
+            "correct --weights, or declare unused categories with --categories.",
+        )
+    table = np.array(weights.rows)
+    for fault, cells in (
+        ("must lie between 0 and 1", ~((table >= 0) & (table <= 1))),
+        ("must be 1 on the diagonal, where raters agree", np.diag(np.diag(table) != 1)),
+        ("must be symmetric", abs(table - table.T) > 1e-12),
+    ):
+        if cells.any():
+            row, column = np.argwhere(cells)[0]
+            raise OptionError(
+                f"The weights {fault}, but row {row + 1}, column {column + 1} "
+                f"holds {table[row, column]:g}.",
+                "correct the matrix given to --weights.",
+            )
+    if weights.labels is None:
+        require_order(scale, "Weights without category names")
+        return table
+    order = []
+    for category in scale.categories:
+        if (place := find(category, weights.labels)) is None:
+            raise OptionError(
+                f"The weight matrix has no row for the category {quote(category)}.",
+                "add it to the matrix given to --weights.",
+            )
+        order.append(place)
+    return table[np.ix_(order, order)]
