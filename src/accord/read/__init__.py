@@ -1,0 +1,1 @@
+"""Files, arrays, frames, exports and engines, turned into `Ratings`."""

@@ -1,0 +1,68 @@
+"""Cells as small integer codes into a list of their distinct spellings."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from accord.model.errors import InputError
+from accord.model.matrices import Array
+from accord.model.options import text_of
+
+_SMALL_RANGE = 2**15
+
+
+class Cells(NamedTuple):
+    codes: Array | Sequence[Array]  # a matrix, or a list of its columns
+    spellings: Sequence[str]
+    plain_numbers: bool = False  # so each value has one spelling
+
+    @property
+    def columns(self) -> Sequence[Array]:
+        return list(self.codes.T) if isinstance(self.codes, np.ndarray) else self.codes
+
+
+@lru_cache(maxsize=64)
+def _numerals(low: int, high: int) -> tuple[str, ...]:
+    return tuple(map(str, range(low, high + 1)))
+
+
+def encode_numbers(values: Array) -> tuple[Array, Sequence[str]]:
+    """Whole numbers in a small range are their own codes, which takes no sorting or hashing."""
+    kind = values.dtype.kind
+    if kind == "b":
+        return values.view(np.uint8), ("False", "True")
+    if kind in "iu" and values.size:
+        # A negative number sets the sign bit, so this one pass bounds both ends.
+        bits = int(np.bitwise_or.reduce(values, None))
+        if 0 <= bits < 256:
+            codes = values.astype(np.uint8)
+            return codes, _numerals(0, int(codes.max()))
+    if values.size:
+        low, high = np.fmin.reduce(values, None).item(), np.fmax.reduce(values, None).item()
+        if np.inf in (-low, high):
+            raise InputError("The ratings hold an infinite number.", "use NaN for a gap.")
+        if high - low < _SMALL_RANGE and low % 1 == 0 and abs(low) < 2**53:
+            span = int(high - low)
+            shifted = np.fmin(np.subtract(values, low, dtype=float), span + 1)  # NaN goes last
+            codes = shifted.astype(np.min_scalar_type(span + 1))
+            if high % 1 == 0 and (codes == shifted).all():
+                return codes, (*_numerals(int(low), int(low) + span), "")
+    distinct = np.unique(values)
+    codes = np.searchsorted(distinct, values).astype(np.min_scalar_type(len(distinct)))
+    return codes, [text_of(value) for value in distinct]
+
+
+def joint_codes(parts: Sequence[tuple[Array, Sequence[str]]]) -> Cells:
+    """Columns that were encoded apart, on one list of spellings."""
+    longest = max((spellings for _, spellings in parts), key=len)
+    place = {text: code for code, text in enumerate(longest)}
+    columns = []
+    for codes, spellings in parts:
+        if spellings != longest[: len(spellings)]:
+            new = np.array([place.setdefault(text, len(place)) for text in spellings])
+            codes = new.astype(np.min_scalar_type(len(place)))[codes]
+        columns.append(codes)
+    dtype = np.min_scalar_type(len(place))
+    return Cells([column.astype(dtype, copy=False) for column in columns], list(place), True)

@@ -1,0 +1,98 @@
+"""Label Studio: JSON with whole tasks, and the flat CSV, TSV and JSON-MIN."""
+
+import json
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
+
+from accord.model.errors import InputError
+from accord.model.receipt import Note
+from accord.read.exports.answers import SUGGESTIONS, Answer, Answers, Export
+
+_BOOKKEEPING = {"annotation_id", "annotator", "id", "lead_time", "created_at", "updated_at"}
+_GROUND_TRUTH = Note(
+    "ground-truth",
+    "Some annotations are marked as ground truth and were counted as ratings. If they are a "
+    "reference, not an independent rater's work, leave their author out with --drop-rater.",
+)
+
+
+def is_task(record: Mapping[str, Any]) -> bool:
+    return (
+        "data" in record and "id" in record and ("annotations" in record or "completions" in record)
+    )
+
+
+def is_flat(names: Container[str]) -> bool:
+    return all(name in names for name in ("annotation_id", "annotator", "id", "lead_time"))
+
+
+def _label(value: Mapping[str, Any]) -> Any:
+    if "taxonomy" in value:
+        return [" > ".join(path) for path in value["taxonomy"]]
+    return next((value[key] for key in ("choices", "rating", "number") if key in value), None)
+
+
+def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
+    for task in tasks:
+        export.dropped["drafts"] += len(task.get("drafts") or ())
+        if task.get("predictions"):
+            export.dropped["model predictions"] += len(task["predictions"])
+            export.note(SUGGESTIONS)
+        annotations = task.get("annotations") or task.get("completions") or ()
+        export.dropped["unrated tasks"] += not annotations
+        for annotation in annotations:
+            if annotation.get("was_cancelled") or annotation.get("skipped"):
+                export.dropped["cancelled annotations"] += 1
+                continue
+            if annotation.get("ground_truth"):
+                export.note(_GROUND_TRUTH)
+            results = annotation.get("result") or ()
+            export.dropped["empty annotations"] += not results
+            author = annotation.get("completed_by")
+            rater = author["id"] if isinstance(author, dict) else author
+            for result in results:
+                value = result.get("value") or {}
+                # A choice made for one span or box is not a label of the whole task.
+                if (label := _label(value)) is None or "start" in value or "x" in value:
+                    export.dropped["results that are not a choice or rating"] += 1
+                else:
+                    yield Answer(task["id"], rater, result["from_name"], label)
+
+
+def _cell_label(cell: Any) -> Any:
+    if isinstance(cell, str) and cell.startswith(('{"', '[{"')):
+        cell = json.loads(cell)
+    if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], dict):
+        cell = cell[0]
+    return _label(cell) if isinstance(cell, dict) else cell
+
+
+def from_rows(rows: Sequence[Any], export: Export) -> Answers:
+    seen: dict[tuple[str, Any], set[str]] = defaultdict(set)
+    rated = [row for row in rows if row.get("annotation_id")]
+    unrated = [row for row in rows if row.get("id") and not row.get("annotation_id")]
+    export.dropped["unrated tasks"] += len(unrated)
+    names = [name for name in dict.fromkeys(key for row in rated for key in row) if name]
+    names = [
+        n for n in names if n not in _BOOKKEEPING | {"agreement"} and not n.startswith("_data_")
+    ]
+    for row in rated:
+        if row.get("annotator") in (None, ""):
+            raise InputError(
+                f"Annotation {row['annotation_id']} of this Label Studio export names "
+                "no annotator.",
+                "export the project as JSON, which keeps each annotator's id.",
+            )
+        for name in names:
+            seen[name, row["id"]].add(str(row.get(name)))
+            label = _cell_label(row.get(name))
+            void = "annotations without a label" if label in (None, "") else ""
+            yield Answer(row["id"], row["annotator"], name, label, void)
+    # Only a task's own data is certain to be the same in all its annotations.
+    varying = {name for (name, _), values in seen.items() if len(values) > 1}
+    for name in set(names) - varying:
+        values = {str(row.get(name)) for row in rated}
+        is_data = any(row.get(name) for row in unrated) or 2 * len(values) > len(seen) / len(names)
+        if varying or is_data:
+            export.minor.add(name)

@@ -1,0 +1,255 @@
+"""The rules that tell ratings from what is not ratings, for files and frames alike.
+
+Each sees a heading and a sample of cells. Where they leave a doubt, the input is refused.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from accord.model.errors import AmbiguityError, Question, listing, quote
+from accord.model.matrices import Array
+from accord.model.scale import fold, number_of
+from accord.read.headings import NAMES_AN_ITEM, kind_of
+from accord.read.labels import SET_MARK, means_missing
+
+SAMPLE_ROWS = 1000
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{{4}}|"
+    rf"\d\d?[ .-]+{_MONTH}[ ,-]+\d{{2,4}}|(\w+,? )?{_MONTH} \d\d?(\D.*)?\d{{4}})([ t].*)?|"
+    r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?"
+)
+_BY_HEADING = {
+    "total": "a total",
+    "summary": "a summary",
+    "verdict": "a consensus or reference",
+    "remark": "notes or context",
+    "item": "ids",
+    "id": "ids",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    index: int
+    heading: str
+    cells: Sequence[str]
+
+    @property
+    def kind(self) -> str | None:
+        return kind_of(self.heading)
+
+    @cached_property
+    def labels(self) -> Counter[str]:
+        """The filled cells, by their folded spelling."""
+        labels: Counter[str] = Counter()
+        for text, count in Counter(self.cells).items():
+            if not means_missing(key := fold(text)):
+                labels[key] += count
+        return labels
+
+    @cached_property
+    def filled(self) -> int:
+        return self.labels.total()
+
+    @property
+    def distinctness(self) -> float:
+        return len(self.labels) / max(self.filled, 1)
+
+    @cached_property
+    def numbers(self) -> list[float] | None:
+        """The distinct values in order of appearance, if all are numbers."""
+        values = [number_of(label) for label in self.labels]
+        return None if None in values else [value for value in values if value is not None]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.numbers is not None and all(n >= 0 and n % 1 == 0 for n in self.numbers)
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether it runs 1, 2, 3, … or the like."""
+        numbers = self.numbers or []
+        steps = {later - earlier for earlier, later in pairwise(numbers)}
+        return steps == {1} and len(numbers) == self.filled
+
+
+class Company:
+    """A table's columns, so that each can be held against the others."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        self._holders = Counter(label for column in columns for label in column.labels)
+
+    def shared(self, column: Column) -> float:
+        """The share of a column's cells whose label stands in another column too."""
+        common = sum(n for label, n in column.labels.items() if self._holders[label] > 1)
+        return common / max(column.filled, 1)
+
+    def measures_alike(self, column: Column) -> bool:
+        """Whether it and another column hold many different numbers of about one size."""
+        if not column.numbers:
+            return False
+        middle = float(np.median(column.numbers))
+        return any(
+            other is not column
+            and other.numbers
+            and len(column.numbers) <= 3 * len(other.numbers)
+            and min(other.numbers) <= middle <= max(other.numbers)
+            for other in self.columns
+        )
+
+
+def item_column(columns: Sequence[Column]) -> Column | None:
+    """One headed like an id, or else a first column of values that are its own."""
+    company = Company(columns)
+
+    def names_items(column: Column) -> bool:
+        if column.kind in ("item", "id"):
+            return True
+        if column.kind in ("one rater", "category") or not column.filled:
+            return False
+        if column.counts_rows and column.filled > 3:
+            return True
+        own = company.shared(column) < 0.5 and not company.measures_alike(column)
+        if column.kind == "thing" or (column.kind == "counter" and column.heading):
+            return own or (column.distinctness > 0.8 and column.filled > 3)
+        return own and column.distinctness > 0.8 and column.filled > 1
+
+    candidates = [
+        column
+        for column in columns
+        if (column.kind in NAMES_AN_ITEM or column is columns[0]) and names_items(column)
+    ]
+
+    def merit(column: Column) -> tuple[bool, bool, bool]:
+        unique = column.distinctness > 0.9 and column.filled * 2 > len(column.cells)
+        return column.kind == "item", unique, column.kind in ("thing", "id")
+
+    best = max(candidates, key=merit, default=None)
+    return None if best is None or (best.kind not in NAMES_AN_ITEM and _is_dated(best)) else best
+
+
+def _is_dated(column: Column) -> bool:
+    dates = sum(
+        n for label, n in column.labels.items() if len(label) < 60 and _DATE.fullmatch(label)
+    )
+    return dates > 0.8 * column.filled
+
+
+def not_a_rater(column: Column, company: Company) -> str | None:
+    """What the column holds instead of ratings, where that is certain."""
+    if column.kind in _BY_HEADING:
+        return _BY_HEADING[column.kind]
+    if not column.filled:
+        return None
+    if column.kind != "one rater" and column.counts_rows and column.filled > 12:
+        return None if company.measures_alike(column) else "ids"
+    if company.shared(column) > 0.1 or any(SET_MARK in label for label in column.cells[:20]):
+        return None
+    if _is_dated(column):
+        return "dates"
+    if column.numbers is None and column.distinctness > 0.8:
+        words = sum(label.count(" ") + 1 for label in column.labels) / len(column.labels)
+        if column.filled > 7 or (words >= 3 and column.kind != "one rater"):
+            return "free text" if words >= 2 else "ids"
+    return "ids" if column.kind in ("thing", "counter") and column.heading else None
+
+
+def refuse_strangers(columns: Sequence[Column]) -> None:
+    """A column whose values the others hardly use may be a rater, or may be anything else."""
+    company = Company(columns)
+    for column in sorted(columns, key=lambda each: -len(each.labels)):
+        if column.kind == "one rater" or not column.filled or len(columns) < 2:
+            continue
+        if company.shared(column) < 0.25 and not company.measures_alike(column):
+            raise stranger(column.heading, list(column.labels), [c.heading for c in columns])
+
+
+def stranger(heading: str, labels: Sequence[str], headings: Sequence[str]) -> AmbiguityError:
+    return AmbiguityError(
+        f"Column {quote(heading)} holds values that the other columns hardly use "
+        f"({listing(labels, 3)}), so it may not be a rater.",
+        "name the raters' columns with --raters. If each row is one rating, "
+        "use --layout long with --item, --rater and --label.",
+        Question("raters", "Which columns are raters?", tuple(headings)),
+    )
+
+
+def looks_like_counts(numbers: Array, blanks: Array | None = None) -> bool:
+    """Whole numbers whose rows mostly share one sum, or whose columns run against each other."""
+    rows, width = numbers.shape
+    if rows < 2 or width < 2:
+        return False
+    numbers = numbers.astype(float)
+    sums = numbers @ np.ones(width)
+    # A sum that four rows in five share is the median.
+    ordered = np.sort(sums)
+    usual = ordered[rows // 2]
+    if usual < 2:
+        return False
+    if ordered[rows // 5] == usual == ordered[-1 - rows // 5]:
+        sharing = numbers[sums == usual]
+        differing = np.count_nonzero(sharing.max(1) > sharing.min(1))
+        if 5 * len(sharing) >= 4 * rows and 2 * differing > len(sharing):
+            return blanks is None or _blanks_are_zeros(numbers, blanks)
+    if rows < 5 or (blanks is not None and not _blanks_are_zeros(numbers, blanks)):
+        return False
+    totals, flat = np.ones(rows) @ numbers, numbers.ravel("K")
+    apart = flat @ flat - totals @ totals / rows
+    together = sums @ sums - ordered.sum() ** 2 / rows
+    if not together < 0.6 * apart:
+        return False
+    # Unrelated columns give a ratio near 1; raters who agree give more.
+    clearly = math.exp(-3.5 * math.sqrt(2 / (rows - 1)))
+    sparse = np.count_nonzero(numbers) < 0.65 * numbers.size and numbers.max() > 2
+    return bool(together < max(clearly, 0.4 * sparse) * apart)
+
+
+def _blanks_are_zeros(numbers: Array, blanks: Array) -> bool:
+    """In a crowd's grid each row has several cells filled; in counts, agreement fills just one."""
+    if not blanks.any() or (numbers[~blanks] == 0).any():
+        return bool(blanks.mean() < 0.05)
+    filled = (~blanks).sum(1)
+    return bool(blanks.mean() < 0.05 or filled.min() <= 1 or len(np.unique(filled)) > 1)
+
+
+def counts_or_ratings() -> AmbiguityError:
+    return AmbiguityError(
+        "These whole numbers could be ratings, or counts of raters in each category: "
+        "the rows' sums are more alike than ratings would make them.",
+        "use --layout counts if each column is a category, or --layout wide if each is a rater.",
+        Question("layout", "Are these counts or ratings?", ("counts", "wide")),
+    )
+
+
+def is_cross_table(columns: Sequence[Column]) -> bool:
+    """Row names equal to the column names, above whole numbers."""
+    names = {label for label in columns[0].labels if kind_of(label) != "total"}
+    counts = [column for column in columns[1:] if column.kind != "total"]
+    headings = {fold(column.heading) for column in counts}
+    if columns[0].kind in ("item", "id", "rater") or columns[0].distinctness < 1:
+        return False
+    if not all(column.is_whole for column in counts) or len(names) < 2:
+        return False
+    # A label that one rater never used is missing from a pivot table's rows or columns.
+    overlap = len(names & headings) / len(names | headings)
+    return overlap == 1 or (overlap >= 0.5 and columns[0].numbers is None)
+
+
+def is_summary_row(name: str, cells: Sequence[str]) -> bool:
+    """A row of totals or means, at the foot of a table."""
+    numbers = all(means_missing(fold(c)) or number_of(c.strip(" %")) is not None for c in cells)
+    words = re.sub(r"(?i)^(column|category) ", "", name.strip())
+    return numbers and (kind_of(words) in ("total", "summary") or fold(words) in _FOOTERS)
+
+
+_FOOTERS = frozenset({"count", "share", "shares", "proportion", "proportions", "all", "pj", "p_j"})

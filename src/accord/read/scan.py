@@ -1,0 +1,277 @@
+"""One pass over a table's rows, which leaves a few small integers for each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from accord.model import limits
+from accord.model.errors import InputError, quote
+from accord.model.items import Factor, Ids, row_numbers
+from accord.model.matrices import Array, code_type
+from accord.model.options import Options, text_of
+from accord.model.scale import fold, number_of, tidy
+from accord.read.cells import Cells, encode_numbers
+from accord.read.labels import check_category_limit
+from accord.read.roles import Roles
+from accord.read.rules import is_summary_row
+from accord.read.table import Table
+
+# Up to this many rows, ids may have been typed, so spaces and letter case are forgiven.
+TYPED_ROWS = 100_000
+_KEPT_ID_BYTES = 96 * limits.MIB
+_FOOTER_ROWS = 30
+
+
+class Vocabulary:
+    """Gives each distinct text a code that holds across columns and batches; 0 is a blank."""
+
+    def __init__(self) -> None:
+        self._categories = pl.Categories.random()
+        self._type = pl.Categorical(self._categories)
+        self._blank = pl.Series([""], dtype=self._type)  # also keeps the categories alive
+
+    def encode(self, frame: pl.DataFrame) -> list[Array]:
+        texts = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Categorical)]
+        coded = frame.select(pl.col(texts).cast(self._type).to_physical().fill_null(0))
+        columns = [
+            coded[column.name].to_numpy() if column.name in coded else self._by_lookup(column)
+            for column in frame
+        ]
+        dtype = np.min_scalar_type(max(int(column.max(initial=0)) for column in columns))
+        return [column.astype(dtype, copy=False) for column in columns]
+
+    def _by_lookup(self, column: pl.Series) -> Array:
+        if isinstance(column.dtype, pl.Enum):
+            names: Sequence[str] = [*column.dtype.categories, ""]
+            codes = column.to_physical().cast(pl.UInt32).fill_null(len(names) - 1).to_numpy()
+        else:
+            codes, names = encode_numbers(column.to_numpy())
+        known = pl.Series(names, dtype=self._type).to_physical().to_numpy()
+        return np.asarray(known.astype(np.min_scalar_type(known.max())).take(codes))
+
+    def __len__(self) -> int:
+        return len(self._categories.to_series())
+
+    def spellings(self) -> list[str]:
+        return [text or "" for text in self._categories.to_series().to_list()]
+
+
+class IdStore:
+    """Item ids by row. Past a size they are read again when asked for, and not kept."""
+
+    def __init__(self, table: Table, column: int) -> None:
+        self._table, self._column = table, column
+        self._kept: list[pl.Series] | None = []
+        self._bytes = 0.0
+
+    def add(self, ids: pl.Series) -> None:
+        self._bytes += ids.estimated_size() + 16 * len(ids)
+        if self._kept is not None:
+            self._kept = (
+                [*self._kept, ids] if self._bytes < _KEPT_ID_BYTES or not self._kept else None
+            )
+
+    def __call__(self, positions: Array) -> list[str]:
+        parts = self._kept or (batch.to_series() for batch in self._table.batches([self._column]))
+        order = np.argsort(positions, kind="stable")
+        ordered = positions[order]
+        names = np.empty(len(positions), dtype=object)
+        start = 0
+        for part in parts:
+            low, high = np.searchsorted(ordered, [start, start + len(part)])
+            names[order[low:high]] = (
+                id_text(part.gather(ordered[low:high] - start)).str.strip_chars().to_list()
+            )
+            start += len(part)
+            if high == len(ordered):
+                break
+        return [name or f"({self._table.place(int(positions[n]))})" for n, name in enumerate(names)]
+
+
+def id_text(ids: pl.Series) -> pl.Series:
+    if ids.dtype.is_float():
+        return ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
+    return ids.cast(pl.String).fill_null("")
+
+
+@dataclass
+class Scan:
+    cells: Cells
+    ids: Ids = row_numbers
+    item_hash: Array | None = None  # 0 for a blank id
+    typed_ids: pl.Series | None = None
+    factors: dict[str, Factor] = field(default_factory=dict)  # the rater, and the traits
+    weight: Array | None = None
+    count: Array | None = None  # where an engine has already counted equal rows
+    unevenness: Array | None = None
+    footer: list[tuple[int, str, list[str]]] = field(default_factory=list)  # row, name, cells
+    repeated_headers: int = 0
+
+
+def scan(table: Table, roles: Roles, options: Options) -> Scan:
+    checks = [index for index in (roles.total,) if index is not None]
+    values = [*roles.values, *checks]
+    factors = {role: index for role, index in roles.traits.items() if role != "weight"}
+    if roles.rater is not None:
+        factors["rater"] = roles.rater
+    others = [index for index in (roles.item, roles.traits.get("weight")) if index is not None]
+    wanted = list(dict.fromkeys([*values, *factors.values(), *others]))
+    labels, vocabularies = Vocabulary(), {role: Vocabulary() for role in factors}
+    store = None if roles.item is None else IdStore(table, roles.item)
+    found = Scan(Cells([], []), store or row_numbers)
+    parts: dict[str, list[Array]] = {role: [] for role in (*factors, "hash", "weight")}
+    cells: list[list[Array]] = []
+    rows = 0
+    for batch, last in _flagging_the_last(table.batches(wanted)):
+        if last and (name_column := roles.rater if roles.transposed else roles.item) is not None:
+            batch = _without_footer(batch, name_column, values, rows, found)
+        cells.append(labels.encode(batch.select(map(str, values))))
+        if roles.layout in ("wide", "long") and not options.icc_only:
+            check_category_limit(len(labels) // 10)  # leaves room for variant spellings
+        for role, index in factors.items():
+            parts[role] += vocabularies[role].encode(batch.select(str(index)))
+        if store is not None:
+            ids = batch[str(roles.item)]
+            store.add(ids)
+            if last and not rows and len(ids) <= TYPED_ROWS:
+                ids = found.typed_ids = id_text(ids).str.strip_chars()
+            parts["hash"].append(hash_ids(ids, several_files=len(table.receipt.sources) > 1))
+        if "weight" in roles.traits:
+            parts["weight"].append(_numbers(batch[str(roles.traits["weight"])]))
+        rows += batch.height
+    found.cells = Cells(
+        [_joined(list(column)) for column in zip(*cells, strict=True)], labels.spellings()
+    )
+    found.item_hash = _joined(parts["hash"]) if store else None
+    found.weight = _joined(parts["weight"]) if "weight" in roles.traits else None
+    raw = {r: Factor(_joined(parts[r]), tuple(vocabularies[r].spellings())) for r in factors}
+    _blank_repeated_headers(found, table, values, raw.get("rater"), roles.rater)
+    found.factors = {role: _tidied(each, role == "reference") for role, each in raw.items()}
+    return found
+
+
+def _flagging_the_last(batches: Iterator[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, bool]]:
+    """Small batches are joined, so that a footer is never cut in two."""
+    held = next(batches)
+    for batch in batches:
+        if batch.height < _FOOTER_ROWS or held.height + batch.height <= TYPED_ROWS:
+            if batch.schema != held.schema:
+                held, batch = (pl.DataFrame([id_text(c) for c in part]) for part in (held, batch))
+            held = pl.concat([held, batch])
+        else:
+            yield held, False
+            held = batch
+    yield held, True
+
+
+def _joined(parts: list[Array]) -> Array:
+    """Frees each part once it is copied, so that they are never held twice."""
+    if len(parts) == 1:
+        return parts.pop()
+    whole = np.empty(sum(map(len, parts)), dtype=np.result_type(*{part.dtype for part in parts}))
+    end = len(whole)
+    while parts:
+        part = parts.pop()
+        whole[end - len(part) : end] = part
+        end -= len(part)
+    return whole
+
+
+def hash_ids(ids: pl.Series, several_files: bool = False) -> Array:
+    # Files may store one id as a number and as text.
+    if several_files or not (ids.dtype.is_integer() or ids.dtype == pl.String):
+        ids = id_text(ids)
+    hashes = ids.hash().to_numpy(writable=True)
+    if ids.has_nulls():
+        hashes[ids.is_null().to_numpy()] = 0
+    if ids.dtype == pl.String:
+        hashes[hashes == pl.Series([""]).hash().item()] = 0
+    else:
+        hashes[(hashes == 0) & ids.is_not_null().to_numpy()] = 1
+    return hashes
+
+
+def _numbers(column: pl.Series) -> Array:
+    if not column.dtype.is_numeric():
+        column = column.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True)
+    return column.cast(pl.Float64, strict=False).to_numpy()
+
+
+def _without_footer(
+    batch: pl.DataFrame, name_column: int, values: list[int], before: int, found: Scan
+) -> pl.DataFrame:
+    filled = min(batch.height, 100 * _FOOTER_ROWS)  # spreadsheets often end in many empty rows
+    names = id_text(batch[str(name_column)].tail(filled)).to_list()
+    end = batch.height
+    for place in range(batch.height - 1, batch.height - filled - 1, -1):
+        row = batch.row(place, named=True)
+        cells = [text_of(row[str(index)]) for index in values]
+        name = names[place - batch.height]
+        if not any(cell.strip() for cell in cells):
+            continue
+        if not is_summary_row(name, cells):
+            break
+        found.footer.append((before + place, name, cells))
+        end = place
+    return batch.head(end)
+
+
+def _blank_repeated_headers(
+    found: Scan, table: Table, values: list[int], rater: Factor | None, rater_column: int | None
+) -> None:
+    """Files pasted one below the other repeat their header."""
+    cells = found.cells
+    columns = [
+        (c, cells.spellings, table.headings[n]) for c, n in zip(cells.columns, values, strict=True)
+    ]
+    if rater is not None and rater_column is not None:
+        columns.append((rater.codes, rater.names, table.headings[rater_column]))
+    if len(columns) < 2 or not all(
+        heading and heading in spellings and number_of(heading) is None
+        for _, spellings, heading in columns
+    ):
+        return
+    repeats = np.logical_and.reduce([c == known.index(heading) for c, known, heading in columns])
+    if len({heading for _, _, heading in columns}) > 1 and repeats.any():
+        found.repeated_headers = int(repeats.sum())
+        found.cells = Cells([np.where(repeats, 0, c) for c in cells.columns], cells.spellings)
+
+
+def _tidied(raw: Factor, keep_case: bool) -> Factor:
+    """Names in order of first appearance, without stray spaces; a blank becomes -1."""
+    first = np.full(len(raw.names), len(raw.codes))
+    # The head usually holds every name, which spares a pass over all the rows.
+    for end in (100_000, len(raw.codes)):
+        if (first[1:] == len(raw.codes)).any():
+            head = raw.codes[:end]
+            first[head[::-1]] = np.arange(len(head))[::-1]
+    new = np.full(len(raw.names), -1, dtype=code_type(len(raw.names)))
+    names: dict[str, int] = {}
+    for code in np.argsort(first)[: np.count_nonzero(first < len(raw.codes))].tolist():
+        name = raw.names[code] if keep_case else tidy(raw.names[code])
+        if name:
+            new[code] = names.setdefault(name, len(names))
+    return Factor(new.take(raw.codes), tuple(names))
+
+
+def case_joined(factor: Factor) -> Factor:
+    """Names that differ only in letter case, as one."""
+    first: dict[str, int] = {}
+    names: list[str] = []
+    new = []
+    for name in factor.names:
+        new.append(first.setdefault(fold(name), len(first)))
+        names += [name] * (len(first) > len(names))
+    if len(names) == len(factor.names):
+        return factor
+    return Factor(np.array([*new, -1], dtype=factor.codes.dtype)[factor.codes], tuple(names))
+
+
+def blank_cell(table: Table, position: int, column: int, what: str) -> InputError:
+    return InputError(
+        f"There is a rating in {table.place(position)}, but no {what} in column "
+        f"{quote(table.name(column))}.",
+        "fill the cell. A value that stands only at the top of a block must be repeated below.",
+    )
