@@ -1,0 +1,1 @@
+"""Options and counts in, the parts of a result out."""

@@ -1,0 +1,240 @@
+"""Rounds or groups side by side, with an interval for each difference."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from accord.analysis import estimates
+from accord.analysis.analysis import Analysis, envelope, options_dict, receipt_dict
+from accord.analysis.notes import disclosures
+from accord.analysis.prepare import anonymized
+from accord.model.errors import OptionError, counted, listing, quote
+from accord.model.estimate import Estimate, figure
+from accord.model.matrices import Array, tally
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note
+from accord.model.scale import Scale, fold, number_of, values_of
+from accord.stats.coefficients import fit
+from accord.stats.interval import difference_limits, unit_scores
+
+_MOST_ROUNDS = 30
+
+
+@dataclass(frozen=True)
+class Round:
+    name: str
+    ratings: Ratings
+    rubric_version: str | None = None
+    notes: tuple[Note, ...] = ()  # what was done to it before it came here
+
+
+def _identities(scale: Scale, by_value: bool) -> list[object]:
+    if scale.sets is not None:
+        return [frozenset(map(fold, members)) for members in scale.sets]
+    keys: list[object] = [
+        value if by_value and (value := number_of(name)) is not None else fold(name)
+        for name in scale.categories
+    ]
+    return keys if len(set(keys)) == len(keys) else list(scale.categories)
+
+
+def on_one_scale(studies: Sequence[Ratings], options: Options) -> list[Ratings]:
+    """K and the weights must be the same in every round, or a difference could be theirs."""
+    scales = [ratings.scale for ratings in studies]
+    if len({scale.sets is None for scale in scales}) > 1:
+        raise OptionError("Some rounds hold sets of labels and some do not.", "use --multi-label.")
+    keys = [_identities(scale, options.numeric) for scale in scales]
+    names: dict[object, str] = {}
+    members: dict[object, frozenset[str]] = {}
+    fullest = max(range(len(scales)), key=lambda n: (scales[n].declared, len(scales[n])))
+    for n in (fullest, *range(len(scales))):
+        for place, key in enumerate(keys[n]):
+            names.setdefault(key, scales[n].categories[place])
+            members.setdefault(
+                key, frozenset(map(fold, (scales[n].sets or [()] * (place + 1))[place]))
+            )
+    scale, order = scales[fullest], list(names)
+    if len(order) > len(scale):
+        order.sort(key=lambda key: (number_of(names[key]) or 0, fold(names[key])))
+        categories = tuple(names[key] for key in order)
+        values = values_of(categories) if scale.sets is None else None
+        sets = scale.sets and tuple(members[key] for key in order)
+        scale = Scale(categories, all(s.declared for s in scales), values is not None, values, sets)
+    code = {key: place for place, key in enumerate(order)}
+    return [
+        ratings.recoded(scale, np.array([code[key] for key in own]))
+        for ratings, own in zip(studies, keys, strict=True)
+    ]
+
+
+class Comparison:
+    def __init__(self, rounds: Sequence[Round], options: Options) -> None:
+        if not 2 <= len(rounds) <= _MOST_ROUNDS:
+            raise OptionError(
+                f"A comparison takes 2 to {_MOST_ROUNDS} rounds, not {len(rounds):,}.",
+                "give several files, or one file and --by.",
+            )
+        if options.wants_icc or options.bootstrap:
+            raise OptionError("compare has no interval for a difference of ICCs or of bootstraps.")
+        if len({each.name for each in rounds}) < len(rounds) or options.anonymize:
+            rounds = [replace(each, name=f"round {n}") for n, each in enumerate(rounds, 1)]
+        self._rounds, self.options = rounds, options
+        self._real = on_one_scale([each.ratings for each in rounds], options)
+        self.rounds = {
+            each.name: Analysis(ratings, replace(options, by=None))
+            for each, ratings in zip(rounds, self._real, strict=True)
+        }
+        if options.anonymize:
+            self.options = anonymized(self._real[0], options)[1]
+
+    @cached_property
+    def coefficient_names(self) -> list[str]:
+        offered = [estimates.available(each.sample) for each in self.rounds.values()]
+        shared = [name for name in offered[0] if all(name in names for names in offered)]
+        return list(self.options.coefficient or shared)
+
+    @cached_property
+    def _estimates(self) -> list[dict[str, Estimate]]:
+        return [
+            {name: each.estimate(name) for name in self.coefficient_names}
+            for each in self.rounds.values()
+        ]
+
+    @cached_property
+    def _units(self) -> tuple[list[Array], list[Array], int]:
+        """For each round, by position: a number for the item, and one for its sampling unit.
+
+        Numbers are shared between rounds only where the user's own ids are.
+        """
+        known: dict[object, int] = {}
+        item_numbers: list[Array] = []
+        unit_numbers: list[Array] = []
+        for place, (real, analysis) in enumerate(
+            zip(self._real, self.rounds.values(), strict=True)
+        ):
+            items, positions = real.items, analysis.ratings.items.position
+            keys: list[object] = [(place, position) for position in positions.tolist()]
+            if items.explicit and items.count is None:
+                keys = list(items.ids(positions))
+                folded: list[object] = [str(key).casefold() for key in keys]
+                keys = folded if len(set(folded)) == len(set(keys)) else keys
+            clusters = keys
+            if items.cluster is not None:
+                names, anonymous = items.cluster.names, items.cluster.names[:1] == ("cluster 1",)
+                clusters = [
+                    ("cluster", place * anonymous, names[c]) for c in items.cluster.codes[positions]
+                ]
+                keys = list(zip(clusters, keys, strict=True))
+            for found, each in ((item_numbers, keys), (unit_numbers, clusters)):
+                numbers = np.full(len(items.key), -1)
+                numbers[positions] = [known.setdefault(key, len(known)) for key in each]
+                found.append(numbers)
+        return item_numbers, unit_numbers, len(known)
+
+    def _shared_items(self, earlier: int, later: int) -> int:
+        first, second = (self._units[0][n] for n in (earlier, later))
+        return int(np.isin(first[first >= 0], second, kind="table").sum())
+
+    def _correlation(self, name: str, earlier: int, later: int) -> float:
+        """Of the two estimates' errors, which shared items or clusters tie together."""
+        _, units, count = self._units
+        sums = []
+        for place in (earlier, later):
+            sample = list(self.rounds.values())[place].sample
+            position, scores = unit_scores(name, sample, fit(name, sample, self.options))
+            sums.append(tally(units[place][position], scores, count))
+        norm = float(np.sqrt((sums[0] @ sums[0]) * (sums[1] @ sums[1])))
+        if norm < 1e-30:
+            return 0.0
+        # The imaginary items that widen each interval are not shared, so they dilute it.
+        real = [self._estimates[n][name].inference.real_share for n in (earlier, later)]
+        return float(sums[0] @ sums[1] / norm * real[0] * real[1])
+
+    @cached_property
+    def differences(self) -> list[dict[str, Any]]:
+        """Later minus earlier, for each coefficient and each two rounds; neighbours first."""
+        names, rows = list(self.rounds), []
+        for earlier, later in sorted(combinations(range(len(names)), 2), key=lambda p: p[1] - p[0]):
+            shared = self._shared_items(earlier, later)
+            for name in self.coefficient_names:
+                a, b = self._estimates[earlier][name], self._estimates[later][name]
+                ci = correlation = None
+                if a.ci and b.ci:
+                    correlation = self._correlation(name, earlier, later)
+                    ci = list(
+                        difference_limits((a.estimate, *a.ci), (b.estimate, *b.ci), correlation)
+                    )
+                rows.append(
+                    {
+                        "coefficient": name,
+                        "earlier": names[earlier],
+                        "later": names[later],
+                        "estimate": figure(b.estimate - a.estimate),
+                        "ci": ci,
+                        "paired": shared > 0,
+                        "shared_items": shared,
+                        "correlation": correlation,
+                        "reason": a.reason or b.reason or a.inference.reason or b.inference.reason,
+                    }
+                )
+        return rows
+
+    def _notes(self) -> Iterator[Note]:
+        yield from disclosures(self.options)
+        for each, analysis in zip(self._rounds, self.rounds.values(), strict=True):
+            own = set(analysis.notes) - set(disclosures(analysis.options))
+            for note in (*each.notes, *(n for n in analysis.notes if n in own)):
+                shared = all(note in other.notes for other in self.rounds.values())
+                yield note if shared else Note(note.code, f"{each.name}: {note.message}")
+        if shared_items := max(row["shared_items"] for row in self.differences):
+            yield Note(
+                "same-items",
+                f"Rounds share up to {counted(shared_items, 'item id')}, so their differences are "
+                "paired. Scoring the same items again, above all after discussing them, "
+                "may measure "
+                "memory; test a revised rubric on new items.",
+            )
+        elif not all(ratings.items.explicit for ratings in self._real):
+            yield Note("unpaired", "Without item ids of your own, the rounds count as independent.")
+        seen = [set(_identities(each.ratings.scale, self.options.numeric)) for each in self._rounds]
+        if any(each != seen[0] for each in seen):
+            yield Note(
+                "categories-differ",
+                "The rounds do not all have the same categories. Each is analysed on all of them: "
+                f"{listing(self._real[0].scale.categories, 12)}.",
+            )
+        if len({frozenset(map(fold, ratings.raters or ())) for ratings in self._real}) > 1:
+            yield Note(
+                "raters-differ", "The raters differ between rounds, which may explain a change."
+            )
+        if len({each.rubric_version for each in self._rounds}) > 1:
+            versions = (
+                f"{r.name}: {quote(r.rubric_version or 'not recorded')}" for r in self._rounds
+            )
+            yield Note("rubrics-differ", f"The rubric versions differ ({'; '.join(versions)}).")
+
+    def to_dict(self) -> dict[str, Any]:
+        rounds = [
+            {
+                "name": each.name,
+                "rubric_version": each.rubric_version,
+                "data": analysis.data(),
+                "receipt": receipt_dict(analysis.ratings),
+                "agreement": analysis.agreement,
+                "coefficients": {name: value.to_dict() for name, value in found.items()},
+            }
+            for each, analysis, found in zip(
+                self._rounds, self.rounds.values(), self._estimates, strict=True
+            )
+        ]
+        return envelope("comparison") | {
+            "options": options_dict(self.options),
+            "rounds": rounds,
+            "differences": self.differences,
+            "notes": [note._asdict() for note in dict.fromkeys(self._notes())],
+        }

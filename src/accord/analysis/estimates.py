@@ -1,0 +1,201 @@
+"""Each coefficient as an `Estimate`: its value or the reason for none, and its interval."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from accord.model import limits
+from accord.model.estimate import Estimate, Exact, Inference, figure
+from accord.model.options import Options
+from accord.model.rows import Grid
+from accord.stats import bootstrap, icc, weights
+from accord.stats.chance import Fit
+from accord.stats.coefficients import POOLED_MODELS, distances_of, fit, light_weights
+from accord.stats.interval import closed_form
+from accord.stats.pairs import THIN_ITEMS, is_thin
+from accord.stats.sample import Sample
+
+_THIN = (
+    f"Some pairs of raters share under {THIN_ITEMS} items and under half of those analysed. "
+    "Light's and Conger's kappas assume a fixed panel and are unreliable then. Use Fleiss' kappa "
+    "or Krippendorff's alpha, or choose the pairs with --min-overlap (1 gives the textbook mean)."
+)
+_KEPT_BY_ENGINE = "needs each item's pattern of ratings, and the engine sent only summaries."
+
+
+def available(sample: Sample) -> list[str]:
+    """The coefficients that the design allows."""
+    names = ["percent", "randolph", "fleiss"]
+    if sample.ratings.raters is not None:
+        names += ["light", "conger", *(["cohen", "scott"] if sample.rater_count == 2 else [])]
+    return [*names, "gwet", "krippendorff"]
+
+
+def rater_obstacle(sample: Sample, *, by_pair: bool) -> str | None:
+    """Why there can be no figures by rater, or by pair of raters."""
+    ratings, raters, size = sample.ratings, sample.rater_count, sample.distances.size
+    if ratings.raters is None:
+        return "This needs to know who gave each rating; use Fleiss' kappa."
+    if ratings.summaries is not None and not ratings.summaries.usable:
+        return f"With weights, clusters or groups, this {_KEPT_BY_ENGINE}"
+    pairs = raters * (raters - 1) / 2
+    if ratings.summaries is not None:
+        cells = pairs * size**2 if by_pair else raters * size * len(ratings.rows)
+        filled = ratings.frequency @ ratings.rows.size ** (1.0 + by_pair) / (1 + by_pair)
+        too_many = min(cells, filled) > limits.ENGINE_ROWS
+    else:
+        too_many = by_pair and pairs > limits.RATER_PAIRS
+        too_many = too_many and (ratings.rows.size**2.0).sum() / 2 > limits.RATER_PAIRS
+    if too_many or raters * size > limits.RATER_CELLS:
+        return (
+            f"There are too many raters for figures by {'pair' if by_pair else 'rater'}; use "
+            "Fleiss' kappa or alpha."
+        )
+    return None
+
+
+def _obstacle(name: str, sample: Sample, options: Options) -> str | None:
+    if name in ("randolph", "gwet") and sample.ratings.scale.sets is not None:
+        return "Sets of labels have no defensible number of categories, K."
+    if name in POOLED_MODELS and name != "scott":
+        return None
+    if name in ("cohen", "scott") and sample.rater_count > 2:
+        others = "Light's kappa" if name == "cohen" else "Fleiss' kappa"
+        return f"This is for two raters, and there are {sample.rater_count:,}; use {others}."
+    if reason := rater_obstacle(sample, by_pair=False) or rater_obstacle(sample, by_pair=True):
+        return reason
+    return _THIN if options.min_overlap is None and sample.has_thin_pair else None
+
+
+def _why_undefined(name: str, sample: Sample, options: Options) -> str:
+    if sample.distances.size < 2:
+        return (
+            "Only one category is known, so chance agreement is 1. "
+            "If others were on offer, declare them with --categories."
+        )
+    if name == "light" and not light_weights(sample, options).any():
+        return f"No pair of raters shares {options.min_overlap} items; lower --min-overlap."
+    return "Chance agreement is 1: the ratings show no variation that could be agreed on."
+
+
+def estimate(name: str, sample: Sample, options: Options) -> Estimate:
+    if name.startswith("icc"):
+        return _icc(name, sample, options)
+    found = None if (reason := _obstacle(name, sample, options)) else fit(name, sample, options)
+    result = Estimate(
+        name,
+        weights=distances_of(name, sample).name,
+        reason=reason,
+        confidence_level=options.confidence_level,
+    )
+    if found is None:
+        return result
+    result.observed, result.expected = 1 - float(found.observed), 1 - float(found.expected)
+    if name == "light":
+        result.details = _light_details(sample, options)
+    if math.isnan(found.value):
+        result.reason = _why_undefined(name, sample, options)
+        return result
+    result.estimate = float(found.value)
+    result.infer = lambda: _infer(name, sample, found, options)
+    result.solve = lambda: _exact(name, sample, options)
+    return result
+
+
+def interval_obstacle(name: str, sample: Sample, options: Options) -> str | None:
+    ratings = sample.ratings
+    if name == "light" and sample.has_thin_pair:
+        thin = is_thin(sample.unweighted.pairs.mass, ratings.item_count)
+        if (thin & (light_weights(sample, options) > 0) & (sample.pairs.expected > 0)).any():
+            return "Thin pairs bias Light's mean, so no interval would hold. Raise --min-overlap."
+    if ratings.summaries is not None:
+        if name == "light" or (name not in POOLED_MODELS and options.bootstrap):
+            return f"The interval of {name.capitalize()}'s kappa {_KEPT_BY_ENGINE}"
+        if options.resample != "items":
+            return f"Resampling raters {_KEPT_BY_ENGINE}"
+    return None
+
+
+def _infer(name: str, sample: Sample, found: Fit, options: Options) -> Inference:
+    if reason := interval_obstacle(name, sample, options):
+        return Inference(reason=reason)
+    if options.bootstrap is not None:
+        return bootstrap.bootstrap(name, sample, options)
+    return closed_form(name, sample, found, options)
+
+
+def _exact(name: str, sample: Sample, options: Options) -> Exact | None:
+    ratings = sample.ratings
+    small = (
+        ratings.rating_count <= limits.EXACT_RATINGS
+        and len(ratings.scale) <= limits.EXACT_CATEGORIES
+    )
+    if not small or not weights.is_rational(options.weights) or ratings.items.weight is not None:
+        return None
+    exact = sample.exact(weights.distances(options.weights, ratings.scale, exact=True))
+    value, observed, expected, _ = fit(name, exact, options)
+    # The mean of thousands of unlike fractions can be too long for Python to print.
+    if not isinstance(value, Fraction) or value.denominator * expected.denominator > 10**2000:
+        return None
+    return Exact(value, 1 - observed, 1 - Fraction(expected))
+
+
+def _light_details(sample: Sample, options: Options) -> dict[str, Any]:
+    pairs, names = sample.pairs, sample.ratings.raters or ()
+    chosen = light_weights(sample, options) > 0
+    used = np.flatnonzero(chosen & (pairs.expected > 0))
+    kappas = pairs.kappa[used]
+    weakest = used[kappas.argmin()] if len(used) else None
+    return {
+        "pair_weighting": options.pair_weighting,
+        "pairs_used": len(used),
+        "pairs_skipped": {
+            "no shared item": len(names) * (len(names) - 1) // 2 - len(pairs),
+            "too few shared items": int((~chosen).sum()),
+            "undefined kappa": int(chosen.sum()) - len(used),
+        },
+        "range": [figure(kappas.min()), figure(kappas.max())] if len(used) else None,
+        "weakest": None
+        if weakest is None
+        else [names[pairs.first[weakest]], names[pairs.second[weakest]]],
+    }
+
+
+def _icc(form: str, sample: Sample, options: Options) -> Estimate:
+    ratings = sample.ratings
+    weights.require_order(ratings.scale, "Intraclass correlations")
+    result = Estimate(form, weights="none", confidence_level=options.confidence_level)
+    crossed = isinstance(ratings.rows, Grid) and ratings.rows.size.max() == sample.rater_count
+    if form[3] != "1" and not crossed:
+        result.reason = "This form needs named raters who all scored the same items; use ICC(1)."
+        return result
+    scores = icc.Scores.of(ratings, by_rater=form[3] != "1")
+    result.details = {"items": scores.item_count, "raters": scores.r}
+    if scores.item_count < max(2, ratings.item_count / 2):
+        result.reason = (
+            f"Only {scores.item_count:,} of {ratings.item_count:,} items have all "
+            f"{scores.r} scores. "
+            "Krippendorff's alpha with --weights quadratic uses every score."
+        )
+        return result
+    result.estimate = scores.value(form, sample.mass)
+    if math.isnan(result.estimate):
+        result.reason = "The items' mean scores do not vary enough for this ratio to be defined."
+    else:
+        result.infer = lambda: _icc_interval(form, scores, sample, options)
+    return result
+
+
+def _icc_interval(form: str, scores: icc.Scores, sample: Sample, options: Options) -> Inference:
+    if options.resample != "items":
+        return Inference(reason="For new raters, use the F interval of ICC(2) without --bootstrap.")
+    if options.bootstrap is not None:
+        values = bootstrap.resampled_values(sample, options, lambda s: scores.value(form, s.mass))
+        return bootstrap.percentile(values, sample, options)
+    items = sample.ratings.items
+    if items.cluster is not None or items.weight is not None:
+        return icc.jackknife_interval(form, scores, options.confidence_level)
+    squares = scores.mean_squares(sample.mass @ scores.terms, scores.item_count)
+    return icc.f_interval(form, squares, options.confidence_level)

@@ -1,0 +1,123 @@
+"""How many items a study needs for an interval of a given width."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from accord.analysis.analysis import Analysis, envelope, options_dict
+from accord.analysis.estimates import interval_obstacle
+from accord.analysis.notes import disclosures
+from accord.model.errors import InputError, OptionError
+from accord.model.items import Items
+from accord.model.matrices import distinct_rows
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note, Receipt
+from accord.model.rows import Grid
+from accord.model.scale import Scale
+from accord.stats.coefficients import fit
+from accord.stats.interval import Evidence, evidence, on_own_scale
+
+_MOST_ITEMS = 10**9
+_SIMULATED_RATINGS = 2_000_000
+_MOST_RATERS = 200
+
+
+def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ratings:
+    """Each rater sees an item's true category with chance sqrt(kappa), or else guesses.
+
+    Guesses follow the shares, so Fleiss' kappa in this population is `kappa`.
+    """
+    if not 0 <= kappa < 1:
+        raise OptionError("--kappa must be at least 0 and below 1.")
+    if not 2 <= raters <= _MOST_RATERS:
+        raise OptionError(f"--raters takes the number of ratings per item, 2 to {_MOST_RATERS}.")
+    if (
+        len(shares) < 2
+        or not min(shares) > 0
+        or not min(abs(sum(shares) - 1), abs(sum(shares) / 100 - 1)) < 0.02
+    ):
+        raise OptionError(
+            "--shares takes two or more positive shares that add up to 1, as 0.7,0.3."
+        )
+    rng, chances = np.random.default_rng(0), np.array(shares) / sum(shares)
+    shape = (_SIMULATED_RATINGS // raters, raters)
+    truth, guess = (
+        rng.choice(len(shares), shape[0], p=chances),
+        rng.choice(len(shares), shape, p=chances),
+    )
+    labels = np.where(rng.random(shape) < math.sqrt(kappa), truth[:, None], guess)
+    rows, frequency, key, row_of_key = distinct_rows(labels.astype(np.int16), len(shares))
+    numbers = range(1, len(shares) + 1)
+    scale = Scale(tuple(map(str, numbers)), True, True, tuple(map(float, numbers)))
+    names = tuple(f"r{number + 1}" for number in range(raters))
+    return Ratings(scale, names, Grid(rows), frequency, Items(key, row_of_key), Receipt())
+
+
+def plan(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> dict[str, Any]:
+    if not 0 < width < 2:
+        raise OptionError("--width is the interval's full width, between 0 and 2, such as 0.2.")
+    if len(options.coefficient) > 1 or options.wants_icc:
+        raise OptionError("plan takes one --coefficient, other than an ICC.")
+    name = next(iter(options.coefficient), "fleiss")
+    analysis = Analysis(study, options)
+    sample, found = analysis.sample, analysis.estimate(name)
+    if reason := found.reason or interval_obstacle(name, sample, options) or found.inference.reason:
+        raise InputError(f"No study can be planned from this. {reason}")
+    known, items = evidence(name, sample, fit(name, sample, options)), analysis.ratings.item_count
+
+    def limits(count: int) -> list[float]:
+        ends = _at_size(known, count / items).limits(options.interval, options.confidence_level)
+        return [on_own_scale(name, known, end) for end in ends]
+
+    def is_narrow(count: int) -> bool:
+        low, high = limits(count)
+        return high - low <= width
+
+    needed = bisect_left(range(_MOST_ITEMS + 1), True, lo=2, key=is_narrow)
+    if needed > _MOST_ITEMS:
+        raise OptionError(f"An interval that narrow needs over {_MOST_ITEMS:,} items.")
+    data = analysis.data()
+    return envelope("plan") | {
+        "items": needed,
+        "clusters": data["clusters"] and math.ceil(needed * data["clusters"] / items),
+        "width": width,
+        "coefficient": name,
+        "estimate": found.estimate,
+        "ci": limits(needed),
+        "confidence_level": options.confidence_level,
+        "pilot": data if is_pilot else None,
+        "options": options_dict(analysis.options),
+        "notes": [
+            note._asdict() for note in (_basis(is_pilot, items), *disclosures(analysis.options))
+        ],
+    }
+
+
+def _at_size(known: Evidence, factor: float) -> Evidence:
+    """The same kind of items, `factor` times as many."""
+    return replace(
+        known,
+        se=known.se / math.sqrt(factor),
+        items=known.items * factor,
+        df=max((known.df + 1) * factor - 1, 1),
+    )
+
+
+def _basis(is_pilot: bool, items: int) -> Note:
+    if is_pilot:
+        return Note(
+            "from-pilot",
+            f"The study is assumed to be like the pilot's {items:,} items, with as many "
+            "ratings each. "
+            "A small pilot, or one with few disagreements, can misjudge the need by a wide margin.",
+        )
+    return Note(
+        "from-assumptions",
+        "Raters are assumed to be alike: each sees the true category with a fixed chance, and "
+        "otherwise guesses by the shares. A pilot needs no such assumption.",
+    )

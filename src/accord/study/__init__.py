@@ -1,0 +1,1 @@
+"""Protocols, the worksheet and its controls, and records."""

@@ -1,0 +1,67 @@
+"""The correction log: what a new record carries over from the one that it amends."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from accord.model.errors import InputError, OptionError
+from accord.model.options import Options, flag
+from accord.model.ratings import Ratings
+from accord.study.record import Record
+from accord.study.storage import content_hash
+from accord.study.stored_ratings import changed_cells, store_ratings
+
+_NAMES_OF_COLUMNS = ("item", "rater", "label", "sheet", "question", "raters")
+_NEEDED_AGAIN = ("cluster", "by", "item_weight", "reference", "drop_rater")
+
+
+def options_for_amending(record: Record, given: Options) -> Options:
+    """The record's options, with those that say how to read the corrected file."""
+    record.require_intact()
+    record.ratings()
+    options, changes = record.options, given.changed()
+    for name in _NEEDED_AGAIN:
+        if name in changes and not getattr(options, name):
+            raise OptionError(
+                f"An amendment corrects ratings; {flag(name)} would change the analysis."
+            )
+        if options.anonymize and getattr(options, name) and name not in changes:
+            raise OptionError(
+                f"The record is anonymized, so give {flag(name)} again, with the real name."
+            )
+    if options.anonymize:
+        changes = dict.fromkeys(_NAMES_OF_COLUMNS) | changes
+    scale = record.scale
+    members = sorted({member for each in scale.sets or () for member in each})
+    return replace(
+        options, **changes, categories=options.categories or tuple(members) or scale.categories
+    )
+
+
+def on_recorded_scale(ratings: Ratings, record: Record) -> Ratings:
+    """Declaring the categories in order to read the file must not change what the record says."""
+    return ratings if record.scale.sets is not None else replace(ratings, scale=record.scale)
+
+
+def corrections(record: Record, ratings: Ratings, reason: str) -> list[dict[str, Any]]:
+    """The record's log, and an entry for this correction."""
+    if not reason.strip():
+        raise OptionError("--reason must say why the ratings were corrected.")
+    content = record.content
+    cells = list(changed_cells(content["ratings"], store_ratings(ratings)))
+    if not cells:
+        raise InputError(
+            "The file holds the same ratings as the record, so there is nothing to amend."
+        )
+    entry = {
+        "at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "reason": reason.strip(),
+        "earlier_record": content_hash(content["seal"]),
+        "earlier_sources": content["sources"],
+        "earlier_results": {
+            part: content["results"][part] for part in ("data", "agreement", "coefficients")
+        },
+        "matched_by": "item id" if content["ratings"]["explicit_ids"] else "row order",
+        "changed_cells": cells,
+    }
+    return [*content["corrections"], entry]

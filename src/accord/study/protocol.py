@@ -1,0 +1,280 @@
+"""A study's protocol: what it must say, and the seal that freezes it."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from importlib.resources import files
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    ValidationError,
+)
+
+from accord.model.errors import InputError, OptionError, listing, quote
+from accord.model.options import COEFFICIENTS, ORDERED_WEIGHTS, Options, flag
+from accord.model.scale import fold, tidy
+from accord.read.source import Source
+from accord.study.storage import content_hash
+
+FORMAT = 1
+_MOST_BYTES = 4 * 2**20
+
+Written = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class ExtraCategory(_Part):
+    name: Written
+    definition: str = ""
+    rationale: Written
+
+
+class Category(_Part):
+    name: Written
+    definition: Written
+    rationale: Written
+
+
+class Design(_Part):
+    independent_units: StrictBool
+    independent_observers: StrictBool
+    ordered_categories: StrictBool
+    adjudicated: StrictBool
+    quotas: StrictBool
+    quota_justification: str = ""
+    inference_needed: StrictBool
+
+
+class Plan(_Part):
+    primary: Written
+    comparators: list[str] = []
+    extra_categories: list[ExtraCategory] = []
+    weights: str = ""
+
+
+class Terms(_Part):
+    format: Literal[1]
+    construct_: Written = Field(alias="construct")  # pydantic has a method of that name
+    unit: Written
+    units: Annotated[StrictInt, Field(ge=1)]
+    ratings_per_unit: Annotated[StrictInt, Field(ge=2)]
+    category_count: Annotated[StrictInt, Field(ge=2)]
+    rubric_version: Written
+    observers: Written
+    safeguards: Written
+    setting: Written
+    exclusions: Written
+    source: Written
+    source_timestamp: datetime
+    decision: Written
+    reviewer: Written
+    approved: date
+    stakeholder_views: str = ""
+    design: Design
+    plan: Plan
+    categories: list[Category]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(tidy(category.name) for category in self.categories)
+
+
+class ProtocolError(InputError):
+    def __init__(self, problems: list[str]) -> None:
+        listed = "".join(f"\n  - {problem}" for problem in problems)
+        super().__init__(f"The protocol is not complete:{listed}", "correct these, then freeze it.")
+        self.problems = problems
+
+
+def template() -> str:
+    return files("accord.study").joinpath("protocol_template.toml").read_text("utf-8")
+
+
+@dataclass(frozen=True)
+class Protocol:
+    text: str
+    content: dict[str, Any]
+
+    @staticmethod
+    def read(source: Source) -> "Protocol":
+        if source.size > _MOST_BYTES:
+            raise InputError(f"{source.title} is too large to be a protocol.")
+        try:
+            with source.text(source.encoding(None), newline="") as stream:
+                return Protocol.parse(stream.read())
+        except UnicodeError:
+            raise source.undecodable() from None
+
+    @staticmethod
+    def parse(text: str) -> "Protocol":
+        try:
+            content = tomllib.loads(re.sub(r"\r\n?", "\n", text))
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"The protocol is not valid TOML: {error}.",
+                'text goes between straight quotation marks ("), and true and false are '
+                "lower case.",
+            ) from None
+        if isinstance(content.get("format"), int) and content["format"] > FORMAT:
+            raise InputError(
+                f"This protocol is of format {content['format']}, newer than this accord reads "
+                f"({FORMAT}).",
+                "upgrade accord.",
+            )
+        return Protocol(text, content)
+
+    @property
+    def seal(self) -> dict[str, Any]:
+        seal = self.content.get("seal", {})
+        return seal if isinstance(seal, dict) else {"sha256": seal}
+
+    @property
+    def state(self) -> str:
+        """`frozen`, `unfrozen` or `edited`."""
+        if "seal" not in self.content:
+            return "unfrozen"
+        return "frozen" if self.seal.get("sha256") == self._hash(self.seal) else "edited"
+
+    def _hash(self, seal: Mapping[str, Any]) -> str:
+        rest = {key: value for key, value in seal.items() if key != "sha256"}
+        return content_hash({**self.content, "seal": rest})
+
+    def terms(self) -> Terms:
+        """What the protocol says. Refuses with every problem at once."""
+        given = {key: value for key, value in self.content.items() if key != "seal"}
+        problems = list(_inconsistencies(given))
+        try:
+            terms = Terms.model_validate(given)
+        except ValidationError as error:
+            raise ProtocolError([*map(_in_words, error.errors()), *problems]) from None
+        if problems:
+            raise ProtocolError(problems)
+        return terms
+
+    def frozen(self) -> "Protocol":
+        if self.state == "edited":
+            raise InputError(UNUSABLE["edited"], REMEDY["edited"])
+        self.terms()
+        if self.state == "frozen":
+            return self
+        now = datetime.now(UTC).replace(microsecond=0)
+        seal = (
+            "\n\n# Any change to the values above breaks this seal.\n[seal]\n"
+            f'frozen_at = {now:%Y-%m-%dT%H:%M:%SZ}\nsha256 = "{self._hash({"frozen_at": now})}"\n'
+        )
+        line_end = "\r\n" if "\r\n" in self.text else "\n"
+        return Protocol.parse(self.text.rstrip("\r\n") + seal.replace("\n", line_end))
+
+    def to_dict(self) -> dict[str, Any]:
+        terms = self.terms().model_dump(mode="json", by_alias=True)
+        return terms | {
+            "frozen_at": str(self.seal.get("frozen_at")),
+            "sha256": self.seal.get("sha256"),
+        }
+
+    def govern(self, options: Options) -> Options:
+        """The options of an analysis under this protocol; any that depart from it are refused."""
+        if self.state != "frozen":
+            raise InputError(UNUSABLE[self.state], REMEDY[self.state])
+        terms = self.terms()
+        planned = (terms.plan.primary, *terms.plan.comparators)
+        weights = terms.plan.weights or (None if terms.design.ordered_categories else "nominal")
+        departures = {
+            "categories": options.categories
+            and tuple(map(tidy, options.categories)) != terms.names,
+            "merge": options.merge,
+            "drop_rater": options.drop_rater,
+            "multi_label": options.multi_label,
+            "coefficient": options.coefficient
+            and not {terms.plan.primary} <= set(options.coefficient) <= set(planned),
+            "weights": weights and options.weights not in (None, weights),
+        }
+        if departing := [flag(name) for name, departs in departures.items() if departs]:
+            raise OptionError(
+                f"{' and '.join(departing)} would depart from the frozen protocol, which fixes the "
+                f"categories {listing(terms.names)}, the coefficients {listing(planned)} and "
+                f"{weights or 'ordered'} weights.",
+                "leave it out, or run a separate analysis without --protocol and report it "
+                "as unplanned.",
+            )
+        return replace(
+            options, categories=terms.names, weights=options.weights or terms.plan.weights or None
+        )
+
+
+UNUSABLE = {
+    "unfrozen": "The protocol has not been frozen.",
+    "edited": "The protocol was edited after it was frozen: its seal no longer matches.",
+}
+REMEDY = {
+    "unfrozen": "complete it and run `accord protocol freeze` before any count is entered.",
+    "edited": "restore the frozen version. For a real change, copy it, delete the copy's [seal] "
+    "block, freeze the copy, and report the change.",
+}
+
+_EXPECTED = {
+    "bool": "must be true or false",
+    "int": "must be a whole number",
+    "datetime": "must be a date and time, such as 2026-04-01T09:00:00Z",
+    "date": "must be a date, such as 2026-02-20",
+    "string": "must be text",
+    "missing": "is missing",
+    "extra": "is not a key of a protocol; check its spelling",
+    "literal": f"must be {FORMAT}",
+    "list": "must be a list",
+    "model": "must be a block with its own keys, such as a name and a rationale",
+}
+
+
+def _in_words(error: Any) -> str:
+    place = "".join(
+        f" {part + 1}" if isinstance(part, int) else f".{part}" for part in error["loc"]
+    )
+    fault = _EXPECTED.get(error["type"].split("_")[0], "is not valid")
+    if error["type"] == "string_too_short":
+        fault = "is empty"
+    elif error["type"] == "greater_than_equal":
+        fault = f"must be {error['ctx']['ge']} or more"
+    return f"{re.sub(r'([0-9])[.]', lambda m: m[1] + ': ', place[1:])} {fault}"
+
+
+def _listed(table: Any, key: str) -> list[Any]:
+    value = table.get(key) if isinstance(table, dict) else None
+    return value if isinstance(value, list) else []
+
+
+def _inconsistencies(given: dict[str, Any]) -> Iterator[str]:
+    """Read from the raw content, so that they are listed beside whatever else is wrong."""
+    plan, categories = given.get("plan"), _listed(given, "categories")
+    if isinstance(count := given.get("category_count"), int) and count != len(categories):
+        yield f"category_count (K) is {count}, but {len(categories)} categories are defined"
+    every = [*categories, *_listed(plan, "extra_categories")]
+    names = [fold(str(each.get("name", ""))) for each in every if isinstance(each, dict)]
+    for name in dict.fromkeys(n for place, n in enumerate(names) if n and n in names[:place]):
+        yield f"two categories are named {quote(name)}"
+    if not isinstance(plan, dict):
+        return
+    for named in [plan.get("primary"), *_listed(plan, "comparators")]:
+        if isinstance(named, str) and named and named not in COEFFICIENTS:
+            yield f"plan names the coefficient {quote(named)}; known are {', '.join(COEFFICIENTS)}"
+    design = given.get("design")
+    if weights := plan.get("weights"):
+        if weights not in ("nominal", *ORDERED_WEIGHTS):
+            yield f"plan.weights must be empty or one of {', '.join(ORDERED_WEIGHTS)}"
+        elif (
+            weights != "nominal"
+            and isinstance(design, dict)
+            and not design.get("ordered_categories")
+        ):
+            yield "plan.weights needs design.ordered_categories = true"

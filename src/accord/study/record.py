@@ -1,0 +1,185 @@
+"""A sealed record of a result, with all that is needed to recompute it."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from accord.analysis.analysis import options_dict
+from accord.model import limits
+from accord.model.errors import InputError, LimitError
+from accord.model.options import DEFAULTS, SPECS, Options, WeightMatrix
+from accord.model.ratings import Ratings
+from accord.model.scale import Scale
+from accord.model.version import __version__
+from accord.read.source import Source
+from accord.study.protocol import Protocol
+from accord.study.storage import content_hash, readable_json
+from accord.study.stored_ratings import (
+    StoredRatings,
+    StoredScale,
+    restore_ratings,
+    store_ratings,
+    store_scale,
+)
+
+FORMAT = 1
+KIND = "accord record"
+MOST_RATINGS = 250_000  # above this, a record refers to its source by hash
+TOLERANCE = 1e-9
+
+_MISSING_RULE = {
+    "drop": "A gap is no category and is never filled in. Items with one rating are left out.",
+    "margins": (
+        "A gap is no category and is never filled in. Items with one rating enter only the "
+        "category shares."
+    ),
+}
+_PAIR_FORMULA = (
+    "An item's agreement is sum_k n_k (sum_l w_kl n_l - 1) / (n (n - 1)), over its n ratings; "
+    "w is the identity unless weights are given. A pair of raters uses the items that both rated."
+)
+
+
+def is_record(head: bytes) -> bool:
+    return f'"{KIND}"'.encode() in head
+
+
+@dataclass(frozen=True)
+class Record:
+    content: dict[str, Any]
+
+    @staticmethod
+    def of(
+        results: dict[str, Any],
+        ratings: Ratings,
+        options: Options,
+        sources: Sequence[Source],
+        protocol: Protocol | None,
+        corrections: Sequence[dict[str, Any]] = (),
+    ) -> "Record":
+        """`ratings` and `options` are as analysed, so already anonymized if that was asked for."""
+        cells = (
+            ratings.items.row.size
+            if ratings.patterns is None
+            else ratings.rows.size[ratings.items.row].sum()
+        )
+        is_small = cells <= MOST_RATINGS and ratings.receipt.format != "engine"
+        if not is_small and (not sources or options.anonymize):
+            raise LimitError(
+                f"A record holds up to {MOST_RATINGS:,} ratings. Past that it refers to its source "
+                "file by hash, which needs a file, and its real column names.",
+                "save the ratings as a file with neutral names, and record the analysis of that.",
+            )
+        unset = {
+            name: list(value) if isinstance(value := getattr(DEFAULTS, name), tuple) else value
+            for name in SPECS
+        }
+        content = {
+            "kind": KIND,
+            "format": FORMAT,
+            "accord": __version__,
+            "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+            "command": "worksheet" if results["kind"] == "worksheet" else "analyze",
+            "sources": [
+                {"name": name, "sha256": source.digest(), "bytes": source.size}
+                for name, source in zip(ratings.receipt.sources, sources, strict=False)
+            ],
+            "categories": store_scale(ratings.scale),
+            "method": {
+                "missing_rule": _MISSING_RULE[options.single_ratings],
+                "pair_formula": _PAIR_FORMULA,
+            },
+            "options": unset | options_dict(options),
+            "protocol": protocol and re.split(r"\r\n?|\n", protocol.text.rstrip("\r\n")),
+            "corrections": list(corrections),
+            "ratings": store_ratings(ratings) if is_small else None,
+            "results": _without_unused_columns(results),
+        }
+        return Record(
+            content | {"seal": {part: content_hash(value) for part, value in content.items()}}
+        )
+
+    @staticmethod
+    def read(source: Source) -> "Record":
+        if source.size > limits.JSON_BYTES:
+            raise InputError(f"{source.title} is too large to be a record.")
+        try:
+            content = json.loads(source.head())
+        except (ValueError, RecursionError) as error:
+            raise InputError(
+                f"{source.title} is not a record: it is not whole JSON ({error})."
+            ) from None
+        if not isinstance(content, dict) or content.get("kind") != KIND:
+            raise InputError(f"{source.title} is not a record.", "records are written by --record.")
+        if content.get("format") != FORMAT:
+            raise InputError(
+                f"{source.title} is a record of format {content.get('format')!r:.20}, newer than "
+                f"this accord ({__version__}) reads, which is format {FORMAT}.",
+                "upgrade accord.",
+            )
+        return Record(content)
+
+    def to_bytes(self) -> bytes:
+        return (readable_json(self.content, ascii_only=False) + "\n").encode(
+            errors="backslashreplace"
+        )
+
+    def broken_seals(self) -> list[str]:
+        seal = self.content.get("seal")
+        if not isinstance(seal, dict):
+            return ["seal"]
+        parts = [part for part in {**self.content, **seal} if part != "seal"]
+        return [
+            p
+            for p in parts
+            if p not in self.content or seal.get(p) != content_hash(self.content[p])
+        ]
+
+    def require_intact(self) -> None:
+        if broken := self.broken_seals():
+            raise InputError(
+                f"The record was changed after it was written, in: {', '.join(broken)}.",
+                "use the original; `accord verify` shows what differs.",
+            )
+
+    @property
+    def options(self) -> Options:
+        given = dict(self.content["options"])
+        if isinstance(matrix := given.get("weights"), dict):
+            labels = matrix["labels"] and tuple(matrix["labels"])
+            given["weights"] = WeightMatrix(tuple(map(tuple, matrix["rows"])), labels)
+        return Options.of(**given)
+
+    @property
+    def protocol(self) -> Protocol | None:
+        lines = self.content["protocol"]
+        return None if lines is None else Protocol.parse("\n".join(lines) + "\n")
+
+    @property
+    def scale(self) -> Scale:
+        return StoredScale.model_validate(self.content["categories"]).scale()
+
+    def ratings(self) -> Ratings:
+        if self.content["ratings"] is None:
+            raise InputError(
+                "This record refers to its ratings by hash.", "use its source file instead."
+            )
+        ratings = restore_ratings(StoredRatings.model_validate(self.content["ratings"]), self.scale)
+        names = tuple(source["name"] for source in self.content["sources"])
+        return replace(ratings, receipt=replace(ratings.receipt, sources=names))
+
+
+def _without_unused_columns(results: dict[str, Any]) -> dict[str, Any]:
+    """Even the name of a column that was not analysed stays out of a record."""
+    results = dict(results)
+    if "receipt" in results:
+        columns = [c for c in results["receipt"]["columns"] if not c["role"].startswith("left out")]
+        results["receipt"] = results["receipt"] | {"columns": columns}
+    if "groups" in results:
+        results["groups"] = {
+            name: _without_unused_columns(each) for name, each in results["groups"].items()
+        }
+    return results

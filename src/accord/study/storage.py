@@ -1,0 +1,84 @@
+"""Readable JSON, hashes of content, and writes that never leave half a file."""
+
+import hashlib
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+from accord.model.errors import AccordError
+
+_LINE = 100
+
+
+def readable_json(value: Any, indent: str = "", ascii_only: bool = True) -> str:
+    """Strict JSON, with each row of a list on one line."""
+    inner = indent + "  "
+
+    def flat(each: Any) -> str:
+        return json.dumps(each, allow_nan=False, ensure_ascii=ascii_only)
+
+    if isinstance(value, list) and value and isinstance(value[0], (dict, list)):
+        return "[\n" + ",\n".join(inner + flat(each) for each in value) + f"\n{indent}]"
+    if not isinstance(value, dict) or _fits_a_line(value):
+        return flat(value)
+    lines = (
+        f"{inner}{flat(key)}: {readable_json(each, inner, ascii_only)}"
+        for key, each in value.items()
+    )
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+
+def _fits_a_line(value: dict[str, Any]) -> bool:
+    nested = any(each and isinstance(each, (dict, list)) for each in value.values())
+    return not nested and len(value) < 10 and len(str(value)) < _LINE
+
+
+def _canonical(value: Any) -> Any:
+    """Tools that rewrite JSON turn 1.0 into 1, which changes nothing."""
+    if isinstance(value, dict):
+        return {key: _canonical(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_canonical(each) for each in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def content_hash(value: Any) -> str:
+    """The same for the same content, whatever the spacing, line ends or order of keys."""
+    text = json.dumps(
+        _canonical(value), sort_keys=True, separators=(",", ":"), default=lambda d: d.isoformat()
+    )
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise AccordError(
+            f"{str(path)!r} exists, and is never overwritten.", "choose another name."
+        )
+
+
+def write_atomically(path: Path, content: bytes, *, overwrite: bool = False) -> None:
+    if overwrite:
+        path = path.resolve()  # a link keeps pointing at the file
+    draft = path.with_name(f".{path.name[:80]}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if not overwrite:
+            try:
+                os.link(draft, path)  # unlike a rename, fails if the name has been taken
+                return
+            except OSError:  # or if the drive has no hard links
+                refuse_existing(path)
+        elif path.exists():
+            draft.chmod(path.stat().st_mode)
+        os.replace(draft, path)
+    except OSError as error:
+        raise AccordError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()

@@ -1,0 +1,172 @@
+"""Ratings as a record holds them, and back. No rule that reads files is involved."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
+
+from accord.model.items import Factor, Items, listed
+from accord.model.matrices import matrix, nonzeros
+from accord.model.ratings import Ratings
+from accord.model.receipt import Receipt
+from accord.model.rows import Counts, Entries
+from accord.model.scale import Scale
+from accord.read.assemble import from_entries
+
+_TRAITS = ("cluster", "group", "reference")
+
+
+class StoredScale(BaseModel):
+    names: list[str]
+    count: int
+    declared: bool
+    ordered: bool
+    values: list[float] | None
+    sets: list[list[str]] | None
+
+    def scale(self) -> Scale:
+        values = None if self.values is None else tuple(self.values)
+        sets = None if self.sets is None else tuple(map(frozenset, self.sets))
+        return Scale(tuple(self.names), self.declared, self.ordered, values, sets)
+
+
+class StoredItem(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: str
+    labels: dict[str, str] = {}
+    counts: dict[str, NonNegativeInt] = {}
+    copies: PositiveInt = 1
+    weight: PositiveFloat | None = None
+    cluster: str | None = None
+    group: str | None = None
+    reference: str | None = None
+
+
+class StoredRatings(BaseModel):
+    layout: str
+    explicit_ids: bool
+    raters: list[str] | None
+    items: list[StoredItem]
+
+
+def store_scale(scale: Scale) -> dict[str, Any]:
+    return {
+        "names": list(scale.categories),
+        "count": len(scale),
+        "declared": scale.declared,
+        "ordered": scale.ordered,
+        "values": scale.values and list(scale.values),
+        "sets": scale.sets and [sorted(members) for members in scale.sets],
+    }
+
+
+def store_ratings(ratings: Ratings) -> dict[str, Any]:
+    items, names, position = ratings.items, ratings.scale.categories, ratings.items.position
+    key = "counts" if ratings.patterns is None else "labels"
+    rows: list[dict[str, Any]] = [{"id": name, key: {}} for name in items.ids(position)]
+    if ratings.patterns is None or ratings.raters is None:
+        cells = nonzeros(ratings.rows.counts(len(names))[items.row])
+        for row, code, count in zip(*(each.tolist() for each in cells), strict=True):
+            rows[row][key][names[code]] = int(count)
+    else:
+        entries = ratings.patterns.entries.take(items.row)
+        for row, rater, code in zip(
+            entries.row.tolist(), entries.rater.tolist(), entries.code.tolist(), strict=True
+        ):
+            rows[row][key][ratings.raters[rater]] = names[code]
+    for trait in _TRAITS:
+        if (factor := getattr(items, trait)) is not None:
+            for stored, code in zip(rows, factor.codes[position].tolist(), strict=True):
+                stored[trait] = None if code < 0 else factor.names[code]
+    for name, values in (("weight", items.weight), ("copies", items.count)):
+        for stored, value in zip(
+            rows, [] if values is None else values[position].tolist(), strict=False
+        ):
+            stored[name] = value
+    raters = ratings.raters and list(ratings.raters)
+    return {
+        "layout": ratings.receipt.layout,
+        "explicit_ids": items.explicit,
+        "raters": raters,
+        "items": rows,
+    }
+
+
+def restore_ratings(stored: StoredRatings, scale: Scale) -> Ratings:
+    """Raises KeyError for a label or a rater that the record does not list."""
+    rows, every = stored.items, np.arange(len(stored.items))
+    code = {name: place for place, name in enumerate(scale.categories)}
+    copies = np.array([row.copies for row in rows], dtype=np.int64)
+    weights = [row.weight for row in rows if row.weight is not None]
+    cluster, group, reference = (
+        _factor([getattr(row, trait) for row in rows]) for trait in _TRAITS
+    )
+    items = Items(
+        every,
+        every,
+        listed([row.id for row in rows]),
+        stored.explicit_ids,
+        count=copies if (copies > 1).any() else None,
+        weight=np.array(weights) if len(weights) == len(rows) else None,
+        cluster=cluster,
+        group=group,
+        reference=reference,
+    )
+    receipt = Receipt(stored.layout, "record")
+    if stored.raters is None:
+        cells = [
+            (n, code[name], count)
+            for n, row in enumerate(rows)
+            for name, count in row.counts.items()
+        ]
+        row, column, count = np.array(cells).reshape(-1, 3).T
+        counts = Counts(matrix(row, column, count.astype(float), (len(rows), len(scale))))
+        return Ratings(scale, None, counts, copies, items, receipt)
+    who = {name: place for place, name in enumerate(stored.raters)}
+    cells = [
+        (n, who[name], code[label])
+        for n, row in enumerate(rows)
+        for name, label in row.labels.items()
+    ]
+    row, rater, column = np.array(cells, dtype=int).reshape(-1, 3).T
+    entries = Entries(row, rater, column, (len(rows), len(who)))
+    return from_entries(entries, scale, tuple(stored.raters), items, receipt)
+
+
+def _factor(values: list[str | None]) -> Factor | None:
+    names: dict[str, int] = {}
+    codes = [-1 if value is None else names.setdefault(value, len(names)) for value in values]
+    return Factor(np.array(codes), tuple(names)) if names else None
+
+
+def changed_cells(before: dict[str, Any], after: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Between two sets of stored ratings; None where a cell was added or removed."""
+
+    def cells(stored: dict[str, Any]) -> dict[tuple[Any, ...], Any]:
+        found: dict[tuple[Any, ...], Any] = {}
+        seen: dict[str, int] = {}
+        for row in stored["items"]:
+            item = row["id"], seen.get(row["id"], 0)  # an id may recur in another group
+            seen[row["id"]] = item[1] + 1
+            for kind, key in (("rater", "labels"), ("category", "counts")):
+                found |= {(*item, kind, name): value for name, value in row.get(key, {}).items()}
+            found |= {
+                (*item, "field", name): row[name]
+                for name in (*_TRAITS, "weight", "copies")
+                if name in row
+            }
+        return found
+
+    old, new = cells(before), cells(after)
+    for key in {**old, **new}:
+        item, _, kind, name = key
+        blank = 0 if kind == "category" else None
+        if old.get(key, blank) != new.get(key, blank):
+            yield {
+                "item": item,
+                kind: name,
+                "before": old.get(key, blank),
+                "after": new.get(key, blank),
+            }

@@ -1,0 +1,149 @@
+"""Checks a record's seals, recomputes its results, and names whatever differs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from accord.analysis.analysis import Analysis, envelope
+from accord.model.errors import AccordError, InputError, listing
+from accord.model.ratings import Ratings
+from accord.read.load import load
+from accord.read.source import Source
+from accord.study.record import TOLERANCE, Record
+from accord.study.worksheet import worksheet
+
+# The figures that a definition fixes. Wording and screening rules may change between versions,
+# so the seals alone guard those.
+_RECOMPUTED = (
+    *("data", "agreement", "coefficients", "pairs", "by_category", "by_rater", "reference"),
+    *("groups", "units", "arithmetic", "sensitivity"),
+)
+_NOT_DEFINITIONS = {
+    "reason",
+    "interval",
+    "layout",
+    "stands_apart",
+    "leans_clearly",
+    "leans_to",
+    "own_share",
+    "others_share",
+    "weakest",
+}
+_RESAMPLED = {"se", "ci", "p_value"}
+_KEYED_BY_NAMES = (
+    "by_category",
+    "by_rater",
+    "reference",
+    "groups",
+    "category_totals",
+    "sensitivity",
+    "precision",
+)
+_MOST_NAMED = 50
+
+
+def verify(record: Record, sources: Sequence[Source] = ()) -> dict[str, Any]:
+    problems = [
+        f"The seal of '{part}' is broken: it was changed." for part in record.broken_seals()
+    ]
+    content = record.content
+    if content.get("ratings") is None and not sources and not problems:
+        names = listing(source["name"] for source in content["sources"])
+        raise InputError(
+            f"This record refers to its ratings by hash ({names}).", "give the file with --source."
+        )
+    resampled = False
+    try:
+        resampled = record.options.bootstrap is not None
+        problems += _differences_from_sources(record, sources)
+        protocol = record.protocol
+        if protocol is not None and protocol.state != "frozen":
+            problems.append("The seal of the protocol inside the record is broken.")
+        stored = content["results"]
+        problems += islice(
+            _differences(stored, _recomputed(record, sources), resampled), _MOST_NAMED
+        )
+    except (AccordError, LookupError, TypeError, ValueError, AttributeError) as error:
+        detail = (
+            error.cause if isinstance(error, AccordError) else f"{type(error).__name__}: {error}"
+        )
+        problems.append(
+            f"The results cannot be recomputed from this record ({' '.join(detail.split())[:200]})."
+        )
+    corrections = content.get("corrections")
+    return envelope("verification") | {
+        "verified": not problems,
+        "problems": problems,
+        "written_by": str(content.get("accord")),
+        "created": str(content.get("created")),
+        "corrections": len(corrections) if isinstance(corrections, list) else 0,
+        "source_checked": bool(sources),
+        "tolerance": TOLERANCE,
+        "bootstrap_replayed": False if resampled else None,
+    }
+
+
+def _differences_from_sources(record: Record, sources: Sequence[Source]) -> list[str]:
+    hashes = [source["sha256"] for source in record.content["sources"]]
+    return [
+        f"{s.title} is not a source of this record: its hash differs."
+        for s in sources
+        if s.digest() not in hashes
+    ]
+
+
+def _recomputed(record: Record, sources: Sequence[Source]) -> dict[str, Any]:
+    options = replace(record.options, anonymize=False, bootstrap=None, resample="items")
+    ratings: Ratings = (
+        record.ratings() if record.content["ratings"] else load(list(sources), options)
+    )
+    if record.content["command"] == "worksheet":
+        assert record.protocol is not None
+        return worksheet(ratings, record.protocol, options)
+    return Analysis(ratings, options).to_dict()
+
+
+def _differences(
+    stored: dict[str, Any], fresh: dict[str, Any], resampled: bool, path: str = ""
+) -> Iterator[str]:
+    if "stop" in fresh:
+        yield from (
+            f"The worksheet now stops: {each['message']}" for each in fresh["stop"]["conditions"]
+        )
+        return
+    for part in (part for part in _RECOMPUTED if part in stored):
+        old, new = stored[part], fresh.get(part)
+        if part == "groups":
+            for name in old:
+                yield from _differences(
+                    old[name], (new or {}).get(name, {}), resampled, f"groups.{name}."
+                )
+            continue
+        if part == "pairs":
+            old, new = (
+                {" & ".join(pair["raters"]): pair for pair in each or ()} for each in (old, new)
+            )
+            if stored["pairs_total"] > len(old):  # ties decide which of the weakest are listed
+                old = {name: pair for name, pair in old.items() if name in new}
+        skipped = _NOT_DEFINITIONS | (_RESAMPLED if resampled else set())
+        yield from _compare(old, new, path + part, skipped, part in _KEYED_BY_NAMES)
+
+
+def _compare(old: Any, new: Any, path: str, skipped: set[str], by_name: bool) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old if by_name else (key for key in old if key not in skipped):
+            yield from _compare(
+                old[key],
+                new.get(key),
+                f"{path}.{key}",
+                skipped,
+                not by_name and key in _KEYED_BY_NAMES,
+            )
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for place, pair in enumerate(zip(old, new, strict=True)):
+            yield from _compare(*pair, f"{path}.{place}", skipped, False)
+    elif old != new:
+        numbers = isinstance(old, (int, float)) and isinstance(new, (int, float))
+        if not (numbers and abs(old - new) <= TOLERANCE * max(1, abs(new))):
+            yield f"{path} is {old!r:.60} in the record, but recomputes to {new!r:.60}."
