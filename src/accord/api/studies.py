@@ -1,0 +1,244 @@
+"""The calls behind `accord protocol`, `worksheet`, `verify` and `amend`, and `--record`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from accord.analysis.compare import Round
+from accord.analysis.notes import disclosures
+from accord.analysis.prepare import anonymized, merged
+from accord.api.commands import FilePath, paths_of
+from accord.api.inputs import parse_for
+from accord.api.results import Report, Result
+from accord.model.errors import AmbiguityError, InputError, OptionError
+from accord.model.options import READING, Options, flag
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note
+from accord.read.load import load, sources_of
+from accord.read.source import Source
+from accord.study import amend as amending
+from accord.study import verify as verifying
+from accord.study import worksheet as sheet
+from accord.study.protocol import Protocol, template
+from accord.study.record import Record
+from accord.study.storage import refuse_existing, write_atomically
+
+_SHARED_BY_ROUNDS = (
+    "weights",
+    "single_ratings",
+    "min_overlap",
+    "pair_weighting",
+    "cluster",
+    "item_weight",
+)
+
+
+def _source(file: Any) -> Source:
+    if not (sources := sources_of(file)) or len(sources) > 1:
+        raise InputError("A protocol or a record must be one file.")
+    return sources[0]
+
+
+def _target(record: FilePath | bool | None) -> Path | None:
+    """Checked before any work is done."""
+    if record is None or isinstance(record, bool):
+        return None
+    refuse_existing(Path(record))
+    return Path(record)
+
+
+def _keep(result: Result | Report, record: Record, target: Path | None) -> None:
+    result.record = record.to_bytes()
+    if target is not None:
+        write_atomically(target, result.record)
+
+
+def protocol_new(path: FilePath) -> None:
+    """Write a commented protocol to fill in. An existing file is never replaced."""
+    write_atomically(Path(path), template().encode())
+
+
+def protocol_freeze(path: FilePath) -> dict[str, Any]:
+    """Seal a completed protocol in place, or refuse with all that it lacks. Gives its terms."""
+    protocol = Protocol.read(Source.at(Path(path)))
+    frozen = protocol.frozen()
+    if frozen is not protocol:
+        write_atomically(Path(path), frozen.text.encode(), overwrite=True)
+    return frozen.to_dict()
+
+
+def _governed(ratings: Ratings, options: Options, protocol: Protocol | None) -> Result:
+    result = Result(ratings, options)
+    if protocol is None:
+        return result
+    terms = protocol.terms()
+    planned = {
+        name: result.estimate(name) for name in (terms.plan.primary, *terms.plan.comparators)
+    }
+    if not options.coefficient:
+        result.coefficients = planned | {
+            n: e for n, e in result.coefficients.items() if n not in planned
+        }
+    notes = [sheet.PROTOCOL_TEXT_STAYS] * options.anonymize
+    notes += [
+        Note(stop.code, f"The protocol says: {stop.message}")
+        for stop in sheet.design_stops(terms)
+        if stop.analyze is None
+    ]
+    if len(result.coefficients) > len(planned):
+        notes.append(
+            Note(
+                "unplanned",
+                f"Planned: {', '.join(e.title for e in planned.values())}. The rest is "
+                "exploratory.",
+            )
+        )
+    if result.source.item_count != terms.units:
+        notes.append(
+            Note(
+                "units-differ",
+                f"The protocol plans {terms.units:,} units, but {result.source.item_count:,} "
+                "were rated.",
+            )
+        )
+    if not terms.design.independent_units and options.cluster is None:
+        notes.append(
+            Note(
+                "clusters-ignored",
+                "The protocol says that units are not independent, and without --cluster the "
+                "intervals ignore that.",
+            )
+        )
+    result.additions = {"protocol": protocol.to_dict(), "notes": [note._asdict() for note in notes]}
+    return result
+
+
+def recorded_analysis(
+    data: Any,
+    options: Options,
+    extra: dict[str, Any],
+    protocol: Any,
+    record: FilePath | bool | None,
+) -> Result:
+    target = _target(record)
+    frozen = None if protocol is None else Protocol.read(_source(protocol))
+    options = options if frozen is None else frozen.govern(options)
+    result = _governed(load(data, options, extra), options, frozen)
+    if record:
+        _keep(
+            result,
+            Record.of(
+                result.to_dict(), result.source, result.options, sources_of(data) or (), frozen
+            ),
+            target,
+        )
+    return result
+
+
+def _worksheet(
+    data: Any, protocol: Protocol, options: Options
+) -> tuple[dict[str, Any], Ratings | None]:
+    if stop := sheet.protocol_stop(protocol):
+        return sheet.stopped([stop], options), None
+    terms = protocol.terms()
+    try:
+        ratings = load(data, replace(options, categories=terms.names))
+    except AmbiguityError as error:
+        if error.question is None or error.question.option != "duplicates":
+            raise
+        cause = "" if options.anonymize else f" {error.cause}"
+        repeated = sheet.Stop("repeated-units", f"A unit is repeated.{cause}")
+        return sheet.stopped([*sheet.design_stops(terms), repeated], options), None
+    content = sheet.worksheet(ratings, protocol, options)
+    return content, None if "stop" in content else ratings
+
+
+def _report(content: dict[str, Any], sources: Sequence[Source] | None, *others: Any) -> Report:
+    return Report(content, paths_of(sources, *others))
+
+
+def _as_recorded(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
+    return anonymized(ratings, options) if options.anonymize else (ratings, options)
+
+
+def worksheet(
+    data: Any, *, protocol: Any, record: FilePath | bool | None = None, **options: Any
+) -> Report:
+    """The free-marginal worksheet under a frozen protocol. If it stops, `ok` is False."""
+    parsed, _ = parse_for("worksheet", options)
+    target, sources, frozen = _target(record), sources_of(data), Protocol.read(_source(protocol))
+    content, ratings = _worksheet(sources or data, frozen, parsed)
+    report = _report(content, sources, protocol)
+    if record and ratings is not None:
+        _keep(
+            report,
+            Record.of(content, *_as_recorded(ratings, parsed), sources or (), frozen),
+            target,
+        )
+    return report
+
+
+def verify(record: Any, *, source: Any = None) -> Report:
+    """Check a record's seals and recompute it. `source` also checks the ratings file's hash."""
+    file, sources = _source(record), sources_of(source) or []
+    return _report(verifying.verify(Record.read(file), sources), [file, *sources])
+
+
+def amend(
+    earlier: Any, data: Any, *, reason: str, record: FilePath | bool, **options: Any
+) -> Report:
+    """A new record of corrected ratings, which logs the reason, cells and earlier results."""
+    given, extra = parse_for("amend", options)
+    target, sources, old = _target(record), sources_of(data), Record.read(_source(earlier))
+    parsed, protocol = amending.options_for_amending(old, given), old.protocol
+    unchanged = replace(parsed, categories=old.options.categories)
+    if old.content["command"] == "worksheet" and protocol is not None:
+        content, ratings = _worksheet(sources or data, protocol, unchanged)
+    else:
+        ratings = amending.on_recorded_scale(load(sources or data, parsed, extra), old)
+        content = _governed(ratings, unchanged, protocol).to_dict()
+    if ratings is None:
+        return _report(content, sources, earlier)
+    ratings, unchanged = _as_recorded(ratings, unchanged)
+    log = amending.corrections(old, ratings, reason)
+    report = _report(content | {"corrections": log}, sources, earlier)
+    _keep(report, Record.of(content, ratings, unchanged, sources or (), protocol, log), target)
+    return report
+
+
+def recorded_round(source: Source, name: str, given: Options) -> tuple[Round, Options]:
+    record = Record.read(source)
+    record.require_intact()
+    fixed = [
+        flag(n)
+        for n in given.changed()
+        if n in (*READING, "categories", "drop_rater", "multi_label")
+    ]
+    if fixed:
+        raise OptionError(
+            f"A record's ratings are fixed, so {', '.join(fixed)} cannot apply to it."
+        )
+    options, protocol = record.options, record.protocol
+    changes = Options(merge=options.merge, drop_rater=options.drop_rater)
+    notes = tuple(Note(note.code, f"{name}: {note.message}") for note in disclosures(changes))
+    ratings = merged(record.ratings(), options.merge)
+    return Round(
+        name, ratings, protocol.terms().rubric_version if protocol else None, notes
+    ), options
+
+
+def shared_options(stored: Sequence[Options], given: Options) -> Options:
+    """Records bring their own weights and conventions, which must then be the same in all."""
+    for name in _SHARED_BY_ROUNDS:
+        values = {getattr(options, name) for options in stored}
+        if name in given.changed():
+            continue
+        if len(values) > 1 and name not in ("cluster", "item_weight"):
+            raise OptionError(
+                f"The records differ in {flag(name)}.", "give it, to use one for all."
+            )
+        given = replace(
+            given, **{name: max(values, key=lambda value: (value is not None, str(value)))}
+        )
+    return given

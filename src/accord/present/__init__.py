@@ -1,0 +1,1 @@
+"""One description of each section, and thin renderers of it."""

@@ -1,0 +1,72 @@
+"""A document as HTML that loads nothing: a whole page, or a part of one."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from accord.present.blocks import Document, Plot, printable
+
+
+@cache
+def environment(package: str = "accord.present") -> Environment:
+    return Environment(
+        loader=PackageLoader(package),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+@cache
+def stylesheet() -> str:
+    return files("accord.present").joinpath("templates/report.css").read_text("utf-8")
+
+
+def fragment(
+    document: Document,
+    *,
+    plots: bool = True,
+    brief: bool = False,
+    reword: Callable[[str], str] = str,
+    level: int = 1,
+) -> Markup:
+    def svg(plot: Plot) -> Markup:
+        from accord.present.plots import inline_svg
+
+        return Markup(inline_svg(plot.name, document.result, plot.description) if plots else "")
+
+    def with_blanks(text: str) -> Markup:
+        return Markup(
+            re.sub(r"\[[^][]*\]", r"<mark>\g<0></mark>", str(escape(reword(printable(text)))))
+        )
+
+    return Markup(
+        environment()
+        .get_template("document.html")
+        .render(
+            document=document,
+            brief=brief,
+            level=level,
+            svg=svg,
+            with_blanks=with_blanks,
+            plain=printable,
+            prose=lambda text: reword(printable(text)),
+            kind=lambda block: type(block).__name__,
+        )
+    )
+
+
+def render(document: Document, reword: Callable[[str], str] = str) -> str:
+    page = environment().get_template("page.html")
+    body = fragment(document, reword=reword)
+    return page.render(
+        title=printable(document.title),
+        style=Markup(stylesheet()),
+        body=body,
+        version=document.result["version"],
+    )

@@ -1,0 +1,71 @@
+"""A document as terminal text. Everything goes in as plain text, never as Rich markup."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table as Grid
+from rich.text import Text as Words
+
+from accord.present.blocks import Block, Bullets, Document, Facts, Plot, Table, Text, printable
+
+_WIDTH = 100
+
+
+def render(document: Document, console: Console, full: bool = False) -> None:
+    console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
+    with console.capture() as captured:
+        console.print(_words(document.title, "bold"))
+        for section in document.sections:
+            if blocks := [block for block in section.blocks if full or block.brief]:
+                if section.title != "What was rated":
+                    console.print()
+                    console.print(_words(section.title, "bold"))
+                for block in blocks:
+                    for part in _parts(block, console.width):
+                        console.print(
+                            part, soft_wrap=isinstance(block, Text) and block.style == "command"
+                        )
+        if document.more and not full:
+            console.print()
+            console.print(_words(document.more, "dim"))
+    console.file.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
+
+
+def _words(text: object, style: str = "") -> Words:
+    return Words(printable(text), style=style, overflow="fold")
+
+
+def _parts(block: Block, width: int) -> Iterator[RenderableType]:
+    if isinstance(block, Text):
+        yield _words(block.text)
+    elif isinstance(block, (Bullets, Facts)):
+        grid = Grid.grid(padding=(0, 2 if isinstance(block, Facts) else 1, 0, 0))
+        grid.add_column(max_width=width // 3)
+        grid.add_column()
+        for lead, text in (
+            block.pairs if isinstance(block, Facts) else (("-", line) for line in block.lines)
+        ):
+            grid.add_row(_words(lead), _words(text))
+        yield grid
+    else:
+        table = block.table if isinstance(block, Plot) else block
+        if table.caption:
+            yield _words(table.caption, "italic")
+        yield _grid(table)
+
+
+def _grid(table: Table) -> Grid:
+    grid = Grid(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), header_style=""
+    )
+    for place, header in enumerate(table.headers):
+        numeric = table.is_numeric(place)
+        # A number is never cut or wrapped; headings and words give way instead.
+        least = max((len(str(row[place])) for row in table.rows), default=0) if numeric else None
+        grid.add_column(
+            _words(header), justify="right" if numeric else "left", min_width=least, overflow="fold"
+        )
+    for row in table.rows:
+        grid.add_row(*map(_words, row))
+    return grid
