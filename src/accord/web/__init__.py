@@ -1,0 +1,1 @@
+"""The local calculator: parses a request, calls `api`, and shows the result."""

@@ -1,0 +1,40 @@
+"""Starts the calculator on loopback."""
+
+import os
+import socket
+import threading
+import webbrowser
+from importlib import import_module
+
+import uvicorn
+
+from accord.model.errors import AccordError
+from accord.web.app import create_app
+
+
+def serve(port: int, browser: bool) -> None:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        reason = os.strerror(error.errno or 0)
+        raise AccordError(
+            f"Cannot listen on port {port}: {reason}.", "choose another with --port."
+        ) from None
+    port = listener.getsockname()[1]
+    address = f"http://127.0.0.1:{port}/"
+    print(f"accord is at {address} (Ctrl-C stops it). Ratings stay on this machine.", flush=True)
+    threading.Thread(target=import_module, args=["accord.present.plots"], daemon=True).start()
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    # Nothing is logged: even an error's text could quote a rating.
+    config = uvicorn.Config(
+        create_app(port), log_level="critical", access_log=False, server_header=False
+    )
+    _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Ctrl-C should not wait for a long analysis to end."""
+        self.config.app.state.jobs.stop_all()  # type: ignore[union-attr]
+        await super().shutdown(sockets)

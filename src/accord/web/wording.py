@@ -1,0 +1,63 @@
+"""The page has fields where the command line has flags, so messages must name the fields."""
+
+import re
+
+from accord.model.options import SPECS, flag
+
+FIELDS = {
+    "layout": "Layout",
+    "transpose": "Each row is a rater",
+    "header": "First row",
+    "unnamed_raters": "Columns are slots, not people",
+    "item": "Item column",
+    "rater": "Rater column",
+    "label": "Label column",
+    "raters": "Raters who count",
+    "sheet": "Sheet",
+    "question": "Question",
+    "encoding": "Text encoding",
+    "keep_unfinished": "Count unfinished responses",
+    "categories": "Categories, in order",
+    "missing": "Also means not rated",
+    "duplicates": "If rated twice",
+    "single_ratings": "Items rated once",
+    "multi_label": "Separator in sets of labels",
+    "merge": "Merge categories",
+    "drop_rater": "Raters to leave out",
+    "weights": "Weights",
+    "coefficient": "Coefficients",
+    "min_overlap": "Fewest shared items for a pair",
+    "confidence_level": "Confidence level",
+    "bootstrap": "Bootstrap resamples",
+    "resample": "Resample",
+    "seed": "Seed",
+    "cluster": "Clusters",
+    "by": "Groups",
+    "item_weight": "Item weights",
+    "reference": "Reference standard",
+    "anonymize": "Replace names with neutral ones",
+}
+CHOICES = {
+    "counts": "Counts: each column is a category",
+    "wide": "Ratings: each column is a rater",
+    "long": "One rating in each row",
+    "table": "Two raters' cross-table",
+    "first": "The first rating counts",
+    "last": "The last rating counts",
+    "quadratic": "Measurements: near misses earn credit",
+    "nominal": "Codes: only a match counts",
+}
+_NAMES = {flag(name): FIELDS.get(name, name.replace("_", " ")) for name in SPECS}
+_NAMES["--no-header"] = FIELDS["header"]
+_FLAG = re.compile(rf"(?<![\w'-])({'|'.join(sorted(_NAMES, key=len, reverse=True))})(?![\w-])(=?)")
+_COMMANDS = {
+    "run `accord protocol freeze`": "freeze it",
+    "`accord analyze --protocol`": "the calculator",
+    "This command handles": "The calculator handles",
+}
+
+
+def without_flags(text: str) -> str:
+    for command, words in _COMMANDS.items():
+        text = text.replace(command, words)
+    return _FLAG.sub(lambda found: f"“{_NAMES[found[1]]}”{' ' * bool(found[2])}", text)
