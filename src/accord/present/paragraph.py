@@ -215,7 +215,7 @@ def analysis_paragraph(result: Json) -> Section:
         _BLANKS,
         *_changes(result),
         f"We computed {draft.coefficients(entries)}, "
-        f"{'with ' + _joined(sorted(weights)) + ' weights' if weights else 'unweighted'}. {primary}",
+        f"{f'with {_joined(sorted(weights))} weights' if weights else 'unweighted'}. {primary}",
         *dict.fromkeys(draft.intervals(entry) for entry in entries.values() if entry["ci"]),
     ]
     return draft.section(

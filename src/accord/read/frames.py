@@ -73,7 +73,7 @@ def _from_pandas(column: Any) -> pl.Series:
         except TypeError:  # lists and sets
             return as_series(column.to_numpy(dtype=object))
     texts = [*map(cell_text, distinct), ""]
-    names = pl.Series(texts, dtype=pl.Enum(dict.fromkeys(texts)))
+    names = pl.Series(texts, dtype=pl.Enum(list(dict.fromkeys(texts))))
     return names.gather(codes)  # pandas marks a gap -1, which picks the last name
 
 

@@ -1,6 +1,6 @@
 """One pass over a table's rows, which leaves a few small integers for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,50 +12,17 @@ from accord.model.items import Factor, Ids, row_numbers
 from accord.model.matrices import Array, code_type
 from accord.model.options import Options, text_of
 from accord.model.scale import fold, number_of, tidy
-from accord.read.cells import Cells, encode_numbers
+from accord.read.cells import Cells
 from accord.read.labels import check_category_limit
 from accord.read.roles import Roles
 from accord.read.rules import is_summary_row
 from accord.read.table import Table
+from accord.read.vocabulary import Vocabulary
 
 # Up to this many rows, ids may have been typed, so spaces and letter case are forgiven.
 TYPED_ROWS = 100_000
 _KEPT_ID_BYTES = 96 * limits.MIB
 _FOOTER_ROWS = 30
-
-
-class Vocabulary:
-    """Gives each distinct text a code that holds across columns and batches; 0 is a blank."""
-
-    def __init__(self) -> None:
-        self._categories = pl.Categories.random()
-        self._type = pl.Categorical(self._categories)
-        self._blank = pl.Series([""], dtype=self._type)  # also keeps the categories alive
-
-    def encode(self, frame: pl.DataFrame) -> list[Array]:
-        texts = [name for name, kind in frame.schema.items() if kind in (pl.String, pl.Categorical)]
-        coded = frame.select(pl.col(texts).cast(self._type).to_physical().fill_null(0))
-        columns = [
-            coded[column.name].to_numpy() if column.name in coded else self._by_lookup(column)
-            for column in frame
-        ]
-        dtype = np.min_scalar_type(max(int(column.max(initial=0)) for column in columns))
-        return [column.astype(dtype, copy=False) for column in columns]
-
-    def _by_lookup(self, column: pl.Series) -> Array:
-        if isinstance(column.dtype, pl.Enum):
-            names: Sequence[str] = [*column.dtype.categories, ""]
-            codes = column.to_physical().cast(pl.UInt32).fill_null(len(names) - 1).to_numpy()
-        else:
-            codes, names = encode_numbers(column.to_numpy())
-        known = pl.Series(names, dtype=self._type).to_physical().to_numpy()
-        return np.asarray(known.astype(np.min_scalar_type(known.max())).take(codes))
-
-    def __len__(self) -> int:
-        return len(self._categories.to_series())
-
-    def spellings(self) -> list[str]:
-        return [text or "" for text in self._categories.to_series().to_list()]
 
 
 class IdStore:

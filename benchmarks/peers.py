@@ -1,0 +1,78 @@
+"""The same numbers from other packages, each by the fastest route that we found."""
+
+from itertools import combinations
+
+import krippendorff
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.metrics import cohen_kappa_score
+from statsmodels.stats import inter_rater
+
+WIDE_SCRIPT = """
+import sys, krippendorff, numpy as np, pandas as pd
+frame = pd.read_csv(sys.argv[1], engine="pyarrow").iloc[:, 1:]
+codes, labels = pd.factorize(pd.concat([frame[name] for name in frame]))
+print(krippendorff.alpha(codes.reshape(frame.shape[1], -1), value_domain=np.arange(len(labels)),
+                         level_of_measurement="nominal"))
+"""
+LONG_SCRIPT = """
+import sys, krippendorff, numpy as np, pandas as pd
+frame = pd.read_csv(sys.argv[1], engine="pyarrow", usecols=["item", "label"])
+(item, items), (label, labels) = pd.factorize(frame["item"]), pd.factorize(frame["label"])
+counts = np.bincount(item * len(labels) + label, minlength=len(items) * len(labels))
+print(krippendorff.alpha(value_counts=counts.reshape(len(items), -1),
+                         level_of_measurement="nominal"))
+"""
+SMALL_SCRIPT = """
+import sys, pandas as pd
+from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
+print(fleiss_kappa(aggregate_raters(pd.read_csv(sys.argv[1]).iloc[:, 1:].to_numpy())[0]))
+"""
+READ_SCRIPT = "import sys, polars; polars.read_csv(sys.argv[1], infer_schema=False)"
+
+
+def alpha(codes, categories, level="nominal"):
+    return krippendorff.alpha(
+        codes.T, value_domain=np.arange(categories), level_of_measurement=level
+    )
+
+
+def alpha_of_frame(frame):
+    frame = (
+        frame
+        if isinstance(frame, pd.DataFrame)
+        else frame.to_pandas(use_pyarrow_extension_array=True)
+    )
+    codes, labels = pd.factorize(pd.concat([frame[name] for name in frame]))
+    codes = codes.reshape(frame.shape[1], -1).T
+    return alpha(np.where(codes < 0, np.nan, codes) if codes.min() < 0 else codes, len(labels))
+
+
+def counts_of_long(frame):
+    (item, items), (label, labels) = pd.factorize(frame["item"]), pd.factorize(frame["label"])
+    counts = np.bincount(item * len(labels) + label, minlength=len(items) * len(labels))
+    return counts.reshape(len(items), -1)
+
+
+def fleiss(codes):
+    return inter_rater.fleiss_kappa(inter_rater.aggregate_raters(codes)[0])
+
+
+def light(codes):
+    return np.mean(
+        [cohen_kappa_score(a, b) for a, b in combinations(np.asfortranarray(codes).T, 2)]
+    )
+
+
+def bootstrap_lower_end(codes, resamples):
+    table = inter_rater.aggregate_raters(codes)[0]
+    found = stats.bootstrap(
+        (np.arange(len(table)),),
+        lambda rows: inter_rater.fleiss_kappa(table[rows]),
+        n_resamples=resamples,
+        method="percentile",
+        vectorized=False,
+        rng=0,
+    )
+    return found.confidence_interval.low
