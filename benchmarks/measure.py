@@ -35,7 +35,7 @@ def output_of(*command):
 
 
 def peak_of(*command):
-    """Seconds and peak resident MiB, through a small parent: a child starts at its parent's peak."""
+    """Seconds and peak resident MiB. A small parent, since a child starts at its parent's peak."""
     script = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"

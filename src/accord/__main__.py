@@ -1,21 +1,31 @@
 """The `accord` command's entry point."""
 
+import contextlib
 import gc
 import io
+import os
 import sys
 
 
 def main() -> None:
     # Imports make many objects and no garbage; collecting among them costs a fifth of a short run.
     gc.set_threshold(1_000_000)
+    # Files are parsed on a second thread, which should neither wait long for the interpreter
+    # nor compete with OpenBLAS's threads, which spin while they have nothing to do.
+    sys.setswitchinterval(0.0002)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
     from accord.cli.commands import app
 
     try:
         app(prog_name="accord")
-    finally:
-        gc.freeze()  # spares a last collection at exit
+    except SystemExit as done:
+        # Everything is written by now, and unloading the libraries would add a tenth to a run.
+        with contextlib.suppress(BrokenPipeError):
+            sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(done.code if isinstance(done.code, int) else 1)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,7 @@ from accord.analysis.columns import Columns
 from accord.analysis.estimates import rater_obstacle
 from accord.api import saving
 from accord.model.errors import AccordError
-from accord.present.blocks import Json, Plot
-from accord.present.describe import describe
+from accord.present.blocks import Document, Json, Plot
 from accord.study.storage import write_atomically
 
 if TYPE_CHECKING:
@@ -33,6 +32,12 @@ class Shown:
 
     def for_report(self) -> Json:
         return self.to_dict()
+
+    def document(self) -> Document:
+        """The report's sections, which every format renders."""
+        from accord.present.describe import describe
+
+        return describe(self.for_report())
 
     def _item_list(self) -> Callable[[], "pl.DataFrame"] | None:
         return None
@@ -51,7 +56,7 @@ class Shown:
         """The report's plots, by name."""
         from accord.present.plots import draw
 
-        document = describe(self.for_report())
+        document = self.document()
         blocks = [block for section in document.sections for block in section.blocks]
         return {
             block.name: draw(block.name, document.result)
@@ -68,13 +73,13 @@ class Shown:
 
         stream = io.StringIO()
         console = Console(file=stream, force_terminal=False, force_jupyter=False)
-        terminal.render(replace(describe(self.for_report()), more=""), console)
+        terminal.render(replace(self.document(), more=""), console)
         return stream.getvalue().rstrip()
 
     def _repr_html_(self) -> str:
         from accord.present import html
 
-        return str(html.fragment(describe(self.for_report()), plots=False, brief=True, level=3))
+        return str(html.fragment(self.document(), plots=False, brief=True, level=3))
 
 
 class Report(Shown):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from accord.model.errors import AccordError, OptionError
 from accord.present.blocks import Json
-from accord.present.describe import describe
 from accord.study.storage import readable_json
 
 if TYPE_CHECKING:
@@ -69,6 +68,7 @@ def rendered(
     reword: Callable[[str], str] = str,
 ) -> bytes:
     from accord.present import markdown, spreadsheet
+    from accord.present.describe import describe
 
     if suffix == ".json":
         return (readable_json(whole()) + "\n").encode()

@@ -1,200 +1,136 @@
 """The commands. Each has the name of its library call."""
 
 import json
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
 import accord
+from accord.cli import parameters as take
 from accord.cli.output import refusing, run
-from accord.cli.parameters import with_options
+from accord.cli.parameters import PATH
 
-app = typer.Typer(
-    help="Measure how well raters agree. Start with: accord analyze ratings.csv",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(accord.__version__, message="accord %(version)s")
+def app() -> None:
+    """Measure how well raters agree. Start with: accord analyze ratings.csv"""
+
+
+app.command_class = take.Command
+
+
+@app.command()
+@take.files
+@take.as_json
+@take.full
+@take.outputs
+@take.protocol()
+@take.record()
+def analyze(files: tuple[str, ...], **given: Any) -> None:
+    """Every coefficient, with intervals and diagnostics.
+
+    FILE is a table of ratings or a labelling tool's export; - reads standard input. Several files
+    of items and labels are one rater each.
+    """
+    run(partial(accord.analyze, files), **given)
+
+
+@app.command()
+@take.files
+@take.as_json
+@take.full
+@take.outputs
+def compare(files: tuple[str, ...], **given: Any) -> None:
+    """Rounds side by side, with each difference's interval.
+
+    Give ratings files or records, the earliest first; or one file and --by.
+    """
+    run(partial(accord.compare, *files), **given)
+
+
+@app.command()
+@take.files
+@click.option("--model", metavar="RATER", required=True, help="The rater who is a model.")
+@click.option(
+    "--epsilon",
+    metavar="E",
+    default=0.2,
+    help="The allowance for a model's lower cost. Default: 0.2.",
 )
-protocol_app = typer.Typer(help="Write and freeze a study's protocol.", no_args_is_help=True)
-
-Files = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="Ratings. - reads standard input.")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON at full precision.")]
-Full = Annotated[bool, typer.Option("--full", help="Print every table.")]
-Outputs = Annotated[
-    list[Path] | None,
-    typer.Option("--output", metavar="PATH", help="Also write .html, .md, .json, .xlsx or .csv."),
-]
-_RECORD = typer.Option("--record", metavar="PATH", help="Write a verifiable record here.")
-_PROTOCOL = typer.Option("--protocol", metavar="PATH", help="A frozen protocol.")
-ProtocolPath = Annotated[Path, typer.Argument(metavar="PATH", help="The protocol's file.")]
-RecordPath = Annotated[Path, typer.Argument(metavar="RECORD", help="A record.")]
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"accord {accord.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _accord(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version."),
-    ] = False,
-) -> None:
-    pass
-
-
-@app.command()
-@with_options
-def analyze(
-    files: Files,
-    as_json: AsJson = False,
-    full: Full = False,
-    output: Outputs = None,
-    protocol: Annotated[Path | None, _PROTOCOL] = None,
-    record: Annotated[Path | None, _RECORD] = None,
-    **options: Any,
-) -> None:
-    """Every coefficient, with intervals and diagnostics."""
-    run(
-        lambda: accord.analyze(files, protocol=protocol, record=record, **options),
-        as_json,
-        output,
-        full,
-        record,
-    )
-
-
-@app.command()
-@with_options
-def compare(
-    files: Files,
-    as_json: AsJson = False,
-    full: Full = False,
-    output: Outputs = None,
-    **options: Any,
-) -> None:
-    """Rounds, records or groups, with each difference's interval."""
-    run(lambda: accord.compare(*files, **options), as_json, output, full)
-
-
-@app.command()
-@with_options
-def judge(
-    files: Files,
-    model: Annotated[str, typer.Option(metavar="RATER", help="The rater who is a model.")],
-    epsilon: Annotated[
-        float, typer.Option(metavar="E", help="The allowance for a model's lower cost.")
-    ] = 0.2,
-    as_json: AsJson = False,
-    full: Full = False,
-    output: Outputs = None,
-    **options: Any,
-) -> None:
+@take.as_json
+@take.full
+@take.outputs
+def judge(files: tuple[str, ...], **given: Any) -> None:
     """Whether a model can stand in for a human rater."""
-    run(lambda: accord.judge(files, model=model, epsilon=epsilon, **options), as_json, output, full)
+    run(partial(accord.judge, files), **given)
 
 
 @app.command()
-@with_options
-def plan(
-    width: Annotated[float, typer.Option(metavar="W", help="The interval's full width.")],
-    pilot: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A pilot study's ratings.")
-    ] = None,
-    kappa: Annotated[
-        float | None, typer.Option(metavar="K", help="The expected Fleiss' kappa.")
-    ] = None,
-    raters: Annotated[
-        str | None,
-        typer.Option(metavar="N", help="Ratings per item; with --pilot, its raters' names."),
-    ] = None,
-    shares: Annotated[
-        str | None, typer.Option(metavar="P,Q", help="The categories' expected shares.")
-    ] = None,
-    as_json: AsJson = False,
-    **options: Any,
-) -> None:
+@click.option("--width", metavar="W", type=float, required=True, help="The interval's full width.")
+@click.option("--pilot", metavar="FILE", help="A pilot study's ratings.")
+@click.option("--kappa", metavar="K", type=float, help="The expected Fleiss' kappa.")
+@click.option("--raters", metavar="N", help="Ratings per item; with --pilot, its raters' names.")
+@click.option("--shares", metavar="P,Q", help="The categories' expected shares.")
+@take.as_json
+def plan(**given: Any) -> None:
     """How many items an interval of a given width needs."""
-    run(
-        lambda: accord.plan(
-            width=width, pilot=pilot, kappa=kappa, raters=raters, shares=shares, **options
-        ),
-        as_json,
-    )
+    run(accord.plan, **given)
 
 
 @app.command()
-@with_options
-def ioa(files: Files, as_json: AsJson = False, output: Outputs = None, **options: Any) -> None:
+@take.files
+@take.as_json
+@take.outputs
+def ioa(files: tuple[str, ...], **given: Any) -> None:
     """Six measures of two observers' interobserver agreement."""
-    run(lambda: accord.ioa(files, **options), as_json, output)
+    run(partial(accord.ioa, files), **given)
 
 
 @app.command()
-@with_options
-def worksheet(
-    files: Files,
-    protocol: Annotated[Path, _PROTOCOL],
-    as_json: AsJson = False,
-    output: Outputs = None,
-    record: Annotated[Path | None, _RECORD] = None,
-    **options: Any,
-) -> None:
-    """The strict free-marginal worksheet, under a frozen protocol."""
-    run(
-        lambda: accord.worksheet(files, protocol=protocol, record=record, **options),
-        as_json,
-        output,
-        record=record,
-    )
+@take.files
+@take.protocol(required=True)
+@take.as_json
+@take.outputs
+@take.record()
+def worksheet(files: tuple[str, ...], **given: Any) -> None:
+    """The free-marginal worksheet, under a frozen protocol."""
+    run(partial(accord.worksheet, files), **given)
 
 
 @app.command()
-def verify(
-    record: RecordPath,
-    source: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="The ratings file, to check its hash.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+@click.argument("file", metavar="RECORD", type=PATH)
+@click.option("--source", type=PATH, multiple=True, help="The ratings file, to check its hash.")
+@take.as_json
+def verify(file: Path, **given: Any) -> None:
     """Check a record's seals, and recompute its results."""
-    run(lambda: accord.verify(record, source=source), as_json)
+    run(partial(accord.verify, file), **given)
 
 
 @app.command()
-@with_options
-def amend(
-    earlier: RecordPath,
-    files: Files,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the ratings were corrected.")],
-    record: Annotated[Path, _RECORD],
-    as_json: AsJson = False,
-    output: Outputs = None,
-    **options: Any,
-) -> None:
+@click.argument("earlier", metavar="RECORD", type=PATH)
+@take.files
+@click.option("--reason", required=True, help="Why the ratings were corrected.")
+@take.record(required=True)
+@take.as_json
+@take.outputs
+def amend(earlier: Path, files: tuple[str, ...], **given: Any) -> None:
     """Write a corrected record that logs what changed."""
-    run(
-        lambda: accord.amend(earlier, files, reason=reason, record=record, **options),
-        as_json,
-        output,
-        record=record,
-    )
+    run(partial(accord.amend, earlier, files), **given)
 
 
 @app.command()
-def serve(
-    port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")
-    ] = 8765,
-    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
-) -> None:
+@click.option(
+    "--port",
+    metavar="N",
+    type=click.IntRange(0, 65535),
+    default=8765,
+    help="The port; 0 takes a free one. Default: 8765.",
+)
+@click.option("--browser/--no-browser", default=True, help="Whether to open the page.")
+def serve(port: int, browser: bool) -> None:
     """Start the web calculator, on this machine only."""
     with refusing():
         from accord.web.server import serve as start
@@ -202,24 +138,26 @@ def serve(
         start(port, browser)
 
 
-@protocol_app.command()
-def new(path: ProtocolPath) -> None:
+@app.group()
+def protocol() -> None:
+    """Write and freeze a study's protocol."""
+
+
+@protocol.command()
+@click.argument("path", type=PATH)
+def new(path: Path) -> None:
     """Write a commented protocol to fill in."""
     with refusing():
         accord.protocol_new(path)
-    print(f"Wrote {path}. Fill it in with a text editor, then run `accord protocol freeze` on it.")
+    click.echo(f"Wrote {path}. Fill it in with a text editor, then run: accord protocol freeze")
 
 
-@protocol_app.command()
-def freeze(path: ProtocolPath, as_json: AsJson = False) -> None:
+@protocol.command()
+@click.argument("path", type=PATH)
+@take.as_json
+def freeze(path: Path, as_json: bool) -> None:
     """Check a completed protocol, and seal it in place."""
     with refusing():
         terms = accord.protocol_freeze(path)
-    print(
-        json.dumps(terms)
-        if as_json
-        else f"{path} is frozen, as of {terms['frozen_at']}.\nSeal: {terms['sha256']}"
-    )
-
-
-app.add_typer(protocol_app, name="protocol")
+    said = f"{path} is frozen, as of {terms['frozen_at']}.\nSeal: {terms['sha256']}"
+    click.echo(json.dumps(terms) if as_json else said)

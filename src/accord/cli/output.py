@@ -1,19 +1,21 @@
 """Runs a command's work with progress and clear errors, then shows or saves its result."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import typer
 
 from accord.model import progress
 from accord.model.errors import AccordError
 from accord.present.blocks import printable
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from accord.api.results import Report, Result
 
 _QUIET_SECONDS = 0.7
@@ -29,25 +31,34 @@ def refusing() -> Iterator[None]:
         yield
     except AccordError as error:
         say(f"Error: {error}")
-        raise typer.Exit(2) from None
+        sys.exit(2)
     except MemoryError:
-        say(
-            "Error: This analysis needs more memory than is free.\nHint: ask for less with "
-            "--coefficient."
-        )
-        raise typer.Exit(2) from None
+        say("Error: This needs more memory than is free.\nHint: ask for less with --coefficient.")
+        sys.exit(2)
     except KeyboardInterrupt:
         say("Stopped.")
-        raise typer.Exit(130) from None
+        sys.exit(130)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[None]:
-    """Appears only on a terminal, and only once the work has taken a while."""
-    started, shown = time.monotonic(), dict[str, Any]()
+class _Watcher(ExitStack):
+    """Hears how far long work is. Shows a bar on a terminal, once it has taken a while."""
 
-    def listen(task: str, done: int, total: int | None) -> None:
-        if not shown and time.monotonic() - started > _QUIET_SECONDS:
+    def __init__(self) -> None:
+        super().__init__()
+        self._started = time.monotonic()
+        self._bar: Progress | None = None
+        self._loader: threading.Thread | None = None
+
+    def __call__(self, task: str, done: int, total: int | None) -> None:
+        if self._loader is None and task.startswith("Reading"):
+            # Polars parses without the interpreter's lock, which leaves time to load SciPy.
+            self._loader = threading.Thread(target=import_module, args=["scipy.special"])
+            self._loader.start()
+        if (
+            self._bar is None
+            and time.monotonic() - self._started > _QUIET_SECONDS
+            and sys.stderr.isatty()
+        ):
             from rich.console import Console
             from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
@@ -56,40 +67,44 @@ def _progress_bar() -> Iterator[None]:
                 BarColumn(),
                 TaskProgressColumn(),
             )
-            shown["bar"] = stack.enter_context(
+            self._bar = self.enter_context(
                 Progress(*columns, console=Console(stderr=True), transient=True)
             )
-            shown["task"] = shown["bar"].add_task("", total=None)
-        if shown:
-            shown["bar"].update(
-                shown["task"], description=printable(task), completed=done, total=total or None
+            self._bar.add_task("", total=None)
+        if self._bar is not None:
+            self._bar.update(
+                self._bar.task_ids[0], description=printable(task), completed=done, total=total
             )
-
-    with ExitStack() as stack:
-        if sys.stderr.isatty():
-            stack.enter_context(progress.listening(listen))
-        yield
 
 
 def run(
-    work: Callable[[], "Result | Report"],
+    call: Callable[..., "Result | Report"],
     as_json: bool,
-    outputs: Sequence[Path] | None = None,
+    outputs: Sequence[Path] = (),
     full: bool = False,
-    record: Path | None = None,
+    **options: Any,
 ) -> None:
-    with refusing(), _progress_bar():
+    record = options.get("record")
+    with refusing():
         from accord.api.saving import check_target
-        from accord.present.describe import describe
 
-        for path in outputs or ():
+        for path in outputs:
             check_target(path, ())
             if record is not None and path.resolve() == record.resolve():
                 raise AccordError("--output and --record name the same file.")
-        result = work()
-        content = result.to_dict() if as_json else result.for_report()
-        for path in outputs or ():
-            result.save(path)
+        with _Watcher() as watcher, progress.listening(watcher):
+            result = call(**options)
+            content = result.to_dict() if as_json else result.for_report()
+            for path in outputs:
+                result.save(path)
+        _show(content, as_json, full)
+    for path in [*outputs, *([record] if result.record else [])]:
+        say(f"Wrote {path}")
+    if not result.ok:
+        sys.exit(1)
+
+
+def _show(content: dict[str, Any], as_json: bool, full: bool) -> None:
     if as_json:
         from accord.study.storage import readable_json
 
@@ -98,10 +113,7 @@ def run(
         from rich.console import Console
 
         from accord.present import terminal
+        from accord.present.describe import describe
 
         terminal.render(describe(content), Console(), full)
     sys.stdout.flush()
-    for path in [*(outputs or ()), *([record] if record and result.record else [])]:
-        say(f"Wrote {path}")
-    if not result.ok:
-        raise typer.Exit(1)

@@ -1,53 +1,67 @@
 """Gives each command the options that it takes, from their one definition."""
 
-import inspect
-from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 from accord.model.options import DEFAULTS, READING, SPECS, TAKES, flag
 
-Command = TypeVar("Command", bound=Callable[..., None])
+PATH = click.Path(path_type=Path)
 
-_TYPES: dict[str, Any] = {
-    "flag": bool,
-    "switch": bool | None,
-    "text": str | None,
-    "list": str | None,
-    "integer": int | None,
-    "number": float | None,
-    "repeated": list[str] | None,
-}
-_UNCERTAINTY = ("confidence_level", "interval", "bootstrap", "seed", "resample", "cluster")
+files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON at full precision.")
+full = click.option("--full", is_flag=True, help="Print every table.")
+outputs = click.option(
+    "--output",
+    "outputs",
+    type=PATH,
+    multiple=True,
+    help="Also write a report: .html, .md, .json, .xlsx or .csv.",
+)
 
 
-def _parameter(name: str) -> inspect.Parameter:
+def record(required: bool = False) -> Any:
+    return click.option("--record", type=PATH, required=required, help="Write a verifiable record.")
+
+
+def protocol(required: bool = False) -> Any:
+    return click.option("--protocol", type=PATH, required=required, help="A frozen protocol.")
+
+
+def _option(name: str) -> click.Option:
     spec, default = SPECS[name], getattr(DEFAULTS, name)
-    option = typer.Option(
-        flag(name) + (f"/--no-{name}" if spec.kind == "switch" else ""),
-        help=spec.help + (f" Default: {default}." if default else ""),
+    settings: dict[str, Any] = {"default": None}
+    if spec.kind == "flag":
+        settings["is_flag"] = True
+    elif spec.kind == "repeated":
+        settings = {"multiple": True}
+    return click.Option(
+        [flag(name) + f"/--no-{name}" * (spec.kind == "switch")],
+        help=spec.help
+        + " Repeatable." * (spec.kind == "repeated")
+        + f" Default: {default}." * bool(default),
         metavar=spec.metavar or None,
-        show_default=False,
-        rich_help_panel="Reading"
-        if name in READING
-        else "Intervals"
-        if name in _UNCERTAINTY
-        else "Analysis",
-    )
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=False if spec.kind == "flag" else None,
-        annotation=Annotated[_TYPES[spec.kind], option],
+        **settings,
     )
 
 
-def with_options(command: Command) -> Command:
-    """Spells out the command's `**options`, for Typer to read."""
-    signature = inspect.signature(command)
-    own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-    parameters = [*own, *map(_parameter, TAKES[command.__name__])]
-    command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {each.name: each.annotation for each in parameters}
-    return command
+class Command(click.Command):
+    """Takes its options from `TAKES`, and lists those for reading apart."""
+
+    def __init__(self, name: str, **settings: Any) -> None:
+        super().__init__(name, **settings)
+        self.params += map(_option, TAKES.get(name, ()))
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {"Options": [], "Reading the file": []}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (line := parameter.get_help_record(ctx)):
+                reads = parameter.name in READING and parameter.name in TAKES.get(
+                    str(self.name), ()
+                )
+                groups["Reading the file" if reads else "Options"].append(line)
+        for title, lines in groups.items():
+            if lines:
+                with formatter.section(title):
+                    formatter.write_dl(lines, col_max=26)

@@ -37,6 +37,17 @@ def tally(index: Array, weights: Array | None, size: int) -> Array:
     return np.asarray(sum(np.bincount(index[part], minlength=size) for part in parts))
 
 
+def look_up(table: Array, codes: Array) -> Array:
+    """`table[codes]`. NumPy widens narrow codes first, which is cheap only within the cache."""
+    if codes.size <= _CACHE_CELLS or codes.dtype == np.intp:
+        return table.take(codes)
+    found = np.empty_like(codes, dtype=table.dtype)
+    flat = codes.ravel("K")
+    for part in chunks(len(flat), 4):
+        table.take(flat[part], out=found.ravel("K")[part], mode="wrap")
+    return found
+
+
 def matrix(row: Array, column: Array, values: Array | None, shape: tuple[int, int]) -> Matrix:
     """Sums by cell: dense where that costs little, else sparse."""
     cells = shape[0] * shape[1]
@@ -98,9 +109,8 @@ def compact(codes: Array, size: int) -> tuple[Array, Array]:
     """The codes that occur, in order, and each element's place among them."""
     if size > 4 * len(codes) + 2**16:
         return np.unique(codes, return_inverse=True)
-    occurs = np.zeros(size, dtype=bool)
-    occurs[codes] = True
-    return np.flatnonzero(occurs), places(occurs)[codes]
+    occurs = tally(codes, None, size) > 0
+    return np.flatnonzero(occurs), look_up(places(occurs), codes)
 
 
 def places(keep: Array) -> Array:
@@ -164,4 +174,4 @@ def _pack(columns: list[Array], base: int, length: int, always: bool) -> Distinc
         row_of_key = places(frequency > 0)
         if not (columns := columns[width:]):
             return Distinct(known, frequency[used], key, row_of_key)
-        key = row_of_key[key]
+        key = look_up(row_of_key.astype(np.min_scalar_type(room)), key)

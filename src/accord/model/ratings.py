@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from accord.model.items import Items
-from accord.model.matrices import Array, Matrix, compact, distinct_rows, places, tally
+from accord.model.matrices import Array, Matrix, code_type, compact, places, tally
 from accord.model.receipt import Receipt
 from accord.model.rows import Counts, Patterns, Rows
 from accord.model.scale import Scale
@@ -34,14 +34,18 @@ class Profiles:
 
 
 def count_profiles(rows: Rows, categories: int, *, always: bool = False) -> Profiles:
-    counts = rows.counts(categories)
-    size = rows.size.astype(float, copy=False)
-    worthwhile = always or (len(size) > 300 and not isinstance(rows, Counts))
-    if not worthwhile or not isinstance(counts, np.ndarray) or not 0 < size.max() < 2**15:
-        return Profiles(counts, size, None)
-    found = distinct_rows(counts.astype(np.uint16), int(size.max()) + 1, always=always)
-    distinct = found.rows.astype(float)
-    return Profiles(distinct, distinct.sum(1), found.row_of_key[found.key])
+    """Equal profiles are joined where that pays; `always` is for work that will be repeated."""
+    if always or (len(rows) > 300 and not isinstance(rows, Counts)):
+        base = int(rows.size.max()) + 1
+        if categories < 63 and base**categories < 2**62:
+            # A profile is a number with a digit for each category, and each rating adds to one.
+            digits = base ** np.arange(categories, dtype=np.int64)
+            keys, of_row = compact(
+                rows.sums(digits.astype(code_type(base**categories))), base**categories
+            )
+            counts = (keys[:, None] // digits % base).astype(float)
+            return Profiles(counts, counts.sum(1), of_row)
+    return Profiles(rows.counts(categories), rows.size.astype(float, copy=False), None)
 
 
 @dataclass(frozen=True)

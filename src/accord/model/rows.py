@@ -1,6 +1,6 @@
 """Three ways to hold rows of ratings: a panel's grid, a crowd's entries, and bare counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from accord.model.matrices import (
     Matrix,
     chunks,
     code_type,
+    look_up,
     matrix,
     nonzeros,
     places,
@@ -25,23 +26,31 @@ _DENSE_COLUMNS = 4096
 
 @dataclass(frozen=True)
 class Entries:
-    """One entry per rating, sorted by row. A crowd never becomes a grid."""
+    """One entry per rating, row after row. A crowd never becomes a grid."""
 
-    row: Array
+    size: Array  # of each row
     rater: Array
     code: Array
-    shape: tuple[int, int]  # rows, raters
+    raters: int
+
+    @staticmethod
+    def of(row: Array, rater: Array, code: Array, shape: tuple[int, int]) -> "Entries":
+        return Entries(tally(row, None, shape[0]), rater, code, shape[1])
 
     def __len__(self) -> int:
-        return self.shape[0]
+        return len(self.size)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.size), self.raters
 
     @property
     def entries(self) -> "Entries":
         return self
 
     @cached_property
-    def size(self) -> Array:
-        return tally(self.row, None, len(self))
+    def row(self) -> Array:
+        return np.repeat(np.arange(len(self), dtype=code_type(len(self))), self.size)
 
     def active_raters(self) -> Array:
         return tally(self.rater, None, self.shape[1]) > 0
@@ -49,20 +58,25 @@ class Entries:
     def counts(self, categories: int) -> Matrix:
         return matrix(self.row, self.code, None, (len(self), categories))
 
+    def sums(self, by_category: Array) -> Array:
+        """For each row, the sum of its ratings' values."""
+        values = np.append(look_up(by_category, self.code), by_category[:1] * 0)
+        starts = np.cumsum(self.size)
+        starts -= self.size
+        return np.asarray(np.add.reduceat(values, starts, dtype=values.dtype) * (self.size > 0))
+
     def take(self, rows: Array) -> "Entries":
         lengths = self.size[rows]
         chosen = spans((np.cumsum(self.size) - self.size)[rows], lengths)
-        row = np.repeat(np.arange(len(rows), dtype=code_type(len(rows))), lengths)
-        return Entries(row, self.rater[chosen], self.code[chosen], (len(rows), self.shape[1]))
+        return Entries(lengths, self.rater[chosen], self.code[chosen], self.raters)
 
     def of_raters(self, keep: Array) -> "Entries":
         chosen = keep[self.rater]
         rater = places(keep).astype(self.rater.dtype)[self.rater[chosen]]
-        return Entries(self.row[chosen], rater, self.code[chosen], (len(self), int(keep.sum())))
+        return Entries.of(self.row[chosen], rater, self.code[chosen], (len(self), int(keep.sum())))
 
     def recoded(self, new_code: Array, categories: int) -> "Entries":
-        code = new_code.astype(code_type(categories))[self.code]
-        return Entries(self.row, self.rater, code, self.shape)
+        return replace(self, code=look_up(new_code.astype(code_type(categories)), self.code))
 
     def indicators(self, categories: int) -> Matrix:
         """A sparse matrix with a column for each category of each rater."""
@@ -90,14 +104,15 @@ class Grid:
 
     @cached_property
     def entries(self) -> Entries:
-        row, rater = np.nonzero(self.codes >= 0)
-        return Entries(row, rater, self.codes[row, rater], self.shape)
+        rated, raters = self.codes >= 0, self.shape[1]
+        rater = np.broadcast_to(np.arange(raters, dtype=code_type(raters)), self.shape)
+        return Entries(self.size, rater[rated], self.codes[rated], raters)
 
     @cached_property
     def size(self) -> Array:
         if self.complete:
             return np.full(len(self), self.shape[1])
-        return np.asarray(np.count_nonzero(self.codes >= 0, axis=1))
+        return np.asarray(np.einsum("ij->i", self.codes >= 0, dtype=np.int64))
 
     def active_raters(self) -> Array:
         return np.asarray(self.codes.max(0, initial=-1) >= 0)
@@ -114,14 +129,18 @@ class Grid:
             counts[part] = bins.reshape(-1, width)[:, 1:]
         return counts
 
+    def sums(self, by_category: Array) -> Array:
+        values = look_up(np.append(by_category, 0).astype(by_category.dtype), self.codes)
+        return np.asarray(np.einsum("ij->i", values))
+
     def take(self, rows: Array) -> "Grid":
-        return Grid(self.codes[rows])
+        return Grid(self.codes.take(rows, 0))
 
     def of_raters(self, keep: Array) -> "Grid":
         return Grid(self.codes[:, keep])
 
     def recoded(self, new_code: Array, categories: int) -> "Grid":
-        return Grid(np.append(new_code, -1).astype(code_type(categories))[self.codes])
+        return Grid(look_up(np.append(new_code, -1).astype(code_type(categories)), self.codes))
 
     def suits_dense_indicators(self, categories: int) -> bool:
         return categories <= _DENSE_CATEGORIES and self.shape[1] * categories <= _DENSE_COLUMNS
@@ -148,6 +167,9 @@ class Counts:
 
     def counts(self, categories: int) -> Matrix:
         return self.table
+
+    def sums(self, by_category: Array) -> Array:
+        return np.asarray(self.table.astype(by_category.dtype) @ by_category)
 
     def take(self, rows: Array) -> "Counts":
         return Counts(self.table[rows])

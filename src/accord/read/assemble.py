@@ -18,7 +18,7 @@ from accord.model.errors import (
     quote,
 )
 from accord.model.items import Items
-from accord.model.matrices import Array, code_type, compact, distinct_rows, matrix, tally
+from accord.model.matrices import Array, code_type, compact, distinct_rows, look_up, matrix, tally
 from accord.model.options import Options, flag
 from accord.model.ratings import Ratings
 from accord.model.receipt import Receipt
@@ -121,7 +121,7 @@ def from_grid(cells: Cells, raters: tuple[str, ...], origin: Origin, options: Op
     weights = np.repeat(frequency, len(raters)) if counted else None
     totals = tally(found.rows.ravel("C" if counted else "K"), weights, len(cells.spellings))
     labels = clean(cells, totals, origin, options)
-    grid = Grid(labels.code.take(found.rows))
+    grid = Grid(look_up(labels.code, found.rows))
     ratings = Ratings(
         labels.scale,
         raters,
@@ -172,7 +172,7 @@ def from_entries(
     frequency, key, row_of_key = np.ones(len(entries), dtype=np.int64), every, every
     if raters is None:
         rows = Counts(entries.counts(len(scale)))
-    elif entries.shape[0] * entries.shape[1] <= 6 * len(entries.row):
+    elif entries.shape[0] * entries.shape[1] <= 6 * len(entries.code):
         codes = np.zeros(entries.shape[::-1], dtype=code_type(len(scale) + 1))
         codes[entries.rater, entries.row] = entries.code.astype(codes.dtype) + 1
         distinct, frequency, key, row_of_key = distinct_rows(codes.T, len(scale) + 1)
@@ -180,7 +180,7 @@ def from_entries(
     if items.count is not None:
         frequency = tally(row_of_key[key], items.count, len(frequency)).astype(np.int64)
     items = replace(items, key=key, row_of_key=row_of_key)
-    return Ratings(scale, raters, rows, frequency, items, receipt).without_idle_raters()
+    return Ratings(scale, raters, rows, frequency, items, receipt)
 
 
 def rated_twice(rater: str, item: str, first: str, second: str) -> AmbiguityError:

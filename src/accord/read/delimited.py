@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 
 from accord.model import limits, progress
 from accord.model.errors import InputError, LimitError
@@ -16,23 +18,23 @@ from accord.read.table import Batches, Table, long_row, table_of_text
 if TYPE_CHECKING:
     import polars as pl
 
-_HEAD_CHARACTERS = 2**18
+T = TypeVar("T")
+
+_HEAD_CHARACTERS = 2**16
 _HEAD_LINES = 50
-_BLOCK_BYTES = 16 * limits.MIB
+_BLOCK_BYTES = 4 * limits.MIB
+_BLOCKS_AHEAD = 3
 _SEPARATORS = {",": "CSV", ";": "CSV (semicolons)", "\t": "TSV"}
 
 
 def read_delimited(source: Source, encoding: str, options: Options) -> Table:
-    from clevercsv import Sniffer
-
     lines, whole = _first_lines(source, encoding)
     sample = "".join(
         line[:2000].rstrip("\n") + "\n" for line in lines[:_HEAD_LINES] if line.strip()
     )
     if "\0" in sample:
         raise source.undecodable()
-    dialect = Sniffer().sniff(sample, delimiters=list(_SEPARATORS)) if sample else None
-    separator = (dialect and dialect.delimiter) or ","
+    separator = _separator(sample)
     numbered = list(_records(source, lines, separator, whole))
     receipt = Receipt(format=_SEPARATORS[separator], sources=(source.name,))
 
@@ -41,6 +43,16 @@ def read_delimited(source: Source, encoding: str, options: Options) -> Table:
         return lambda wanted: _batches(source, encoding, separator, skipped, start, width, wanted)
 
     return table_of_text([row for _, row in numbered], receipt, options, None if whole else rest)
+
+
+def _separator(sample: str) -> str:
+    present = [each for each in _SEPARATORS if each in sample] or [","]
+    if len(present) == 1:
+        return present[0]  # loading the sniffer takes longer than reading a million rows
+    from clevercsv import Sniffer
+
+    dialect = Sniffer().sniff(sample, delimiters=present)
+    return (dialect and dialect.delimiter) or present[0]
 
 
 def _first_lines(source: Source, encoding: str) -> tuple[list[str], bool]:
@@ -83,30 +95,37 @@ def _records(
             ) from None
 
 
+def _to_line_end(stream: IO[Any]) -> int:
+    """A block's length, measured first so that its last line need not be joined on."""
+    start = stream.tell()
+    stream.seek(start + _BLOCK_BYTES)
+    rest = len(stream.readline(limits.LINE_BYTES))
+    stream.seek(start)
+    return _BLOCK_BYTES + rest
+
+
 def _blocks(source: Source, encoding: str, skipped: int) -> Iterator[bytes]:
     """The text after the first lines, as UTF-8, cut between rows."""
     bare_returns = re.search(rb"\r[^\n]", source.head(_HEAD_CHARACTERS))
     plain = encoding == "utf_8_sig" and not bare_returns  # so Polars can take the bytes as they are
     with source.open() if plain else source.text(encoding) as stream:
 
-        def line() -> bytes:
-            text = stream.readline(limits.LINE_BYTES)
+        def as_bytes(text: bytes | str) -> bytes:
             return text if isinstance(text, bytes) else text.encode()
+
+        def line() -> bytes:
+            return as_bytes(stream.readline(limits.LINE_BYTES))
 
         if plain and stream.read(3) != b"\xef\xbb\xbf":
             stream.seek(0)
         for _ in range(skipped):
             line()
-        done = 0
-        while text := stream.read(_BLOCK_BYTES):
-            parts = [text if isinstance(text, bytes) else text.encode(), line()]
-            quotes = sum(part.count(b'"') for part in parts if b'"' in part)
-            extra = 0
+        while block := as_bytes(stream.read(_to_line_end(stream) if plain else _BLOCK_BYTES)):
+            parts = [block] if block.endswith(b"\n") else [block, line()]
+            quotes, extra = sum(part.count(b'"') for part in parts if b'"' in part), 0
             while quotes % 2 and extra < limits.LINE_BYTES and (more := line()):
                 parts.append(more)
                 quotes, extra = quotes + more.count(b'"'), extra + len(more)
-            done += len(text)
-            progress.report(f"Reading {source.name}", done, source.size if plain else None)
             yield b"".join(parts)
 
 
@@ -122,24 +141,43 @@ def _batches(
     import polars as pl
 
     schema = {str(index): pl.String for index in range(width)}
+
+    def parse(block: bytes) -> tuple[bytes, "pl.DataFrame | None"]:
+        try:
+            # All columns are parsed: with fewer, Polars would miss a row that is too long.
+            return block, pl.read_csv(
+                block,
+                has_header=False,
+                separator=separator,
+                schema=schema,
+                missing_columns="insert",
+                raise_if_empty=False,
+            )
+        except pl.exceptions.PolarsError:
+            return block, None
+
+    done = 0
     try:
-        for block in _blocks(source, encoding, skipped):
-            try:
-                # All columns are parsed: with fewer, Polars would miss a row that is too long.
-                batch = pl.read_csv(
-                    block,
-                    has_header=False,
-                    separator=separator,
-                    schema=schema,
-                    missing_columns="insert",
-                    raise_if_empty=False,
-                )
-            except pl.exceptions.PolarsError:
+        for block, batch in _ahead(map(parse, _blocks(source, encoding, skipped))):
+            if batch is None:
                 batch = _untidy_block(source, block, separator, rows, width)
-            rows += batch.height
-            yield batch.select([str(index) for index in wanted])
+            rows, done = rows + batch.height, done + len(block)
+            progress.report(f"Reading {source.name}", done, max(done, source.size))
+            yield batch[[str(index) for index in wanted]]
     except UnicodeError:
         raise source.undecodable() from None
+
+
+def _ahead(parts: Iterator[T]) -> Iterator[T]:
+    """Has the next few parts made, in order, while the last is being used."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        coming = deque(pool.submit(next, parts, None) for _ in range(_BLOCKS_AHEAD))
+        while (part := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, parts, None))
+            yield part
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _untidy_block(

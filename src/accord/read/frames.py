@@ -41,10 +41,9 @@ def as_series(values: Any) -> pl.Series:
         values = values if isinstance(values, pl.Series) else pl.Series(values)
     if not isinstance(values, pl.Series):
         cells = values.tolist() if isinstance(values, np.ndarray) else list(values)
-        try:
-            return pl.Series(cells, dtype=pl.String, strict=True)
-        except (TypeError, ValueError):
-            return pl.Series([cell_text(cell) for cell in cells], dtype=pl.String)
+        if (texts := _plain_text(cells)) is not None:
+            return texts
+        return pl.Series([cell_text(cell) for cell in cells], dtype=pl.String)
     kind = values.dtype
     if kind.is_nested() or kind in (pl.Object, pl.Duration) or kind.is_decimal():
         return pl.Series([cell_text(cell) for cell in values.to_list()], dtype=pl.String)
@@ -63,18 +62,28 @@ def _from_pandas(column: Any) -> pl.Series:
         and getattr(column.dtype, "storage", "") == "pyarrow"
     ):
         return as_series(column.array.__arrow_array__())
-    if hasattr(column, "cat"):
-        codes, distinct = column.cat.codes.to_numpy(), column.cat.categories
+    if column.dtype.name == "category":
+        codes, distinct = column.array.codes, column.array.categories
     else:
+        cells = np.asarray(column.array, dtype=object)
+        if (texts := _plain_text(cells)) is not None:
+            return texts
         try:
-            if column.iloc[:200].nunique() > 100:  # ids, which gain nothing from being counted
-                return as_series(column.to_numpy(dtype=object))
-            codes, distinct = column.array.factorize()
+            codes, distinct = column.factorize()
         except TypeError:  # lists and sets
-            return as_series(column.to_numpy(dtype=object))
-    texts = [*map(cell_text, distinct), ""]
-    names = pl.Series(texts, dtype=pl.Enum(list(dict.fromkeys(texts))))
-    return names.gather(codes)  # pandas marks a gap -1, which picks the last name
+            return as_series(cells)
+    # pandas marks a gap -1, which picks the last text.
+    return pl.Series([*map(cell_text, distinct.tolist()), ""]).gather(codes)
+
+
+def _plain_text(cells: Any) -> pl.Series | None:
+    """The cells, if each is a string or None."""
+    if not isinstance(next((cell for cell in cells if cell is not None), None), str):
+        return None
+    try:
+        return pl.Series(cells, dtype=pl.String, strict=True)
+    except (TypeError, ValueError, pl.exceptions.PolarsError):
+        return None
 
 
 def _levels(column: Any) -> Levels | None:
@@ -89,12 +98,18 @@ def _levels(column: Any) -> Levels | None:
 
 
 def _head(column: Any, rows: int) -> list[str]:
-    head = column.iloc[:rows] if hasattr(column, "iloc") else column[:rows]
-    series = as_series(head)
-    return [
-        text_of(cell)
-        for cell in (series.to_numpy() if series.dtype.is_float() else series.to_list())
-    ]
+    head = (column.array if hasattr(column, "iloc") else column)[:rows]
+    if hasattr(head, "to_pylist"):
+        cells = head.to_pylist()
+    elif hasattr(head, "isna"):
+        cells = np.asarray(head, dtype=object).tolist()
+    else:
+        cells = (
+            head.to_list() if hasattr(head, "to_list") else getattr(head, "tolist", lambda: head)()
+        )
+    if set(map(type, cells)) <= {str}:
+        return list(cells)
+    return [cell if type(cell) is str else cell_text(cell) for cell in cells]
 
 
 def table_of_columns(headings: Sequence[Any], columns: Sequence[Any], receipt: Receipt) -> Table:

@@ -6,12 +6,15 @@ import numpy as np
 
 from accord.model.errors import InputError, quote
 from accord.model.items import Factor, Items
-from accord.model.matrices import Array, code_type, tally
+from accord.model.matrices import Array, chunks, code_type, look_up, tally
 from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.rows import Entries
 from accord.read.assemble import Origin, chosen_raters, clean, from_entries, rated_twice
 from accord.read.cells import Cells
+
+# Up to this many ratings an item, comparing neighbours finds a repeat faster than sorting does.
+_NEAR = 24
 
 
 def repeated_hashes(hashes: Array) -> Array:
@@ -64,7 +67,7 @@ def from_long(
         counts = None if kept[:-1].all() else kept[rater.codes]
     used = codes if counts is None else codes[counts]
     labels = clean(cells, tally(used, None, len(cells.spellings)), origin, options)
-    code = labels.code.take(codes)
+    code = look_up(labels.code, codes)
     receipt = origin.receipt.dropping("ratings by raters left out", len(codes) - len(used))
     source = None  # the table row of each rating, unless that is its own place
     if counts is not None or labels.gaps:
@@ -77,14 +80,13 @@ def from_long(
     def rows_of(chosen: Array) -> Array:
         return chosen if source is None else source[chosen]
 
-    row = np.cumsum(starts, dtype=code_type(len(starts) + 1))
-    row -= 1
     who = np.zeros(len(code), dtype=np.int8) if rater is None else rater.codes
     if source is not None:
         code, who = code.take(source), who.take(source)
-    first = rows_of(np.flatnonzero(starts))
-    entries = Entries(row, who, code, (len(first), len(rater.names) if rater else 1))
-    if rater is not None and (twice := _given_twice(entries)) is not None:
+    first = np.flatnonzero(starts)
+    entries = Entries(np.diff(first, append=len(code)), who, code, len(rater.names) if rater else 1)
+    first = rows_of(first)
+    if rater is not None and (twice := _given_twice(entries, starts)) is not None:
         earlier, later = map(rows_of, twice)
         if options.duplicates is None:
             one, other = int(earlier[later.argmin()]), int(later.min())
@@ -97,7 +99,9 @@ def from_long(
         keep = np.ones(len(codes), dtype=bool)
         keep[later if options.duplicates == "first" else earlier] = False
         all_hashes = np.zeros(len(codes), dtype=np.uint64)
-        all_hashes[rows_of(np.arange(len(row)))] = row.astype(np.uint64) + 1 << np.uint64(32)
+        all_hashes[rows_of(np.arange(len(code)))] = (
+            entries.row.astype(np.uint64) + 1
+        ) << np.uint64(32)
         rest = np.flatnonzero(keep)
         again = replace(
             origin,
@@ -109,6 +113,8 @@ def from_long(
     items = _one_per_item(origin.items, first, entries, source)
     names = rater.names if rater else None
     ratings = from_entries(entries, labels.scale, names, items, labels.added_to(receipt))
+    if counts is not None or labels.gaps:
+        ratings = ratings.without_idle_raters()
     if order is None:
         return ratings
     # Items are listed in order of first appearance, not in that of their hashes.
@@ -117,8 +123,22 @@ def from_long(
     return replace(ratings, items=ratings.items.take(appearance))
 
 
-def _given_twice(entries: Entries) -> tuple[Array, Array] | None:
+def _repeats_nearby(rater: Array, starts: Array, reach: int) -> bool:
+    for part in chunks(len(rater)):
+        who, begins = (each[part.start : part.stop + reach] for each in (rater, starts))
+        one_item = np.ones(len(who), dtype=bool)
+        for lag in range(1, min(reach, len(who))):
+            one_item = one_item[:-1] & ~begins[lag:]
+            if (one_item & (who[lag:] == who[:-lag])).any():
+                return True
+    return False
+
+
+def _given_twice(entries: Entries, starts: Array) -> tuple[Array, Array] | None:
     """Each entry that its rater gave again for the same item, and that later entry."""
+    longest = int(entries.size.max(initial=0))
+    if longest <= _NEAR and not _repeats_nearby(entries.rater, starts, longest):
+        return None
     space = entries.shape[0] * entries.shape[1]
     meeting = entries.row.astype(code_type(space + 1))
     meeting *= entries.shape[1]

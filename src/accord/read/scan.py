@@ -1,7 +1,8 @@
 """One pass over a table's rows, which leaves a few small integers for each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from accord.model import limits
 from accord.model.errors import InputError, quote
 from accord.model.items import Factor, Ids, row_numbers
-from accord.model.matrices import Array, code_type
+from accord.model.matrices import Array, code_type, look_up
 from accord.model.options import Options, text_of
 from accord.model.scale import fold, number_of, tidy
 from accord.read.cells import Cells
@@ -21,40 +22,62 @@ from accord.read.vocabulary import Vocabulary
 
 # Up to this many rows, ids may have been typed, so spaces and letter case are forgiven.
 TYPED_ROWS = 100_000
-_KEPT_ID_BYTES = 96 * limits.MIB
+_KEPT_ID_BYTES = 24 * limits.MIB
 _FOOTER_ROWS = 30
 
 
 class IdStore:
-    """Item ids by row. Past a size they are read again when asked for, and not kept."""
+    """Item ids by row. Only the first are kept; later ones are read again when asked for."""
 
-    def __init__(self, table: Table, column: int) -> None:
-        self._table, self._column = table, column
-        self._kept: list[pl.Series] | None = []
-        self._bytes = 0.0
+    def __init__(self, table: Table, column: int, room: int) -> None:
+        self._table, self._column, self._room = table, column, room
+        self._kept: list[pl.Series] = []
 
     def add(self, ids: pl.Series) -> None:
-        self._bytes += ids.estimated_size() + 16 * len(ids)
-        if self._kept is not None:
-            self._kept = (
-                [*self._kept, ids] if self._bytes < _KEPT_ID_BYTES or not self._kept else None
-            )
+        if self._room >= 0:
+            self._kept.append(ids)
+            self._room -= int(ids.estimated_size()) + 16 * len(ids)
 
     def __call__(self, positions: Array) -> list[str]:
-        parts = self._kept or (batch.to_series() for batch in self._table.batches([self._column]))
+        parts: Iterable[pl.Series] = self._kept
+        if positions.max(initial=0) >= sum(map(len, self._kept)):
+            parts = (batch.to_series() for batch in self._table.batches([self._column]))
         order = np.argsort(positions, kind="stable")
         ordered = positions[order]
         names = np.empty(len(positions), dtype=object)
         start = 0
         for part in parts:
             low, high = np.searchsorted(ordered, [start, start + len(part)])
-            names[order[low:high]] = (
-                id_text(part.gather(ordered[low:high] - start)).str.strip_chars().to_list()
-            )
+            if low < high:
+                chosen = id_text(part.gather(ordered[low:high] - start))
+                names[order[low:high]] = chosen.str.strip_chars().to_list()
             start += len(part)
             if high == len(ordered):
                 break
         return [name or f"({self._table.place(int(positions[n]))})" for n, name in enumerate(names)]
+
+
+class _Growing:
+    """An array filled a batch at a time. Room that is never written to costs no memory."""
+
+    def __init__(self) -> None:
+        self._room: Array = np.empty(0, dtype=np.uint8)
+        self._length = 0
+
+    def add(self, part: Array) -> None:
+        end, dtype = self._length + len(part), np.result_type(self._room, part)
+        if not self._length:
+            self._room, self._length = part, end
+            return
+        if end > len(self._room) or dtype != self._room.dtype:
+            filled, self._room = self.whole, np.empty(max(2 * end, min(64 * end, 2**24)), dtype)
+            self._room[: self._length] = filled
+        self._room[self._length : end] = part
+        self._length = end
+
+    @property
+    def whole(self) -> Array:
+        return self._room[: self._length]
 
 
 def id_text(ids: pl.Series) -> pl.Series:
@@ -86,34 +109,39 @@ def scan(table: Table, roles: Roles, options: Options) -> Scan:
     others = [index for index in (roles.item, roles.traits.get("weight")) if index is not None]
     wanted = list(dict.fromkeys([*values, *factors.values(), *others]))
     labels, vocabularies = Vocabulary(), {role: Vocabulary() for role in factors}
-    store = None if roles.item is None else IdStore(table, roles.item)
+    store = (
+        None
+        if roles.item is None
+        else IdStore(table, roles.item, 0 if options.coefficient else _KEPT_ID_BYTES)
+    )
     found = Scan(Cells([], []), store or row_numbers)
-    parts: dict[str, list[Array]] = {role: [] for role in (*factors, "hash", "weight")}
-    cells: list[list[Array]] = []
+    parts = {role: _Growing() for role in (*factors, "hash", "weight")}
+    cells = [_Growing() for _ in values]
     rows = 0
     for batch, last in _flagging_the_last(table.batches(wanted)):
         if last and (name_column := roles.rater if roles.transposed else roles.item) is not None:
             batch = _without_footer(batch, name_column, values, rows, found)
-        cells.append(labels.encode(batch.select(map(str, values))))
+        for column, codes in zip(
+            cells, labels.encode([batch[str(index)] for index in values]), strict=True
+        ):
+            column.add(codes)
         if roles.layout in ("wide", "long") and not options.icc_only:
             check_category_limit(len(labels) // 10)  # leaves room for variant spellings
         for role, index in factors.items():
-            parts[role] += vocabularies[role].encode(batch.select(str(index)))
+            parts[role].add(*vocabularies[role].encode([batch[str(index)]]))
         if store is not None:
             ids = batch[str(roles.item)]
             store.add(ids)
             if last and not rows and len(ids) <= TYPED_ROWS:
                 ids = found.typed_ids = id_text(ids).str.strip_chars()
-            parts["hash"].append(hash_ids(ids, several_files=len(table.receipt.sources) > 1))
+            parts["hash"].add(hash_ids(ids, several_files=len(table.receipt.sources) > 1))
         if "weight" in roles.traits:
-            parts["weight"].append(_numbers(batch[str(roles.traits["weight"])]))
+            parts["weight"].add(_numbers(batch[str(roles.traits["weight"])]))
         rows += batch.height
-    found.cells = Cells(
-        [_joined(list(column)) for column in zip(*cells, strict=True)], labels.spellings()
-    )
-    found.item_hash = _joined(parts["hash"]) if store else None
-    found.weight = _joined(parts["weight"]) if "weight" in roles.traits else None
-    raw = {r: Factor(_joined(parts[r]), tuple(vocabularies[r].spellings())) for r in factors}
+    found.cells = Cells([column.whole for column in cells], labels.spellings())
+    found.item_hash = parts["hash"].whole if store else None
+    found.weight = parts["weight"].whole if "weight" in roles.traits else None
+    raw = {r: Factor(parts[r].whole, tuple(vocabularies[r].spellings())) for r in factors}
     _blank_repeated_headers(found, table, values, raw.get("rater"), roles.rater)
     found.factors = {role: _tidied(each, role == "reference") for role, each in raw.items()}
     return found
@@ -133,17 +161,9 @@ def _flagging_the_last(batches: Iterator[pl.DataFrame]) -> Iterator[tuple[pl.Dat
     yield held, True
 
 
-def _joined(parts: list[Array]) -> Array:
-    """Frees each part once it is copied, so that they are never held twice."""
-    if len(parts) == 1:
-        return parts.pop()
-    whole = np.empty(sum(map(len, parts)), dtype=np.result_type(*{part.dtype for part in parts}))
-    end = len(whole)
-    while parts:
-        part = parts.pop()
-        whole[end - len(part) : end] = part
-        end -= len(part)
-    return whole
+@cache
+def _blank_hash() -> int:
+    return int(pl.Series([""]).hash().item())
 
 
 def hash_ids(ids: pl.Series, several_files: bool = False) -> Array:
@@ -154,7 +174,7 @@ def hash_ids(ids: pl.Series, several_files: bool = False) -> Array:
     if ids.has_nulls():
         hashes[ids.is_null().to_numpy()] = 0
     if ids.dtype == pl.String:
-        hashes[hashes == pl.Series([""]).hash().item()] = 0
+        hashes[hashes == _blank_hash()] = 0
     else:
         hashes[(hashes == 0) & ids.is_not_null().to_numpy()] = 1
     return hashes
@@ -220,7 +240,7 @@ def _tidied(raw: Factor, keep_case: bool) -> Factor:
         name = raw.names[code] if keep_case else tidy(raw.names[code])
         if name:
             new[code] = names.setdefault(name, len(names))
-    return Factor(new.take(raw.codes), tuple(names))
+    return Factor(look_up(new, raw.codes), tuple(names))
 
 
 def case_joined(factor: Factor) -> Factor:

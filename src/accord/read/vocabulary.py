@@ -8,7 +8,6 @@ import polars as pl
 from accord.model.matrices import Array, chunks
 from accord.read.cells import encode_numbers
 
-_SLOTS = 2**16
 _LEARNING_ROWS = 2000
 _WORTH_CACHING = 10_000
 
@@ -29,7 +28,7 @@ class Vocabulary:
     def spellings(self) -> list[str]:
         return [text or "" for text in self._categories.to_series().to_list()]
 
-    def encode(self, frame: pl.DataFrame) -> list[Array]:
+    def encode(self, frame: Sequence[pl.Series]) -> list[Array]:
         columns = [self._encode(column) for column in frame]
         dtype = np.min_scalar_type(self._highest)
         return [column.astype(dtype, copy=False) for column in columns]
@@ -55,17 +54,15 @@ class Vocabulary:
     def _through_cache(self, column: pl.Series) -> Array:
         """Labels repeat, and comparing 64-bit hashes is several times faster than text."""
         if self._cache is None:
-            # Each slot starts with a hash that belongs to another, so it matches nothing.
-            self._cache = ~np.arange(_SLOTS, dtype=np.uint64), np.zeros(_SLOTS, dtype=np.uint32)
+            slots = 2**18 if len(column) > 50_000 else 2**12
+            self._cache = np.zeros(slots, dtype=np.uint64), np.zeros(slots, dtype=np.uint32)
+            self._cache[0][0] = 1  # the hash 0 belongs in this slot, and must not match yet
         known_hash, known_code = self._cache
         hashes = column.hash().to_numpy()
         codes = np.empty(len(column), dtype=np.uint32 if self._highest > 200 else np.uint8)
-        rest = (
-            slice(p.start + _LEARNING_ROWS, p.stop + _LEARNING_ROWS)
-            for p in chunks(len(column) - _LEARNING_ROWS, 2)
-        )
-        for part in (slice(0, _LEARNING_ROWS), *rest):
-            slot = (hashes[part] & np.uint64(_SLOTS - 1)).view(np.int64)
+        learning = [] if self._highest else [slice(0, _LEARNING_ROWS)]
+        for part in (*learning, *chunks(len(column), 2)):
+            slot = (hashes[part] & np.uint64(len(known_hash) - 1)).view(np.int64)
             missed = known_hash.take(slot, mode="clip") != hashes[part]
             found = known_code.take(slot, mode="clip")
             if missed.any():

@@ -19,7 +19,7 @@ FEWEST_RATERS = 5
 _BATCH_CELLS = 2**20
 
 
-def _draw(rng: np.random.Generator, counts: Array, resamples: int) -> Array:
+def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     """How often each kind of unit occurs, in each resample of all the units."""
     total = int(counts.sum())
     if total > 8 * len(counts):
@@ -31,7 +31,7 @@ def _draw(rng: np.random.Generator, counts: Array, resamples: int) -> Array:
     return tally(picks.ravel(), None, resamples * len(counts)).reshape(resamples, -1).astype(float)
 
 
-def _masses(ratings: Ratings, rng: np.random.Generator, resamples: int) -> Iterator[Array]:
+def _masses(ratings: Ratings, rng: "np.random.Generator", resamples: int) -> Iterator[Array]:
     """Stacks of resampled row masses."""
     items, rows = ratings.items, len(ratings.rows)
     if items.cluster is not None:

@@ -131,8 +131,8 @@ def restore_ratings(stored: StoredRatings, scale: Scale) -> Ratings:
         for name, label in row.labels.items()
     ]
     row, rater, column = np.array(cells, dtype=int).reshape(-1, 3).T
-    entries = Entries(row, rater, column, (len(rows), len(who)))
-    return from_entries(entries, scale, tuple(stored.raters), items, receipt)
+    entries = Entries.of(row, rater, column, (len(rows), len(who)))
+    return from_entries(entries, scale, tuple(stored.raters), items, receipt).without_idle_raters()
 
 
 def _factor(values: list[str | None]) -> Factor | None:
