@@ -1,7 +1,6 @@
 """A study's results. Each part is computed when it is first asked for."""
 
 from dataclasses import asdict, replace
-from functools import cached_property
 from pathlib import PurePath
 from typing import Any, Self
 
@@ -14,6 +13,7 @@ from accord.analysis.prepare import analysable, anonymized, merged
 from accord.model import limits
 from accord.model.errors import InputError
 from accord.model.estimate import Estimate
+from accord.model.lazy import cached_property
 from accord.model.options import ICC_FORMS, ORDERED_WEIGHTS, Options, WeightMatrix
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
@@ -107,11 +107,18 @@ class Analysis:
             *self._left_out(),
         ]
 
-    def _left_out(self) -> list[Note]:
+    @cached_property
+    def _why_no_standing(self) -> str | None:
         reason = estimates.rater_obstacle(self.sample, by_pair=False)
-        if reason is None or self.ratings.raters is None or self.options.coefficient:
+        is_large = self.ratings.summaries and estimates.vote_rows(self.sample) > limits.UNASKED_ROWS
+        if reason is None and is_large:
+            return "It needs a large summary from the engine, so ask for `result.by_rater` itself."
+        return reason
+
+    def _left_out(self) -> list[Note]:
+        if self._why_no_standing is None or self.ratings.raters is None or self.options.coefficient:
             return []
-        return [Note("no-rater-figures", f"There is no table by rater. {reason}")]
+        return [Note("no-rater-figures", f"There is no table by rater. {self._why_no_standing}")]
 
     @cached_property
     def checks(self) -> list[dict[str, Any]]:
@@ -143,10 +150,6 @@ class Analysis:
     @property
     def has_pairs(self) -> bool:
         return estimates.rater_obstacle(self.sample, by_pair=True) is None
-
-    @property
-    def has_standing(self) -> bool:
-        return estimates.rater_obstacle(self.sample, by_pair=False) is None
 
     def data(self) -> dict[str, Any]:
         ratings, scale, sizes = self.ratings, self.ratings.scale, self.ratings.rows.size
@@ -229,6 +232,6 @@ class Analysis:
             "items_total": self.ratings.item_count,
             "item_agreement": items.agreement_levels(sample),
         }
-        if self.has_standing:
+        if self._why_no_standing is None:
             parts["by_rater"] = by_name(raters.rater_columns(sample, self.options), "rater")
         return parts

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -14,6 +13,7 @@ from accord.analysis.notes import disclosures
 from accord.analysis.prepare import anonymized
 from accord.model.errors import OptionError, counted, listing, quote
 from accord.model.estimate import Estimate, figure
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array, tally
 from accord.model.options import Options
 from accord.model.ratings import Ratings

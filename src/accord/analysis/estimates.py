@@ -33,6 +33,12 @@ def available(sample: Sample) -> list[str]:
     return [*names, "gwet", "krippendorff"]
 
 
+def vote_rows(sample: Sample) -> int:
+    """At most how many rows an engine must send for the table by rater."""
+    cells = sample.rater_count * sample.distances.size * len(sample.ratings.rows)
+    return min(cells, sample.ratings.rating_count)
+
+
 def rater_obstacle(sample: Sample, *, by_pair: bool) -> str | None:
     """Why there can be no figures by rater, or by pair of raters."""
     ratings, raters, size = sample.ratings, sample.rater_count, sample.distances.size
@@ -42,9 +48,10 @@ def rater_obstacle(sample: Sample, *, by_pair: bool) -> str | None:
         return f"With weights, clusters or groups, this {_KEPT_BY_ENGINE}"
     pairs = raters * (raters - 1) / 2
     if ratings.summaries is not None:
-        cells = pairs * size**2 if by_pair else raters * size * len(ratings.rows)
-        filled = ratings.frequency @ ratings.rows.size ** (1.0 + by_pair) / (1 + by_pair)
-        too_many = min(cells, filled) > limits.ENGINE_ROWS
+        filled = float(ratings.frequency @ ratings.rows.size**2.0) / 2
+        too_many = (
+            min(pairs * size**2, filled) if by_pair else vote_rows(sample)
+        ) > limits.ENGINE_ROWS
     else:
         too_many = by_pair and pairs > limits.RATER_PAIRS
         too_many = too_many and (ratings.rows.size**2.0).sum() / 2 > limits.RATER_PAIRS
@@ -64,7 +71,7 @@ def _obstacle(name: str, sample: Sample, options: Options) -> str | None:
     if name in ("cohen", "scott") and sample.rater_count > 2:
         others = "Light's kappa" if name == "cohen" else "Fleiss' kappa"
         return f"This is for two raters, and there are {sample.rater_count:,}; use {others}."
-    if reason := rater_obstacle(sample, by_pair=False) or rater_obstacle(sample, by_pair=True):
+    if reason := rater_obstacle(sample, by_pair=True):
         return reason
     return _THIN if options.min_overlap is None and sample.has_thin_pair else None
 

@@ -70,7 +70,11 @@ def _raters(raters: Mapping[str, Row], fleiss: float | None) -> Iterator[Note]:
         code = "rater-apart" if row["stands_apart"] else "rater-leans"
         yield Note(code, f"{quote(name)} {', and '.join(parts)}.")
     if others := len({*apart, *leaning}) - len(named):
-        yield Note("more-raters", f"The table by rater marks {counted(others, 'other')}.")
+        yield Note(
+            "more-raters",
+            f"The table by rater marks {counted(others, 'more rater')} for a leaning or for "
+            "lower agreement.",
+        )
 
 
 def _shift(pairs: Sequence[Row]) -> Iterator[Note]:

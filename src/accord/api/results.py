@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,7 @@ from accord.analysis.columns import Columns
 from accord.analysis.estimates import rater_obstacle
 from accord.api import saving
 from accord.model.errors import AccordError
+from accord.model.lazy import cached_property
 from accord.present.blocks import Document, Json, Plot
 from accord.study.storage import write_atomically
 

@@ -140,7 +140,7 @@ def _worksheet(
     data: Any, protocol: Protocol, options: Options
 ) -> tuple[dict[str, Any], Ratings | None]:
     if stop := sheet.protocol_stop(protocol):
-        return sheet.stopped([stop], options), None
+        return sheet.stopped([stop]), None
     terms = protocol.terms()
     try:
         ratings = load(data, replace(options, categories=terms.names))
@@ -149,13 +149,13 @@ def _worksheet(
             raise
         cause = "" if options.anonymize else f" {error.cause}"
         repeated = sheet.Stop("repeated-units", f"A unit is repeated.{cause}")
-        return sheet.stopped([*sheet.design_stops(terms), repeated], options), None
+        return sheet.stopped([*sheet.design_stops(terms), repeated]), None
     content = sheet.worksheet(ratings, protocol, options)
     return content, None if "stop" in content else ratings
 
 
-def _report(content: dict[str, Any], sources: Sequence[Source] | None, *others: Any) -> Report:
-    return Report(content, paths_of(sources, *others))
+def _report(content: dict[str, Any], sources: Sequence[Source] | None, other: Any) -> Report:
+    return Report(content, paths_of(sources, other))
 
 
 def _as_recorded(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
@@ -169,6 +169,11 @@ def worksheet(
     parsed, _ = parse_for("worksheet", options)
     target, sources, frozen = _target(record), sources_of(data), Protocol.read(_source(protocol))
     content, ratings = _worksheet(sources or data, frozen, parsed)
+    files, own = (
+        [] if parsed.anonymize else list(map(str, each))
+        for each in (paths_of(sources), paths_of(None, protocol))
+    )
+    content = sheet.with_command(content, files or ["FILE"], own[0] if own else "PROTOCOL", parsed)
     report = _report(content, sources, protocol)
     if record and ratings is not None:
         _keep(
@@ -182,7 +187,7 @@ def worksheet(
 def verify(record: Any, *, source: Any = None) -> Report:
     """Check a record's seals and recompute it. `source` also checks the ratings file's hash."""
     file, sources = _source(record), sources_of(source) or []
-    return _report(verifying.verify(Record.read(file), sources), [file, *sources])
+    return _report(verifying.verify(Record.read(file), sources), sources, record)
 
 
 def amend(
@@ -199,7 +204,7 @@ def amend(
         ratings = amending.on_recorded_scale(load(sources or data, parsed, extra), old)
         content = _governed(ratings, unchanged, protocol).to_dict()
     if ratings is None:
-        return _report(content, sources, earlier)
+        return _report(sheet.with_command(content, ["FILE"], "PROTOCOL", given), sources, earlier)
     ratings, unchanged = _as_recorded(ratings, unchanged)
     log = amending.corrections(old, ratings, reason)
     report = _report(content | {"corrections": log}, sources, earlier)

@@ -98,7 +98,7 @@ def run(
             for path in outputs:
                 result.save(path)
         _show(content, as_json, full)
-    for path in [*outputs, *([record] if result.record else [])]:
+    for path in [*outputs, *([record] if record and result.record else [])]:
         say(f"Wrote {path}")
     if not result.ok:
         sys.exit(1)

@@ -1,11 +1,14 @@
 """Gives each command the options that it takes, from their one definition."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from accord.model.options import DEFAULTS, READING, SPECS, TAKES, flag
+
+Action = Callable[..., None]
 
 PATH = click.Path(path_type=Path)
 
@@ -21,11 +24,11 @@ outputs = click.option(
 )
 
 
-def record(required: bool = False) -> Any:
+def record(required: bool = False) -> Callable[[Action], Action]:
     return click.option("--record", type=PATH, required=required, help="Write a verifiable record.")
 
 
-def protocol(required: bool = False) -> Any:
+def protocol(required: bool = False) -> Callable[[Action], Action]:
     return click.option("--protocol", type=PATH, required=required, help="A frozen protocol.")
 
 

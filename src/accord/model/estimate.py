@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from accord.model.lazy import cached_property
 from accord.model.options import COEFFICIENTS, ICC_FORMS
 
 

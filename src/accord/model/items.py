@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array, code_type
 
 Ids = Callable[[Array], list[str]]

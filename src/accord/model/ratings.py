@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from accord.model.items import Items
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array, Matrix, code_type, compact, places, tally
 from accord.model.receipt import Receipt
 from accord.model.rows import Counts, Patterns, Rows

@@ -1,10 +1,10 @@
 """Three ways to hold rows of ratings: a panel's grid, a crowd's entries, and bare counts."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from accord.model.lazy import cached_property
 from accord.model.matrices import (
     Array,
     Matrix,

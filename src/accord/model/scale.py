@@ -8,6 +8,8 @@ from dataclasses import dataclass
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _WHOLE = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:[.,]0{1,2}|\.0*)?", re.ASCII)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
+# Full-width letters and digits, the minus sign and the curly apostrophe.
+_LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: 45, 0x2019: 39}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,10 @@ def number_of(text: str) -> float | None:
 
 def fold(text: str) -> str:
     """What all spellings of one label share. 3 and 3.0 do; the codes 1.1 and 1.10 do not."""
-    text = tidy(text).casefold().replace("\u2212", "-").replace("\u2019", "'")
+    text = tidy(text)
+    text = (text if text.isascii() else text.translate(_LOOK_ALIKES)).casefold()
+    if text[-2:-1].isalpha():
+        text = text.removesuffix(".")
     if whole := _WHOLE.fullmatch(text):
         return whole[1]
     return text.replace(",", ".") if _NUMBER.fullmatch(text) else text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,16 +52,32 @@ class PairTables:
         )
 
 
+class Margins(NamedTuple):
+    """For each rater and category: their ratings, those with a partner, and the sum over the
+    latter of the item's mean disagreement."""
+
+    rater: Array
+    code: Array
+    ratings: Array
+    paired: Array
+    spread: Array
+
+
 @dataclass(frozen=True)
 class PanelSummaries:
     """Asks an engine for the counts, when they are first needed."""
 
+    margins: Callable[[Array], Margins]  # given the agreement weights
     votes: Callable[[], Votes]
     tables: Callable[[], PairTables]
     least_overlap: Callable[[], int]
     usable: bool  # they count plain items of the whole study, so not weights, clusters or groups
 
     def recoded(self, new_code: Array) -> "PanelSummaries":
+        def margins(weights: Array) -> Margins:
+            old = self.margins(weights[np.ix_(new_code, new_code)])
+            return old._replace(code=new_code[old.code])
+
         def votes() -> Votes:
             old = self.votes()
             return replace(old, code=new_code[old.code])
@@ -69,4 +86,4 @@ class PanelSummaries:
             old = self.tables()
             return replace(old, row=new_code[old.row], column=new_code[old.column])
 
-        return replace(self, votes=votes, tables=tables)
+        return replace(self, margins=margins, votes=votes, tables=tables)

@@ -25,7 +25,8 @@ class Figure:
     def __str__(self) -> str:
         if self.value is None:
             return "undefined"
-        text = format(self.value, self.style)
+        # A nudge, so that 0.5625 shows as 0.563, as by hand; Python would round it to even.
+        text = format(self.value * (1 + 1e-13) if self.value % 1 else self.value, self.style)
         if self.style == ".3f" and text == "1.000" and self.value < 1 - 1e-12:
             return ">0.999"
         return format(0, self.style) if abs(self.value) < 1e-12 and self.style[-1] in "f%" else text
@@ -80,6 +81,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     brief: bool = False
     words: Sequence[int] = ()  # the columns, beside the first, that hold words and not numbers
+    excerpt: bool = False  # the short report's stand-in for a fuller table
 
     def is_numeric(self, column: int) -> bool:
         return column > 0 and column not in self.words
@@ -102,6 +104,11 @@ Block = Text | Bullets | Facts | Table | Plot
 class Section:
     title: str
     blocks: Sequence[Block]
+
+    def shown(self, brief: bool = False) -> list[Block]:
+        if brief:
+            return [block for block in self.blocks if block.brief]
+        return [block for block in self.blocks if not (isinstance(block, Table) and block.excerpt)]
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,9 @@ def _pairs(result: Json) -> Iterator[Block]:
         )
         shown = used if len(used) <= _BRIEF_PAIRS else used[:3]
         caption = "" if shown is used else f"The {len(shown)} weakest pairs"
-        yield Table(caption, headers, [row(pair) for pair in shown], brief=True)
+        yield Table(
+            caption, headers, [row(pair) for pair in shown], brief=True, excerpt=len(used) > 1
+        )
     yield from _cross_table(
         used[0], result["data"]["categories"], "Weakest pair: " * (len(used) > 1), brief=True
     )
@@ -269,24 +271,20 @@ def _reference(result: Json) -> Iterator[Block]:
             [name, count(e["items"]), share(e["accuracy"])]
             for name, e in (*raters[:most], majority)
         ]
-        return Table(
-            f"Accuracy{_of(most, len(raters), 'lowest')}" * (len(raters) > most or not brief),
-            ["Rater", "Items", "Accuracy"],
-            rows,
-            brief,
-        )
+        caption = f"Accuracy{_of(most, len(raters), 'lowest')}" * (len(raters) > most)
+        return Table(caption, ["Rater", "Items", "Accuracy"], rows, brief, excerpt=brief)
 
     yield table(_BRIEF_RATERS, brief=True)
+    yield table(200, brief=False)
     yield Text(
         f"Accuracy is not agreement, and {quote(result['options']['reference'])} was not counted "
         "as a rater. "
-        f"The majority is the commonest label; its {counted(majority[1]['ties_left_out'], 'tie')} "
+        f"The majority is the commonest label; {counted(majority[1]['ties_left_out'], 'item')} "
+        "with a tie "
         "were left out.",
         brief=True,
         style="aside",
     )
-    if len(raters) > _BRIEF_RATERS:
-        yield table(200, brief=False)
     if 0 < len(names := list(majority[1].get("sensitivity", ()))) <= _WIDEST_TABLE:
         for measure in ("sensitivity", "precision"):
             rows: list[list[Cell]] = [

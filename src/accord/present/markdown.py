@@ -35,5 +35,5 @@ def render(document: Document) -> str:
     parts = [f"# {_escaped(document.title)}"]
     for section in document.sections:
         parts.append(f"## {_escaped(section.title)}")
-        parts += (paragraph for block in section.blocks for paragraph in _paragraphs(block))
+        parts += (paragraph for block in section.shown() for paragraph in _paragraphs(block))
     return "\n\n".join(parts) + "\n"

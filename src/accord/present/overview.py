@@ -113,11 +113,8 @@ def _coefficients(result: Json) -> Iterator[Block]:
 
     def start(name: str, entry: Json) -> list[Cell]:
         if entry["reason"]:
-            return [
-                name_of(name, entry),
-                "withheld" if entry["expected"] is None else "undefined",
-                "",
-            ]
+            attempted = entry["expected"] is not None or "pairs_used" in entry or name in ICC_FORMS
+            return [name_of(name, entry), "undefined" if attempted else "withheld", ""]
         return [name_of(name, entry), Figure(entry["estimate"]), interval(entry["ci"])]
 
     if kappas:

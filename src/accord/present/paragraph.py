@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from accord.model.errors import quote
 from accord.present.blocks import (
     Bullets,
     Figure,
@@ -181,7 +182,8 @@ def _changes(result: Json) -> list[str]:
 def _agreement(result: Json) -> list[str]:
     data, agreement = result["data"], result["agreement"]
     shares = [
-        f"{name} {total / data['ratings']:.1%}" for name, total in data["category_totals"].items()
+        f"{quote(name)} {total / data['ratings']:.1%}"
+        for name, total in data["category_totals"].items()
     ]
     return [
         f"Raters agreed in {share(agreement['pairs'])} of pairs of ratings; "
@@ -204,7 +206,7 @@ def analysis_paragraph(result: Json) -> Section:
         "nominal",
         "none",
     }
-    primary = "[which was primary, and whether it was chosen in advance]"
+    primary = "[which was primary, and whether it was chosen in advance]."
     if protocol := result.get("protocol"):
         primary = (
             "The primary coefficient, fixed in a frozen protocol, was "

@@ -215,7 +215,7 @@ def _pairs(result: Json) -> Axes:
     low = min(0.0, float(np.nanmin(kappas)))
     mesh = axes.pcolormesh(
         np.ma.masked_invalid(kappas),
-        cmap="cividis_r",
+        cmap="Blues",
         vmin=low,
         vmax=1,
         edgecolors="white",
@@ -228,7 +228,7 @@ def _pairs(result: Json) -> Axes:
     axes.set(ylim=(size, 0), frame_on=False)
     axes.tick_params(length=0)
     for row, column in np.argwhere(np.isfinite(kappas)) if size <= 9 else []:
-        ink = "white" if kappas[row, column] > (low + 1) / 2 - 0.03 else "black"
+        ink = "white" if kappas[row, column] > low + 0.62 * (1 - low) else "black"
         axes.text(
             column + 0.5,
             row + 0.5,

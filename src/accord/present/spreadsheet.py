@@ -111,7 +111,7 @@ def workbook_bytes(document: Document) -> bytes:
             if place > 2:
                 sheet = _Sheet(book, re.sub(r"[^\w ]", "", section.title)[:31])
             sheet.line(section.title, bold=True)
-            for block in section.blocks:
+            for block in section.shown():
                 sheet.block(block)
     return stream.getvalue()
 
@@ -122,7 +122,7 @@ def cells_frame(document: Document) -> "pl.DataFrame":
 
     rows: list[tuple[str, ...]] = []
     for section in document.sections:
-        for block in section.blocks:
+        for block in section.shown():
             table = block.table if isinstance(block, Plot) else block
             if isinstance(table, Table):
                 rows += [

@@ -17,7 +17,7 @@ def render(document: Document, console: Console, full: bool = False) -> None:
     with console.capture() as captured:
         console.print(_words(document.title, "bold"))
         for section in document.sections:
-            if blocks := [block for block in section.blocks if full or block.brief]:
+            if blocks := section.shown(brief=not full):
                 if section.title != "What was rated":
                     console.print()
                     console.print(_words(section.title, "bold"))

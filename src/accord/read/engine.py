@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import narwhals as nw
@@ -12,11 +12,12 @@ import polars as pl
 from accord.model import limits
 from accord.model.errors import InputError, OptionError, quote
 from accord.model.items import listed
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array
 from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note, Receipt
-from accord.model.summaries import PairTables, PanelSummaries, Votes
+from accord.model.summaries import Margins, PairTables, PanelSummaries, Votes
 from accord.read import assemble
 from accord.read.cells import Cells
 from accord.read.engine_queries import Frame, LongQueries, Queries, WideQueries, fetch, too_large
@@ -45,8 +46,11 @@ _SUMMARISED = Note(
 
 def read_engine(native: Any, options: Options) -> Ratings:
     frame = nw.from_native(native).lazy()
+    headings = frame.collect_schema().names()
+    if frame.implementation.is_spark_like():  # Spark reads a dot in a name as a field of a struct
+        frame = nw.from_native(native.toDF(*(f"c{n}" for n in range(len(headings))))).lazy()
     head = fetch(frame.head(SAMPLE_ROWS))
-    table = table_of_columns(head.columns, head.get_columns(), Receipt(format="engine"))
+    table = table_of_columns(headings, head.get_columns(), Receipt(format="engine"))
     table = replace(table, complete=head.height < SAMPLE_ROWS)
     roles = table_roles(table, options)
     _refuse_unsupported(roles, options)
@@ -231,6 +235,11 @@ class _Reader:
             what = found[f"label{side}"].replace_strict(self.category, return_dtype=pl.Int64)
             return who.to_numpy(), what.to_numpy()
 
+        def margins(weights: Array) -> Margins:
+            found = queries.margins(profiles, self.rated, least, weights)
+            sums = found.select(pl.col("count", "paired", "spread").cast(pl.Float64)).to_numpy().T
+            return Margins(*numbered(found), *sums)
+
         @cache
         def votes() -> Votes:
             found = queries.votes(profiles, self.rated, least)
@@ -255,5 +264,5 @@ class _Reader:
 
         plain = not self.roles.traits.keys() & {"weight", "cluster"}
         return PanelSummaries(
-            votes, tables, cache(lambda: queries.least_overlap(self.rated)), plain
+            margins, votes, tables, cache(lambda: queries.least_overlap(self.rated)), plain
         )

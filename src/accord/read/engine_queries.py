@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import narwhals as nw
+import numpy as np
 import polars as pl
 
 from accord.model import limits
 from accord.model.errors import InputError, LimitError, quote
+from accord.model.matrices import Array
 
 Frame: TypeAlias = nw.LazyFrame[Any]
 
@@ -125,6 +127,21 @@ class Queries(ABC):
     def votes(self, profiles: Frame, rated: Sequence[Any], least: int) -> pl.DataFrame:
         ratings = self._ratings_among(profiles, rated, least)
         return _summary(ratings, ["rater", "label", *self.profile_names], "counts by rater")
+
+    def margins(
+        self, profiles: Frame, rated: Sequence[Any], least: int, weights: Array
+    ) -> pl.DataFrame:
+        counts = [nw.col(name).cast(nw.Float64) for name in self.profile_names]
+        size = nw.sum_horizontal(*counts)
+        alike = nw.sum_horizontal(
+            counts[k] * counts[n] * float(weights[k, n] * (1 + (k != n)))
+            for k, n in np.argwhere(np.triu(weights)).tolist()
+        )
+        ratings = self._ratings_among(profiles, rated, least).with_columns(
+            paired=(size > 1).cast(nw.Int32),
+            spread=(size * size - alike) / (size * (size - 1)).clip(1),
+        )
+        return fetch(_counted(ratings, ["rater", "label"], nw.col("paired", "spread").sum()))
 
     def pair_cells(self, rated: Sequence[Any]) -> pl.DataFrame:
         keys = ["rater", "label", "rater_right", "label_right"]

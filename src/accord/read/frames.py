@@ -9,14 +9,15 @@ import polars as pl
 
 from accord.model import progress
 from accord.model.errors import InputError
+from accord.model.matrices import chunks
 from accord.model.options import text_of
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
-from accord.read.labels import Levels, set_text
+from accord.read.labels import NESTED, Levels, set_text
 from accord.read.source import Source
 from accord.read.table import BATCH_ROWS, Table, sample_rows
 
-NESTED = "(nested data)"
+_SLICE_CELLS = 2**23
 
 
 def cell_text(value: Any) -> str:
@@ -161,6 +162,13 @@ def _columns_of(frame: Any) -> tuple[list[Any], list[Any], int | None]:
     return frame.columns, frame.get_columns(), None
 
 
+def _slices(scan: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    """Parquet can be entered anywhere, and Polars' own stream would read far ahead of us."""
+    rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+    for part in chunks(rows, width, _SLICE_CELLS):
+        yield scan.slice(part.start, part.stop - part.start).collect()
+
+
 def table_of_scan(scan: pl.LazyFrame, source: Source, kind: str) -> Table:
     """A file that Polars can stream."""
     faults = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
@@ -174,7 +182,11 @@ def table_of_scan(scan: pl.LazyFrame, source: Source, kind: str) -> Table:
         chosen = scan.select(pl.nth(index).alias(str(index)) for index in wanted)
         rows = 0
         try:
-            for batch in chosen.collect_batches(chunk_size=BATCH_ROWS):
+            for batch in (
+                _slices(chosen)
+                if kind == "Parquet"
+                else chosen.collect_batches(chunk_size=BATCH_ROWS)
+            ):
                 rows += batch.height
                 progress.report(f"Reading {source.name}", rows)
                 yield pl.DataFrame([as_series(column).alias(column.name) for column in batch])

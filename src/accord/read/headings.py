@@ -23,7 +23,8 @@ _KINDS = {
     "verdict": r"(gold|consensus|adjudicated|majority|final|reference|ground truth|truth|true)"
     r"( (standard|label|rating|vote|answer|score|grade|code|decision|class|diagnosis))?",
     "remark": r"(.* )?(notes?|comments?|remarks?|date|time|timestamp|confidence|duration|seconds|"
-    r"rationale|reason|explanation|url)|(created|updated) at",
+    r"rationale|reason|explanation|url)|(created|updated) at|"
+    r"session|round|site|group|batch|wave|phase|period|condition|age|sex|gender|weight",
     "one rater": rf"({_PEOPLE}) ?\w|({_PEOPLE}) .+|(r|j|obs|ann|expert|teacher) ?\d+",
     "item": rf"(item|unit)s?|({_THINGS}) ?({_NUMBERING}|code)",
     "thing": rf"({_THINGS})s?",

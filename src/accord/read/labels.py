@@ -27,9 +27,10 @@ from accord.model.scale import OCCURRENCE_MARKS, Scale, fold, number_of, tidy, v
 # Ends each member of a set that arrives as a list, so that an empty set is not a blank.
 SET_MARK = "\x1f"
 EMPTY_SET = "(none)"
+NESTED = "(nested data)"  # stands for a cell that holds a structure
 
 _MISSING = frozenset({"", "na", "nan", "null", "#n/a", ".", "<na>", "#null!"})
-_MISSING_AMONG_NUMBERS = frozenset({"n/a", "n.a.", "-", "--", "\u2013", "\u2014", "?"})
+_MISSING_AMONG_NUMBERS = frozenset({"n/a", "n.a", "-", "--", "\u2013", "\u2014", "?"})
 _FORMULA_ERRORS = frozenset({"#value!", "#ref!", "#div/0!", "#name?", "#num!"})
 _MISSING_CODE = re.compile(r"-?(9+|9+[78]|88+|77+)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -90,6 +91,9 @@ def read_labels(
     spellings: Sequence[str], totals: Sequence[int], options: Options, levels: Levels | None = None
 ) -> Labels:
     used = {text: total for text, total in zip(spellings, totals, strict=True) if total}
+    if NESTED in used:
+        fault = "is a structure, not a label or a list of labels."
+        raise LabelError(NESTED, fault, "flatten it, or leave its column out.", ask=False)
     if options.multi_label is not None or any(SET_MARK in text for text in used):
         scale, category, labels = _read_sets(used, options)
     else:

@@ -11,7 +11,7 @@ from accord.model.matrices import Array
 from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
-from accord.model.scale import fold, number_of
+from accord.model.scale import find, fold, number_of
 from accord.read import assemble
 from accord.read.assemble import Origin
 from accord.read.cells import Cells
@@ -41,6 +41,14 @@ def table_roles(table: Table, options: Options) -> Roles:
         raise OptionError("Counts do not say who rated, so no rater can be chosen or dropped.")
     if roles.traits and (roles.transposed or roles.layout == "table"):
         raise OptionError("Clusters, groups, weights and references need a row for each item.")
+    if options.question is not None and (
+        not roles.values or find(options.question, [table.name(roles.values[0])]) is None
+    ):
+        raise OptionError(
+            f"--question names {quote(options.question)}, but {table.title} is not a "
+            "tool's export, "
+            "and has no such column of labels."
+        )
     if not roles.values:
         raise InputError(f"Agreement needs two or more raters, and {table.title} has none left.")
     return roles
@@ -64,7 +72,7 @@ def from_scan(found: Scan, table: Table, roles: Roles, options: Options) -> Rati
     receipt = roles.receipt(table).dropping("repeated header rows", found.repeated_headers)
     columns = [*roles.values, *([] if roles.total is None else [roles.total])]
     origin = Origin(
-        receipt.dropping("rows of totals or means", len(found.footer)),
+        receipt.dropping("totals, means or footnotes below the table", len(found.footer)),
         lambda row, column: f"{table.place(row)}, column {quote(table.name(columns[column]))}",
         _items(found, table, roles),
         shared_levels([table.levels.get(index) for index in roles.values]),
@@ -222,7 +230,7 @@ def _transposed(
     found: Scan, table: Table, roles: Roles, origin: Origin, options: Options
 ) -> Ratings:
     grid = np.column_stack(found.cells.columns)
-    length, width = grid.shape
+    length = len(grid)
     names = [table.name(index) for index in roles.values]
     rater = found.factors.get("rater") or Factor(
         np.arange(length), tuple(f"r{row + 1}" for row in range(length))
@@ -233,15 +241,15 @@ def _transposed(
     if verdicts and options.raters is None:
         grid[np.isin(rater.codes, verdicts)] = 0
         origin = replace(origin, receipt=origin.receipt.dropping("consensus rows", len(verdicts)))
-    row, column = np.divmod(np.arange(grid.size), width)
+    column, row = np.divmod(np.arange(grid.size), length)
     first = {name: place for place, name in reversed(list(enumerate(names)))}
     item = np.array([first[name] + 1 for name in names], dtype=np.uint64)
     by_cell = replace(
         origin,
-        place=lambda cell, _: origin.place(*divmod(cell, width)),
-        items=replace(origin.items, ids=lambda cells: listed(names)(cells % width)),
+        place=lambda cell, _: origin.place(cell % length, cell // length),
+        items=replace(origin.items, ids=lambda cells: listed(names)(cells // length)),
     )
-    cells = Cells([grid.ravel()], found.cells.spellings)
+    cells = Cells([grid.T.ravel()], found.cells.spellings)
     return from_long(item[column] * _MIXER, rater.take(row), cells, by_cell, options)
 
 
@@ -298,13 +306,10 @@ def _check_totals(
     if found.typed_ids is not None and roles.layout == "counts":
         rows = np.flatnonzero(sums > 0)
         for row, name in zip(rows.tolist(), found.typed_ids.gather(rows), strict=True):
-            unnamed_total = not name and row == rows[-1] and len(rows) > 2
-            if kind_of(name) == "total" or (
-                unnamed_total and (2 * counts[row] == counts.sum(0)).all()
-            ):
+            if name[:3].lower() in ("tot", "sub", "sum", "gra") and kind_of(name) == "total":
                 raise InputError(
-                    f"{table.place(row).capitalize()} seems to hold totals, not an item.",
-                    "remove it, or put it last and name it Total.",
+                    f"There is a {quote(name)} in {table.place(row)}, among the items.",
+                    "remove it; only a last row of totals can be checked.",
                 )
     if roles.agreement is not None and table.complete:
         return _check_agreement(counts, table.sample[roles.agreement], table, origin)

@@ -94,6 +94,8 @@ def _load_table(data: Any, options: Options, extra: Mapping[str, Any]) -> Rating
             options = replace(options, layout="wide")
     else:
         table = _table_of_frame(data, options, extra)
+    if options.sheet is not None and table.receipt.sheet is None:
+        raise OptionError(f"--sheet applies to a workbook, and {table.title} is not one.")
     if table.receipt.question is not None:
         options = replace(options, layout="long", item=None, rater=None, label=None, question=None)
     if reference is not None and may_be_file and find(reference, table.headings) is None:

@@ -206,10 +206,16 @@ def _assign_by_item(
     elif item is None and table.index is not None and table.columns[table.index] in others:
         item = table.columns[table.index]
     elif item is None and not table.bare:
-        item = rules.item_column([c for c in free if c in others or c is not free[0]])
+        item = rules.item_column(
+            [c for c in free if c in others or c is not free[0]],
+            grouped=bool(options.by or options.cluster),
+        )
         item = None if item in chosen else item
     free = [column for column in free if column is not item]
     roles.item = None if item is None else item.index
+    numeric = [column for column in free if column.numbers and column.kind != "summary"]
+    if len(numeric) > 2 and not (chosen or table.bare) and (kind := rules.derived_kind(numeric)):
+        free = [replace(c, derived=kind) if c is numeric[-1] else c for c in free]
     roles.layout = layout or _counts_or_wide(free, item, options)
     if roles.layout != "wide":
         _assign_counts(roles, free)
@@ -232,22 +238,26 @@ def _names_the_rows(columns: list[Column]) -> bool:
 
 
 def _counts_or_wide(columns: list[Column], item: Column | None, options: Options) -> str:
-    numeric = [c for c in columns if c.is_whole and c.kind not in ("total", "summary")]
-    texts = [
-        c for c in columns if c.numbers is None and c.kind not in ("remark", "summary", "total")
-    ]
-    if len(numeric) < 2 or len(texts) >= len(numeric) or options.tallies:
-        return "wide"
-    kinds = [column.kind for column in numeric]
-    if kinds.count("one rater") * 2 > len(kinds):
-        return "wide"
-    if kinds.count("category") * 2 > len(kinds):
-        return "counts"
+    columns_of_data = [c for c in columns if c.kind not in ("total", "summary")]
     declared = {fold(name) for name in options.categories or ()}
-    headings = [fold(column.heading) for column in numeric]
-    headed_by_categories = declared.issuperset(headings)
-    if headed_by_categories and any(number_of(heading) is None for heading in headings):
+    # Headings settle it first, so that a slip in a table of counts is reported as one.
+    categories = [
+        column
+        for column in columns_of_data
+        if not _mostly_text(column)
+        and (
+            column.kind == "category"
+            or (fold(column.heading) in declared and number_of(column.heading) is None)
+        )
+    ]
+    if 2 * len(categories) > len(columns_of_data) > 1:
         return "counts"
+    numeric = [column for column in columns_of_data if column.is_whole]
+    texts = [c for c in columns_of_data if c.numbers is None and c.kind != "remark"]
+    raters = [column for column in numeric if column.kind == "one rater"]
+    if len(numeric) <= max(1, len(texts)) or 2 * len(raters) > len(numeric) or options.tallies:
+        return "wide"
+    headed_by_categories = declared.issuperset(fold(column.heading) for column in numeric)
     rows = [
         row
         for name, *row in zip((item or numeric[0]).cells, *(c.cells for c in numeric), strict=True)
@@ -258,7 +268,7 @@ def _counts_or_wide(columns: list[Column], item: Column | None, options: Options
     blanks = np.isnan(table)
     if not rules.looks_like_counts(np.where(blanks, 0, table), blanks):
         return "wide"
-    if headed_by_categories or any(column.kind == "total" for column in columns):
+    if headed_by_categories or any(kind_of(column.heading) == "total" for column in columns):
         return "counts"
     raise rules.counts_or_ratings()
 

@@ -8,12 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from accord.model.errors import AmbiguityError, Question, listing, quote
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array
 from accord.model.scale import fold, number_of
 from accord.read.headings import NAMES_AN_ITEM, kind_of
@@ -42,10 +42,11 @@ class Column:
     index: int
     heading: str
     cells: Sequence[str]
+    derived: str | None = None  # its kind, where its values show it
 
     @property
     def kind(self) -> str | None:
-        return kind_of(self.heading)
+        return self.derived or kind_of(self.heading)
 
     @cached_property
     def labels(self) -> Counter[str]:
@@ -108,8 +109,11 @@ class Company:
         )
 
 
-def item_column(columns: Sequence[Column]) -> Column | None:
-    """One headed like an id, or else a first column of values that are its own."""
+def item_column(columns: Sequence[Column], *, grouped: bool = False) -> Column | None:
+    """One headed like an id, or else a first column of values that are its own.
+
+    Within groups or clusters, the numbering may start again.
+    """
     company = Company(columns)
 
     def names_items(column: Column) -> bool:
@@ -121,6 +125,8 @@ def item_column(columns: Sequence[Column]) -> Column | None:
             return True
         own = company.shared(column) < 0.5 and not company.measures_alike(column)
         if column.kind == "thing" or (column.kind == "counter" and column.heading):
+            if grouped and column is columns[0] and column.is_whole:
+                return True
             return own or (column.distinctness > 0.8 and column.filled > 3)
         return own and column.distinctness > 0.8 and column.filled > 1
 
@@ -151,6 +157,8 @@ def not_a_rater(column: Column, company: Company) -> str | None:
         return _BY_HEADING[column.kind]
     if not column.filled:
         return None
+    if column.kind in ("thing", "counter") and column.counts_rows and column.filled > 3:
+        return "ids"
     if column.kind != "one rater" and column.counts_rows and column.filled > 12:
         return None if company.measures_alike(column) else "ids"
     if company.shared(column) > 0.1 or any(SET_MARK in label for label in column.cells[:20]):
@@ -170,14 +178,16 @@ def refuse_strangers(columns: Sequence[Column]) -> None:
     for column in sorted(columns, key=lambda each: -len(each.labels)):
         if column.kind == "one rater" or not column.filled or len(columns) < 2:
             continue
-        if company.shared(column) < 0.25 and not company.measures_alike(column):
+        # Under "Patient", small numbers could be the patients' own ratings, or their numbers.
+        numbers_things = column.kind in ("thing", "counter") and column.heading and column.is_whole
+        if numbers_things or (company.shared(column) < 0.25 and not company.measures_alike(column)):
             raise stranger(column.heading, list(column.labels), [c.heading for c in columns])
 
 
 def stranger(heading: str, labels: Sequence[str], headings: Sequence[str]) -> AmbiguityError:
     return AmbiguityError(
-        f"Column {quote(heading)} holds values that the other columns hardly use "
-        f"({listing(labels, 3)}), so it may not be a rater.",
+        f"Going by its heading or its values ({listing(labels, 3)}), column {quote(heading)} "
+        "may not be a rater.",
         "name the raters' columns with --raters. If each row is one rating, "
         "use --layout long with --item, --rater and --label.",
         Question("raters", "Which columns are raters?", tuple(headings)),
@@ -233,9 +243,9 @@ def counts_or_ratings() -> AmbiguityError:
 
 def is_cross_table(columns: Sequence[Column]) -> bool:
     """Row names equal to the column names, above whole numbers."""
-    names = {label for label in columns[0].labels if kind_of(label) != "total"}
+    names = {label for label in columns[0].labels if kind_of(label) != "total"} - {"all"}
     counts = [column for column in columns[1:] if column.kind != "total"]
-    headings = {fold(column.heading) for column in counts}
+    headings = {fold(column.heading) for column in counts} - {"all"}  # pandas' margins
     if columns[0].kind in ("item", "id", "rater") or columns[0].distinctness < 1:
         return False
     if not all(column.is_whole for column in counts) or len(names) < 2:
@@ -250,6 +260,36 @@ def is_summary_row(name: str, cells: Sequence[str]) -> bool:
     numbers = all(means_missing(fold(c)) or number_of(c.strip(" %")) is not None for c in cells)
     words = re.sub(r"(?i)^(column|category) ", "", name.strip())
     return numbers and (kind_of(words) in ("total", "summary") or fold(words) in _FOOTERS)
+
+
+def is_footnote(cells: Sequence[str]) -> bool:
+    """A remark or a ruled line below the table. Its commas may have split it over cells."""
+    first, *others = (cell.strip() for cell in cells)
+    if re.match(r"(?i)(notes?|source)\b.*:|[*#]+ [^\W\d]", first):
+        return bool(others) and not others[-1]
+    is_line = len(first) > 2 and not any(map(str.isalnum, first))
+    return bool(others) and not any(others) and (is_line or first.count(" ") > 3)
+
+
+def derived_kind(columns: Sequence[Column]) -> str | None:
+    """Whether the last column is the sum or the mean of those before it, whatever it is called."""
+    *others, last = columns
+    if len(others) < 2 or last.kind is not None or last.filled < 5:
+        return None
+    rows = zip(last.cells, *(column.cells for column in others), strict=True)
+    sums = means = True
+    combines = uneven = False
+    for stated, *cells in ([number_of(cell.strip()) for cell in row] for row in rows):
+        values = [value for value in cells if value is not None]
+        if stated is None or not values:
+            continue
+        sums &= stated == sum(values)
+        means &= abs(stated - sum(values) / len(values)) < 0.051
+        if not (sums or means):
+            return None
+        combines |= stated > max(values)
+        uneven |= stated % 1 > 0 and all(value % 1 == 0 for value in values)
+    return "total" if sums and combines else "summary" if means and uneven else None
 
 
 _FOOTERS = frozenset({"count", "share", "shares", "proportion", "proportions", "all", "pj", "p_j"})

@@ -12,11 +12,11 @@ from accord.model.errors import InputError, quote
 from accord.model.items import Factor, Ids, row_numbers
 from accord.model.matrices import Array, code_type, look_up
 from accord.model.options import Options, text_of
-from accord.model.scale import fold, number_of, tidy
+from accord.model.scale import fold, number_of, tidy, values_of
 from accord.read.cells import Cells
 from accord.read.labels import check_category_limit
 from accord.read.roles import Roles
-from accord.read.rules import is_summary_row
+from accord.read.rules import is_footnote, is_summary_row
 from accord.read.table import Table
 from accord.read.vocabulary import Vocabulary
 
@@ -24,6 +24,7 @@ from accord.read.vocabulary import Vocabulary
 TYPED_ROWS = 100_000
 _KEPT_ID_BYTES = 24 * limits.MIB
 _FOOTER_ROWS = 30
+_EMPTY_ROWS = 3000  # spreadsheets often end in many
 
 
 class IdStore:
@@ -119,7 +120,8 @@ def scan(table: Table, roles: Roles, options: Options) -> Scan:
     cells = [_Growing() for _ in values]
     rows = 0
     for batch, last in _flagging_the_last(table.batches(wanted)):
-        if last and (name_column := roles.rater if roles.transposed else roles.item) is not None:
+        if last and roles.layout != "long" and table.receipt.format not in ("array", "engine"):
+            name_column = roles.rater if roles.transposed else roles.item
             batch = _without_footer(batch, name_column, values, rows, found)
         for column, codes in zip(
             cells, labels.encode([batch[str(index)] for index in values]), strict=True
@@ -187,22 +189,38 @@ def _numbers(column: pl.Series) -> Array:
 
 
 def _without_footer(
-    batch: pl.DataFrame, name_column: int, values: list[int], before: int, found: Scan
+    batch: pl.DataFrame, name_column: int | None, values: list[int], before: int, found: Scan
 ) -> pl.DataFrame:
-    filled = min(batch.height, 100 * _FOOTER_ROWS)  # spreadsheets often end in many empty rows
-    names = id_text(batch[str(name_column)].tail(filled)).to_list()
-    end = batch.height
-    for place in range(batch.height - 1, batch.height - filled - 1, -1):
-        row = batch.row(place, named=True)
-        cells = [text_of(row[str(index)]) for index in values]
-        name = names[place - batch.height]
+    """The last batch, without the totals, means and footnotes below the table."""
+    columns, end = [batch[str(index)] for index in values], batch.height
+    for place in range(batch.height - 1, max(batch.height - _EMPTY_ROWS, 0), -1):
+        cells = [text_of(column[place]) for column in columns]
+        name = "" if name_column is None else text_of(batch[str(name_column)][place])
         if not any(cell.strip() for cell in cells):
             continue
-        if not is_summary_row(name, cells):
+        if is_footnote([name, *cells] if name else cells):
+            found.footer.append((before + place, "", cells))
+        elif is_summary_row(name, cells) or (
+            not before and _sums_those_above(columns, place, cells)
+        ):
+            found.footer.append((before + place, name, cells))
+        else:
             break
-        found.footer.append((before + place, name, cells))
         end = place
     return batch.head(end)
+
+
+def _sums_those_above(columns: list[pl.Series], place: int, cells: list[str]) -> bool:
+    """Finds a totals row whatever it is called, or if it has no name."""
+    stated = values_of([cell.strip() or "0" for cell in cells])
+    if stated is None or place < 3 or len(cells) < 2:
+        return False
+    # The first rows alone already exceed an ordinary last row.
+    for rows in (min(place, 20), place):
+        above = np.nan_to_num([_numbers(column[:rows]) for column in columns])
+        if (above.sum(1) > stated).any():
+            return False
+    return bool((above.sum(1) == stated).all() and sum(stated) >= 3 * above.sum(0).max() > 0)
 
 
 def _blank_repeated_headers(

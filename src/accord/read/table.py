@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from accord.model.errors import InputError, quote
+from accord.model.lazy import cached_property
 from accord.model.options import Options
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
 from accord.read.header import find_header
 from accord.read.labels import Levels
-from accord.read.rules import SAMPLE_ROWS, Column, is_summary_row
+from accord.read.rules import SAMPLE_ROWS, Column, is_footnote, is_summary_row
 
 if TYPE_CHECKING:
     import polars as pl
@@ -73,7 +73,7 @@ class Table:
 
 def _is_footer(row: Sequence[str]) -> bool:
     name, *cells = [cell for cell in row if cell.strip()] or [""]
-    return not name or is_summary_row(name, cells) or (not cells and name.count(" ") > 2)
+    return not name or is_summary_row(name, cells) or is_footnote(row)
 
 
 def frame_batches(frame: "pl.DataFrame") -> Batches:

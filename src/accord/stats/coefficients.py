@@ -110,13 +110,15 @@ def summarised_conger_squares(sample: Sample, found: Fit) -> float:
     """What the raters' pulls add to the sum of squared influence values.
 
     An item's influence is a term of its profile plus a term for each rating, so its square
-    needs only the votes and the pair tables, which an engine can count.
+    needs only the margins and the pair tables, which an engine can count.
     """
     _, pulls = _own_margins(sample, sample.mass)
     pulls = pulls * (2 * (1 - found.value) * sample.mass.sum() / found.expected)
-    votes = sample.votes
-    own = pulls[votes.rater, votes.code]
-    total = votes.count @ (own * (own + 2 * found.influence()[votes.profile]))
+    margins = sample.summarised_margins
+    own = pulls[margins.rater, margins.code]
+    stretch = sample.mass.sum() / (sample.mass @ (sample.pairings > 0))
+    of_profiles = (found.observed * margins.paired - margins.spread) * stretch / found.expected
+    total = own @ (own * margins.ratings + 2 * of_profiles)
     for block in sample.pairs.blocks:
         first, second = block.first[block.pair], block.second[block.pair]
         total += 2 * block.mass @ (pulls[first, block.row] * pulls[second, block.column])

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from accord.model import progress
+from accord.model.lazy import cached_property
 from accord.model.matrices import (
     Array,
     Matrix,

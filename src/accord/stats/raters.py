@@ -1,10 +1,10 @@
 """Each rater against the rest. All of a rater's pairings are pooled, so a sparse crowd works."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array, Matrix, compact, dense, gathered_dots, matrix, tally
 from accord.stats.categories import paired_mass
 from accord.stats.chance import divide

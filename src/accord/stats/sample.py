@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
+from accord.model.lazy import cached_property
 from accord.model.matrices import Array, Matrix, compact, dense, matrix, row_sums, tally
 from accord.model.ratings import Profiles, Ratings
 from accord.model.rows import Grid
-from accord.model.summaries import Votes
+from accord.model.summaries import Margins, Votes
 from accord.stats.pairs import Pairs, count_pairs, is_thin
 from accord.stats.weights import Distances
 
@@ -119,11 +119,25 @@ class Sample:
                 return True
         return bool(is_thin(self.unweighted.pairs.mass, items).any())
 
+    @cached_property
+    def summarised_margins(self) -> Margins:
+        if self.origin is not None:
+            return self.origin.summarised_margins
+        assert self.ratings.summaries is not None
+        every = np.arange(self.distances.size)
+        apart = self.distances.between(every[:, None], every) / self.distances.unit
+        return self.ratings.summaries.margins(1 - apart)
+
     def margins(self, mass: Array) -> Array:
         """Each rater's total in each category."""
         shape = (self.rater_count, self.distances.size)
         if self.ratings.patterns is None:
-            return dense(matrix(self.votes.rater, self.votes.code, self.votes.mass, shape))
+            found = self.summarised_margins
+            counts = found.ratings if mass.sum() == self.mass.sum() else found.paired
+            counts = (
+                counts.astype(np.int64).astype(object) * Fraction(1) if self.is_exact else counts
+            )
+            return dense(matrix(found.rater, found.code, counts, shape))
         entries = self.ratings.patterns.entries
         return dense(matrix(entries.rater, entries.code, mass[entries.row], shape))
 

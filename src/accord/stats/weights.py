@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from accord.model.errors import AmbiguityError, OptionError, Question, listing, quote
+from accord.model.lazy import cached_property
 from accord.model.matrices import (
     Array,
     Matrix,

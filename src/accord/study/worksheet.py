@@ -1,7 +1,7 @@
 """The free-marginal worksheet: a narrow design, eight controls, and a point estimate."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -57,18 +57,13 @@ class Stop(NamedTuple):
     analyze: str | None = None  # the options with which `analyze` handles it, if it does
 
 
-def stopped(
-    stops: list[Stop], options: Options, outcomes: dict[int, Outcome] | None = None
-) -> dict[str, Any]:
+def stopped(stops: list[Stop], outcomes: dict[int, Outcome] | None = None) -> dict[str, Any]:
     """A worksheet with no coefficient, and what to do instead."""
     advice, command = _REVIEW, None
     if stops[0].code in REMEDY:
         advice = REMEDY[stops[0].code][0].upper() + REMEDY[stops[0].code][1:]
     elif all(stop.analyze is not None for stop in stops):
-        words = ["accord analyze FILE --protocol PROTOCOL", *_reading_flags(options)]
-        command = " ".join(
-            dict.fromkeys([*words, *(stop.analyze for stop in stops if stop.analyze)])
-        )
+        command = " ".join(stop.analyze for stop in stops if stop.analyze)
     failed = {8: ("failed", " ".join(stop.message for stop in stops))}
     return envelope("worksheet") | {
         "coefficients": {},
@@ -82,15 +77,22 @@ def stopped(
     }
 
 
-def _reading_flags(options: Options) -> Iterator[str]:
-    if options.anonymize:
-        return
-    for name, value in options.changed().items():
-        if name in ("layout", "item", "rater", "label", "sheet", "question", "encoding", "raters"):
-            yield (
-                f"{flag(name)} {shlex.quote(value if isinstance(value, str) else ','.join(value))}"
-            )
-    yield from (f"--missing={shlex.quote(token)}" for token in options.missing)
+def with_command(
+    content: dict[str, Any], files: Sequence[str], protocol: str, options: Options
+) -> dict[str, Any]:
+    """Completes a stop's options to the whole `analyze` command, quoted for a shell."""
+    stop = content.get("stop")
+    if stop is None or stop["command"] is None:
+        return content
+    words = ["accord", "analyze", *files, "--protocol", protocol]
+    for name, value in ({"anonymize": True} if options.anonymize else options.changed()).items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        elif name == "missing":
+            words += [f"--missing={token}" for token in value]
+        else:
+            words += [flag(name), value if isinstance(value, str) else ",".join(value)]
+    return content | {"stop": stop | {"command": f"{shlex.join(words)} {stop['command']}".strip()}}
 
 
 def protocol_stop(protocol: Protocol) -> Stop | None:
@@ -128,7 +130,7 @@ def _controls(outcomes: dict[int, Outcome]) -> list[dict[str, Any]]:
 
 def worksheet(ratings: Ratings, protocol: Protocol, options: Options) -> dict[str, Any]:
     """`ratings` must be on the protocol's categories."""
-    terms, asked = protocol.terms(), options
+    terms = protocol.terms()
     if options.anonymize:
         ratings, options = anonymized(ratings, options)
     if ratings.item_count * len(ratings.scale) > MOST_CELLS:
@@ -139,7 +141,7 @@ def worksheet(ratings: Ratings, protocol: Protocol, options: Options) -> dict[st
     units = _units(ratings)
     outcomes, stops = _check_counts(units, ratings, terms)
     if stops := [*design_stops(terms), *stops]:
-        return stopped(stops, asked, outcomes) | {"protocol": protocol.to_dict()}
+        return stopped(stops, outcomes) | {"protocol": protocol.to_dict()}
     planned = tuple(dict.fromkeys(("percent", "randolph", *terms.plan.comparators)))
     analysis = Analysis(ratings, Options(coefficient=planned))
     coefficients = _point_estimates(analysis, planned[1:])
@@ -157,7 +159,7 @@ def worksheet(ratings: Ratings, protocol: Protocol, options: Options) -> dict[st
         ),
     }
     if outcomes[6][0] == "failed":
-        return stopped([Stop("arithmetic", outcomes[6][1])], asked, outcomes)
+        return stopped([Stop("arithmetic", outcomes[6][1])], outcomes)
     notes = [
         *disclosures(options),
         *ratings.receipt.notes,
@@ -277,7 +279,9 @@ def _worked_rows(units: list[dict[str, Any]]) -> Outcome:
             f"({unit['total']}×{unit['total'] - 1}) "
             f"= {unit['agreeing_pairs']}/{unit['pairs']} = {unit['agreement']:.10f}."
         )
-    return "passed", " ".join(lines)
+    return "not applicable" if any(
+        line.startswith("No row") for line in lines
+    ) else "passed", " ".join(lines)
 
 
 def _recomputed(steps: dict[str, Any], randolph: dict[str, Any]) -> Outcome:

@@ -1,6 +1,7 @@
 """Runs work off the event loop, and lets the page ask how far it is."""
 
 from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
@@ -11,34 +12,43 @@ from accord.model.errors import AccordError
 T = TypeVar("T")
 
 
+@dataclass
+class _Job:
+    task: str = "Working"
+    done: int = 0
+    total: int | None = None
+    stopped: bool = False
+
+    def hear(self, task: str, done: int, total: int | None) -> None:
+        if self.stopped:
+            raise AccordError("Stopped.")
+        self.task, self.done, self.total = task, done, total
+
+
 class Jobs:
     """Holds a job's progress while it runs, and nothing afterwards."""
 
     def __init__(self) -> None:
-        self._running: dict[str, tuple[str, int, int | None]] = {}
+        self._running: dict[str, _Job] = {}
 
-    async def run(self, job: str, work: Callable[[], T]) -> T:
-        def listen(task: str, done: int, total: int | None) -> None:
-            if job not in self._running:
-                raise AccordError("Stopped.")
-            self._running[job] = task, done, total
+    async def run(self, name: str, work: Callable[[], T]) -> T:
+        job = self._running[name] = _Job()
 
         def tracked() -> T:
-            with progress.listening(listen):
+            with progress.listening(job.hear):
                 return work()
 
-        self._running[job] = "Working", 0, None
         try:
             return await run_in_threadpool(tracked)
         finally:
-            self.stop(job)
+            self._running.pop(name, None)
 
-    def state(self, job: str) -> dict[str, object]:
-        task, done, total = self._running.get(job, ("Working", 0, None))
-        return {"task": task, "done": done, "total": total}
+    def state(self, name: str) -> dict[str, object]:
+        return asdict(self._running.get(name, _Job()))
 
-    def stop(self, job: str) -> None:
-        self._running.pop(job, None)
+    def stop(self, name: str) -> None:
+        self._running.get(name, _Job()).stopped = True
 
     def stop_all(self) -> None:
-        self._running.clear()
+        for job in self._running.values():
+            job.stopped = True

@@ -1,0 +1,46 @@
+"""Worked studies, published data sets, and faults that users have met in other tools."""
+
+import json
+
+import pytest
+
+from tests.conftest import CASES, REFERENCE, need_reference_data, run
+
+
+def cases():
+    for listing in [*sorted(CASES.glob("*/cases.json")), *REFERENCE.glob("cases.json")]:
+        for case in json.loads(listing.read_bytes()):
+            yield pytest.param(listing.parent, case, id=f"{listing.parent.name}/{case['name']}")
+
+
+def test_the_published_data_sets_are_checked():
+    need_reference_data()
+    assert json.loads((REFERENCE / "cases.json").read_bytes())
+
+
+def holds(got, want, tolerance):
+    if isinstance(want, list):
+        return len(got) == len(want) and all(
+            holds(*each, tolerance) for each in zip(got, want, strict=True)
+        )
+    return got == (
+        pytest.approx(want, abs=tolerance, rel=0) if type(want) in (int, float) else want
+    )
+
+
+@pytest.mark.parametrize(("home", "case"), list(cases()))
+def test_case(home, case, monkeypatch):
+    if any("../reference" in word for word in case["command"]):
+        need_reference_data()
+    monkeypatch.chdir(home)
+    done = run(
+        *(word.replace("../reference", str(REFERENCE)) for word in case["command"]), "--json"
+    )
+    assert done.exit_code == case.get("status", 2 if "refusal" in case else 0), done.stderr
+    for word in case.get("refusal", []):
+        assert word in done.stderr
+    for path, want in case.get("expect", {}).items():
+        got = json.loads(done.stdout)
+        for key in path.split("."):
+            got = got[int(key)] if isinstance(got, list) else got[key]
+        assert holds(got, want, case.get("tolerance", 1e-9)), f"{path} is {got}, not {want}"

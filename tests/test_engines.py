@@ -1,0 +1,179 @@
+"""Engines give what memory gives, from summaries alone."""
+
+import os
+import shutil
+import sys
+from importlib.util import find_spec
+
+import duckdb
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import accord
+from accord.read import engine, engine_queries
+from benchmarks import synthetic
+from tests.conftest import unavailable
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    if not (shutil.which("java") and find_spec("pyspark")):
+        unavailable("Spark needs Java and the spark extra")
+    import pyspark
+
+    settings = {
+        "spark.master": "local-cluster[2,1,1024]",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.maxResultSize": "1m",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_HOME", os.path.dirname(pyspark.__file__))
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        session = pyspark.sql.SparkSession.builder.config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(
+    params=["polars", "duckdb", pytest.param("spark", marks=pytest.mark.xdist_group("spark"))]
+)
+def on_engine(request, tmp_path):
+    def load(frame):
+        path = str(tmp_path / f"{len(list(tmp_path.iterdir()))}.parquet")
+        frame.write_parquet(path)
+        if request.param == "spark":
+            return request.getfixturevalue("spark").read.parquet(path)
+        return pl.scan_parquet(path) if request.param == "polars" else duckdb.read_parquet(path)
+
+    return load
+
+
+def gappy(items, raters, share=0.15, size=3):
+    codes = synthetic.panel(items, raters, size)
+    return np.where(np.random.default_rng(2).random(codes.shape) < share, -1, codes)
+
+
+def with_traits(frame):
+    number = pl.int_range(pl.len())
+    return frame.with_columns(
+        patient=number // 7, site=number % 3, weight=1 + number.sqrt(), gold=pl.col("r1").shift(1)
+    )
+
+
+def as_long(frame):
+    return frame.unpivot(
+        pl.selectors.matches(r"^r\d"),
+        index=~pl.selectors.matches(r"^r\d"),
+        variable_name="rater",
+        value_name="label",
+    )
+
+
+TRAITS = {"cluster": "patient", "by": "site", "item_weight": "weight", "reference": "gold"}
+STUDIES = {
+    "few raters": lambda: (
+        synthetic.wide(gappy(3000, 4, 0.4), "i{}"),
+        {"single_ratings": "margins"},
+    ),
+    "few raters, long, with traits": lambda: (
+        as_long(with_traits(synthetic.wide(gappy(2000, 3), "i{}"))),
+        TRAITS,
+    ),
+    "numbers": lambda: (
+        pl.DataFrame(np.where((c := gappy(900, 3)) < 0, np.nan, c), ["Dr. A", "b", "c"]),
+        {"weights": "quadratic"},
+    ),
+    "40 raters": lambda: (synthetic.wide(gappy(3000, 40)), {}),
+    "a large panel, long": lambda: (
+        as_long(synthetic.wide(gappy(1500, 14, 0.7), "i{}")),
+        {"merge": "billing,refund=money", "drop_rater": "r3", "single_ratings": "margins"},
+    ),
+    "a large panel, with traits": lambda: (
+        with_traits(synthetic.wide(gappy(1500, 20), "i{}")),
+        TRAITS,
+    ),
+    "a large panel, weighted": lambda: (
+        pl.DataFrame(synthetic.panel(1200, 15, 5)),
+        {"weights": "linear"},
+    ),
+    "a crowd": lambda: (synthetic.crowd(4000, 300, 3), {}),
+    "counts": lambda: (
+        pl.DataFrame(synthetic.counts(synthetic.panel(900, 5)), synthetic.WORDS),
+        {"layout": "counts"},
+    ),
+}
+
+
+def assert_same(found, expected):
+    for key in ("items", "raters", "ratings", "category_totals", "clusters"):
+        assert found["data"][key] == expected["data"][key]
+    assert found["agreement"] == pytest.approx(expected["agreement"], abs=1e-9)
+    for name, wanted in expected["coefficients"].items():
+        got = found["coefficients"][name]
+        refused = name in ("light", "conger") and "engine" in (got["reason"] or "")
+        assert refused or got["estimate"] == pytest.approx(wanted["estimate"], abs=1e-9)
+        if not refused and not (name == "light" and "engine" in (got["interval"]["reason"] or "")):
+            assert got["ci"] == pytest.approx(wanted["ci"], abs=1e-9)
+    for name, got in found.get("by_rater", {}).items():
+        for key in ("agreement", "kappa", "ci", "fleiss_without"):
+            assert got[key] == pytest.approx(expected["by_rater"][name][key], abs=1e-9)
+    for name, got in found.get("reference", {}).items():
+        assert got["accuracy"] == pytest.approx(expected["reference"][name]["accuracy"], abs=1e-9)
+    for name, wanted in expected.get("groups", {}).items():
+        assert_same(found["groups"][name], wanted)
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_an_engine_gives_what_memory_gives(on_engine, study):
+    frame, options = STUDIES[study]()
+    result, in_memory = (
+        accord.analyze(on_engine(frame), **options),
+        accord.analyze(frame, **options),
+    )
+    found = result.to_dict()
+    assert_same(found, in_memory.summary())
+    if study in ("40 raters", "a large panel, long"):
+        assert found["coefficients"]["conger"]["ci"]
+        assert found["coefficients"]["light"]["estimate"]
+    if study == "a crowd":
+        assert len(found["by_rater"]) == 300
+
+
+def test_a_large_table_by_rater_comes_when_asked_for():
+    frame = synthetic.wide(gappy(3000, 40))
+    result = accord.analyze(frame.lazy())
+    assert "no-rater-figures" in [note.code for note in result.notes]
+    assert_frame_equal(result.by_rater, accord.analyze(frame).by_rater)
+
+
+def test_only_summaries_leave_the_engine(on_engine, monkeypatch):
+    fetched, real = [], engine_queries.fetch
+    for module in (engine, engine_queries):
+        monkeypatch.setattr(
+            module, "fetch", lambda frame: fetched.append(real(frame)) or fetched[-1]
+        )
+    result = accord.analyze(on_engine(synthetic.wide(synthetic.panel(100_000, 16, 3), "i{}")))
+    light = result.to_dict()["coefficients"]["light"]
+    assert light["estimate"] == pytest.approx(0.75**2, abs=0.01)
+    assert "Light's kappa needs each item's pattern" in light["interval"]["reason"]
+    assert sum(frame.height for frame in fetched) < 10_000
+
+
+def test_the_usual_checks_run_on_an_engine(on_engine):
+    wide = synthetic.wide(synthetic.panel(500, 3), "i{}")
+    for frame, options, words in (
+        (pl.concat([wide, wide[400]]), {}, "'i400' more than once"),
+        (pl.concat([as_long(wide), as_long(wide)[700]]), {}, "'r2' rated item 'i200'"),
+        (wide, {"categories": ["billing", "refund"]}, "not one of the declared"),
+        (wide, {"duplicates": "last"}, "--duplicates"),
+    ):
+        with pytest.raises(accord.AccordError, match=words):
+            accord.analyze(on_engine(frame), **options)
