@@ -60,7 +60,8 @@ def _splits(sample: Sample, profiles: Array) -> list[list[tuple[str, int]]]:
 
 
 def split_text(split: Sequence[tuple[str, int]]) -> str:
-    return ", ".join(f"{name} ×{count}" for name, count in split)
+    """Labels that are numbers are quoted, to tell them from their counts."""
+    return ", ".join(f"{repr(name) if name[-1].isdigit() else name} ×{n}" for name, n in split)
 
 
 def item_columns(sample: Sample, positions: Array) -> Columns:

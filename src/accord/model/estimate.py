@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from accord.model.lazy import cached_property
 from accord.model.options import COEFFICIENTS, ICC_FORMS
 
+_WEIGHTED_TITLES = {"gwet": "Gwet's AC2", "percent": "Weighted agreement"}
+
 
 class Exact(NamedTuple):
     estimate: Fraction
@@ -115,8 +117,8 @@ class Estimate:
 
 
 def title_of(name: str, weights: str = "nominal") -> str:
-    if name == "gwet" and weights != "nominal":
-        return "Gwet's AC2"
+    if weights != "nominal" and name in _WEIGHTED_TITLES:
+        return _WEIGHTED_TITLES[name]
     return COEFFICIENTS.get(name) or ICC_FORMS[name]
 
 

@@ -43,11 +43,15 @@ def _weakest_first(rows: Sequence[Json]) -> list[Json]:
     return sorted(rows, key=lambda row: (row["kappa"] is None, row["kappa"]))
 
 
+def _is_marked(rater: Json) -> bool:
+    return bool(rater["stands_apart"] or rater["leans_clearly"])
+
+
 def plotted_raters(result: Json) -> list[tuple[str, Json]]:
-    """All raters of a panel; of a crowd, those whose intervals end lowest."""
+    """All raters of a panel; of a crowd, those marked and those whose intervals end lowest."""
     raters = list(result.get("by_rater", {}).items())
     if len(raters) > MOST_ROWS:
-        raters.sort(key=lambda each: (each[1]["ci"] or [0, 2])[1])
+        raters.sort(key=lambda each: (not _is_marked(each[1]), (each[1]["ci"] or [0, 2])[1]))
     return raters[:MOST_ROWS]
 
 
@@ -154,9 +158,7 @@ def _raters(result: Json) -> Iterator[Block]:
             ]
 
         headers = ["Rater", "Items", "Match", "Kappa", "Interval", "Fleiss without", "Leans to"]
-        caption = (
-            f"Each rater against the rest{_of(MOST_ROWS, total, 'with the lowest upper limits')}"
-        )
+        caption = f"Each rater against the rest{_of(MOST_ROWS, total, 'marked or lowest')}"
         table = Table(caption, headers, [row(*each) for each in raters], words=[6])
         yield Plot("raters", "Each rater's kappa against the rest, with its interval", table)
         yield Text(
@@ -196,7 +198,7 @@ def _categories(result: Json) -> Iterator[Block]:
             "that one did.",
             style="aside",
         )
-    if confusions := result.get("confusions", [])[:10]:
+    if len(categories) > 2 and (confusions := result.get("confusions", [])[:10]):
         rows = [
             [
                 " & ".join(each["categories"]),

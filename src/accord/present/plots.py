@@ -141,7 +141,7 @@ def _chance(result: Json) -> Axes:
     entries = {
         name: e
         for name, e in _defined(result).items()
-        if e["observed"] is not None and name != "Percent agreement"
+        if e["observed"] is not None and e is not result["coefficients"].get("percent")
     }
     observed, chance = (
         [entry[key] for entry in entries.values()] for key in ("observed", "expected")

@@ -15,6 +15,7 @@ from accord.model.receipt import Receipt
 from accord.read import assemble, rules
 from accord.read.assemble import Origin
 from accord.read.cells import Cells, encode_numbers, joint_codes
+from accord.read.counts import from_counts
 
 if TYPE_CHECKING:
     from accord.read.table import Table
@@ -86,7 +87,7 @@ def read_numbers(data: Any, options: Options) -> Ratings | None:
         names = [str(place + 1) for place in range(width)]
         if options.categories is not None and len(options.categories) >= width:
             names = list(options.categories[:width])
-        return assemble.from_counts(cells, names, origin, options)
+        return from_counts(cells, names, origin, options)
     if options.layout is None and not (options.transpose or options.tallies):
         _refuse_counts(numbers[: rules.SAMPLE_ROWS], cells.spellings)
     assemble.check_rater_limit(width)

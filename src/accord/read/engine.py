@@ -22,11 +22,12 @@ from accord.read import assemble
 from accord.read.cells import Cells
 from accord.read.engine_queries import Frame, LongQueries, Queries, WideQueries, fetch, too_large
 from accord.read.frames import cell_text, table_of_columns
+from accord.read.ids import id_text
 from accord.read.labels import Labels
 from accord.read.layouts import from_scan, rater_names, shared_levels, table_roles
 from accord.read.reference import with_reference
 from accord.read.roles import Roles
-from accord.read.scan import id_text, scan
+from accord.read.scan import scan
 from accord.read.table import Table
 
 SAMPLE_ROWS = 200  # seen by the rules that tell ratings from other columns

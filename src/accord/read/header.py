@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from accord.model.errors import AmbiguityError, Question, listing
 from accord.model.scale import fold, number_of
+from accord.read.gaps import means_missing
 from accord.read.headings import kind_of
-from accord.read.labels import means_missing
 
 _LOOK_AHEAD = 300
 _MOST_TITLE_ROWS = 40

@@ -23,16 +23,18 @@ from accord.model.matrices import Array, code_type
 from accord.model.options import Options
 from accord.model.receipt import Note, Receipt
 from accord.model.scale import OCCURRENCE_MARKS, Scale, fold, number_of, tidy, values_of
+from accord.read.gaps import (
+    MISSING,
+    LabelError,
+    take_gaps,
+)
+from accord.read.typos import likely_typos
 
 # Ends each member of a set that arrives as a list, so that an empty set is not a blank.
 SET_MARK = "\x1f"
 EMPTY_SET = "(none)"
 NESTED = "(nested data)"  # stands for a cell that holds a structure
 
-_MISSING = frozenset({"", "na", "nan", "null", "#n/a", ".", "<na>", "#null!"})
-_MISSING_AMONG_NUMBERS = frozenset({"n/a", "n.a", "-", "--", "\u2013", "\u2014", "?"})
-_FORMULA_ERRORS = frozenset({"#value!", "#ref!", "#div/0!", "#name?", "#num!"})
-_MISSING_CODE = re.compile(r"-?(9+|9+[78]|88+|77+)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -43,31 +45,6 @@ class Levels:
     names: tuple[str, ...]
     # An ordered categorical lists what was on offer; value labels may also name unused codes.
     codes: tuple[float, ...] | None = None
-
-
-class LabelError(AmbiguityError):
-    """A fault in one spelling. Whoever knows where that stands adds the place."""
-
-    def __init__(self, spelling: str, fault: str, hint: str, ask: bool = True) -> None:
-        label = tidy(spelling)
-        prompt = f"Is {quote(label)} an answer, or does it mean 'not rated'?"
-        question = Question("missing", prompt, label=label) if ask else None
-        super().__init__(f"The label {quote(label)} {fault}", hint, question)
-        self.spelling, self.fault = spelling, fault
-
-    def at(self, place: str, if_an_answer: tuple[str, ...] = ()) -> AmbiguityError:
-        cause = f"The label {quote(tidy(self.spelling))} ({place}) {self.fault}"
-        question = self.question and replace(self.question, choices=if_an_answer)
-        return AmbiguityError(cause, self.hint, question)
-
-
-def categories_with(label: str, seen: Sequence[str], options: Options) -> tuple[str, ...]:
-    """The categories to declare, if this doubtful label is an answer."""
-    gaps = _MISSING | _MISSING_AMONG_NUMBERS | set(map(fold, options.missing))
-    names = {fold(text): tidy(text) for text in seen[: limits.CATEGORIES] if fold(text) not in gaps}
-    ordered = sorted(names.values(), key=lambda name: (number_of(name) or 0, fold(name)))
-    others = [name for name in options.categories or ordered if fold(name) != fold(label)]
-    return (*others, tidy(label))
 
 
 class Labels(NamedTuple):
@@ -81,10 +58,6 @@ class Labels(NamedTuple):
         if not (self.joined or self.gaps or self.notes):
             return receipt
         return replace(receipt, joined=self.joined, gaps=self.gaps).noting(*self.notes)
-
-
-def means_missing(folded: str) -> bool:
-    return folded in _MISSING or folded in _MISSING_AMONG_NUMBERS
 
 
 def read_labels(
@@ -156,6 +129,11 @@ def _read_single(
     declared = options.categories
     if declared is None and levels is not None and levels.codes is None:
         declared = tuple(name for name in levels.names if _key(name, by_value) not in missing)
+    codes = (
+        dict(zip(map(fold, levels.names), levels.codes, strict=True))
+        if levels and levels.codes
+        else {}
+    )
     groups: dict[str, list[str]] = defaultdict(list)
     for text in used:
         groups[_key(text, by_value)].append(text)
@@ -169,14 +147,14 @@ def _read_single(
         is_marked = any(OCCURRENCE_MARKS.get(key) for key in groups)
         answers = {"9", *(OCCURRENCE_MARKS if is_marked else ())} - missing
         offered = {key: [] for key in answers}
-    gaps = _take_gaps(groups, missing, offered, levels)
+    gaps = take_gaps(groups, missing, offered, codes)
     if by_value:
         _refuse_thousands([text for texts in groups.values() for text in texts])
     notes: tuple[Note, ...] = ()
     if scale is None:
-        scale, category = _seen_scale(groups, used, levels)
+        scale, category = _seen_scale(groups, used, codes)
         if scale.values is None or levels is not None:
-            notes = _likely_typos(scale, category, used)
+            notes = likely_typos(scale, category, used)
     else:
         category = {
             text: _declared_place(text, offered.get(key, []), scale)
@@ -195,66 +173,6 @@ def _read_single(
     )
 
 
-def _take_gaps(
-    groups: dict[str, list[str]],
-    missing: set[str],
-    offered: Mapping[str, list[int]],
-    levels: Levels | None,
-) -> list[str]:
-    """Remove and give the spellings of 'not rated'; refuse those that may be."""
-    undeclared = [key for key in groups if key not in offered]
-    gaps = [
-        text for key in undeclared if key in missing or key in _MISSING for text in groups.pop(key)
-    ]
-    doubtful = _MISSING_AMONG_NUMBERS | _FORMULA_ERRORS | {"none"}
-    answers = list(offered) or [key for key in groups if key not in doubtful]
-    numeric = bool(answers) and all(number_of(key) is not None for key in answers)
-    for key in sorted(doubtful.intersection(undeclared, groups)):
-        if numeric and key in _MISSING_AMONG_NUMBERS:
-            gaps += groups.pop(key)
-        elif key != "none" or numeric:
-            raise _answer_or_gap(groups[key][0], "could be an answer, or could mean 'not rated'.")
-    if not any(offered.values()) and (numeric or levels is not None):
-        codes = (
-            dict(zip(map(fold, levels.names), levels.codes or (), strict=True)) if levels else {}
-        )
-        values = {key: codes.get(key, number_of(key)) for key in groups if key not in offered}
-        _refuse_missing_codes(values, groups)
-    return gaps
-
-
-def _answer_or_gap(text: str, fault: str) -> LabelError:
-    return LabelError(
-        text,
-        fault,
-        f"if it means 'not rated', add --missing={quote(tidy(text))}; "
-        "if it is an answer, list it with the others in --categories.",
-    )
-
-
-def _refuse_missing_codes(
-    values: Mapping[str, float | None], groups: Mapping[str, list[str]]
-) -> None:
-    known = {key: value for key, value in values.items() if value is not None}
-    suspects = {
-        key: value
-        for key, value in known.items()
-        if value.is_integer() and _MISSING_CODE.fullmatch(f"{value:.0f}")
-    }
-    others = [value for key, value in known.items() if key not in suspects]
-    if not others:
-        return
-    low, high = min(others), max(others)
-    for key, value in sorted(suspects.items(), key=lambda suspect: abs(suspect[1])):
-        if max(value - high, low - value) >= max(high - low, 2):
-            raise _answer_or_gap(
-                groups[key][0],
-                f"lies far from the other numbers ({low:g} to {high:g}), "
-                "so it is probably a code for 'not rated'.",
-            )
-        low, high = min(low, value), max(high, value)
-
-
 def _refuse_thousands(texts: list[str]) -> None:
     commas = [text for text in texts if "," in text]
     if commas and all(_THOUSANDS.fullmatch(text.strip()) for text in commas):
@@ -263,10 +181,9 @@ def _refuse_thousands(texts: list[str]) -> None:
 
 
 def _seen_scale(
-    groups: Mapping[str, list[str]], used: Mapping[str, int], levels: Levels | None
+    groups: Mapping[str, list[str]], used: Mapping[str, int], codes: Mapping[str, float]
 ) -> tuple[Scale, dict[str, int]]:
     names = {key: _commonest(key, texts, used) for key, texts in groups.items()}
-    codes = dict(zip(map(fold, levels.names), levels.codes or (), strict=True)) if levels else {}
     value = {key: codes[key] if key in codes else number_of(key) for key in groups}
     keys = sorted(groups, key=lambda key: (value[key] is None, value[key] or 0, key))
     values = tuple(number for key in keys if (number := value[key]) is not None)
@@ -299,34 +216,6 @@ def _declared_place(text: str, places: list[int], scale: Scale) -> int:
     )
 
 
-def _likely_typos(
-    scale: Scale, category: Mapping[str, int], used: Mapping[str, int]
-) -> tuple[Note, ...]:
-    """Rare labels one slip of the hand away from a common one."""
-    totals = [0] * len(scale)
-    for text, place in category.items():
-        totals[place] += used[text]
-    # Two words are one edit apart only if dropping at most one letter from each makes them equal.
-    commonest: dict[str, int] = {}
-    notes = []
-    for place in sorted(range(len(scale)), key=lambda each: -totals[each]):
-        name = scale.categories[place]
-        word = name.casefold()
-        if not 2 <= len(word) <= 60:
-            continue
-        stems = [word, *(word[:n] + word[n + 1 :] for n, c in enumerate(word) if not c.isdigit())]
-        near = [commonest.setdefault(stem, place) for stem in stems if len(stem) > 1]
-        best = max(near, key=totals.__getitem__)
-        if totals[best] >= 5 * totals[place] and len(word + scale.categories[best]) > 4:
-            message = (
-                f"{quote(name)} ({totals[place]:,}) may be a typo for "
-                f"{quote(scale.categories[best])} ({totals[best]:,}). They were kept apart; "
-                "correct the cells, or join them with --merge."
-            )
-            notes.append(Note("possible-typo", message))
-    return tuple(notes[:5])
-
-
 def _read_sets(used: Mapping[str, int], options: Options) -> tuple[Scale, dict[str, int], Labels]:
     """Each distinct set is a category; its members are cleaned as single labels are."""
     parts = {
@@ -335,7 +224,7 @@ def _read_sets(used: Mapping[str, int], options: Options) -> tuple[Scale, dict[s
         else text.split(options.multi_label or SET_MARK)
         for text in used
     }
-    whole_gaps = _MISSING | {fold(token) for token in options.missing}
+    whole_gaps = MISSING | {fold(token) for token in options.missing}
     declared = {fold(name) for name in options.categories or ()}
     gaps = {text for text in used if SET_MARK not in text and fold(text) in whole_gaps - declared}
     members: dict[str, int] = defaultdict(int)

@@ -11,16 +11,21 @@ from accord.model.matrices import Array
 from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
-from accord.model.scale import find, fold, number_of
+from accord.model.scale import find, fold
 from accord.read import assemble
 from accord.read.assemble import Origin
 from accord.read.cells import Cells
+from accord.read.counts import count_values, from_counts, from_cross_table
+from accord.read.factors import case_joined
+from accord.read.gaps import means_missing
 from accord.read.headings import kind_of
-from accord.read.labels import Levels, means_missing
+from accord.read.ids import hash_ids
+from accord.read.labels import Levels
 from accord.read.long import from_long, repeated_hashes
 from accord.read.roles import Roles, assign_roles, category_names
-from accord.read.scan import Scan, blank_cell, case_joined, hash_ids, scan
+from accord.read.scan import Scan, blank_cell, scan
 from accord.read.table import Table
+from accord.read.totals import check_totals
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -258,9 +263,9 @@ def _counts(found: Scan, table: Table, roles: Roles, origin: Origin, options: Op
     cells = found.cells
     if roles.layout == "table" or roles.total is not None or found.footer or table.complete:
         used = np.unique(np.concatenate([np.unique(column) for column in cells.columns]))
-        values = assemble.count_values(cells, used, origin, options)
+        values = count_values(cells, used, origin, options)
         numbers = np.column_stack([values[column] for column in cells.columns])
-        origin = _check_totals(numbers, found, table, roles, origin)
+        origin = check_totals(numbers, found, table, roles, origin)
         cells = Cells(cells.columns[: len(names)], cells.spellings)
     if roles.layout == "table":
         numbers = numbers[:, : len(names)]
@@ -270,64 +275,11 @@ def _counts(found: Scan, table: Table, roles: Roles, origin: Origin, options: Op
         elif len(numbers) != len(names):
             raise InputError("A cross-table without row names must be square.")
         down = names if found.item_hash is None else found.ids(rows)
-        return assemble.from_cross_table(numbers[rows], down, names, origin.receipt, options)
-    ratings = assemble.from_counts(cells, names, origin, options)
+        return from_cross_table(numbers[rows], down, names, origin.receipt, options)
+    ratings = from_counts(cells, names, origin, options)
     if (hashes := _repeated_items(found, ratings, table, options)) is not None:
         rated = ratings.items.position[:: 1 if options.duplicates == "first" else -1]
         kept = np.sort(rated[np.unique(hashes[rated], return_index=True)[1]])
         receipt = ratings.receipt.dropping("duplicate rows", len(rated) - len(kept))
         ratings = replace(ratings, receipt=receipt).of_items(kept)
     return _checked(ratings, table, roles)
-
-
-def _check_totals(
-    numbers: Array, found: Scan, table: Table, roles: Roles, origin: Origin
-) -> Origin:
-    width = len(roles.values)
-    counts, sums = numbers[:, :width], numbers[:, :width].sum(1)
-    if roles.total is not None:
-        stated = found.cells.columns[width] > 0
-        for row in np.flatnonzero(stated & (numbers[:, width] != sums))[:1].tolist():
-            raise InputError(
-                f"The counts in {table.place(row)} add up to {sums[row]:g}, but its "
-                f"{quote(table.name(roles.total))} says {numbers[row, width]:g}.",
-                "correct the row.",
-            )
-    for position, name, cells in found.footer:
-        for column, cell in enumerate(
-            cells if "total" in fold(name) or "sum" in fold(name) else []
-        ):
-            if (value := number_of(cell.strip())) is not None and value != numbers[:, column].sum():
-                raise InputError(
-                    f"The {quote(name)} in {origin.place(position, column)} is {value:g}, "
-                    f"but the counts above it add up to {numbers[:, column].sum():g}.",
-                    "correct the counts or the total.",
-                )
-    if found.typed_ids is not None and roles.layout == "counts":
-        rows = np.flatnonzero(sums > 0)
-        for row, name in zip(rows.tolist(), found.typed_ids.gather(rows), strict=True):
-            if name[:3].lower() in ("tot", "sub", "sum", "gra") and kind_of(name) == "total":
-                raise InputError(
-                    f"There is a {quote(name)} in {table.place(row)}, among the items.",
-                    "remove it; only a last row of totals can be checked.",
-                )
-    if roles.agreement is not None and table.complete:
-        return _check_agreement(counts, table.sample[roles.agreement], table, origin)
-    return origin
-
-
-def _check_agreement(counts: Array, cells: Sequence[str], table: Table, origin: Origin) -> Origin:
-    for row, (row_counts, cell) in enumerate(zip(counts, cells, strict=False)):
-        size, stated = row_counts.sum(), number_of(cell.strip(" %"))
-        if stated is None or size < 2:
-            continue
-        pairs = row_counts @ (row_counts - 1) / (size * (size - 1))
-        if min(abs(stated - pairs), abs(stated / 100 - pairs)) > 0.0051:
-            message = (
-                f"The agreement column says {stated:g} in row {row + 1} of the counts, where the "
-                f"share of agreeing pairs is {pairs:.4f}. The column was not used."
-            )
-            return replace(
-                origin, receipt=origin.receipt.noting(Note("agreement-differs", message))
-            )
-    return origin

@@ -11,8 +11,9 @@ from accord.model.items import Factor
 from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.scale import Scale, fold, number_of
-from accord.read.labels import LabelError, read_labels
-from accord.read.scan import id_text
+from accord.read.gaps import LabelError
+from accord.read.ids import id_text
+from accord.read.labels import read_labels
 from accord.read.source import Source
 from accord.read.table import Table
 

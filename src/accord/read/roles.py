@@ -1,16 +1,16 @@
 """Decides a table's layout and what each column holds, from the options and the rules."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from accord.model.errors import AmbiguityError, InputError, OptionError, Question, listing, quote
+from accord.model.errors import InputError, OptionError, listing, quote
 from accord.model.options import Options, flag
 from accord.model.receipt import Note, Receipt
 from accord.model.scale import find, fold, number_of
 from accord.read import rules
 from accord.read.headings import NAMES_AN_ITEM, kind_of, without_category_prefix
+from accord.read.long_roles import is_long, long_columns
 from accord.read.rules import Column, Company
 from accord.read.table import Table
 
@@ -69,9 +69,12 @@ def assign_roles(table: Table, options: Options) -> Roles:
         raise InputError(f"{table.title} has no column of ratings.")
     rater = named.get("rater") or next((c for c in free if c.kind == "rater"), None)
     if options.layout == "long" or (
-        options.layout is None and not options.transpose and _is_long(free, named, rater)
+        options.layout is None and not options.transpose and is_long(free, named, rater)
     ):
-        _assign_long(roles, free, named, rater, options)
+        item, rater, label = long_columns(free, named, rater, options)
+        roles.layout, roles.item, roles.values = "long", item.index, [label.index]
+        roles.rater = None if rater is None else rater.index
+        roles.left_out |= {c.index: "not asked for" for c in free if c not in (item, rater, label)}
     elif options.transpose or (options.layout in (None, "wide") and _has_rater_rows(free, rater)):
         _assign_transposed(roles, free, rater, table)
     else:
@@ -92,85 +95,12 @@ def named_column(table: Table, option: str, name: str) -> Column:
     return table.columns[index]
 
 
-def _is_long(free: list[Column], named: dict[str, Column], rater: Column | None) -> bool:
-    if "rater" in named or "label" in named:
-        return True
-    labelled = any(column.kind == "label" for column in free)
-    items = [named["item"]] if "item" in named else [c for c in free if c.kind in NAMES_AN_ITEM]
-    repeated = any(column.distinctness < 0.6 for column in items)
-    if rater is None:
-        return labelled and repeated and len([c for c in free if c not in items]) == 1
-    if labelled and items:
-        return True
-    own_names = Company(free).shared(rater) < 0.5
-    return rater.distinctness < 1 and (own_names or repeated or labelled)
-
-
 def _has_rater_rows(free: list[Column], rater: Column | None) -> bool:
     if rater is None:
         return bool(free[0].labels) and all(
             kind_of(label) == "one rater" for label in free[0].labels
         )
     return rater is free[0] and (rater.distinctness == 1 or Company(free).shared(rater) < 0.5)
-
-
-def _choose(option: str, what: str, columns: Sequence[Column]) -> AmbiguityError:
-    names = tuple(column.heading or str(column.index + 1) for column in columns)
-    return AmbiguityError(
-        f"Each row seems to be one rating, but it is not clear which column holds the {what}"
-        + (f": {listing(names)}." if names else "."),
-        f"name it with {flag(option)}.",
-        Question(option, f"Which column holds the {what}?", names) if names else None,
-    )
-
-
-def _assign_long(
-    roles: Roles,
-    free: list[Column],
-    named: dict[str, Column],
-    rater: Column | None,
-    options: Options,
-) -> None:
-    free = [column for column in free if column is not rater]
-    label = named.get("label")
-    if label is None and options.question is not None:
-        place = find(options.question, [column.heading for column in free])
-        label = None if place is None else free[place]
-    headed = [column for column in free if column.kind == "label"]
-    label = label or (headed[0] if len(headed) == 1 else None)
-    item = named.get("item") or _long_item([c for c in free if c is not label], rater)
-    rest = [column for column in free if column not in (label, item)]
-    if options.layout == "long" and len(rest) == [item, rater, label].count(None):
-        item, rater, label = (column or rest.pop(0) for column in (item, rater, label))
-    if label is None:
-        company = Company(rest)
-        likely = headed or [c for c in rest if c.filled and not rules.not_a_rater(c, company)]
-        if len(likely) != 1 or item is None:
-            raise _choose("label", "labels", likely or rest)
-        label = likely[0]
-    rest = [column for column in rest if column is not label]
-    if item is None:
-        if len(rest) != 1:
-            raise _choose("item", "item ids", rest)
-        item = rest.pop()
-    if rater is None and rest and not options.unnamed_raters:
-        raise _choose("rater", "raters' names", rest)
-    roles.layout, roles.item, roles.values = "long", item.index, [label.index]
-    roles.rater = None if rater is None else rater.index
-    roles.left_out |= {column.index: "not asked for" for column in rest}
-
-
-def _long_item(columns: list[Column], rater: Column | None) -> Column | None:
-    """Of the id-like columns, the one that each rater meets once and that several raters share."""
-    candidates = [column for column in columns if column.kind in NAMES_AN_ITEM and column.filled]
-
-    def merit(column: Column) -> tuple[bool, bool, bool, int]:
-        raters = rater.cells if rater else range(len(column.cells))
-        once_each = len(set(zip(column.cells, raters, strict=True))) > 0.8 * column.filled
-        rank = NAMES_AN_ITEM.index(column.kind or "counter")
-        return once_each, column.distinctness < 1, column.kind == "item", -rank
-
-    return max(candidates, key=merit, default=None)
 
 
 def _assign_transposed(

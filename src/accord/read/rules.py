@@ -16,8 +16,9 @@ from accord.model.errors import AmbiguityError, Question, listing, quote
 from accord.model.lazy import cached_property
 from accord.model.matrices import Array
 from accord.model.scale import fold, number_of
+from accord.read.gaps import means_missing
 from accord.read.headings import NAMES_AN_ITEM, kind_of
-from accord.read.labels import SET_MARK, means_missing
+from accord.read.labels import SET_MARK
 
 SAMPLE_ROWS = 1000
 

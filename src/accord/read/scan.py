@@ -1,8 +1,7 @@
 """One pass over a table's rows, which leaves a few small integers for each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -10,10 +9,12 @@ import polars as pl
 from accord.model import limits
 from accord.model.errors import InputError, quote
 from accord.model.items import Factor, Ids, row_numbers
-from accord.model.matrices import Array, code_type, look_up
+from accord.model.matrices import Array
 from accord.model.options import Options, text_of
-from accord.model.scale import fold, number_of, tidy, values_of
+from accord.model.scale import number_of, values_of
 from accord.read.cells import Cells
+from accord.read.factors import tidied
+from accord.read.ids import IdStore, hash_ids, id_text
 from accord.read.labels import check_category_limit
 from accord.read.roles import Roles
 from accord.read.rules import is_footnote, is_summary_row
@@ -25,37 +26,6 @@ TYPED_ROWS = 100_000
 _KEPT_ID_BYTES = 24 * limits.MIB
 _FOOTER_ROWS = 30
 _EMPTY_ROWS = 3000  # spreadsheets often end in many
-
-
-class IdStore:
-    """Item ids by row. Only the first are kept; later ones are read again when asked for."""
-
-    def __init__(self, table: Table, column: int, room: int) -> None:
-        self._table, self._column, self._room = table, column, room
-        self._kept: list[pl.Series] = []
-
-    def add(self, ids: pl.Series) -> None:
-        if self._room >= 0:
-            self._kept.append(ids)
-            self._room -= int(ids.estimated_size()) + 16 * len(ids)
-
-    def __call__(self, positions: Array) -> list[str]:
-        parts: Iterable[pl.Series] = self._kept
-        if positions.max(initial=0) >= sum(map(len, self._kept)):
-            parts = (batch.to_series() for batch in self._table.batches([self._column]))
-        order = np.argsort(positions, kind="stable")
-        ordered = positions[order]
-        names = np.empty(len(positions), dtype=object)
-        start = 0
-        for part in parts:
-            low, high = np.searchsorted(ordered, [start, start + len(part)])
-            if low < high:
-                chosen = id_text(part.gather(ordered[low:high] - start))
-                names[order[low:high]] = chosen.str.strip_chars().to_list()
-            start += len(part)
-            if high == len(ordered):
-                break
-        return [name or f"({self._table.place(int(positions[n]))})" for n, name in enumerate(names)]
 
 
 class _Growing:
@@ -79,12 +49,6 @@ class _Growing:
     @property
     def whole(self) -> Array:
         return self._room[: self._length]
-
-
-def id_text(ids: pl.Series) -> pl.Series:
-    if ids.dtype.is_float():
-        return ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
-    return ids.cast(pl.String).fill_null("")
 
 
 @dataclass
@@ -145,7 +109,7 @@ def scan(table: Table, roles: Roles, options: Options) -> Scan:
     found.weight = parts["weight"].whole if "weight" in roles.traits else None
     raw = {r: Factor(parts[r].whole, tuple(vocabularies[r].spellings())) for r in factors}
     _blank_repeated_headers(found, table, values, raw.get("rater"), roles.rater)
-    found.factors = {role: _tidied(each, role == "reference") for role, each in raw.items()}
+    found.factors = {role: tidied(each, role == "reference") for role, each in raw.items()}
     return found
 
 
@@ -161,25 +125,6 @@ def _flagging_the_last(batches: Iterator[pl.DataFrame]) -> Iterator[tuple[pl.Dat
             yield held, False
             held = batch
     yield held, True
-
-
-@cache
-def _blank_hash() -> int:
-    return int(pl.Series([""]).hash().item())
-
-
-def hash_ids(ids: pl.Series, several_files: bool = False) -> Array:
-    # Files may store one id as a number and as text.
-    if several_files or not (ids.dtype.is_integer() or ids.dtype == pl.String):
-        ids = id_text(ids)
-    hashes = ids.hash().to_numpy(writable=True)
-    if ids.has_nulls():
-        hashes[ids.is_null().to_numpy()] = 0
-    if ids.dtype == pl.String:
-        hashes[hashes == _blank_hash()] = 0
-    else:
-        hashes[(hashes == 0) & ids.is_not_null().to_numpy()] = 1
-    return hashes
 
 
 def _numbers(column: pl.Series) -> Array:
@@ -242,36 +187,6 @@ def _blank_repeated_headers(
     if len({heading for _, _, heading in columns}) > 1 and repeats.any():
         found.repeated_headers = int(repeats.sum())
         found.cells = Cells([np.where(repeats, 0, c) for c in cells.columns], cells.spellings)
-
-
-def _tidied(raw: Factor, keep_case: bool) -> Factor:
-    """Names in order of first appearance, without stray spaces; a blank becomes -1."""
-    first = np.full(len(raw.names), len(raw.codes))
-    # The head usually holds every name, which spares a pass over all the rows.
-    for end in (100_000, len(raw.codes)):
-        if (first[1:] == len(raw.codes)).any():
-            head = raw.codes[:end]
-            first[head[::-1]] = np.arange(len(head))[::-1]
-    new = np.full(len(raw.names), -1, dtype=code_type(len(raw.names)))
-    names: dict[str, int] = {}
-    for code in np.argsort(first)[: np.count_nonzero(first < len(raw.codes))].tolist():
-        name = raw.names[code] if keep_case else tidy(raw.names[code])
-        if name:
-            new[code] = names.setdefault(name, len(names))
-    return Factor(look_up(new, raw.codes), tuple(names))
-
-
-def case_joined(factor: Factor) -> Factor:
-    """Names that differ only in letter case, as one."""
-    first: dict[str, int] = {}
-    names: list[str] = []
-    new = []
-    for name in factor.names:
-        new.append(first.setdefault(fold(name), len(first)))
-        names += [name] * (len(first) > len(names))
-    if len(names) == len(factor.names):
-        return factor
-    return Factor(np.array([*new, -1], dtype=factor.codes.dtype)[factor.codes], tuple(names))
 
 
 def blank_cell(table: Table, position: int, column: int, what: str) -> InputError:

@@ -19,7 +19,8 @@ def readable_json(value: Any, indent: str = "", ascii_only: bool = True) -> str:
     def flat(each: Any) -> str:
         return json.dumps(each, allow_nan=False, ensure_ascii=ascii_only)
 
-    if isinstance(value, list) and value and isinstance(value[0], (dict, list)):
+    is_long_text = isinstance(value, list) and len(value) > 20 and isinstance(value[0], str)
+    if isinstance(value, list) and value and (is_long_text or isinstance(value[0], (dict, list))):
         return "[\n" + ",\n".join(inner + flat(each) for each in value) + f"\n{indent}]"
     if not isinstance(value, dict) or _fits_a_line(value):
         return flat(value)

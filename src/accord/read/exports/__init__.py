@@ -97,8 +97,8 @@ def as_table(exports: Sequence[Export], options: Options) -> Table:
     answers = [answer for answer in answers if not answer.void]
     lists = [answer.label for answer in answers if isinstance(answer.label, list)]
     labels = [answer.label for answer in answers]
-    if all(len(chosen) <= 1 for chosen in lists) and not any(
-        e.multiple & set(questions) for e in exports
+    if all(len(chosen) <= 1 for chosen in lists) and not (
+        options.multi_label or any(e.multiple & set(questions) for e in exports)
     ):
         labels = [next(iter(each), None) if isinstance(each, list) else each for each in labels]
     for kind, count in dropped.items():

@@ -1,0 +1,72 @@
+"""Runs the examples in the docs, page by page, in a folder that holds the bundled examples.
+
+A `console` block's output lines must appear in order, with `…` for anything left out. A `pycon`
+block is a doctest. A block marked `file=NAME` is saved under that name.
+"""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from accord.cli.commands import app
+from accord.model.options import SPECS, flag
+from tests.conftest import ROOT, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def check_commands(text):
+    for command, shown in re.findall(
+        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text.replace("\\\n", ""), re.MULTILINE
+    ):
+        program, *arguments = shlex.split(command)
+        assert program == "accord"
+        done = run(*arguments)
+        assert done.exit_code == 0 or shown, done.output
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("…"))
+        assert re.search(pattern, " ".join(done.output.split())), f"{command}\n{done.output}"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if re.search("```(console|pycon)", page.read_text())],
+    ids=lambda page: page.name,
+)
+def test_the_examples_run(page, folder):
+    names = {}
+    for kind, file, text in BLOCK.findall(page.read_text()):
+        if file:
+            Path(file).write_text(text)
+        elif kind == "console":
+            check_commands(text)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            runner = doctest.DocTestRunner(
+                optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+            )
+            assert not runner.run(test, clear_globs=False).failed
+            names = test.globs
+
+
+def test_every_command_and_option_is_in_the_reference():
+    reference = (ROOT / "docs" / "reference.md").read_text()
+    own = [
+        name
+        for command in app.commands.values()
+        for each in command.params
+        for name in each.opts
+        if name.startswith("--")
+    ]
+    for name in (*(f"accord {command}" for command in app.commands), *map(flag, SPECS), *own):
+        assert re.search(rf"{name}(?![\w-])", reference), name
+    assert all(command.help for command in app.commands.values())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert not [target for target in targets if not (page.parent / target).exists()]
