@@ -55,7 +55,8 @@ def analysable(ratings: Ratings, options: Options) -> Ratings:
     if not paired.any():
         raise InputError(
             "No item has two ratings, so there is no agreement to measure.",
-            "at least two raters must rate the same items, under the same item ids.",
+            "at least two raters must rate the same items, under the same ids; --item names "
+            "their column.",
         )
     return ratings if options.single_ratings == "margins" else ratings.keeping(paired)
 

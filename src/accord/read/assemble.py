@@ -25,6 +25,7 @@ from accord.model.scale import Scale, find
 from accord.read import rules
 from accord.read.cells import Cells
 from accord.read.gaps import LabelError, categories_with
+from accord.read.headings import kind_of
 from accord.read.labels import Labels, Levels, read_labels, refuse_measurements
 
 NO_ITEMS = Items(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
@@ -144,6 +145,20 @@ def _refuse_id_columns(ratings: Ratings, grid: Grid, options: Options) -> None:
         raise rules.stranger(ratings.raters[worst], labels, ratings.raters)
 
 
+def refuse_late_strangers(ratings: Ratings, unseen: Sequence[str]) -> None:
+    """Columns that were still blank in the rows that the rules saw."""
+    for name in unseen:
+        if ratings.patterns is None or name not in (ratings.raters or ()) or kind_of(name):
+            continue
+        entries, raters = ratings.patterns.entries, ratings.raters or ()
+        is_own = entries.rater == raters.index(name)
+        codes = entries.code[is_own]
+        if np.isin(codes, entries.code[~is_own], kind="table").mean() < 0.25:
+            raise rules.stranger(
+                name, [ratings.scale.categories[k] for k in np.unique(codes)[:4]], raters
+            )
+
+
 def without_empty_rows(ratings: Ratings) -> Ratings:
     rated = ratings.rows.size > 0
     if rated.all():
@@ -175,7 +190,8 @@ def from_entries(
 def rated_twice(rater: str, item: str, first: str, second: str) -> AmbiguityError:
     return AmbiguityError(
         f"{rater} rated item {quote(item)} twice ({first} and {second}).",
-        "keep one with --duplicates first or --duplicates last. If the rows are different "
-        "questions or rounds, name that column with --by; if different items, use --item.",
+        "keep one with --duplicates first or --duplicates last. But if each row is one rating, "
+        "name the columns with --item, --rater and --label; if the rows are different questions "
+        "or rounds, use --by.",
         Question("duplicates", "Which of two ratings of one item counts?", ("first", "last")),
     )

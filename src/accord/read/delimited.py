@@ -143,6 +143,8 @@ def _batches(
     schema = {str(index): pl.String for index in range(width)}
 
     def parse(block: bytes) -> tuple[bytes, "pl.DataFrame | None"]:
+        if b'"' in block and f'{separator} "'.encode() in block:
+            return block, None  # after a space, Polars would keep the quotation marks
         try:
             # All columns are parsed: with fewer, Polars would miss a row that is too long.
             return block, pl.read_csv(

@@ -13,6 +13,7 @@ from accord.model.options import Options
 from accord.model.scale import find, fold
 from accord.read import exports, rules
 from accord.read.exports.answers import Export
+from accord.read.long_roles import choose
 from accord.read.roles import TRAITS, named_column
 from accord.read.source import Source
 from accord.read.table import Table
@@ -31,7 +32,11 @@ def read_file(source: Source, options: Options) -> Table | Export:
     if head.startswith(b"PAR1"):
         from accord.read.frames import table_of_scan
 
-        return table_of_scan(pl.scan_parquet(source.content, glob=False), source, "Parquet")
+        scan = pl.scan_parquet(source.content, glob=False)
+        table = table_of_scan(scan, source, "Parquet")
+        if tool := exports.json_tool(dict.fromkeys(table.headings)):
+            return exports.collect(tool, scan.collect().to_dicts(), table.receipt)
+        return table
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from accord.read.workbook import read_workbook
 
@@ -58,6 +63,10 @@ def _read_text(source: Source, options: Options) -> Table | Export:
         from accord.read.json_records import read_json
 
         return read_json(source, encoding, options)
+    if PurePath(source.name).suffix.lower().startswith(".json") and re.match(
+        r"```|//|/\*|#", start
+    ):
+        raise InputError(f"{source.title} is not valid JSON: line 1 is a comment or a code fence.")
     if re.match(r"(?i)<(!doctype|html|\?xml|table)", start):
         raise InputError(f"{source.title} is a web page or XML.", "save the ratings as CSV.")
     from accord.read.delimited import read_delimited
@@ -74,7 +83,7 @@ def read_files(sources: Sequence[Source], options: Options) -> Table:
         return tables[0]
     if len(tables) < len(parts):
         raise InputError("Some of the files are a tool's exports and some are plain tables.")
-    own = [one_raters_columns(table, options) for table in tables]
+    own = [_one_raters_columns(table, options) for table in tables]
     if all(columns is not None for columns in own):
         return _as_raters(tables, [columns for columns in own if columns], sources, options)
     return _stacked(
@@ -82,7 +91,7 @@ def read_files(sources: Sequence[Source], options: Options) -> Table:
     )
 
 
-def one_raters_columns(table: Table, options: Options) -> list[int] | None:
+def _one_raters_columns(table: Table, options: Options) -> list[int] | None:
     """The columns of item ids and labels, if the table holds nothing else that counts."""
     traits = [named_column(table, o, name) for o in TRAITS if (name := getattr(options, o))]
     free = [column for column in table.columns if column.filled and column not in traits]
@@ -91,9 +100,18 @@ def one_raters_columns(table: Table, options: Options) -> list[int] | None:
     item = named_column(table, "item", options.item) if options.item else rules.item_column(free)
     rest = [column for column in free if column is not item]
     company = rules.Company(rest)
-    labels = [c for c in rest if c.kind == "label"] or [
-        column for column in rest if len(rest) == 1 or not rules.not_a_rater(column, company)
-    ]
+    labels = [c for c in rest if len(rest) == 1 or not rules.not_a_rater(c, company)]
+    has_rater = any(column.kind in ("rater", "one rater") for column in labels)
+    headed = any(column.kind == "label" for column in labels)
+    if (
+        item
+        and headed
+        and len(labels) > 1
+        and not has_rater
+        and not options.label
+        and not options.layout
+    ):
+        raise choose("label", "labels", labels)
     if options.label:
         labels = [named_column(table, "label", options.label)]
     if item is None or len(labels) != 1 or any(c.kind == "rater" for c in rest if c not in labels):

@@ -148,7 +148,11 @@ def table_of_frame(frame: Any, extra: Mapping[str, Any]) -> Table:
 
 def _columns_of(frame: Any) -> tuple[list[Any], list[Any], int | None]:
     if isinstance(frame, Mapping):
-        return list(frame), list(frame.values()), None
+        parts = list(frame.values())
+        if parts and all(isinstance(part, Mapping) for part in parts):  # as `to_dict` gives
+            keys = list(dict.fromkeys(key for part in parts for key in part))
+            return ["", *frame], [keys, *([part.get(key) for key in keys] for part in parts)], None
+        return list(frame), parts, None
     if hasattr(frame, "iloc"):
         columns = [column for _, column in frame.items()]
         labels = frame.index

@@ -1,12 +1,13 @@
-"""Finds the row that names the columns, below any title."""
+"""Finds the row that names the columns, among any titles above the data."""
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from accord.model.errors import AmbiguityError, Question, listing
 from accord.model.scale import fold, number_of
 from accord.read.gaps import means_missing
-from accord.read.headings import kind_of
+from accord.read.headings import NAMES_AN_ITEM, kind_of
 
 _LOOK_AHEAD = 300
 _MOST_TITLE_ROWS = 40
@@ -15,52 +16,74 @@ _LOOK_ACROSS = 200
 Row = Sequence[str]
 
 
-def find_header(rows: Sequence[Row], declared: bool | None) -> tuple[int | None, int]:
-    """The header's index, if there is one, and that of the first row of data."""
-    filled = [
-        (index, [fold(cell) for cell in row[:_LOOK_ACROSS]])
-        for index, row in enumerate(rows[:_LOOK_AHEAD])
-        if any(cell.strip() for cell in row)
-    ]
-    if not filled:
-        return None, len(rows)
-    if declared is False:
-        return None, filled[0][0]
-    left = min(next((n for n, cell in enumerate(row) if cell), 0) for _, row in filled[-5:])
-    body = [row[left:] for _, row in filled]
-    above: list[int] = []
-    for place, (index, _) in enumerate(filled[:_MOST_TITLE_ROWS]):
-        settled = declared or any(_width(body[each]) >= _width(body[place]) for each in above)
-        if not _has_headings(rows[index]) and _is_data(body[place], body[place + 1 :], settled):
+class Top(NamedTuple):
+    header: int | None  # the indexes of the header, if there is one, and of the first row of data
+    start: int
+
+
+def find_header(rows: Sequence[Row], declared: bool | None) -> Top:
+    filled = [index for index, row in enumerate(rows[:_LOOK_AHEAD]) if any(map(str.strip, row))]
+    if not filled or declared is False:
+        return Top(None, filled[0] if filled else len(rows))
+    body = [[fold(cell) for cell in rows[index][:_LOOK_ACROSS]] for index in filled]
+    left = min(next((n for n, cell in enumerate(row) if cell), 0) for row in body[-5:])
+    body = [row[left:] for row in body]
+    width = sorted(map(_width, body))[len(body) // 2]
+    titles = 0
+    while titles < min(len(body) - 1, _MOST_TITLE_ROWS):
+        row, below = body[titles], body[titles + 1 :]
+        if any(_width(above) >= max(width, 1) for above in body[:titles]):
+            if _is_data(row, below, settled=True) or not _continues_header(row, below):
+                break
+        elif _is_data(row, below, settled=bool(declared)):
             break
-        above.append(place)
-    # The header is the fullest row above the data; its corner may be blank.
-    best = max(
-        above,
-        key=lambda each: (_width(body[each]), _has_headings(rows[filled[each][0]]), -each),
-        default=None,
-    )
-    first = min(len(above), len(body) - 1)
-    if best is not None and (_width(body[best]) or not _width(body[first])):
-        return filled[best][0], filled[best][0] + 1
-    start = filled[first][0]
-    return (start, start + 1) if declared else (None, start)
+        titles += 1
+    full = [place for place in range(titles) if _width(body[place]) >= width]
+    if not full and titles and _width(body[titles - 1]) and not declared:
+        full = [max(range(titles), key=lambda place: _width(body[place]))]
+    if not full:
+        first = filled[titles]
+        return Top(first, first + 1) if declared or len(body) == 1 else Top(None, first)
+
+    def merit(place: int) -> tuple[bool, bool, int]:
+        """Known headings, the first such; or else the row of distinct names nearest the data."""
+        kinds = map(kind_of, filter(str.strip, rows[filled[place]][:_LOOK_ACROSS]))
+        known = any(kind in ("item", "id", "one rater", "rater") for kind in kinds)
+        names = [cell for cell in body[place] if cell]
+        return known, len(set(names)) == len(names), -place if known else place
+
+    return Top(filled[max(full, key=merit)], filled[titles - 1] + 1)
 
 
 def _width(row: Row) -> int:
     return sum(map(bool, row[1:]))
 
 
-def _has_headings(row: Row) -> bool:
-    kinds = [kind_of(cell) for cell in row[:_LOOK_ACROSS] if cell.strip()]
-    return len(kinds) > 1 and any(kind in ("item", "one rater", "rater") for kind in kinds)
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _heads_ids(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row's first cell is blank or a word, above a column of ids."""
+    firsts = [other[0] for other in below if _width(other) and kind_of(other[0]) != "total"]
+    if not firsts or row[0] in firsts or _has_digit(row[0]):
+        return False
+    if sum(map(_has_digit, firsts)) > 0.8 * len(firsts):
+        return not row[0] or number_of(row[0]) is None
+    return all(firsts) and kind_of(row[0]) in (*NAMES_AN_ITEM, "rater")
+
+
+def _continues_header(row: Row, below: Sequence[Row]) -> bool:
+    """Units or names under the headings; not merely an item whose labels are rare."""
+    if not row or row[0].startswith("{"):  # Qualtrics' import ids, which its reader needs
+        return False
+    has_ids = len({other[0] for other in below if other}) > 1 and len(below) > 2
+    return has_ids and _heads_ids(row, below) and not means_missing(row[0] or "x")
 
 
 def _is_data(row: Row, below: Sequence[Row], settled: bool) -> bool:
     """Whether the row's cells are of the kind that fills the rows below."""
     cells = [cell for cell in row[1:] if cell]
-    if not below:
-        return False
     if not cells:
         return any(row[:1] == other[:1] for other in below)
     distinct = len(set(cells)) == len(cells)
@@ -68,28 +91,25 @@ def _is_data(row: Row, below: Sequence[Row], settled: bool) -> bool:
     labels = Counter(cell for other in others for cell in other[1:] if cell)
     numbers = sum(count for label, count in labels.items() if number_of(label) is not None)
     numeric = 2 * numbers >= labels.total()
-    alike = [
+    alike = sum(
         cell in labels or means_missing(cell) or (numeric and number_of(cell) is not None)
         for cell in cells
-    ]
-    if 2 * sum(alike) <= len(alike) - (not numeric and row[0] != "" and _recurs(row, below)):
-        return False
-    return not distinct or not _heads_numbers(row, others, settled)
-
-
-def _recurs(row: Row, below: Sequence[Row]) -> bool:
-    """Whether the first cell is a label too, or an id like those below it."""
-    return any(row[0] in other[1:] for other in below) or any(map(str.isdigit, row[0]))
+    )
+    starts_alike = not numeric and (row[0] in labels or _has_digit(row[0]))
+    if 2 * alike + starts_alike > len(cells):
+        return not distinct or not _heads_numbers(row, others, settled)
+    if not numeric and not settled and row[0] in labels:
+        raise _header_or_ratings(row)
+    return False
 
 
 def _heads_numbers(row: Row, below: Sequence[Row], settled: bool) -> bool:
     """Whether a row such as `Photo,1,2,3` is a header, though it looks like those below."""
-    firsts = [other[0] for other in below if _width(other) and kind_of(other[0]) != "total"]
+    firsts = [other[0] for other in below if _width(other)]
     has_ids = 2 * len(set(firsts)) > len(firsts) and all(firsts)
-    if has_ids and row[0] not in firsts and not any(map(str.isdigit, row[0])):
-        numbered = sum(any(map(str.isdigit, first)) for first in firsts) > 0.8 * len(firsts)
-        if numbered or kind_of(row[0]) in ("thing", "id", "counter"):
-            return True
+    is_named = row[0] != "" and kind_of(row[0]) in (*NAMES_AN_ITEM, "rater")
+    if (has_ids or is_named) and _heads_ids(row, below):
+        return True
     if [cell for cell in row[1:] if cell] == firsts:
         return True  # a cross-table
     counting = any(
@@ -97,11 +117,15 @@ def _heads_numbers(row: Row, below: Sequence[Row], settled: bool) -> bool:
         for cells in ([cell for cell in part if cell] for part in (row, row[1:]))
         for start in (0, 1)
     )
-    starts_the_ids = has_ids and row[0][-1:].isdigit() and len(set(firsts)) == len(firsts) > 9
-    if counting and not settled and not (starts_the_ids and row[0] not in firsts):
-        raise AmbiguityError(
-            f"The first row ({listing(row)}) could be column names or ratings.",
-            "say which with --header or --no-header.",
-            Question("header", "Does the first row name the columns?"),
-        )
+    starts_the_ids = has_ids and _has_digit(row[0]) and len({row[0], *firsts}) > len(firsts) > 9
+    if counting and not settled and not starts_the_ids:
+        raise _header_or_ratings(row)
     return False
+
+
+def _header_or_ratings(row: Row) -> AmbiguityError:
+    return AmbiguityError(
+        f"The first row ({listing(row)}) could be column names or ratings.",
+        "say which with --header or --no-header.",
+        Question("header", "Does the first row name the columns?"),
+    )

@@ -16,23 +16,28 @@ _NUMBERING = "id|no|nr|num|number|name|key|uuid|#"
 _KINDS = {
     "rater": rf"({_PEOPLE}|user|rated by|completed by)s?( ?({_NUMBERING}|email))?",
     "summary": r"(row |grand )?(mean|average|avg|median|mode|sd|std|variance|range|diff|difference|"
-    r"kappa|match|matches|all agree|unanimous|percent|%|p ?i)( (score|rating))?|"
-    r".*\b(agreement|disagreement)\b.*",
+    r"min|max|kappa|match|matches|unanimous|percent|%|p ?i)( (score|rating))?|"
+    r"(all |n )?(agrees?|agreed|disagree|same)|.*\b(agreement|disagreement)\b.*",
     "total": r"(row |grand |sub ?)?(totals?|sum)( (ratings|raters|votes|score|count))?|"
     r"n (ratings|raters)",
-    "verdict": r"(gold|consensus|adjudicated|majority|final|reference|ground truth|truth|true)"
-    r"( (standard|label|rating|vote|answer|score|grade|code|decision|class|diagnosis))?",
+    "verdict": r"(gold|consensus|adjudicated|resolved|majority|final|reference|ground truth|"
+    r"truth|(y )?true)( (standard|label|rating|vote|answer|score|grade|code|decision|class|"
+    r"diagnosis))?",
     "remark": r"(.* )?(notes?|comments?|remarks?|date|time|timestamp|confidence|duration|seconds|"
-    r"rationale|reason|explanation|url)|(created|updated) at|"
-    r"session|round|site|group|batch|wave|phase|period|condition|age|sex|gender|weight",
-    "one rater": rf"({_PEOPLE}) ?\w|({_PEOPLE}) .+|(r|j|obs|ann|expert|teacher) ?\d+",
+    r"rationale|reason|explanation|url)|(created|updated) at",
+    "context": r"session|round|site|group|batch|wave|phase|period|condition|age|sex|gender",
+    "one rater": rf"({_PEOPLE}) ?\w|({_PEOPLE})( \w+){{1,3}}|(r|j|obs|ann|expert|teacher) ?\d+",
     "item": rf"(item|unit)s?|({_THINGS}) ?({_NUMBERING}|code)",
     "thing": rf"({_THINGS})s?",
     "id": r"(.* )?(id|uuid)",
-    "counter": r"|#|no|nr|num|number|row|row (no|nr|number)|index|idx|unnamed 0|name|key",
+    "counter": (
+        r"|#|no|nr|num|number|row|row (no|nr|number)|index|idx|unnamed 0|index "
+        r"level 0|name|key"
+    ),
     "label": r"(label|rating|answer|category|score|grade|code|class|response|value|annotation|"
     r"choice|judge?ment|decision|diagnosis|tag|vote|verdict|result)s?",
-    "category": r"(category|cat|class) ?\w|(category|cat|class) .+",
+    "model": r"(model|llm|gpt|ai|machine|system)([ \d].*)?",
+    "category": r"category\w|(cat|class)\d|(category|cat|class) .+",
 }
 _PATTERN = re.compile("|".join(f"(?P<k{n}>{each})" for n, each in enumerate(_KINDS.values())))
 _NAMES = list(_KINDS)
@@ -47,6 +52,12 @@ def kind_of(heading: str) -> str | None:
     words = " ".join(re.findall(r"[^\W_]+|[#%]", spaced.casefold()))
     match = _PATTERN.fullmatch(words) if words or not heading.strip() else None
     return _NAMES[int(match.lastgroup[1:])] if match and match.lastgroup else None
+
+
+def rater_number(heading: str) -> str | None:
+    """The rater whom a heading such as `r1_fluency` numbers."""
+    found = re.search(rf"(?i)(?<![a-z])({_PEOPLE}|r)[ _]?(\d+)", heading[:80])
+    return found and f"{found[1].lower()} {found[2]}"
 
 
 def without_category_prefix(heading: str) -> str:

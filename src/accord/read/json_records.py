@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,7 @@ from accord.model.options import Options
 from accord.model.receipt import Receipt
 from accord.read import exports
 from accord.read.exports.answers import Export
-from accord.read.frames import cell_text, table_of_columns, table_of_scan
+from accord.read.frames import cell_text, table_of_columns, table_of_frame, table_of_scan
 from accord.read.headings import kind_of
 from accord.read.source import Source
 from accord.read.table import Table, table_of_text
@@ -63,6 +64,10 @@ def _table_of_data(data: Any, source: Source, receipt: Receipt, options: Options
     if isinstance(data, dict):
         parts = list(data.values())
         tables = [part for part in parts if part and _all(part, dict)]
+        if data.get("kind") == "accord record":
+            raise InputError(
+                f"{source.title} is a record, not ratings.", "use `accord verify` on it."
+            )
         if exports.json_tool(data):
             data = [data]
         elif _all(data.get("data"), list) and isinstance(data.get("columns"), list):
@@ -71,10 +76,11 @@ def _table_of_data(data: Any, source: Source, receipt: Receipt, options: Options
             data = tables[0]
         elif _all(parts, list):
             return table_of_columns(list(data), parts, receipt)
-        elif _all(parts, dict) and any(kind_of(key) in ("item", "one rater") for key in data):
-            keys = list(dict.fromkeys(key for part in parts for key in part))
-            columns = [keys, *([part.get(key) for key in keys] for part in parts)]
-            return table_of_columns(["", *data], columns, receipt)
+        elif _all(parts, dict) and (
+            any(kind_of(key) in ("item", "one rater") for key in data)
+            or (len(parts[0]) > len(parts) and all(map(str.isdecimal, parts[0])))
+        ):
+            return replace(table_of_frame(data, {}), receipt=receipt)
         elif _all(parts, dict) and all(kind_of(key) == "one rater" for key in parts[0]):
             data = [{"item": key, **part} for key, part in data.items()]
     if _all(data, dict):

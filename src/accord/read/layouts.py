@@ -23,6 +23,7 @@ from accord.read.ids import hash_ids
 from accord.read.labels import Levels
 from accord.read.long import from_long, repeated_hashes
 from accord.read.roles import Roles, assign_roles, category_names
+from accord.read.row_rules import refuse_alien_rows
 from accord.read.scan import Scan, blank_cell, scan
 from accord.read.table import Table
 from accord.read.totals import check_totals
@@ -90,6 +91,11 @@ def from_scan(found: Scan, table: Table, roles: Roles, options: Options) -> Rati
         return _counts(found, table, roles, origin, options)
     raters = rater_names(table, roles, options)
     ratings = assemble.from_grid(found.cells, raters, origin, options)
+    if table.receipt.format != "engine":
+        refuse_alien_rows(ratings, table.place)
+    if not table.complete and options.raters is None:
+        unseen = [table.name(n) for n in roles.values if not table.columns[n].filled]
+        assemble.refuse_late_strangers(ratings, unseen)
     if (hashes := _repeated_items(found, ratings, table, options)) is None:
         return _checked(ratings, table, roles)
     width, length = len(raters), len(hashes)
@@ -167,9 +173,8 @@ def _within(hashes: Array, *factors: Factor | None) -> Array:
     """An id may recur in another group or cluster, where it names another item."""
     for factor in factors:
         if factor is not None:
-            hashes = np.where(
-                hashes == 0, 0, hashes + (factor.codes + 1).astype(np.uint64) * _MIXER
-            )
+            mixed = hashes * _MIXER + (factor.codes + 1).astype(np.uint64)
+            hashes = np.where(hashes == 0, 0, mixed * _MIXER)
     return hashes
 
 
@@ -210,13 +215,20 @@ def _long(found: Scan, table: Table, roles: Roles, origin: Origin, options: Opti
             continue
         if (rows := np.flatnonzero(blanks & rated[cells.columns[0]])).size:
             raise blank_cell(table, int(rows[0]), column, what)
-    hashes = _within(found.item_hash, origin.items.group)
+    within = [origin.items.group]
+    hashes, cluster = _within(found.item_hash, *within), origin.items.cluster
+    # A rater who meets one id in two clusters shows that the numbering starts again in each.
+    if cluster is not None and _meetings(_within(hashes, cluster), rater) > _meetings(
+        hashes, rater
+    ):
+        within.append(cluster)
+        hashes = _within(hashes, cluster)
     if found.typed_ids is not None:
         lower = found.typed_ids.str.to_lowercase()
         joined = case_joined(rater) if rater else None
         spellings = found.typed_ids.n_unique() - lower.n_unique()
         spellings += len(rater.names) - len(joined.names) if rater and joined else 0
-        folded = _within(hash_ids(lower), origin.items.group)
+        folded = _within(hash_ids(lower), *within)
         # One rater under both spellings shows that they are two items, or two people.
         if spellings and _meetings(folded, joined) == _meetings(hashes, rater):
             note = (

@@ -13,6 +13,8 @@ from accord.read.rules import Column, Company
 def is_long(free: list[Column], named: dict[str, Column], rater: Column | None) -> bool:
     if "rater" in named or "label" in named:
         return True
+    if sum(column.kind == "one rater" for column in free) > 1:
+        return False
     labelled = any(column.kind == "label" for column in free)
     items = [named["item"]] if "item" in named else [c for c in free if c.kind in NAMES_AN_ITEM]
     repeated = any(column.distinctness < 0.6 for column in items)
@@ -24,7 +26,7 @@ def is_long(free: list[Column], named: dict[str, Column], rater: Column | None) 
     return rater.distinctness < 1 and (own_names or repeated or labelled)
 
 
-def _choose(option: str, what: str, columns: Sequence[Column]) -> AmbiguityError:
+def choose(option: str, what: str, columns: Sequence[Column]) -> AmbiguityError:
     names = tuple(column.heading or str(column.index + 1) for column in columns)
     return AmbiguityError(
         f"Each row seems to be one rating, but it is not clear which column holds the {what}"
@@ -49,22 +51,44 @@ def long_columns(
     label = label or (headed[0] if len(headed) == 1 else None)
     item = named.get("item") or _long_item([c for c in free if c is not label], rater)
     rest = [column for column in free if column not in (label, item)]
-    if options.layout == "long" and len(rest) == [item, rater, label].count(None):
+    unknown = [item, rater, label].count(None)
+    by_position = unknown == 1 or item is not None or not any(column.heading for column in rest)
+    if options.layout == "long" and len(rest) == unknown and by_position:
         item, rater, label = (column or rest.pop(0) for column in (item, rater, label))
+    if item is None and options.layout == "long" and len(rest) > 1:
+        raise choose("item", "item ids", rest)
     if label is None:
         company = Company(rest)
         likely = headed or [c for c in rest if c.filled and not rules.not_a_rater(c, company)]
         if len(likely) != 1 or item is None:
-            raise _choose("label", "labels", likely or rest)
+            raise choose("label", "labels", likely or rest)
         label = likely[0]
     rest = [column for column in rest if column is not label]
     if item is None:
         if len(rest) != 1:
-            raise _choose("item", "item ids", rest)
+            raise choose("item", "item ids", rest)
         item = rest.pop()
     if rater is None and rest and not options.unnamed_raters:
-        raise _choose("rater", "raters' names", rest)
+        raise choose("rater", "raters' names", rest)
+    if label in headed and "label" not in named and options.question is None:
+        _refuse_a_trait_as_label(label, item, rest)
     return item, rater, label
+
+
+def _refuse_a_trait_as_label(label: Column, item: Column, rest: list[Column]) -> None:
+    """A column headed "category" may describe the item, while another holds the ratings."""
+
+    def varies(column: Column) -> bool:
+        return len(set(zip(item.cells, column.cells, strict=True))) > len(set(item.cells))
+
+    company = Company(rest)
+    rivals = [
+        c for c in rest if c.filled and c.distinctness < 0.5 and not rules.not_a_rater(c, company)
+    ]
+    # Rows sorted by rater may not show any item twice, and then nothing rules a rival out.
+    rivals = [c for c in rivals if varies(c) or (item.distinctness == 1 and c.index > label.index)]
+    if rivals and not varies(label):
+        raise choose("label", "labels", [label, *rivals])
 
 
 def _long_item(columns: list[Column], rater: Column | None) -> Column | None:

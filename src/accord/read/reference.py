@@ -11,6 +11,7 @@ from accord.model.items import Factor
 from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.scale import Scale, fold, number_of
+from accord.read import rules
 from accord.read.gaps import LabelError
 from accord.read.ids import id_text
 from accord.read.labels import read_labels
@@ -56,7 +57,7 @@ def _identity(scale: Scale, place: int, options: Options) -> object:
 
 
 def _from_file(ratings: Ratings, path: str, table: Table, options: Options) -> Factor:
-    from accord.read.files import one_raters_columns, read_files
+    from accord.read.files import read_files
 
     if not os.path.isfile(path):
         raise OptionError(
@@ -64,28 +65,32 @@ def _from_file(ratings: Ratings, path: str, table: Table, options: Options) -> F
             f"the columns are {listing(table.headings, 12)}.",
         )
     gold = read_files([Source.at(Path(path))], Options(encoding=options.encoding))
-    filled = [column.index for column in gold.columns if column.filled]
-    columns = filled if len(filled) == 2 else one_raters_columns(gold, Options())
-    if columns is None or not ratings.items.explicit:
+    filled = [column for column in gold.columns if column.filled]
+    labels = [c for c in filled if c.kind == "verdict"] or [c for c in filled if c.kind == "label"]
+    item = rules.item_column([c for c in filled if c not in labels] or filled)
+    item = filled[0] if item is None and len(filled) == 2 and not labels else item
+    company = rules.Company(filled)
+    rest = [column for column in filled if column is not item]
+    labels = labels or [c for c in rest if len(rest) == 1 or not rules.not_a_rater(c, company)]
+    if item is None or len(labels) != 1 or not ratings.items.explicit:
         raise InputError(
             f"The reference {gold.title} is matched to the ratings by item id.",
-            "give both an item column, and the reference one column of labels.",
+            "give both an item column, and the reference one column of labels, headed 'gold'.",
         )
-    if gold.columns[columns[0]].kind == "label":
-        columns.reverse()
+    columns = [item.index, labels[0].index]
     label_of: dict[str, str] = {}
     for batch in gold.batches(columns):
-        for item, label in zip(*(id_text(batch[str(n)]).to_list() for n in columns), strict=True):
-            if label.strip() and fold(label_of.setdefault(item.strip(), label)) != fold(label):
-                raise InputError(f"The reference {gold.title} gives item {quote(item)} two labels.")
+        for name, label in zip(*(id_text(batch[str(n)]).to_list() for n in columns), strict=True):
+            if label.strip() and fold(label_of.setdefault(name.strip(), label)) != fold(label):
+                raise InputError(f"The reference {gold.title} gives item {quote(name)} two labels.")
     by_spelling = {fold(item): label for item, label in label_of.items()}
     if len(by_spelling) < len(label_of):
         by_spelling = {}
     names: dict[str, int] = {}
     items = ratings.items
     codes = np.full(len(items.key), -1)
-    for position, item in zip(items.position.tolist(), items.ids(items.position), strict=True):
-        if found := label_of.get(item) or by_spelling.get(fold(item)):
+    for position, name in zip(items.position.tolist(), items.ids(items.position), strict=True):
+        if found := label_of.get(name) or by_spelling.get(fold(name)):
             codes[position] = names.setdefault(found, len(names))
     if not names:
         raise InputError(f"No item id of the reference {gold.title} is among the rated items.")

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from accord.model.errors import InputError, OptionError, listing, quote
 from accord.model.options import Options, flag
 from accord.model.receipt import Note, Receipt
-from accord.model.scale import find, fold, number_of
+from accord.model.scale import find, fold
 from accord.read import rules
+from accord.read.count_roles import holds_counts, sort_counts
 from accord.read.headings import NAMES_AN_ITEM, kind_of, without_category_prefix
 from accord.read.long_roles import is_long, long_columns
 from accord.read.rules import Column, Company
@@ -96,27 +95,49 @@ def named_column(table: Table, option: str, name: str) -> Column:
 
 
 def _has_rater_rows(free: list[Column], rater: Column | None) -> bool:
+    first = free[0]
+    if sum(column.kind == "one rater" for column in free) > 1:
+        return False
     if rater is None:
-        return bool(free[0].labels) and all(
-            kind_of(label) == "one rater" for label in free[0].labels
-        )
-    return rater is free[0] and (rater.distinctness == 1 or Company(free).shared(rater) < 0.5)
+        names_raters = all(kind_of(label) == "one rater" for label in first.labels)
+        return first.kind in (None, "counter") and names_raters and 0 < first.filled < len(free)
+    own_names = Company(free).shared(rater) < 0.5
+    return (rater is first and own_names) or (
+        rater.distinctness == 1 and (rater is first or own_names)
+    )
 
 
 def _assign_transposed(
     roles: Roles, free: list[Column], rater: Column | None, table: Table
 ) -> None:
-    if rater is None and not table.bare:
-        first = free[0]
-        own = Company(free).shared(first) < 0.5 and first.distinctness == 1
-        rater = first if own or first.kind in NAMES_AN_ITEM else None
+    company = Company(free)
+    is_own = {column: company.shared(column) == 0 and not table.bare for column in free}
+    for column in [] if table.bare else list(free):
+        what = (
+            rules.not_a_rater(column, company) if is_own[column] or column.kind == "total" else None
+        )
+        if what == "ids" and rater is None:
+            rater = column
+        elif what and column is not rater:
+            roles.left_out[column.index] = what
+            free.remove(column)
+    if rater is None and free and not table.bare:
+        own = company.shared(free[0]) < 0.5 and free[0].distinctness == 1
+        rater = free[0] if own or free[0].kind in NAMES_AN_ITEM else None
+    items = [column for column in free if column is not rater]
+    odd = [c for c in items if is_own[c] and len(c.labels) > 1 and not company.measures_alike(c)]
+    if (
+        odd
+        and len(odd) <= len(items) / 5
+        and len({x for c in items for x in c.labels}) < len(items)
+    ):
+        raise InputError(
+            f"With a rater in each row, column {quote(table.name(odd[0].index))} would be an item, "
+            f"but no other column has its values ({listing(odd[0].labels, 3)}).",
+            "remove the column if it describes the raters; or put an item in each row instead.",
+        )
     roles.transposed, roles.rater = True, None if rater is None else rater.index
-    roles.explicit_ids = table.headed
-    for column in free:
-        if column.kind in ("total", "summary", "remark") and not table.bare:
-            roles.left_out[column.index] = rules.not_a_rater(column, Company([])) or ""
-        elif column is not rater:
-            roles.values.append(column.index)
+    roles.explicit_ids, roles.values = table.headed, [column.index for column in items]
 
 
 def _assign_by_item(
@@ -136,19 +157,17 @@ def _assign_by_item(
     elif item is None and table.index is not None and table.columns[table.index] in others:
         item = table.columns[table.index]
     elif item is None and not table.bare:
-        item = rules.item_column(
-            [c for c in free if c in others or c is not free[0]],
-            grouped=bool(options.by or options.cluster),
-        )
+        within = [table.columns[n] for t, n in roles.traits.items() if t in ("cluster", "group")]
+        item = rules.item_column([c for c in free if c in others or c is not free[0]], within)
         item = None if item in chosen else item
     free = [column for column in free if column is not item]
     roles.item = None if item is None else item.index
-    numeric = [column for column in free if column.numbers and column.kind != "summary"]
-    if len(numeric) > 2 and not (chosen or table.bare) and (kind := rules.derived_kind(numeric)):
-        free = [replace(c, derived=kind) if c is numeric[-1] else c for c in free]
-    roles.layout = layout or _counts_or_wide(free, item, options)
-    if roles.layout != "wide":
-        _assign_counts(roles, free)
+    if layout in ("counts", "table") or (layout is None and holds_counts(free, item, options)):
+        roles.layout = layout or "counts"
+        categories, total, rest = sort_counts(free, options, cross_table=layout == "table")
+        roles.values, roles.total = [c.index for c in categories], total.index if total else None
+        roles.left_out |= {column.index: what for column, what in rest.items()}
+        roles.agreement = next((c.index for c in rest if "agreement" in fold(c.heading)), None)
     elif chosen or table.bare:
         roles.values = [column.index for column in chosen or free]
         roles.left_out |= {c.index: "not asked for" for c in free if c.index not in roles.values}
@@ -163,66 +182,8 @@ def _names_the_rows(columns: list[Column]) -> bool:
         not first.is_whole
         or not square
         or first.kind in NAMES_AN_ITEM
-        or rules.is_cross_table(columns)
+        or bool(first.labels.keys() & {fold(column.heading) for column in columns[1:]})
     )
-
-
-def _counts_or_wide(columns: list[Column], item: Column | None, options: Options) -> str:
-    columns_of_data = [c for c in columns if c.kind not in ("total", "summary")]
-    declared = {fold(name) for name in options.categories or ()}
-    # Headings settle it first, so that a slip in a table of counts is reported as one.
-    categories = [
-        column
-        for column in columns_of_data
-        if not _mostly_text(column)
-        and (
-            column.kind == "category"
-            or (fold(column.heading) in declared and number_of(column.heading) is None)
-        )
-    ]
-    if 2 * len(categories) > len(columns_of_data) > 1:
-        return "counts"
-    numeric = [column for column in columns_of_data if column.is_whole]
-    texts = [c for c in columns_of_data if c.numbers is None and c.kind != "remark"]
-    raters = [column for column in numeric if column.kind == "one rater"]
-    if len(numeric) <= max(1, len(texts)) or 2 * len(raters) > len(numeric) or options.tallies:
-        return "wide"
-    headed_by_categories = declared.issuperset(fold(column.heading) for column in numeric)
-    rows = [
-        row
-        for name, *row in zip((item or numeric[0]).cells, *(c.cells for c in numeric), strict=True)
-        if any(row) and not rules.is_summary_row(name, row)
-    ]
-    value = {cell: number_of(cell.strip()) for row in rows for cell in row}
-    table = np.array([[value[cell] for cell in row] for row in rows], dtype=float, ndmin=2)
-    blanks = np.isnan(table)
-    if not rules.looks_like_counts(np.where(blanks, 0, table), blanks):
-        return "wide"
-    if headed_by_categories or any(kind_of(column.heading) == "total" for column in columns):
-        return "counts"
-    raise rules.counts_or_ratings()
-
-
-def _assign_counts(roles: Roles, columns: list[Column]) -> None:
-    company = Company(columns)
-    for column in columns:
-        margin = roles.layout == "table" and fold(column.heading) == "all" and column is columns[-1]
-        if (column.kind == "total" or margin) and roles.total is None:
-            roles.total = column.index
-        elif column.kind == "summary" and (
-            "agreement" in fold(column.heading) or not column.is_whole
-        ):
-            roles.agreement = column.index
-            roles.left_out[column.index] = "a summary"
-        elif _mostly_text(column) and (what := rules.not_a_rater(column, company)):
-            roles.left_out[column.index] = what
-        else:
-            roles.values.append(column.index)
-
-
-def _mostly_text(column: Column) -> bool:
-    numbers = sum(n for label, n in column.labels.items() if number_of(label) is not None)
-    return 2 * numbers < column.filled or (not column.filled and column.kind == "remark")
 
 
 def _is_blank(column: Column) -> bool:
@@ -234,12 +195,19 @@ def _assign_raters(roles: Roles, columns: list[Column], table: Table, options: O
     raters = []
     for column in columns:
         what = rules.not_a_rater(column, company)
-        if what in ("ids", "free text") and options.multi_label is not None and not column.kind:
-            what = None
+        separator = options.multi_label
+        if (
+            separator
+            and what in ("ids", "free text")
+            and 5 * sum(separator in c for c in column.cells) > column.filled
+        ):
+            what = None  # sets of labels are often all different
         if what or (table.complete and _is_blank(column)):
             roles.left_out[column.index] = what or "empty"
         else:
             raters.append(column)
+    if len(raters) > 2 and (kind := rules.derived_kind(raters)):
+        roles.left_out[raters.pop().index] = f"a {kind}"
     if len(raters) < 2:
         found = [
             f"{quote(table.name(n))} holds {what}"
@@ -254,9 +222,11 @@ def _assign_raters(roles: Roles, columns: list[Column], table: Table, options: O
             if found
             else "give each rater a column (separated by commas, semicolons or tabs) or a file.",
         )
-    if options.multi_label is None and options.categories is None:
-        dropped = {fold(name) for name in options.drop_rater}
-        rules.refuse_strangers([c for c in raters if fold(c.heading) not in dropped])
+    dropped = {fold(name) for name in options.drop_rater}
+    by_labels = options.multi_label is None and options.categories is None
+    rules.refuse_strangers(
+        [c for c in raters if fold(c.heading) not in dropped], by_labels=by_labels
+    )
     roles.values = [column.index for column in raters]
 
 

@@ -1,4 +1,4 @@
-"""The rules that tell ratings from what is not ratings, for files and frames alike.
+"""The rules that tell columns of ratings from other columns, for files and frames alike.
 
 Each sees a heading and a sample of cells. Where they leave a doubt, the input is refused.
 """
@@ -17,7 +17,7 @@ from accord.model.lazy import cached_property
 from accord.model.matrices import Array
 from accord.model.scale import fold, number_of
 from accord.read.gaps import means_missing
-from accord.read.headings import NAMES_AN_ITEM, kind_of
+from accord.read.headings import NAMES_AN_ITEM, kind_of, rater_number
 from accord.read.labels import SET_MARK
 
 SAMPLE_ROWS = 1000
@@ -33,6 +33,7 @@ _BY_HEADING = {
     "summary": "a summary",
     "verdict": "a consensus or reference",
     "remark": "notes or context",
+    "context": "notes or context",
     "item": "ids",
     "id": "ids",
 }
@@ -77,6 +78,15 @@ class Column:
         return self.numbers is not None and all(n >= 0 and n % 1 == 0 for n in self.numbers)
 
     @property
+    def has_zero(self) -> bool:
+        return "0" in self.labels or self.filled < len(self.cells)
+
+    @cached_property
+    def is_mostly_text(self) -> bool:
+        numbers = sum(n for label, n in self.labels.items() if number_of(label) is not None)
+        return 2 * numbers < self.filled or (not self.filled and self.kind == "remark")
+
+    @property
     def counts_rows(self) -> bool:
         """Whether it runs 1, 2, 3, … or the like."""
         numbers = self.numbers or []
@@ -96,6 +106,11 @@ class Company:
         common = sum(n for label, n in column.labels.items() if self._holders[label] > 1)
         return common / max(column.filled, 1)
 
+    def are_initials(self, column: Column) -> bool:
+        """Whether SD or ID heads the labels that the others use, and so is somebody's name."""
+        is_short = len(column.heading) == 2 and column.filled > 7
+        return is_short and column.distinctness < 0.5 and self.shared(column) > 0.95
+
     def measures_alike(self, column: Column) -> bool:
         """Whether it and another column hold many different numbers of about one size."""
         if not column.numbers:
@@ -110,24 +125,34 @@ class Company:
         )
 
 
-def item_column(columns: Sequence[Column], *, grouped: bool = False) -> Column | None:
+def item_column(columns: Sequence[Column], within: Sequence[Column] = ()) -> Column | None:
     """One headed like an id, or else a first column of values that are its own.
 
-    Within groups or clusters, the numbering may start again.
+    The numbering may start again `within` each group or cluster.
     """
     company = Company(columns)
 
+    def numbers_its_group(column: Column) -> bool:
+        groups = list(zip(*(each.cells for each in within), strict=True))
+        places = set(zip(groups, column.cells, strict=False))
+        repeats = len(groups) - len(set(groups))
+        return len(places) == len(column.cells) and repeats >= (1 if column.kind else 8)
+
     def names_items(column: Column) -> bool:
         if column.kind in ("item", "id"):
-            return True
+            return not company.are_initials(column)
         if column.kind in ("one rater", "category") or not column.filled:
             return False
-        if column.counts_rows and column.filled > 3:
+        is_headed = column.kind in ("thing", "counter") and any(c.heading for c in columns)
+        if column.counts_rows and column.filled > (1 if is_headed else 3):
             return True
-        own = company.shared(column) < 0.5 and not company.measures_alike(column)
-        if column.kind == "thing" or (column.kind == "counter" and column.heading):
-            if grouped and column is columns[0] and column.is_whole:
+        if column is columns[0] and column.is_whole:
+            rises = column.filled > 7 and column.numbers == sorted(column.numbers or [])
+            others_repeat = all(other.distinctness < 0.8 for other in columns[1:])
+            if numbers_its_group(column) or (rises and column.distinctness == 1 and others_repeat):
                 return True
+        own = company.shared(column) < 0.5 and not company.measures_alike(column)
+        if is_headed and column.heading:
             return own or (column.distinctness > 0.8 and column.filled > 3)
         return own and column.distinctness > 0.8 and column.filled > 1
 
@@ -154,7 +179,7 @@ def _is_dated(column: Column) -> bool:
 
 def not_a_rater(column: Column, company: Company) -> str | None:
     """What the column holds instead of ratings, where that is certain."""
-    if column.kind in _BY_HEADING:
+    if column.kind in _BY_HEADING and not company.are_initials(column):
         return _BY_HEADING[column.kind]
     if not column.filled:
         return None
@@ -166,6 +191,8 @@ def not_a_rater(column: Column, company: Company) -> str | None:
         return None
     if _is_dated(column):
         return "dates"
+    if all(re.fullmatch(r"\S+@\S+\.\w+", label) for label in column.labels):
+        return "ids"
     if column.numbers is None and column.distinctness > 0.8:
         words = sum(label.count(" ") + 1 for label in column.labels) / len(column.labels)
         if column.filled > 7 or (words >= 3 and column.kind != "one rater"):
@@ -173,16 +200,52 @@ def not_a_rater(column: Column, company: Company) -> str | None:
     return "ids" if column.kind in ("thing", "counter") and column.heading else None
 
 
-def refuse_strangers(columns: Sequence[Column]) -> None:
-    """A column whose values the others hardly use may be a rater, or may be anything else."""
-    company = Company(columns)
+def refuse_strangers(columns: Sequence[Column], *, by_labels: bool) -> None:
+    """Columns that may be raters, or may be anything else."""
+    company, headings = Company(columns), [column.heading for column in columns]
+    named = [column for column in columns if column.kind == "one rater"]
+    numbers = Counter(filter(None, map(rater_number, headings)))
     for column in sorted(columns, key=lambda each: -len(each.labels)):
-        if column.kind == "one rater" or not column.filled or len(columns) < 2:
+        if not column.filled or len(columns) < 2:
             continue
-        # Under "Patient", small numbers could be the patients' own ratings, or their numbers.
-        numbers_things = column.kind in ("thing", "counter") and column.heading and column.is_whole
-        if numbers_things or (company.shared(column) < 0.25 and not company.measures_alike(column)):
-            raise stranger(column.heading, list(column.labels), [c.heading for c in columns])
+        doubts = (
+            # Under "Patient", small numbers could be the patients' own ratings, or their numbers.
+            column.kind in ("thing", "counter") and column.heading and column.is_whole,
+            numbers[rater_number(column.heading) or ""] > 1 and len(set(headings)) == len(headings),
+            len(named) > 1
+            and column not in named
+            and column.kind != "model"
+            and _is_unrelated(column, named),
+            by_labels and _is_apart(column, company),
+        )
+        if any(doubts):
+            raise stranger(column.heading, list(column.labels), headings)
+
+
+def _is_apart(column: Column, company: Company) -> bool:
+    """Whether the other columns hardly use its labels."""
+    if column.kind != "one rater" and company.shared(column) < 0.25:
+        return not company.measures_alike(column)
+    if (
+        not 3 <= len(company.columns) <= 30
+        or column.filled < 8
+        or not 1 < len(column.labels) < column.filled / 2
+    ):
+        return False
+    others = [other for other in company.columns if other is not column and len(other.labels) > 1]
+    return 2 * sum(column.labels.keys().isdisjoint(c.labels) for c in others) > len(others)
+
+
+def _is_unrelated(column: Column, raters: Sequence[Column]) -> bool:
+    """Whether its numbers, unlike a rater's, do not rise and fall with the raters'."""
+    if not all(each.numbers for each in (column, *raters)):
+        return False
+    table = np.array(
+        [[number_of(cell.strip()) for cell in c.cells] for c in (column, *raters[:5])], float
+    )
+    own, theirs = table[0], np.nansum(table[1:], 0) / np.maximum(np.isfinite(table[1:]).sum(0), 1)
+    own, theirs = (each[np.isfinite(own)] - each[np.isfinite(own)].mean() for each in (own, theirs))
+    return bool(own @ theirs <= 0.4 * math.sqrt((own @ own) * (theirs @ theirs)))
 
 
 def stranger(heading: str, labels: Sequence[str], headings: Sequence[str]) -> AmbiguityError:
@@ -236,54 +299,59 @@ def _blanks_are_zeros(numbers: Array, blanks: Array) -> bool:
 def counts_or_ratings() -> AmbiguityError:
     return AmbiguityError(
         "These whole numbers could be ratings, or counts of raters in each category: "
-        "the rows' sums are more alike than ratings would make them.",
+        "their sums and their headings do not settle it.",
         "use --layout counts if each column is a category, or --layout wide if each is a rater.",
         Question("layout", "Are these counts or ratings?", ("counts", "wide")),
     )
 
 
 def is_cross_table(columns: Sequence[Column]) -> bool:
-    """Row names equal to the column names, above whole numbers."""
-    names = {label for label in columns[0].labels if kind_of(label) != "total"} - {"all"}
-    counts = [column for column in columns[1:] if column.kind != "total"]
+    """Row names equal to the column names, above numbers. Refuses where they nearly are."""
+    first = columns[0]
+    names = {label for label in first.labels if kind_of(label) != "total"} - {"all"}
+    counts = [c for c in columns[1:] if c.kind != "total" and c.filled and not c.is_mostly_text]
     headings = {fold(column.heading) for column in counts} - {"all"}  # pandas' margins
-    if columns[0].kind in ("item", "id", "rater") or columns[0].distinctness < 1:
-        return False
-    if not all(column.is_whole for column in counts) or len(names) < 2:
+    if first.kind in ("item", "id", "rater") or first.distinctness < 1 or len(names) < 2:
         return False
     # A label that one rater never used is missing from a pivot table's rows or columns.
     overlap = len(names & headings) / len(names | headings)
-    return overlap == 1 or (overlap >= 0.5 and columns[0].numbers is None)
-
-
-def is_summary_row(name: str, cells: Sequence[str]) -> bool:
-    """A row of totals or means, at the foot of a table."""
-    numbers = all(means_missing(fold(c)) or number_of(c.strip(" %")) is not None for c in cells)
-    words = re.sub(r"(?i)^(column|category) ", "", name.strip())
-    return numbers and (kind_of(words) in ("total", "summary") or fold(words) in _FOOTERS)
-
-
-def is_footnote(cells: Sequence[str]) -> bool:
-    """A remark or a ruled line below the table. Its commas may have split it over cells."""
-    first, *others = (cell.strip() for cell in cells)
-    if re.match(r"(?i)(notes?|source)\b.*:|[*#]+ [^\W\d]", first):
-        return bool(others) and not others[-1]
-    is_line = len(first) > 2 and not any(map(str.isalnum, first))
-    return bool(others) and not any(others) and (is_line or first.count(" ") > 3)
+    if 0.5 <= overlap < 1 and first.numbers is not None:
+        raise AmbiguityError(
+            "The rows are numbered much as the columns are, so this could be two raters' "
+            "cross-table, or items by raters.",
+            "use --layout table or --layout wide.",
+            Question("layout", "Is this a cross-table, or ratings?", ("table", "wide")),
+        )
+    return overlap >= 0.5
 
 
 def derived_kind(columns: Sequence[Column]) -> str | None:
-    """Whether the last column is the sum or the mean of those before it, whatever it is called."""
+    """Whether the last column is worked out from those before it, whatever it is called."""
     *others, last = columns
     if len(others) < 2 or last.kind is not None or last.filled < 5:
         return None
-    rows = zip(last.cells, *(column.cells for column in others), strict=True)
+    rows = [row for row in zip(last.cells, *(c.cells for c in others), strict=True) if row[0]]
+    return "summary" if len(last.labels) == 2 and _marks_unanimity(rows) else _sum_or_mean(rows)
+
+
+def _marks_unanimity(rows: Sequence[Sequence[str]]) -> bool:
+    meaning: dict[bool, str] = {}
+    unanimous = set()
+    for mark, *cells in rows:
+        labels = {fold(cell) for cell in cells} - {""}
+        if meaning.setdefault(len(labels) == 1, fold(mark)) != fold(mark):
+            return False
+        unanimous |= labels if len(labels) == 1 else set()
+    return len(unanimous) > 1  # a rater would not give one label to both
+
+
+def _sum_or_mean(rows: Sequence[Sequence[str]]) -> str | None:
     sums = means = True
     combines = uneven = False
     for stated, *cells in ([number_of(cell.strip()) for cell in row] for row in rows):
         values = [value for value in cells if value is not None]
         if stated is None or not values:
-            continue
+            return None
         sums &= stated == sum(values)
         means &= abs(stated - sum(values) / len(values)) < 0.051
         if not (sums or means):
@@ -291,6 +359,3 @@ def derived_kind(columns: Sequence[Column]) -> str | None:
         combines |= stated > max(values)
         uneven |= stated % 1 > 0 and all(value % 1 == 0 for value in values)
     return "total" if sums and combines else "summary" if means and uneven else None
-
-
-_FOOTERS = frozenset({"count", "share", "shares", "proportion", "proportions", "all", "pj", "p_j"})

@@ -11,13 +11,13 @@ from accord.model.errors import InputError, quote
 from accord.model.items import Factor, Ids, row_numbers
 from accord.model.matrices import Array
 from accord.model.options import Options, text_of
-from accord.model.scale import number_of, values_of
+from accord.model.scale import number_of
 from accord.read.cells import Cells
 from accord.read.factors import tidied
 from accord.read.ids import IdStore, hash_ids, id_text
 from accord.read.labels import check_category_limit
 from accord.read.roles import Roles
-from accord.read.rules import is_footnote, is_summary_row
+from accord.read.row_rules import is_footnote, is_summary_row, sums_up
 from accord.read.table import Table
 from accord.read.vocabulary import Vocabulary
 
@@ -138,6 +138,10 @@ def _without_footer(
 ) -> pl.DataFrame:
     """The last batch, without the totals, means and footnotes below the table."""
     columns, end = [batch[str(index)] for index in values], batch.height
+
+    def above(rows: int) -> Array:
+        return np.array([_numbers(column[:rows]) for column in columns])
+
     for place in range(batch.height - 1, max(batch.height - _EMPTY_ROWS, 0), -1):
         cells = [text_of(column[place]) for column in columns]
         name = "" if name_column is None else text_of(batch[str(name_column)][place])
@@ -145,27 +149,12 @@ def _without_footer(
             continue
         if is_footnote([name, *cells] if name else cells):
             found.footer.append((before + place, "", cells))
-        elif is_summary_row(name, cells) or (
-            not before and _sums_those_above(columns, place, cells)
-        ):
+        elif is_summary_row(name, cells) or (not before and sums_up(cells, above, place)):
             found.footer.append((before + place, name, cells))
         else:
             break
         end = place
     return batch.head(end)
-
-
-def _sums_those_above(columns: list[pl.Series], place: int, cells: list[str]) -> bool:
-    """Finds a totals row whatever it is called, or if it has no name."""
-    stated = values_of([cell.strip() or "0" for cell in cells])
-    if stated is None or place < 3 or len(cells) < 2:
-        return False
-    # The first rows alone already exceed an ordinary last row.
-    for rows in (min(place, 20), place):
-        above = np.nan_to_num([_numbers(column[:rows]) for column in columns])
-        if (above.sum(1) > stated).any():
-            return False
-    return bool((above.sum(1) == stated).all() and sum(stated) >= 3 * above.sum(0).max() > 0)
 
 
 def _blank_repeated_headers(

@@ -1,5 +1,6 @@
 """A table from any source: its headings, a sample for the rules, and its rows in batches."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -10,8 +11,10 @@ from accord.model.options import Options
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
 from accord.read.header import find_header
+from accord.read.headings import kind_of
 from accord.read.labels import Levels
-from accord.read.rules import SAMPLE_ROWS, Column, is_footnote, is_summary_row
+from accord.read.row_rules import is_footnote, is_summary_row
+from accord.read.rules import SAMPLE_ROWS, Column
 
 if TYPE_CHECKING:
     import polars as pl
@@ -109,9 +112,17 @@ def table_of_text(
     blank = [""] * width
     padded = (row if len(row) == width else [*row, *blank][:width] for row in known)
     columns: list[Sequence[str]] = list(zip(*padded, strict=True))
-    titles = sum(any(cell.strip() for cell in row) for row in head[: start - (header is not None)])
+    titles = sum(any(cell.strip() for cell in row) for row in head[:start]) - (header is not None)
+    headings = blank if header is None else [tidy(cell) for cell in head[header]]
+    for row in [] if header is None else head[header + 1 : start]:
+        if row and kind_of(row[0]) in ("item", "thing", "id"):  # as pandas writes a pivot table
+            headings[0] = tidy(row[0])
+    if header and list(head[header - 1][:2]) == ["V1", "V2"] and len(head[header - 1]) == width:
+        # Old Qualtrics exports name questions in the first row, and the rest in the second.
+        pairs = zip(head[header - 1], headings, strict=False)
+        headings = [own if re.fullmatch(r"V\d+", above) else above for above, own in pairs]
     return Table(
-        blank if header is None else [tidy(cell) for cell in head[header]],
+        headings,
         [cells[: sample_rows(width)] for cells in columns],
         frame_batches(text_frame(columns)) if rest is None else rest(start, width),
         receipt.dropping("title rows", titles),

@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from accord.model.errors import InputError
 from accord.model.receipt import Note
+from accord.model.scale import fold
 from accord.read.exports.answers import SUGGESTIONS, Answer, Answers, Export
 
 _BOOKKEEPING = {"annotation_id", "annotator", "id", "lead_time", "created_at", "updated_at"}
@@ -30,7 +32,9 @@ def is_flat(names: Container[str]) -> bool:
 def _label(value: Mapping[str, Any]) -> Any:
     if "taxonomy" in value:
         return [" > ".join(path) for path in value["taxonomy"]]
-    return next((value[key] for key in ("choices", "rating", "number") if key in value), None)
+    return next(
+        (value[key] for key in ("choices", "rating", "number", "selected") if key in value), None
+    )
 
 
 def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
@@ -62,7 +66,8 @@ def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
 
 def _cell_label(cell: Any) -> Any:
     if isinstance(cell, str) and cell.startswith(('{"', '[{"')):
-        cell = json.loads(cell)
+        with suppress(ValueError):  # a task's own text may start like that
+            cell = json.loads(cell)
     if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], dict):
         cell = cell[0]
     return _label(cell) if isinstance(cell, dict) else cell
@@ -85,14 +90,16 @@ def from_rows(rows: Sequence[Any], export: Export) -> Answers:
                 "export the project as JSON, which keeps each annotator's id.",
             )
         for name in names:
-            seen[name, row["id"]].add(str(row.get(name)))
+            seen[name, row["id"]].add(fold(str(row.get(name))))
             label = _cell_label(row.get(name))
             void = "annotations without a label" if label in (None, "") else ""
             yield Answer(row["id"], row["annotator"], name, label, void)
     # Only a task's own data is certain to be the same in all its annotations.
     varying = {name for (name, _), values in seen.items() if len(values) > 1}
+    # A column that is often blank may be a comment, beside a question on which all agree.
+    answered = any(sum(bool(row.get(name)) for row in rated) > 0.8 * len(rated) for name in varying)
     for name in set(names) - varying:
         values = {str(row.get(name)) for row in rated}
         is_data = any(row.get(name) for row in unrated) or 2 * len(values) > len(seen) / len(names)
-        if varying or is_data:
+        if answered or is_data:
             export.minor.add(name)

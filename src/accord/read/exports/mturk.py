@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,13 @@ _REJECTED = Note(
     "rejected-work",
     "Rejected assignments were not counted. If workers were rejected for disagreeing with "
     "others, that inflates agreement.",
+)
+
+
+_PACKED = Note(
+    "packed-items",
+    "Each HIT's numbered answers were taken as one question about its numbered inputs. If they "
+    "are different questions, rename the Input columns so that they end in no number.",
 )
 
 
@@ -33,13 +41,23 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _fields(row: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
+    boxes: dict[str, dict[str, bool]] = defaultdict(dict)
     for column, cell in row.items():
+        name = column.removeprefix("Answer.")
         if column == "Answer.taskAnswers":
             for form in json.loads(cell or "[]"):
-                for name, value in form.items():
-                    yield from _flattened(name, value)
-        elif column.startswith("Answer."):
-            yield column.removeprefix("Answer."), cell.split("|") if "|" in cell else cell
+                for field, value in form.items():
+                    yield from _flattened(field, value)
+        elif name != column and "." in name and cell.lower() in ("true", "false"):
+            question, _, option = name.rpartition(".")
+            boxes[question][option] = cell.lower() == "true"
+        elif name != column:
+            yield name, cell.split("|") if "|" in cell else cell
+    for question, options in boxes.items():
+        if len(options) > 1:
+            yield from _flattened(question, options)
+        else:
+            yield from ((f"{question}.{option}", value) for option, value in options.items())
 
 
 def answers(rows: Sequence[Any], export: Export) -> Answers:
@@ -58,7 +76,14 @@ def answers(rows: Sequence[Any], export: Export) -> Answers:
         for name in {name for _, answered in fields for name, _ in answered}
         if (match := re.fullmatch(r"(.*?)[_-]?(\d+)((?:\.\w+)?)", name))
     }
-    packed = len(slots) > 1 and {match[2] for match in numbered.values()} == slots
+    given: dict[str, set[str]] = defaultdict(set)
+    for name, label in (field for _, answered in fields for field in answered):
+        if name in numbered:
+            given[numbered[name][2]].add(str(label))
+    # Two questions about a pair of inputs are numbered alike, but seldom share their answers.
+    packed = len(slots) > 1 and given.keys() == slots and bool(set.intersection(*given.values()))
+    if packed:
+        export.note(_PACKED)
     for row, answered in fields:
         if row["AssignmentStatus"].strip().lower() == "rejected":
             export.dropped["rejected assignments"] += 1

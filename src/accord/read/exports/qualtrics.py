@@ -5,15 +5,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from accord.model.errors import InputError, quote
 from accord.read.exports.answers import Answer, Answers, Export
 
 _METADATA = {
     *("startdate", "enddate", "status", "ipaddress", "progress", "duration (in seconds)"),
     *("finished", "recordeddate", "responseid", "responseset", "externalreference"),
-    *("externaldatareference", "distributionchannel", "userlanguage"),
+    *("name", "emailaddress", "externaldatareference", "distributionchannel", "userlanguage"),
 }
 _NOT_AN_ANSWER = re.compile(
-    r"(?i)^(recipient|location|q_)|_(do|text|first.click|last.click|page.submit|click.count)(_|$)"
+    r"^(Recipient|Location(Lat|Long|Acc)|Q_[A-Z])|_(DO|TEXT)(_|$)|"
+    r"(?i:_(first.click|last.click|page.submit|click.count)$)"
 )
 # Status is a sum of flags; 4 (imported) and 16 (offline) mark real responses.
 _VOID_STATUS = {"preview": 1, "test": 2, "spam": 8}
@@ -40,9 +42,7 @@ def answers(rows: Sequence[Any], export: Export) -> Answers:
     for row in rows:
         if row[response].startswith("{"):
             # Embedded data has an import id too, but not a question's.
-            ids = {
-                column: json.loads(row[column] or "{}").get("ImportId", "") for column in columns
-            }
+            ids = {c: json.loads(row[c])["ImportId"] if row[c][:1] == "{" else "" for c in columns}
             columns = [c for c in columns if "QID" in ids[c] and not _NOT_AN_ANSWER.search(ids[c])]
     for row in rows:
         if row[response].startswith("{") or row[response].replace(" ", "").lower() in (
@@ -55,7 +55,14 @@ def answers(rows: Sequence[Any], export: Export) -> Answers:
         void = next(
             (kind for kind, bit in _VOID_STATUS.items() if kind in status or flags & bit), ""
         )
-        finished = row.get(named.get("finished"), "").strip().lower() not in ("false", "0")
+        ending = row.get(named.get("finished"), "true").strip().lower()
+        if ending not in ("true", "1", "false", "0"):
+            raise InputError(
+                f"This Qualtrics export says Finished = {quote(ending)}, so accord cannot tell "
+                "real responses from previews and unfinished ones.",
+                "export it with numeric values, or in English.",
+            )
+        finished = ending in ("true", "1")
         if void or not (finished or export.keep_unfinished):
             export.dropped[f"{void or 'unfinished'} responses"] += 1
             continue
