@@ -54,6 +54,7 @@ def page(browser, address):
                 request.url.startswith((address, "blob:", "file:")) or faults.append(request.url)
             ),
         )
+        page.on("dialog", lambda dialog: dialog.accept())
         page.goto(address)
         yield page
         assert not faults
@@ -288,6 +289,7 @@ def test_the_keyboard_is_enough(page):
 
 def test_the_worksheet_from_protocol_to_verified_record(page, tmp_path):
     page.get_by_role("link", name="Worksheet").click()
+    expect(page.get_by_role("group", name="Category 1", exact=True)).to_be_visible()
     page.get_by_label("Unit", exact=True).fill("One clip")
     press(page, "Freeze the protocol")
     expect(page.get_by_role("alert")).to_contain_text("construct is empty")
@@ -320,6 +322,46 @@ def test_the_worksheet_from_protocol_to_verified_record(page, tmp_path):
     assert json.loads(record.read_bytes())["command"] == "worksheet"
     page.get_by_label("A record, from").set_input_files(record)
     expect(page.get_by_role("heading", name="The record is verified")).to_be_visible()
+
+    page.get_by_text("Correct an earlier record").click()
+    page.get_by_label("The earlier record").set_input_files(record)
+    page.get_by_label("Reason for the correction").fill("Misread")
+    for name, count in (("A", "0"), ("C", "4")):
+        page.get_by_label(f"Item 8, {name}").fill(count)
+    press(page, "Run the worksheet")
+    expect(page.locator("#answer")).to_contain_text("Changed cells (2)")
+    assert accord.verify(download(page, "Record", tmp_path / "amended.json")).corrections == 1
+
+
+def test_a_loaded_draft_is_frozen_as_it_was_written(page, tmp_path):
+    draft = (
+        (EXAMPLES / "protocol.toml").read_text().replace('"randolph"', '"gwet"\nweights = "linear"')
+    )
+    draft = draft.replace('"fleiss"', '"light"').replace(
+        "ordered_categories = false", "ordered_categories = true"
+    )
+    (tmp_path / "draft.toml").write_text(draft)
+    page.get_by_role("link", name="Worksheet").click()
+    expect(page.get_by_role("group", name="Category 1", exact=True)).to_be_visible()
+    page.get_by_label("Have a protocol already?").set_input_files(tmp_path / "draft.toml")
+    expect(page.get_by_label("Reviewer")).to_have_value("Methods reviewer")
+    press(page, "Freeze the protocol")
+    frozen = download(page, "Download the frozen protocol", tmp_path / "frozen.toml")
+    written, sealed = (accord.protocol_freeze(path) for path in (tmp_path / "draft.toml", frozen))
+    assert all(written[key] == sealed[key] for key in written.keys() - {"frozen_at", "sha256"})
+
+
+def test_a_paste_too_large_for_the_grid_is_refused_whole(page):
+    page.get_by_label("Type counts").check()
+    script = """(cell, text) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text", text);
+        cell.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }"""
+    page.get_by_label("Item 1, category 1").evaluate(script, "4\t0\t0\n" * 600)
+    expect(page.locator("#grid-status")).to_contain_text("Nothing was pasted")
+    page.get_by_label("Item 1, category 1").evaluate(script, "3\t1\t0\n" * 8)
+    expect(page.get_by_label("Item 8, category 2")).to_have_value("1")
 
 
 def test_reports_are_accessible_and_fit_a_phone(page, tmp_path):

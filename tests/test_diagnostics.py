@@ -2,6 +2,7 @@
 
 import csv
 import io
+import pickle
 
 import numpy as np
 import polars as pl
@@ -115,6 +116,53 @@ def test_like_raters_are_seldom_singled_out(design):
         return (table["stands_apart"] | table["leans_clearly"]).any()
 
     assert sum(map(singles_out, range(50))) <= 5
+
+
+def test_errors_shared_within_clusters_do_not_single_out_a_rater():
+    def singles_out(seed):
+        codes = synthetic.panel(40, 5, seed=seed).repeat(10, axis=0)
+        table = accord.analyze(codes, cluster=np.arange(400) // 10).by_rater
+        return (table["stands_apart"] | table["leans_clearly"]).any()
+
+    assert sum(map(singles_out, range(50))) <= 5
+
+
+def test_a_kappa_of_zero_has_a_p_value_of_one_whatever_the_rounding():
+    assert {
+        accord.cohen_kappa([1] * n, [1] * (n - 3) + [2] * 3).p_value for n in range(20, 60)
+    } == {1}
+
+
+def test_what_cannot_be_had_is_said():
+    codes = synthetic.panel(40, 3)
+    assert "for two raters" in repr(accord.analyze(codes, coefficient="cohen"))
+    few = accord.fleiss_kappa(codes, cluster=np.arange(40) // 20, n_resamples=50)
+    assert "five or more" in pickle.loads(pickle.dumps(few)).inference.reason
+    beside_icc = accord.analyze(codes, coefficient="icc", weights="linear", fail_under="fleiss=0")
+    assert beside_icc.coefficients["fleiss"].weights == "linear"
+
+
+def test_icc_on_many_distinct_measurements():
+    scores = np.random.default_rng(0).normal(size=(900, 3)) + np.arange(900)[:, None] / 300
+    found = accord.icc(np.r_[scores, [[1, np.nan, 2]]])["icc1k"]
+    assert found.estimate == pytest.approx(1 - 1 / stats.f_oneway(*scores).statistic)
+    with pytest.raises(accord.AmbiguityError, match="999"):
+        accord.icc(np.r_[scores, [[1, 999, 2]]])
+
+
+def test_rounds_whose_orders_conflict_are_not_weighted():
+    labels = {"r1": ["lo", "mid", "hi"], "r2": ["lo", "hi", "hi"]}
+    one, other = (
+        pl.DataFrame(labels).cast(pl.Enum(order))
+        for order in (["lo", "mid", "hi"], ["mid", "lo", "hi"])
+    )
+    with pytest.raises(accord.AmbiguityError, match="order"):
+        accord.compare(one, other, weights="linear")
+
+
+def test_a_dropped_rater_need_not_be_in_every_round(folder):
+    found = accord.compare("round1.csv", "round2.csv", drop_rater="model")
+    assert [each["data"]["raters"] for each in found.rounds] == [4, 4]
 
 
 def test_accuracy_against_a_reference():

@@ -154,6 +154,15 @@ def test_a_large_table_by_rater_comes_when_asked_for():
     assert_frame_equal(result.by_rater, accord.analyze(frame).by_rater)
 
 
+@pytest.mark.parametrize(
+    ("shape", "options"), [((300, 200, 3), {}), ((400, 10, 30), {"weights": "linear"})]
+)
+def test_expressions_stay_shallow_for_many_raters_or_categories(shape, options):
+    frame = pl.DataFrame(synthetic.panel(*shape))
+    found = accord.conger_kappa(duckdb.from_arrow(frame.to_arrow()), **options)
+    assert found.ci == pytest.approx(accord.conger_kappa(frame, **options).ci, abs=1e-9)
+
+
 def test_only_summaries_leave_the_engine(on_engine, monkeypatch):
     fetched, real = [], engine_queries.fetch
     for module in (engine, engine_queries):

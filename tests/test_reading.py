@@ -38,6 +38,7 @@ def panel(header="item,Ann,Bo,Cy", row="i{n},{a},{b},{c}", labels="AB", footer="
             sum=number[a] + number[b] + number[c],
             mean=(number[a] + number[b] + number[c]) / 3,
             odd=n % 2,
+            same="yes" if a == b == c else "no",
             big=100 + 7 * n % 13,
         )
         for n, (a, b, c) in enumerate(PANEL, 1)
@@ -92,6 +93,19 @@ def is_panel(data, **options):
         panel(labels=["1.1", "1.10"]),
         panel(labels=["TRUE", "FALSE"]).replace("i1,TRUE", "i1,true"),
         panel().replace("\n", "\r"),
+        panel("Patient,Ann,Bo,Cy", labels=["R0", "R1"]),
+        panel("item,r1,r2,r3", "R00{n},{a},{b},{c}"),
+        panel("id,text,Ann,Bo,Cy", "{n},Judge rules on case {n},{a},{b},{c}"),
+        panel("item,JB,SD,ID"),
+        panel("item,Cate,Cato,Cy", labels="12"),
+        panel(",Rater 1,Rater 2,Rater 3\nCase,Ann,Bo,Cy"),
+        panel("item,Ann,Bo,Cy\n,(1-2),(1-2),(1-2)", labels="12"),
+        panel("Study:,Pain,Date:,2026-01-01\n\nLesion,Ann,Bo,Cy"),
+        panel(",label,label,label\nrater,Ann,Bo,Cy\nitem,,,"),
+        panel("item,Ann,Bo,Cy,Einig", "i{n},{a},{b},{c},{same}", ["yes", "no"]),
+        panel(labels="12", footer=",1.5,1.67,1.5"),
+        panel(labels="12", footer="N,12,12,12\nMin,1,1,1\nSt. dev.,0.5,0.5,0.5"),
+        panel(labels="12").replace("i12,", "Verb agreement,"),
     ],
 )
 def test_what_is_not_ratings_stays_out(write, text):
@@ -266,7 +280,54 @@ def test_the_receipt_says_what_was_done(write):
     ]
     assert receipt["spellings_joined"] == {"yes": ["YES", "yes"]}
     assert receipt["gaps"] == {"": 4, "NA": 1}
-    assert receipt["dropped"] == {"title rows": 1, "rows with no rating": 1}
+    assert receipt["dropped"] == {"title rows": 1, "items with no rating": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("item,N,A,B", "i{n},3,{0},{1}"),
+        (",item_id,A,B", "{n},10{n},{0},{1}"),
+        ("item,batch,A,B,majority", "i{n},{n},{0},{1},{odd}"),
+        ("item,Agreement,Disagreement", "i{n},{0},{1}"),
+    ],
+)
+def test_only_the_categories_of_a_counts_table_count(write, header, row):
+    lines = [
+        row.format(each.count("A"), each.count("B"), n=n, odd=n % 2) for n, each in enumerate(PANEL)
+    ]
+    found = accord.analyze(write("\n".join([header, *lines])), layout="counts").coefficients
+    assert (found["fleiss"].exact, found["randolph"].exact) == (Fraction(11, 20), Fraction(5, 9))
+
+
+def test_numbering_may_start_again_in_each_cluster():
+    wide = panel_frame().drop(columns="item")
+    wide.insert(0, "patient", np.arange(12) // 6)
+    wide.insert(1, "lesion", np.arange(12) % 6)
+    assert is_panel(wide, cluster="patient")
+    assert is_panel(
+        wide.melt(["patient", "lesion"], var_name="rater"), cluster="patient", item="lesion"
+    )
+    assert is_panel(panel_frame().to_dict())
+
+
+def test_a_large_file_is_read_as_a_small_one_is(write):
+    codes = synthetic.panel(9000, 2)
+    rows = [f'i{n}, "x{a}", x{b},' for n, (a, b) in enumerate(codes)]
+    assert accord.fleiss_kappa(
+        write("\n".join(["item,Ann,Bo,Bemerkung", *rows]))
+    ).estimate == pytest.approx(peers.fleiss(codes))
+    assert "Bemerkung" in refusal(
+        "analyze", write("\n".join(["item,Ann,Bo,Bemerkung", *rows]) + "check")
+    )
+
+
+def test_a_reference_file_may_have_other_columns(write):
+    rows = [f"toys,{labels[0]},i{n}" for n, labels in enumerate(PANEL, 1)]
+    found = accord.analyze(
+        write(panel()), reference=write("\n".join(["category,gold,item", *rows]), "gold.csv")
+    )
+    assert found.reference["accuracy"][:2].to_list() == pytest.approx([1, 10 / 12])
 
 
 def test_a_typo_is_pointed_out_and_never_joined(write):
@@ -320,7 +381,7 @@ def test_a_file_read_in_many_blocks(write, monkeypatch, encoding, line_end):
     monkeypatch.setattr(scan, "TYPED_ROWS", 1000)
     monkeypatch.setattr(scan, "_KEPT_ID_BYTES", 1)
     codes = synthetic.panel(20_000, 3, 3, skill=0.9)
-    codes[-1] = 3, 4, 5
+    codes[-1] = 0, 4, 5
     rows = [f'i{n},"a\nb, {n}",x{a},x{b},x{c}' for n, (a, b, c) in enumerate(codes)]
     text = line_end.join(["Title", "item,notes,r1,r2,r3", *rows, "Total,,1,2,3"])
     result = accord.analyze(write(text.encode(encoding)))
@@ -377,6 +438,14 @@ FREE_TEXT = "r1,r2\n" + "\n".join(
         (panel("item,Ann,Bo,Cy,Ward", "i{n},{a},{b},{c},w{odd}"), "--raters"),
         (panel("item,Ann,Bo,Cy,Alter", "i{n},{a},{b},{c},{big}", "12"), "--raters"),
         (panel("item,Ann,Ann,Cy"), "Two columns"),
+        (panel("item,r1,r2,r3,fold", "i{n},{a},{b},{c},{odd}", "01"), "'fold'"),
+        (panel("item,r1_tone,r2_tone,r1_fit"), "--raters"),
+        (panel(footer="Key,A = calm,B = upset,"), "row 14"),
+        (
+            "item,category,rater,tone\n1,toys,a,x\n1,toys,b,y\n2,food,a,x\n2,food,b,x\n2,food,c,x",
+            "--label",
+        ),
+        ("Ann,1,2\n1,9,0\n2,2,5\n3,1,4", "--layout table"),
         (panel("item,patient,Ann,Bo", "i{n},{odd},{a},{b}", "01"), "--raters"),
         (panel("1,2,3", "{a},{b},{c}", "12"), "--header"),
         (panel().replace("i4,A", "i4,#REF!"), "#REF!"),

@@ -102,6 +102,7 @@ def test_edits_to_the_data_and_to_the_results_are_named(folder, reseal):
     "change",
     [
         lambda content: content.pop("seal"),
+        lambda content: content.update(command="worksheet"),
         lambda content: content.pop("ratings"),
         lambda content: content.update(results=[]),
         lambda content: content.update(created="2020"),
@@ -195,6 +196,45 @@ def test_compare_takes_records_and_shows_their_rubric_versions(folder):
     found = run_json("compare", "a.json", "b.json")
     assert [each["rubric_version"] for each in found["rounds"]] == ["1", "2"]
     assert "rubrics-differ" in [note["code"] for note in found["notes"]]
+
+
+def test_records_are_compared_only_on_like_terms_and_leak_no_name(folder):
+    for name, options in (
+        ("plain", {}),
+        ("merged", {"merge": "mild,none=low"}),
+        ("clustered", {"cluster": "patient"}),
+        ("dropped", {"drop_rater": "reader_4"}),
+    ):
+        accord.analyze("clinical.csv", record=f"{name}.json", **options)
+    assert "--merge" in refusal("compare", "plain.json", "merged.json")
+    assert "--cluster" in refusal("compare", "plain.json", "clustered.json")
+    said = run("compare", "plain.json", "dropped.json", "--anonymize", "--json").stdout
+    assert "Left out" in said
+    assert not any(name in said for name in ("reader", ".json", "clinical"))
+
+
+def test_a_value_written_twice_is_not_verified(folder):
+    accord.analyze("panel.csv", record="record.json")
+    edit("record.json", '"estimate": ', '"estimate": 0.9, "estimate": ')
+    assert "twice" in refusal("verify", "record.json")
+
+
+def test_reordering_an_anonymized_study_is_no_correction(write):
+    accord.analyze("panel.csv", anonymize=True, record="record.json")
+    header, *rows = Path("panel.csv").read_text().splitlines()
+    name = write("\n".join([header, *reversed(rows)]))
+    assert "only in order" in refusal(
+        "amend", "record.json", name, "--reason", "x", "--record", "new.json"
+    )
+
+
+@pytest.mark.parametrize("suffix", [".html", ".md", ".json", ".csv", ".xlsx"])
+def test_a_report_replaces_only_a_report(write, suffix):
+    for _ in range(2):
+        assert run("analyze", "panel.csv", "--output", f"report{suffix}").exit_code == 0
+    assert "not overwritten" in refusal(
+        "analyze", "panel.csv", "--output", write("mine", f"notes{suffix}")
+    )
 
 
 def test_anonymizing_leaves_no_name_anywhere(write, folder):

@@ -177,6 +177,7 @@ def test_justified_quotas_do_not_stop_it(folder):
         (("u2,3,1,0", "u2,3,0,0"), "missing-ratings", [2, 5, 8]),
         (("u2,3,1,0\nu3,3,1,0", "u2,3,2,0\nu3,3,0,0"), "unequal-totals", [2, 8]),
         (("u8,1,0,3\n", ""), "units-differ", [3, 5, 8]),
+        (("u8,1,0,3", "u8,1,0,3\nu9,0,0,0"), "missing-ratings", [2, 8]),
         (("u8", "u1"), "repeated-units", [8]),
     ],
 )

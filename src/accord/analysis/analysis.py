@@ -186,7 +186,11 @@ class Analysis:
             "coefficients": {name: each.to_dict() for name, each in self.coefficients.items()},
         }
         light = self.coefficients.get("light")
-        in_a_mean = bool(light.details) if light else "cohen" in self.coefficients
+        in_a_mean = (
+            bool(light.details)
+            if light
+            else "cohen" in self.coefficients and self.sample.rater_count == 2
+        )
         if self.has_pairs and (in_a_mean or (light and every_pair and not self.ratings.summaries)):
             result |= self._pairs()
         if not options.coefficient:

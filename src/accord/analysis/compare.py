@@ -31,6 +31,7 @@ class Round:
     ratings: Ratings
     rubric_version: str | None = None
     notes: tuple[Note, ...] = ()  # what was done to it before it came here
+    anonymous: bool = False  # its clusters' names are neutral, so they match no other round's
 
 
 def _identities(scale: Scale, by_value: bool) -> list[object]:
@@ -59,7 +60,13 @@ def on_one_scale(studies: Sequence[Ratings], options: Options) -> list[Ratings]:
                 key, frozenset(map(fold, (scales[n].sets or [()] * (place + 1))[place]))
             )
     scale, order = scales[fullest], list(names)
-    if len(order) > len(scale):
+    rank = {key: place for place, key in enumerate(order)}
+    ranks = (
+        [rank[key] for key in own]
+        for own, s in zip(keys, scales, strict=True)
+        if s.ordered and not s.values
+    )
+    if len(order) > len(scale) or any(each != sorted(each) for each in ranks):
         order.sort(key=lambda key: (number_of(names[key]) or 0, fold(names[key])))
         categories = tuple(names[key] for key in order)
         values = values_of(categories) if scale.sets is None else None
@@ -125,7 +132,7 @@ class Comparison:
                 keys = folded if len(set(folded)) == len(set(keys)) else keys
             clusters = keys
             if items.cluster is not None:
-                names, anonymous = items.cluster.names, items.cluster.names[:1] == ("cluster 1",)
+                names, anonymous = items.cluster.names, self._rounds[place].anonymous
                 clusters = [
                     ("cluster", place * anonymous, names[c]) for c in items.cluster.codes[positions]
                 ]
@@ -199,6 +206,12 @@ class Comparison:
                 "may measure "
                 "memory; test a revised rubric on new items.",
             )
+        elif any(row["correlation"] for row in self.differences):
+            yield Note(
+                "same-clusters", "The rounds share clusters, and the intervals allow for that."
+            )
+        elif any(ratings.receipt.format == "engine" for ratings in self._real):
+            yield Note("unpaired", "An engine keeps its item ids, so the rounds cannot be paired.")
         elif not all(ratings.items.explicit for ratings in self._real):
             yield Note("unpaired", "Without item ids of your own, the rounds count as independent.")
         seen = [set(_identities(each.ratings.scale, self.options.numeric)) for each in self._rounds]

@@ -114,7 +114,7 @@ def estimate(name: str, sample: Sample, options: Options) -> Estimate:
 def interval_obstacle(name: str, sample: Sample, options: Options) -> str | None:
     ratings = sample.ratings
     if name == "light" and sample.has_thin_pair:
-        thin = is_thin(sample.unweighted.pairs.mass, ratings.item_count)
+        thin = is_thin(sample.unweighted.pairs.mass, ratings.paired_item_count)
         if (thin & (light_weights(sample, options) > 0) & (sample.pairs.expected > 0)).any():
             return "Thin pairs bias Light's mean, so no interval would hold. Raise --min-overlap."
     if ratings.summaries is not None:
@@ -177,6 +177,8 @@ def _icc(form: str, sample: Sample, options: Options) -> Estimate:
     crossed = isinstance(ratings.rows, Grid) and ratings.rows.size.max() == sample.rater_count
     if form[3] != "1" and not crossed:
         result.reason = "This form needs named raters who all scored the same items; use ICC(1)."
+        if ratings.summaries is not None:
+            result.reason = f"This form {_KEPT_BY_ENGINE}"
         return result
     scores = icc.Scores.of(ratings, by_rater=form[3] != "1")
     result.details = {"items": scores.item_count, "raters": scores.r}
@@ -184,7 +186,7 @@ def _icc(form: str, sample: Sample, options: Options) -> Estimate:
         result.reason = (
             f"Only {scores.item_count:,} of {ratings.item_count:,} items have all "
             f"{scores.r} scores. "
-            "Krippendorff's alpha with --weights quadratic uses every score."
+            "Name the main raters with --raters, or use alpha with --weights quadratic."
         )
         return result
     result.estimate = scores.value(form, sample.mass)
@@ -199,9 +201,13 @@ def _icc_interval(form: str, scores: icc.Scores, sample: Sample, options: Option
     if options.resample != "items":
         return Inference(reason="For new raters, use the F interval of ICC(2) without --bootstrap.")
     if options.bootstrap is not None:
+        if reason := bootstrap.obstacle(sample, options):
+            return Inference(reason=reason)
         values = bootstrap.resampled_values(sample, options, lambda s: scores.value(form, s.mass))
         return bootstrap.percentile(values, sample, options)
     items = sample.ratings.items
+    if items.cluster is None and items.unevenness is not None:
+        return Inference(reason="With item weights this needs each item, and the engine sent sums.")
     if items.cluster is not None or items.weight is not None:
         return icc.jackknife_interval(form, scores, options.confidence_level)
     squares = scores.mean_squares(sample.mass @ scores.terms, scores.item_count)

@@ -25,6 +25,11 @@ _AUTHORS_MARK = 0.5
 def judge(ratings: Ratings, model: str, epsilon: float, options: Options) -> dict[str, Any]:
     if not 0 <= epsilon < 1:
         raise OptionError("--epsilon must be at least 0 and below 1, such as 0.1.")
+    if ratings.summaries is not None:
+        raise InputError(
+            "judge needs each item's pattern of ratings, and the engine sent only summaries.",
+            "write the frame to Parquet files, or collect it yourself.",
+        )
     if ratings.patterns is None or ratings.raters is None:
         raise InputError("The test needs to know who gave each rating, item by item.")
     if (place := find(model, ratings.raters)) is None:

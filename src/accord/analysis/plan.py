@@ -44,6 +44,8 @@ def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ra
         raise OptionError(
             "--shares takes two or more positive shares that add up to 1, as 0.7,0.3."
         )
+    if min(shares) / sum(shares) < 0.001:
+        raise OptionError("Shares below 0.001 are too rare to plan for; join such categories.")
     rng, chances = np.random.default_rng(0), np.array(shares) / sum(shares)
     shape = (_SIMULATED_RATINGS // raters, raters)
     truth, guess = (

@@ -87,7 +87,7 @@ def rater_columns(sample: Sample, options: Options) -> Columns:
         "stands_apart": standing.apart & screened,
         "leans_clearly": leans.any(1),
         "reason": [
-            None if defined else "This rater and their partners used one category only."
+            None if defined else "This rater has no partner, or they all used one category."
             for defined in np.isfinite(standing.kappa)
         ],
     }

@@ -11,13 +11,17 @@ from accord.read.arrays import RaterColumns
 from accord.read.load import load
 
 
-def _one(name: str, data: Any, keywords: dict[str, Any]) -> Estimate:
+def _analysis(data: Any, keywords: dict[str, Any]) -> Analysis:
     options, extra = parse(keywords)
     if options.by or options.reference or options.fail_under:
         raise OptionError(
             "One coefficient has no groups, reference or threshold.", "use analyze()."
         )
-    return Analysis(load(data, options, extra), options).estimate(name)
+    return Analysis(load(data, options, extra), options)
+
+
+def _one(name: str, data: Any, keywords: dict[str, Any]) -> Estimate:
+    return _analysis(data, keywords).estimate(name)
 
 
 def _both(first: Any, second: Any) -> Any:
@@ -71,6 +75,5 @@ def krippendorff_alpha(ratings: Any, **options: Any) -> Estimate:
 
 def icc(ratings: Any, **options: Any) -> dict[str, Estimate]:
     """The six intraclass correlations, as `icc1`, `icc2`, `icc3`, `icc1k`, `icc2k`, `icc3k`."""
-    parsed, extra = parse(options | {"coefficient": "icc"})
-    analysis = Analysis(load(ratings, parsed, extra), parsed)
+    analysis = _analysis(ratings, options | {"coefficient": "icc"})
     return {form: analysis.estimate(form) for form in ICC_FORMS}

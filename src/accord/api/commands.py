@@ -1,21 +1,20 @@
 """The calls behind `accord analyze`, `compare`, `judge`, `plan` and `ioa`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from accord.api.inputs import parse, parse_for
 from accord.api.results import Report, Result
 from accord.model.errors import OptionError
-from accord.model.options import Options, split_list
-from accord.model.scale import number_of
+from accord.model.options import Options, flag, split_list
+from accord.model.ratings import Ratings
+from accord.model.scale import find, number_of
 from accord.read.load import load, sources_of
 from accord.read.source import Source
-
-if TYPE_CHECKING:
-    pass
+from accord.study.storage import RECORD_MARK
 
 FilePath = str | os.PathLike[str]
 
@@ -61,30 +60,48 @@ def compare(*rounds: Any, **options: Any) -> Report:
         raise OptionError(
             "--by compares the groups of one study.", "give one file, or leave it out."
         )
-    found: list[Round] = []
-    inputs: list[Path] = []
-    stored: list[Options] = []
-    for number, (name, data) in enumerate(named, 1):
-        sources = sources_of(data)
-        inputs += paths_of(sources)
-        title = str(name or (sources[0].name if sources else f"round {number}"))
-        if sources and b'"accord record"' in sources[0].head(4096):
-            from accord.api.studies import recorded_round
-
-            each, its_options = recorded_round(sources[0], title, parsed)
-            found.append(each)
-            stored.append(its_options)
-        else:
-            found.append(Round(title, load(sources or data, parsed, extra)))
+    read = [(name, sources_of(data) or data) for name, data in named]
+    files = [
+        each if isinstance(each, list) and each and isinstance(each[0], Source) else []
+        for _, each in read
+    ]
+    titles = [
+        str(name or (own[0].name if own else f"round {number}"))
+        for number, ((name, _), own) in enumerate(zip(read, files, strict=True), 1)
+    ]
+    stored = {n: own[0] for n, own in enumerate(files) if own and RECORD_MARK in own[0].head(4096)}
+    recorded: dict[int, Round] = {}
     if stored:
-        from accord.api.studies import shared_options
+        from accord.api.recorded_rounds import recorded_rounds
 
-        parsed = shared_options(stored, parsed)
+        recorded, parsed = recorded_rounds(stored, titles, parsed)
+    studies = _load_rounds(
+        [data for n, (_, data) in enumerate(read) if n not in stored], parsed, extra
+    )
+    found = [recorded.get(n) or Round(title, next(studies)) for n, title in enumerate(titles)]
     if parsed.by is not None:
         found = [
             replace(found[0], name=name, ratings=part) for name, part in found[0].ratings.groups()
         ]
-    return Report(Comparison(found, parsed).to_dict(), inputs)
+    return Report(
+        Comparison(found, parsed).to_dict(), [path for own in files for path in paths_of(own)]
+    )
+
+
+def _load_rounds(rounds: list[Any], options: Options, extra: dict[str, Any]) -> Iterator[Ratings]:
+    """A rater who is to be dropped need not be in every round."""
+    if not options.drop_rater:
+        return (load(data, options, extra) for data in rounds)
+    everyone = replace(options, drop_rater=(), unnamed_raters=False)
+    panels = [load(data, everyone, extra).raters or () for data in rounds]
+    known = [
+        [name for name in options.drop_rater if find(name, panel) is not None] for panel in panels
+    ]
+    nowhere = [name for name in options.drop_rater if not any(name in each for each in known)]
+    return (
+        load(data, replace(options, drop_rater=(*own, *nowhere)), extra)
+        for data, own in zip(rounds, known, strict=True)
+    )
 
 
 def judge(data: Any, *, model: str, epsilon: float = 0.2, **options: Any) -> Report:
@@ -92,6 +109,7 @@ def judge(data: Any, *, model: str, epsilon: float = 0.2, **options: Any) -> Rep
     from accord.analysis.judge import judge as run
 
     parsed, extra = parse_for("judge", options)
+    model, epsilon = str(model), float(epsilon)
     if parsed.raters and model not in parsed.raters:
         parsed = replace(parsed, raters=(*parsed.raters, model))
     sources = sources_of(data)
@@ -134,8 +152,9 @@ def plan(
             "plan needs --pilot, or else all of --kappa, --raters and --shares.",
             "such as --kappa 0.7 --raters 3 --shares 0.6,0.3,0.1.",
         )
-    if parsed.cluster or parsed.item_weight:
-        raise OptionError("Planning for clusters or item weights needs a --pilot that has them.")
+    usable = ("weights", "coefficient", "confidence_level", "interval")
+    if others := [flag(name) for name in parsed.changed() if name not in usable]:
+        raise OptionError(f"Planning with {', '.join(others)} needs a --pilot.")
     numbers = (
         [number_of(each) or 0.0 for each in split_list(shares)]
         if isinstance(shares, str)

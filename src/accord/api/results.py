@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from accord.api import saving
 from accord.model.errors import AccordError
 from accord.model.lazy import cached_property
 from accord.present.blocks import Document, Json, Plot
-from accord.study.storage import write_atomically
+from accord.study.storage import readable_json, write_atomically
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,12 +39,11 @@ class Shown:
 
         return describe(self.for_report())
 
-    def _item_list(self) -> Callable[[], "pl.DataFrame"] | None:
-        return None
-
-    def render(self, suffix: str, reword: Callable[[str], str] = str) -> bytes:
+    def render(self, suffix: str, document: Document | None = None) -> bytes:
         """What `save` would write for this suffix."""
-        return saving.rendered(suffix, self.for_report, self.to_dict, self._item_list(), reword)
+        if suffix == ".json":
+            return (readable_json(self.to_dict()) + "\n").encode()
+        return saving.rendered(suffix, document or self.document())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a report: .html, .md, .json, .xlsx, or .csv (for an analysis, every item)."""
@@ -197,10 +196,14 @@ class Result(Analysis, Shown):
             [{"rater": name, **row} for name, row in rows.items()], infer_schema_length=None
         )
 
-    def _item_list(self) -> Callable[[], "pl.DataFrame"]:
+    def render(self, suffix: str, document: Document | None = None) -> bytes:
+        if suffix != ".csv":
+            return super().render(suffix, document)
         import polars as pl
 
+        from accord.present.spreadsheet import csv_bytes
+
         changes = " ".join(note.message for note in notes.disclosures(self.options))
-        return lambda: (
+        return csv_bytes(
             self.items.with_columns(disclosures=pl.lit(changes)) if changes else self.items
         )

@@ -1,27 +1,20 @@
 """A result in the format that a file's suffix names, written without harm to other files."""
 
-import io
 import os
+import re
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from accord.model.errors import AccordError, OptionError
-from accord.present.blocks import Json
-from accord.study.storage import readable_json
-
-if TYPE_CHECKING:
-    import polars as pl
+from accord.present.blocks import Document
 
 SUFFIXES = (".html", ".md", ".json", ".xlsx", ".csv")
-# How the files that accord writes begin.
-_OWN_STARTS = {
-    ".json": (b'{\n  "schema"',),
-    ".csv": tuple(
-        b"\xef\xbb\xbf" + head for head in (b"item,ratings,agreement,", b"section,table,")
-    ),
-}
+_CSV_HEADINGS = re.compile(
+    rb"\xef\xbb\xbf(section,table,row,column,value|item,ratings,agreement,majority,strict_majority,"
+    rb"tie,split(,(like_items|cluster|group|reference|weight|disclosures|rater: "
+    rb'[^,]*|"rater: .*"))*)\n'
+)
 
 
 def check_target(path: Path, inputs: Sequence[Path]) -> None:
@@ -31,6 +24,8 @@ def check_target(path: Path, inputs: Sequence[Path]) -> None:
         raise OptionError(
             f"Cannot tell a format from {path.name!r}.", f"end it in {', '.join(SUFFIXES)}."
         )
+    if not path.parent.is_dir() or path.is_dir():
+        raise AccordError(f"Cannot write {str(path)!r}: it is a folder, or its folder is missing.")
     if not path.is_file() or not path.stat().st_size:
         return
     if any(os.path.exists(each) and path.samefile(each) for each in inputs):
@@ -39,46 +34,40 @@ def check_target(path: Path, inputs: Sequence[Path]) -> None:
         )
     if not _is_report(path, suffix):
         raise AccordError(
-            f"{str(path)!r} exists and is not one of accord's reports, so it was not overwritten.",
+            f"{str(path)!r} exists and is not a report as accord wrote it, so it was not "
+            "overwritten.",
             "choose another name, or delete it first.",
         )
 
 
 def _is_report(path: Path, suffix: str) -> bool:
+    """Whether accord wrote it; a spreadsheet that somebody has added to is theirs."""
     from accord.present.spreadsheet import MAKER
 
-    with path.open("rb") as stream:
-        head = stream.read(4096)
-        if suffix != ".xlsx":
-            is_stored = b'"accord record"' in head or b"ratings_per_unit =" in head
-            return head.startswith(_OWN_STARTS.get(suffix, b"")) and not is_stored
+    if suffix == ".xlsx":
         try:
-            return MAKER.encode() in zipfile.ZipFile(io.BytesIO(head + stream.read())).read(
-                "docProps/core.xml"
-            )
-        except (zipfile.BadZipFile, KeyError):
+            with zipfile.ZipFile(path) as archive:
+                about = archive.read("docProps/core.xml").decode()
+        except (zipfile.BadZipFile, KeyError, UnicodeError):
             return False
+        return MAKER in about and "<cp:lastModifiedBy></cp:lastModifiedBy>" in about
+    with path.open("rb") as stream:
+        head = stream.read(2**16)
+        stream.seek(max(0, path.stat().st_size - 200))
+        last_line = stream.read().rstrip().rpartition(b"\n")[2]
+    return {
+        ".csv": bool(_CSV_HEADINGS.match(head)),
+        ".json": head.replace(b"\r", b"").startswith(b'{\n  "schema"'),
+        ".html": b'<meta name="generator" content="accord ' in head,
+        ".md": last_line.startswith(b"Computed with accord "),
+    }[suffix]
 
 
-def rendered(
-    suffix: str,
-    summary: Callable[[], Json],
-    whole: Callable[[], Json],
-    items: Callable[[], "pl.DataFrame"] | None,
-    reword: Callable[[str], str] = str,
-) -> bytes:
-    from accord.present import markdown, spreadsheet
-    from accord.present.describe import describe
+def rendered(suffix: str, document: Document) -> bytes:
+    from accord.present import html, markdown, spreadsheet
 
-    if suffix == ".json":
-        return (readable_json(whole()) + "\n").encode()
-    if suffix == ".csv" and items is not None:
-        return spreadsheet.csv_bytes(items())
-    document = describe(summary())
     if suffix == ".html":
-        from accord.present import html
-
-        return html.render(document, reword).encode()
+        return html.render(document).encode()
     if suffix == ".md":
         return markdown.render(document).encode()
     if suffix == ".csv":

@@ -5,14 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from accord.analysis.compare import Round
-from accord.analysis.notes import disclosures
-from accord.analysis.prepare import anonymized, merged
+from accord.analysis.prepare import anonymized
 from accord.api.commands import FilePath, paths_of
 from accord.api.inputs import parse_for
 from accord.api.results import Report, Result
-from accord.model.errors import AmbiguityError, InputError, OptionError
-from accord.model.options import READING, Options, flag
+from accord.model.errors import AmbiguityError, InputError
+from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
 from accord.read.load import load, sources_of
@@ -23,15 +21,6 @@ from accord.study import worksheet as sheet
 from accord.study.protocol import Protocol, template
 from accord.study.record import Record
 from accord.study.storage import refuse_existing, write_atomically
-
-_SHARED_BY_ROUNDS = (
-    "weights",
-    "single_ratings",
-    "min_overlap",
-    "pair_weighting",
-    "cluster",
-    "item_weight",
-)
 
 
 def _source(file: Any) -> Source:
@@ -80,36 +69,10 @@ def _governed(ratings: Ratings, options: Options, protocol: Protocol | None) -> 
         result.coefficients = planned | {
             n: e for n, e in result.coefficients.items() if n not in planned
         }
-    notes = [sheet.PROTOCOL_TEXT_STAYS] * options.anonymize
-    notes += [
-        Note(stop.code, f"The protocol says: {stop.message}")
-        for stop in sheet.design_stops(terms)
-        if stop.analyze is None
-    ]
+    notes = sheet.departures(terms, result.source, result.options)
     if len(result.coefficients) > len(planned):
-        notes.append(
-            Note(
-                "unplanned",
-                f"Planned: {', '.join(e.title for e in planned.values())}. The rest is "
-                "exploratory.",
-            )
-        )
-    if result.source.item_count != terms.units:
-        notes.append(
-            Note(
-                "units-differ",
-                f"The protocol plans {terms.units:,} units, but {result.source.item_count:,} "
-                "were rated.",
-            )
-        )
-    if not terms.design.independent_units and options.cluster is None:
-        notes.append(
-            Note(
-                "clusters-ignored",
-                "The protocol says that units are not independent, and without --cluster the "
-                "intervals ignore that.",
-            )
-        )
+        titles = ", ".join(each.title for each in planned.values())
+        notes.append(Note("unplanned", f"Planned: {titles}. The rest is exploratory."))
     result.additions = {"protocol": protocol.to_dict(), "notes": [note._asdict() for note in notes]}
     return result
 
@@ -210,40 +173,3 @@ def amend(
     report = _report(content | {"corrections": log}, sources, earlier)
     _keep(report, Record.of(content, ratings, unchanged, sources or (), protocol, log), target)
     return report
-
-
-def recorded_round(source: Source, name: str, given: Options) -> tuple[Round, Options]:
-    record = Record.read(source)
-    record.require_intact()
-    fixed = [
-        flag(n)
-        for n in given.changed()
-        if n in (*READING, "categories", "drop_rater", "multi_label")
-    ]
-    if fixed:
-        raise OptionError(
-            f"A record's ratings are fixed, so {', '.join(fixed)} cannot apply to it."
-        )
-    options, protocol = record.options, record.protocol
-    changes = Options(merge=options.merge, drop_rater=options.drop_rater)
-    notes = tuple(Note(note.code, f"{name}: {note.message}") for note in disclosures(changes))
-    ratings = merged(record.ratings(), options.merge)
-    return Round(
-        name, ratings, protocol.terms().rubric_version if protocol else None, notes
-    ), options
-
-
-def shared_options(stored: Sequence[Options], given: Options) -> Options:
-    """Records bring their own weights and conventions, which must then be the same in all."""
-    for name in _SHARED_BY_ROUNDS:
-        values = {getattr(options, name) for options in stored}
-        if name in given.changed():
-            continue
-        if len(values) > 1 and name not in ("cluster", "item_weight"):
-            raise OptionError(
-                f"The records differ in {flag(name)}.", "give it, to use one for all."
-            )
-        given = replace(
-            given, **{name: max(values, key=lambda value: (value is not None, str(value)))}
-        )
-    return given

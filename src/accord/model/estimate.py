@@ -73,6 +73,11 @@ class Estimate:
     def title(self) -> str:
         return title_of(self.name, self.weights)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the figures, not the ratings that they would be computed from."""
+        computed = {"inference": self.inference, "fractions": self.fractions}
+        return self.__dict__ | computed | {"infer": None, "solve": None}
+
     def __float__(self) -> float:
         return self.estimate
 

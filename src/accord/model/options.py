@@ -151,7 +151,9 @@ class Options:
 
     @property
     def icc_only(self) -> bool:
-        return self.wants_icc and all(name.startswith("icc") for name in self.coefficient)
+        return self.wants_icc and all(
+            name.startswith("icc") for name in (*self.coefficient, *self.fail_under)
+        )
 
     @property
     def numeric(self) -> bool:

@@ -71,6 +71,10 @@ class Ratings:
         return int(self.frequency.sum())
 
     @property
+    def paired_item_count(self) -> int:
+        return int(self.frequency @ (self.rows.size > 1))
+
+    @property
     def rating_count(self) -> int:
         return int(self.frequency @ self.rows.size)
 

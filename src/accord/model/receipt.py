@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+UNRATED_ITEMS = "items with no rating"
+
 
 class Note(NamedTuple):
     code: str

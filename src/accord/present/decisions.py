@@ -237,7 +237,7 @@ def describe_ioa(result: Json) -> Document:
         for measure, why in each["reasons"].items()
     }
     blocks: list[Block] = [
-        Table("", ["Period", "Intervals", *_IOA.values()], rows, brief=True),
+        Table("", ["Period", "n", *_IOA.values()], rows, brief=True),
         *(
             Text(f"{measure} is undefined where this holds: {why}", True, "aside")
             for why, measure in reasons.items()

@@ -110,7 +110,8 @@ def _pairs(result: Json) -> Iterator[Block]:
             else table
         )
         yield Text(
-            "Shift p is the Stuart-Maxwell test that both raters use the categories equally often.",
+            "Shift p is the Stuart-Maxwell test that both raters use the categories equally "
+            "often. It needs a disagreement, and independent, unweighted items.",
             style="aside",
         )
         for pair in used[1:_BRIEF_PAIRS] if len(used) <= _BRIEF_PAIRS else []:

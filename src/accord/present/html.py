@@ -1,7 +1,6 @@
 """A document as HTML that loads nothing: a whole page, or a part of one."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
@@ -32,7 +31,6 @@ def fragment(
     *,
     plots: bool = True,
     brief: bool = False,
-    reword: Callable[[str], str] = str,
     level: int = 1,
 ) -> Markup:
     def svg(plot: Plot) -> Markup:
@@ -41,9 +39,7 @@ def fragment(
         return Markup(inline_svg(plot.name, document.result, plot.description) if plots else "")
 
     def with_blanks(text: str) -> Markup:
-        return Markup(
-            re.sub(r"\[[^][]*\]", r"<mark>\g<0></mark>", str(escape(reword(printable(text)))))
-        )
+        return Markup(re.sub(r"\[[^][]*\]", r"<mark>\g<0></mark>", str(escape(printable(text)))))
 
     return Markup(
         environment()
@@ -55,15 +51,14 @@ def fragment(
             svg=svg,
             with_blanks=with_blanks,
             plain=printable,
-            prose=lambda text: reword(printable(text)),
             kind=lambda block: type(block).__name__,
         )
     )
 
 
-def render(document: Document, reword: Callable[[str], str] = str) -> str:
+def render(document: Document) -> str:
     page = environment().get_template("page.html")
-    body = fragment(document, reword=reword)
+    body = fragment(document)
     return page.render(
         title=printable(document.title),
         style=Markup(stylesheet()),

@@ -36,4 +36,5 @@ def render(document: Document) -> str:
     for section in document.sections:
         parts.append(f"## {_escaped(section.title)}")
         parts += (paragraph for block in section.shown() for paragraph in _paragraphs(block))
+    parts.append(f"Computed with accord {document.result['version']}. Only the display is rounded.")
     return "\n\n".join(parts) + "\n"

@@ -62,7 +62,14 @@ def _grid(table: Table) -> Grid:
     for place, header in enumerate(table.headers):
         numeric = table.is_numeric(place)
         # A number is never cut or wrapped; headings and words give way instead.
-        least = max((len(str(row[place])) for row in table.rows), default=0) if numeric else None
+        least = (
+            max(
+                len(each)
+                for each in (*(str(row[place]) for row in table.rows), *header.split(), "")
+            )
+            if numeric
+            else None
+        )
         grid.add_column(
             _words(header), justify="right" if numeric else "left", min_width=least, overflow="fold"
         )

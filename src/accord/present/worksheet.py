@@ -229,7 +229,8 @@ def describe_verification(result: Json) -> Document:
     lines = [
         "Every seal holds.",
         f"The results were recomputed from the ratings, and agree to {result['tolerance']:g}.",
-        *["The source file has the recorded hash."] * result["source_checked"],
+        *[f"Source files given, each with a recorded hash: {result['sources_checked']}."]
+        * bool(result["sources_checked"]),
         *["Bootstrap intervals are sealed, but were not drawn again."]
         * (result["bootstrap_replayed"] is False),
         f"It says that accord {result['written_by']} wrote it at {result['created']}; corrections "

@@ -28,6 +28,7 @@ from accord.read.gaps import LabelError, categories_with
 from accord.read.headings import kind_of
 from accord.read.labels import Labels, Levels, read_labels, refuse_measurements
 
+EMPTY_ROWS = "rows with no rating"
 NO_ITEMS = Items(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 
 
@@ -122,7 +123,11 @@ def from_grid(cells: Cells, raters: tuple[str, ...], origin: Origin, options: Op
         else replace(origin.items, key=found.key, row_of_key=found.row_of_key),
         labels.added_to(origin.receipt),
     )
-    if len(labels.scale) > 20 and options.raters is None and not labels.scale.declared:
+    if (
+        20 < len(labels.scale) <= limits.CATEGORIES
+        and options.raters is None
+        and not labels.scale.declared
+    ):
         _refuse_id_columns(ratings, grid, options)
     return ratings if not labels.gaps else without_empty_rows(ratings).without_idle_raters()
 
@@ -163,7 +168,7 @@ def without_empty_rows(ratings: Ratings) -> Ratings:
     rated = ratings.rows.size > 0
     if rated.all():
         return ratings
-    receipt = ratings.receipt.dropping("rows with no rating", int(ratings.frequency @ ~rated))
+    receipt = ratings.receipt.dropping(EMPTY_ROWS, int(ratings.frequency @ ~rated))
     return replace(ratings, receipt=receipt).keeping(rated)
 
 

@@ -1,7 +1,7 @@
 """The Narwhals expressions that count ratings, the same on every engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -11,11 +11,12 @@ import polars as pl
 from accord.model import limits
 from accord.model.errors import InputError, LimitError, quote
 from accord.model.matrices import Array
+from accord.model.scale import fold
+from accord.read.headings import kind_of
 
 Frame: TypeAlias = nw.LazyFrame[Any]
 
 _GROUPING_TRAITS = ("cluster", "group", "reference")
-_TOTALS = ("Total", "Totals", "TOTAL", "Grand Total")
 
 
 def fetch(frame: Frame) -> pl.DataFrame:
@@ -48,6 +49,12 @@ def _summary(frame: Frame, keys: Sequence[str], what: str) -> pl.DataFrame:
     return found.sort(keys)
 
 
+def _sum(terms: Iterable[nw.Expr]) -> nw.Expr:
+    """Added in halves, since engines limit the depth of an expression."""
+    first, *rest = each = list(terms)
+    return _sum(each[: len(each) // 2]) + _sum(each[len(each) // 2 :]) if rest else first
+
+
 def _is_among(column: str, values: Sequence[Any]) -> nw.Expr:
     return (
         ~nw.col(column).is_null() & nw.col(column).is_in(list(values)) if values else nw.lit(False)
@@ -69,6 +76,8 @@ class Queries(ABC):
         self._text_ids = self.has_ids and schema[roles["item"]] == nw.String
         cells = (nw.col(name).cast(nw.String) if as_text else nw.col(name) for name in values)
         kept = {role: nw.col(name) for role, name in roles.items()}
+        if self._text_ids:
+            kept["item"] = kept["item"].str.strip_chars()
         if "rater" in kept:
             kept["rater"] = kept["rater"].cast(nw.String).str.strip_chars()
         if "weight" in kept:
@@ -106,7 +115,9 @@ class Queries(ABC):
             items = items.with_columns(square=nw.col("weight") * nw.col("weight"))
             figures += [nw.col("weight").mean(), nw.col("square").mean()]
         found = fetch(_counted(items, keys, *figures).head(most + 1)).sort(keys)
-        if self._text_ids and found["item"].is_in(_TOTALS).any():
+        if self._text_ids and "total" in map(
+            kind_of, found["item"].filter(found["item"].str.contains("(?i)total")).drop_nulls()
+        ):
             raise InputError("The engine's frame has a row of totals.", "filter it out.")
         if "weight" in self.traits:
             return found.with_columns(unevenness=pl.col("square") / pl.col("weight") ** 2)
@@ -132,8 +143,8 @@ class Queries(ABC):
         self, profiles: Frame, rated: Sequence[Any], least: int, weights: Array
     ) -> pl.DataFrame:
         counts = [nw.col(name).cast(nw.Float64) for name in self.profile_names]
-        size = nw.sum_horizontal(*counts)
-        alike = nw.sum_horizontal(
+        size = _sum(counts)
+        alike = _sum(
             counts[k] * counts[n] * float(weights[k, n] * (1 + (k != n)))
             for k, n in np.argwhere(np.triu(weights)).tolist()
         )
@@ -173,7 +184,7 @@ class WideQueries(Queries):
     def with_profiles(self, spellings: Sequence[Sequence[Any]]) -> Frame:
         self.profile_names = [f"k{code}" for code in range(len(spellings))]
         counts = (
-            nw.sum_horizontal(*(_is_among(name, each).cast(nw.Int32) for name in self.value_names))
+            _sum(_is_among(name, each).cast(nw.Int32) for name in self.value_names)
             for each in spellings
         )
         return self.frame.with_columns(**dict(zip(self.profile_names, counts, strict=True)))
@@ -185,22 +196,22 @@ class WideQueries(Queries):
         )
 
     def _pairings(self, rated: Sequence[Any]) -> Frame:
-        # Each rater beside those after them: no join is needed, and so no item id.
+        # Unpivoting twice puts each rating beside the others with no join, and so with no item id.
         names = self.value_names
-        parts = [
-            self.frame.select(*names[place + 1 :], label=nw.col(name))
+        copies = {f"w{name[1:]}": nw.col(name) for name in names}
+        return (
+            self.frame.select(*names, **copies)
+            .unpivot(list(copies), index=names, variable_name="rater", value_name="label")
             .filter(_is_among("label", rated))
+            .with_columns(nw.col("rater").str.replace_all("w", "v", literal=True))
             .unpivot(
-                names[place + 1 :],
-                index="label",
+                names,
+                index=["rater", "label"],
                 variable_name="rater_right",
                 value_name="label_right",
             )
-            .filter(_is_among("label_right", rated))
-            .with_columns(rater=nw.lit(name))
-            for place, name in enumerate(names[:-1])
-        ]
-        return nw.concat(parts)
+            .filter(nw.col("rater") < nw.col("rater_right"), _is_among("label_right", rated))
+        )
 
 
 class LongQueries(Queries):
@@ -217,6 +228,10 @@ class LongQueries(Queries):
         if not self._named:
             return []
         names = [name for name in _summary(self.frame, ["rater"], "raters")["rater"] if name]
+        if len(set(map(fold, names))) < len(names):
+            raise InputError(
+                "Some raters' names differ only in letter case.", "make them alike, or distinct."
+            )
         self._everyone = len(names)
         return names
 
@@ -234,6 +249,8 @@ class LongQueries(Queries):
         """From here on, only these raters' rows, and only those with one of these labels."""
         self.frame = self._of(raters)
         if rated is not None:
+            if not rated:
+                raise InputError("The engine's frame holds no ratings.")
             self.frame = self.frame.filter(_is_among("label", rated))
         self._raters, self.value_names = raters, [f"v{number}" for number in range(len(raters))]
 

@@ -20,7 +20,7 @@ from accord.model.errors import (
     quote,
 )
 from accord.model.matrices import Array, code_type
-from accord.model.options import Options
+from accord.model.options import Options, text_of
 from accord.model.receipt import Note, Receipt
 from accord.model.scale import OCCURRENCE_MARKS, Scale, fold, number_of, tidy, values_of
 from accord.read.gaps import (
@@ -35,6 +35,7 @@ SET_MARK = "\x1f"
 EMPTY_SET = "(none)"
 NESTED = "(nested data)"  # stands for a cell that holds a structure
 
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*[1-9]0*")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 
 
@@ -69,6 +70,9 @@ def read_labels(
         raise LabelError(NESTED, fault, "flatten it, or leave its column out.", ask=False)
     if options.multi_label is not None or any(SET_MARK in text for text in used):
         scale, category, labels = _read_sets(used, options)
+    elif options.icc_only and len(used) > 1000 and not options.categories and levels is None:
+        category, labels = _read_measurements(used, options)
+        scale = labels.scale
     else:
         category, labels = _read_single(used, options, levels)
         scale = labels.scale
@@ -214,6 +218,22 @@ def _declared_place(text: str, places: list[int], scale: Scale) -> int:
         "correct the cell, add the label to --categories, "
         "or give it to --missing if it means 'not rated'.",
     )
+
+
+def _read_measurements(used: Mapping[str, int], options: Options) -> tuple[dict[str, int], Labels]:
+    """Plain decimals need no cleaning, so only the rest and the two ends go through the rules."""
+    plain = {text: float(text) for text in used if _DECIMAL.fullmatch(text)}
+    missing = {number_of(token) for token in options.missing}
+    plain = {text: value for text, value in plain.items() if value not in missing}
+    ends = [pick(plain, key=plain.__getitem__) for pick in (min, max)] if plain else []
+    rest = {text: used[text] for text in (*used.keys() - plain.keys(), *ends)}
+    category, labels = _read_single(rest, options, None)
+    if labels.scale.values is None:
+        return _read_single(used, options, None)
+    plain |= {text: labels.scale.values[place] for text, place in category.items()}
+    values, codes = np.unique(list(plain.values()), return_inverse=True)
+    scale = Scale(tuple(map(text_of, values.tolist())), False, True, tuple(values.tolist()))
+    return dict(zip(plain, codes.tolist(), strict=True)), labels._replace(scale=scale)
 
 
 def _read_sets(used: Mapping[str, int], options: Options) -> tuple[Scale, dict[str, int], Labels]:

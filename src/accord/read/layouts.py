@@ -10,7 +10,7 @@ from accord.model.items import Factor, Items, listed
 from accord.model.matrices import Array
 from accord.model.options import Options
 from accord.model.ratings import Ratings
-from accord.model.receipt import Note
+from accord.model.receipt import UNRATED_ITEMS, Note
 from accord.model.scale import find, fold
 from accord.read import assemble
 from accord.read.assemble import Origin
@@ -68,7 +68,8 @@ def rater_names(table: Table, roles: Roles, options: Options) -> tuple[str, ...]
         twice = next(name for place, name in enumerate(names) if name in names[:place])
         raise InputError(
             f"Two columns are headed {quote(twice)}.",
-            "give each rater a name of their own, or use --unnamed-raters if the "
+            "give each rater a name of their own, use --no-header if they are ratings, or "
+            "--unnamed-raters if the "
             "columns are slots.",
         )
     return names
@@ -90,7 +91,7 @@ def from_scan(found: Scan, table: Table, roles: Roles, options: Options) -> Rati
     if roles.layout != "wide":
         return _counts(found, table, roles, origin, options)
     raters = rater_names(table, roles, options)
-    ratings = assemble.from_grid(found.cells, raters, origin, options)
+    ratings = _with_unrated_items(assemble.from_grid(found.cells, raters, origin, options), found)
     if table.receipt.format != "engine":
         refuse_alien_rows(ratings, table.place)
     if not table.complete and options.raters is None:
@@ -142,6 +143,27 @@ def _filled(factor: Factor) -> Factor:
         if gaps
         else factor
     )
+
+
+def _with_unrated_items(ratings: Ratings, found: Scan) -> Ratings:
+    """Among the rows with no rating, tells named items from empty rows."""
+    if (
+        found.typed_ids is None
+        or found.item_hash is None
+        or ratings.item_count == len(found.item_hash)
+    ):
+        return ratings
+    items = ratings.items
+    unrated = np.count_nonzero((found.item_hash != 0) & (items.row_of_key[items.key] < 0))
+    unrated -= found.repeated_headers
+    dropped = dict(ratings.receipt.dropped)
+    dropped[assemble.EMPTY_ROWS] = (
+        dropped.get(assemble.EMPTY_ROWS, 0) - int(unrated) - found.repeated_headers
+    )
+    receipt = replace(
+        ratings.receipt, dropped=tuple(each for each in dropped.items() if each[1] > 0)
+    )
+    return replace(ratings, receipt=receipt.dropping(UNRATED_ITEMS, int(unrated)))
 
 
 def _checked(ratings: Ratings, table: Table, roles: Roles) -> Ratings:
@@ -288,7 +310,7 @@ def _counts(found: Scan, table: Table, roles: Roles, origin: Origin, options: Op
             raise InputError("A cross-table without row names must be square.")
         down = names if found.item_hash is None else found.ids(rows)
         return from_cross_table(numbers[rows], down, names, origin.receipt, options)
-    ratings = from_counts(cells, names, origin, options)
+    ratings = _with_unrated_items(from_counts(cells, names, origin, options), found)
     if (hashes := _repeated_items(found, ratings, table, options)) is not None:
         rated = ratings.items.position[:: 1 if options.duplicates == "first" else -1]
         kept = np.sort(rated[np.unique(hashes[rated], return_index=True)[1]])

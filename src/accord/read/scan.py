@@ -145,10 +145,10 @@ def _without_footer(
     for place in range(batch.height - 1, max(batch.height - _EMPTY_ROWS, 0), -1):
         cells = [text_of(column[place]) for column in columns]
         name = "" if name_column is None else text_of(batch[str(name_column)][place])
-        if not any(cell.strip() for cell in cells):
-            continue
         if is_footnote([name, *cells] if name else cells):
             found.footer.append((before + place, "", cells))
+        elif not any(cell.strip() for cell in cells):
+            continue
         elif is_summary_row(name, cells) or (not before and sums_up(cells, above, place)):
             found.footer.append((before + place, name, cells))
         else:

@@ -15,7 +15,7 @@ from accord.stats.coefficients import POOLED_MODELS, fit, fit_profiles
 from accord.stats.interval import covered
 from accord.stats.sample import Sample
 
-FEWEST_RATERS = 5
+FEWEST_DRAWN = 5
 _BATCH_CELLS = 2**20
 
 
@@ -85,11 +85,16 @@ def resampled_values(
 
 def obstacle(sample: Sample, options: Options) -> str | None:
     """Why this study cannot be resampled as asked."""
+    items = sample.ratings.items
+    if items.cluster is not None and options.resample != "raters":
+        clusters = len(np.unique(items.cluster.codes[items.position]))
+        if clusters < FEWEST_DRAWN:
+            return f"Resampling clusters needs five or more; this study has {clusters}."
     if options.resample == "items":
         return None
     if sample.ratings.raters is None:
         return "Resampling raters needs to know who gave each rating."
-    if sample.rater_count < FEWEST_RATERS:
+    if sample.rater_count < FEWEST_DRAWN:
         return f"Resampling raters needs five or more; this study has {sample.rater_count}."
     return None
 

@@ -82,18 +82,18 @@ def _alpha(sample: Sample, mass: Array) -> Fit:
     )
 
 
-def _own_margins(sample: Sample, mass: Array) -> tuple[float, Array]:
+def _own_margins(sample: Sample, with_singles: bool) -> tuple[float, Array]:
     copies = np.ones(sample.rater_count) if sample.rater_copies is None else sample.rater_copies
     if sample.is_exact:
         copies = copies.astype(int).astype(object)
-    return chance.own_margins(sample.margins(mass), copies, sample.distances)
+    return chance.own_margins(sample.margins(with_singles), copies, sample.distances)
 
 
 def _conger(sample: Sample, counts_singles: bool) -> Fit:
     profiles, rows = sample.profiles, sample.ratings.patterns
     paired = None if sample.paired is None else profiles.spread(sample.paired)
-    mass = sample.mass if paired is None or counts_singles else sample.mass * paired
-    expected, pulls = _own_margins(sample, mass)
+    mass = sample.row_mass(counts_singles)
+    expected, pulls = _own_margins(sample, counts_singles)
 
     def pull() -> Array | float:
         if rows is None:
@@ -112,7 +112,7 @@ def summarised_conger_squares(sample: Sample, found: Fit) -> float:
     An item's influence is a term of its profile plus a term for each rating, so its square
     needs only the margins and the pair tables, which an engine can count.
     """
-    _, pulls = _own_margins(sample, sample.mass)
+    _, pulls = _own_margins(sample, with_singles=True)
     pulls = pulls * (2 * (1 - found.value) * sample.mass.sum() / found.expected)
     margins = sample.summarised_margins
     own = pulls[margins.rater, margins.code]

@@ -70,7 +70,7 @@ class Evidence:
         from scipy.special import stdtr
 
         centre, spread = (self.estimate, self.se) if method == "wald" else self.plus_four()
-        if (centre - null) * (self.estimate - null) <= 0:
+        if abs(self.estimate - null) < 1e-12 or (centre - null) * (self.estimate - null) <= 0:
             return 1.0  # the interval holds both, so it holds `null` at every level
         return float(2 * stdtr(self.df, -abs(centre - null) / spread))
 

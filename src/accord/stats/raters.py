@@ -1,5 +1,6 @@
 """Each rater against the rest. All of a rater's pairings are pooled, so a sparse crowd works."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,11 +19,11 @@ FALSE_ALARM = 0.02
 LEAST_GAP = 0.05
 
 
-def _upper_tail(excess: Array, variance: Array, third: Array) -> Array:
+def _upper_tail(excess: Array, variance: Array, third: Array, dependence: float) -> Array:
     """From a sum's first three cumulants; a normal tail is too thin for rare disagreements."""
     from scipy.special import gammaincc
 
-    tail = np.ones(excess.shape)
+    tail, variance, third = np.ones(excess.shape), variance * dependence, third * dependence**2
     clear = (variance > 1e-9) & (excess > 1.5 * np.sqrt(np.abs(variance)))
     sd = np.sqrt(variance[clear])
     skew = np.maximum(third[clear] / sd**3, 0.02)
@@ -105,15 +106,9 @@ class Standing:
         if votes.cluster is None:
             squares = self._by_rater(square * score**2)
         else:
-            clusters = int(votes.cluster.max()) + 1
-            keys, unit = compact(
-                who.astype(np.int64) * clusters + votes.cluster, len(units) * clusters
-            )
-            sums = tally(unit, self._mass * score, len(keys))
-            squares = tally(keys // clusters, sums**2, len(units))
-            units = tally(
-                keys // clusters, 1.0 * (tally(unit, self._count, len(keys)) > 0), len(units)
-            )
+            rater, unit = self._units
+            squares = tally(rater, tally(unit, self._mass * score, len(rater)) ** 2, len(units))
+            units = tally(rater, 1.0 * (tally(unit, self._count, len(rater)) > 0), len(units))
             effective = np.sqrt(effective * units)
         se = divide(np.sqrt(divide(squares * units, units - 1)), self._expected * self._pairings)
         moments = self._distances.moments(self.sample.ratings.totals > 0)
@@ -141,6 +136,29 @@ class Standing:
         )
 
     @cached_property
+    def _units(self) -> tuple[Array, Array]:
+        """Each rater's clusters: whose each is, and the one that each vote belongs to."""
+        votes = self.sample.votes
+        assert votes.cluster is not None
+        clusters = int(votes.cluster.max()) + 1
+        keys, unit = compact(
+            votes.rater.astype(np.int64) * clusters + votes.cluster, len(self.items) * clusters
+        )
+        return keys // clusters, unit
+
+    def _dependence(
+        self, by_unit: Callable[[Array, int], Array], by_rater: Array, variance: Array
+    ) -> float:
+        """How many times clusters inflate the variance of a rater's sum, over all raters."""
+        if self.sample.votes.cluster is None or not variance.sum() > 0:
+            return 1.0
+        rater, unit = self._units
+        share = tally(unit, self._count, len(rater)) / np.maximum(self.items, 1)[rater]
+        residual = by_unit(unit, len(rater)) - share[:, None] * by_rater[rater]
+        squares = (residual**2).sum(1) / np.maximum(1 - share, 0.5)
+        return max(1.0, float(squares.sum() / variance.sum()))
+
+    @cached_property
     def apart(self) -> Array:
         """Who disagrees more than they would if each item's ratings were dealt out at random.
 
@@ -157,7 +175,13 @@ class Standing:
         excess -= typical(excess)
         square = excess * excess
         cumulants = excess, typical(square), typical(square * excess)
-        tail = _upper_tail(*(self._by_rater(self._count * each) for each in cumulants))
+        total, variance, third = (self._by_rater(self._count * each) for each in cumulants)
+        dependence = self._dependence(
+            lambda unit, units: tally(unit, self._count * excess, units)[:, None],
+            total[:, None],
+            variance,
+        )
+        tail = _upper_tail(total, variance, third, dependence)
         known = np.isfinite(self.kappa)
         usual = np.median(self.kappa[known]) if known.any() else np.nan
         return np.asarray((tail < FALSE_ALARM / len(tail)) & (self.kappa < usual - LEAST_GAP))
@@ -167,9 +191,15 @@ class Standing:
         """By rater and category: chosen clearly more often than by others on the same items."""
         met, counts, size = self._by_profile(self._count), self._counts, self.sample.profiles.size
         first, second, third = (dense((met * size**-n) @ counts**n) for n in (1.0, 2.0, 3.0))
-        tail = _upper_tail(
-            self.totals - first - 0.5, first - second, first - 3 * second + 2 * third
-        )
+        votes, excess, variance = self.sample.votes, self.totals - first, first - second
+
+        def by_unit(unit: Array, units: int) -> Array:
+            chosen = matrix(unit, votes.code, self._count, (units, counts.shape[1]))
+            shares = matrix(unit, votes.profile, self._count / self._size, (units, len(size)))
+            return dense(chosen) - dense(shares @ counts)
+
+        dependence = self._dependence(by_unit, excess, variance)
+        tail = _upper_tail(excess - 0.5, variance, first - 3 * second + 2 * third, dependence)
         lean = self.shares[0] - self.shares[1]
         # One rater's bias tilts everybody else the other way, so the typical rater is the mark.
         gap = lean - np.maximum(np.median(lean, axis=0), 0)

@@ -101,7 +101,7 @@ class Sample:
 
     @cached_property
     def has_thin_pair(self) -> bool:
-        rows, items = self.ratings.patterns, self.ratings.item_count
+        rows, items = self.ratings.patterns, self.ratings.paired_item_count
         if self.rater_count == 2 or (isinstance(rows, Grid) and rows.complete):
             return False
         if self.ratings.summaries is not None:
@@ -128,18 +128,25 @@ class Sample:
         apart = self.distances.between(every[:, None], every) / self.distances.unit
         return self.ratings.summaries.margins(1 - apart)
 
-    def margins(self, mass: Array) -> Array:
+    def margins(self, with_singles: bool) -> Array:
         """Each rater's total in each category."""
         shape = (self.rater_count, self.distances.size)
         if self.ratings.patterns is None:
             found = self.summarised_margins
-            counts = found.ratings if mass.sum() == self.mass.sum() else found.paired
+            counts = found.ratings if with_singles else found.paired
             counts = (
                 counts.astype(np.int64).astype(object) * Fraction(1) if self.is_exact else counts
             )
             return dense(matrix(found.rater, found.code, counts, shape))
         entries = self.ratings.patterns.entries
-        return dense(matrix(entries.rater, entries.code, mass[entries.row], shape))
+        return dense(
+            matrix(entries.rater, entries.code, self.row_mass(with_singles)[entries.row], shape)
+        )
+
+    def row_mass(self, with_singles: bool) -> Array:
+        if with_singles or self.paired is None:
+            return self.mass
+        return np.asarray(self.mass * self.profiles.spread(self.paired))
 
     @cached_property
     def votes(self) -> Votes:
@@ -150,9 +157,12 @@ class Sample:
         if items.cluster is not None:
             entries = ratings.patterns.entries.take(items.row)
             count, weight = items.copies[entries.row], items.unit_weight[entries.row]
+            uneven = (
+                1 if items.unevenness is None else items.unevenness[items.position][entries.row]
+            )
             profile = self.profiles.of(items.row)[entries.row]
             cluster = items.cluster.codes[items.position][entries.row]
-            masses = count, count * weight, count * weight**2
+            masses = count, count * weight, count * weight**2 * uneven
             return Votes(entries.rater, entries.code, profile, *masses, cluster)
         entries = ratings.patterns.entries
         shape = (self.rater_count, self.distances.size, len(self.profiles.size))

@@ -238,6 +238,8 @@ def _checked(weights: WeightMatrix, scale: Scale) -> Array:
                 f"holds {table[row, column]:g}.",
                 "correct the matrix given to --weights.",
             )
+    if size > 1 and (table == 1).all():
+        raise OptionError("The weights are all 1, so no two ratings could disagree.")
     if weights.labels is None:
         require_order(scale, "Weights without category names")
         return table

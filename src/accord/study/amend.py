@@ -43,15 +43,35 @@ def on_recorded_scale(ratings: Ratings, record: Record) -> Ratings:
     return ratings if record.scale.sets is not None else replace(ratings, scale=record.scale)
 
 
+def _tallies(stored: dict[str, Any]) -> object:
+    """What reordering rows or raters leaves as it was."""
+    rows = [
+        {**row, "id": "", "labels": sorted(row.get("labels", {}).values())}
+        for row in stored["items"]
+    ]
+    raters = [
+        sorted(row.get("labels", {}).get(who, "") for row in stored["items"])
+        for who in stored["raters"] or ()
+    ]
+    return sorted(map(content_hash, rows)), sorted(raters)
+
+
 def corrections(record: Record, ratings: Ratings, reason: str) -> list[dict[str, Any]]:
     """The record's log, and an entry for this correction."""
     if not reason.strip():
-        raise OptionError("--reason must say why the ratings were corrected.")
+        raise OptionError("The reason must say why the ratings were corrected.")
     content = record.content
-    cells = list(changed_cells(content["ratings"], store_ratings(ratings)))
+    stored = store_ratings(ratings)
+    cells = list(changed_cells(content["ratings"], stored))
     if not cells:
         raise InputError(
             "The file holds the same ratings as the record, so there is nothing to amend."
+        )
+    if not content["ratings"]["explicit_ids"] and _tallies(content["ratings"]) == _tallies(stored):
+        raise InputError(
+            "This record has no names to match cells by, and the file differs from it "
+            "only in order.",
+            "keep the rows and the raters' columns in their original order.",
         )
     entry = {
         "at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",

@@ -16,7 +16,7 @@ from accord.model.scale import Scale
 from accord.model.version import __version__
 from accord.read.source import Source
 from accord.study.protocol import Protocol
-from accord.study.storage import content_hash, readable_json
+from accord.study.storage import RECORD_KIND, content_hash, readable_json
 from accord.study.stored_ratings import (
     StoredRatings,
     StoredScale,
@@ -26,7 +26,6 @@ from accord.study.stored_ratings import (
 )
 
 FORMAT = 1
-KIND = "accord record"
 MOST_RATINGS = 250_000  # above this, a record refers to its source by hash
 TOLERANCE = 1e-9
 
@@ -43,8 +42,11 @@ _PAIR_FORMULA = (
 )
 
 
-def is_record(head: bytes) -> bool:
-    return f'"{KIND}"'.encode() in head
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A reader would see the first of two values, and the seal would cover the last."""
+    if len(content := dict(pairs)) < len(pairs):
+        raise ValueError("a key stands twice in one object")
+    return content
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Record:
             for name in SPECS
         }
         content = {
-            "kind": KIND,
+            "kind": RECORD_KIND,
             "format": FORMAT,
             "accord": __version__,
             "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
@@ -107,17 +109,19 @@ class Record:
         if source.size > limits.JSON_BYTES:
             raise InputError(f"{source.title} is too large to be a record.")
         try:
-            content = json.loads(source.head())
+            content = json.loads(source.head(), object_pairs_hook=_without_repeated_keys)
         except (ValueError, RecursionError) as error:
             raise InputError(
-                f"{source.title} is not a record: it is not whole JSON ({error})."
+                f"{source.title} is not a record: it is not sound JSON ({error})."
             ) from None
-        if not isinstance(content, dict) or content.get("kind") != KIND:
+        if not isinstance(content, dict) or content.get("kind") != RECORD_KIND:
             raise InputError(f"{source.title} is not a record.", "records are written by --record.")
-        if content.get("format") != FORMAT:
+        if not isinstance(content.get("format"), int) or content["format"] < 1:
+            raise InputError(f"{source.title} is not a record: it has no format number.")
+        if content["format"] > FORMAT:
             raise InputError(
-                f"{source.title} is a record of format {content.get('format')!r:.20}, newer than "
-                f"this accord ({__version__}) reads, which is format {FORMAT}.",
+                f"{source.title} is a record of format {content['format']}, newer than this "
+                f"accord ({__version__}) reads, which is format {FORMAT}.",
                 "upgrade accord.",
             )
         return Record(content)

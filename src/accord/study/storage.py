@@ -9,6 +9,8 @@ from typing import Any
 
 from accord.model.errors import AccordError
 
+RECORD_KIND = "accord record"
+RECORD_MARK = f'"{RECORD_KIND}"'.encode()
 _LINE = 100
 
 

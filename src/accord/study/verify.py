@@ -78,7 +78,7 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> dict[str, Any]:
         "written_by": str(content.get("accord")),
         "created": str(content.get("created")),
         "corrections": len(corrections) if isinstance(corrections, list) else 0,
-        "source_checked": bool(sources),
+        "sources_checked": len(sources),
         "tolerance": TOLERANCE,
         "bootstrap_replayed": False if resampled else None,
     }
@@ -99,7 +99,8 @@ def _recomputed(record: Record, sources: Sequence[Source]) -> dict[str, Any]:
         record.ratings() if record.content["ratings"] else load(list(sources), options)
     )
     if record.content["command"] == "worksheet":
-        assert record.protocol is not None
+        if record.protocol is None:
+            raise InputError("its protocol is missing")
         return worksheet(ratings, record.protocol, options)
     return Analysis(ratings, options).to_dict()
 

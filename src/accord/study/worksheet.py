@@ -16,7 +16,7 @@ from accord.model.estimate import title_of
 from accord.model.matrices import dense
 from accord.model.options import Options, flag
 from accord.model.ratings import Ratings
-from accord.model.receipt import Note
+from accord.model.receipt import UNRATED_ITEMS, Note
 from accord.model.scale import Scale
 from accord.study.protocol import REMEDY, UNUSABLE, Protocol, Terms
 
@@ -36,7 +36,7 @@ PROTOCOL_TEXT_STAYS = Note(
     "protocol-not-anonymized",
     "The protocol is sealed, so its text was not anonymized. Check it for names before sharing.",
 )
-_REVIEW = "Have the design reviewed by a methodologist."
+_REVIEW = "If this is not a slip in the counts, have the design reviewed by a methodologist."
 _POINT_FIELDS = (
     "estimate",
     "exact",
@@ -118,6 +118,26 @@ def design_stops(terms: Terms) -> Iterator[Stop]:
         yield Stop(
             "other-primary", f"The primary coefficient is {title_of(terms.plan.primary)}.", ""
         )
+
+
+def departures(terms: Terms, ratings: Ratings, options: Options) -> list[Note]:
+    """What an analysis under this protocol must say, where the worksheet would stop."""
+    notes = [PROTOCOL_TEXT_STAYS] * options.anonymize
+    unhandled = (stop for stop in design_stops(terms) if stop.analyze is None)
+    notes += [Note(stop.code, f"The protocol says: {stop.message}") for stop in unhandled]
+    off_plan = int(ratings.frequency @ (ratings.rows.size != terms.ratings_per_unit))
+    if ratings.item_count != terms.units or off_plan:
+        message = (
+            f"The protocol plans {terms.units:,} units with {terms.ratings_per_unit} ratings each. "
+            f"{ratings.item_count:,} were rated, {off_plan:,} of them another number of times."
+        )
+        notes.append(Note("units-differ", message))
+    if not terms.design.independent_units and options.cluster is None:
+        message = (
+            "The protocol says that units are dependent; without --cluster, intervals ignore that."
+        )
+        notes.append(Note("clusters-ignored", message))
+    return notes
 
 
 def _controls(outcomes: dict[int, Outcome]) -> list[dict[str, Any]]:
@@ -231,6 +251,9 @@ def _check_counts(
             stops.append(
                 Stop("unequal-totals", f"Row totals are unequal, or not r = {r} ({shown}).", "")
             )
+    if unrated := dict(ratings.receipt.dropped).get(UNRATED_ITEMS):
+        outcomes[2] = "failed", f"Units that are listed but have no rating: {unrated:,}."
+        stops.append(Stop("missing-ratings", outcomes[2][1], ""))
     if len(units) != terms.units:
         outcomes[3] = (
             "failed",

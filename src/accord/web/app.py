@@ -3,7 +3,6 @@
 import json
 import secrets
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -22,15 +21,14 @@ from accord.model.errors import AccordError, AmbiguityError, InputError
 from accord.model.options import COEFFICIENTS, ORDERED_WEIGHTS, WEIGHTS
 from accord.model.scale import Scale, values_of
 from accord.present import html
-from accord.present.blocks import Section, Text, printable
-from accord.present.describe import describe
+from accord.present.blocks import printable
 from accord.read.source import Source
 from accord.stats.weights import require_order
 from accord.study.protocol import REMEDY, UNUSABLE, Protocol, ProtocolError
 from accord.web.forms import Form
 from accord.web.guard import MOST_BYTES, TOO_LARGE, Guard
 from accord.web.jobs import Jobs
-from accord.web.wording import CHOICES, FIELDS, without_flags
+from accord.web.wording import CHOICES, FIELDS, for_the_page, without_flags
 
 _EXAMPLES = {
     "Three raters, two labels": ("panel.csv", {}),
@@ -102,18 +100,10 @@ def _answer(result: Shown, form: Form) -> Response:
     """The result for the page, or as a download."""
     if (suffix := form.one("download")) == "record" and result.record is not None:
         return _download(result.record, "record.json")
+    content, document = result.for_report(), for_the_page(result.document())
     if suffix in SUFFIXES:
-        return _download(result.render(suffix, without_flags), f"agreement{suffix}")
-    content = result.for_report()
-    document = describe(content)
-    sections = [
-        Section(
-            each.title,
-            [b for b in each.blocks if not (isinstance(b, Text) and b.style == "command")],
-        )
-        for each in document.sections
-    ]
-    report = html.fragment(replace(document, sections=sections), reword=without_flags, level=2)
+        return _download(result.render(suffix, document), f"agreement{suffix}")
+    report = html.fragment(document, level=2)
     columns = content.get("receipt", {}).get("columns", [])[:_MOST_PICKABLE_COLUMNS]
     data = content.get("data", {})
     return JSONResponse(
@@ -175,17 +165,19 @@ def _load_protocol(form: Form) -> Response:
 
 
 def _worksheet(form: Form) -> Response:
+    record, options = form.one("download") == "record", form.options("worksheet")
+    options.pop("categories", None)  # the protocol or the earlier record fixes them
+    if earlier := form.files.get("earlier"):
+        options.pop("anonymize", None)
+        reason = form.one("reason")
+        return _answer(
+            studies.amend(earlier[0], form.ratings(), reason=reason, record=record, **options), form
+        )
     if not form.one("protocol"):
         raise InputError("Freeze a protocol, or load a frozen one, before entering counts.")
-    protocol, record = (
-        Source("protocol", form.fields["protocol"][-1].encode()),
-        form.one("download") == "record",
-    )
+    protocol = Source("protocol", form.fields["protocol"][-1].encode())
     return _answer(
-        studies.worksheet(
-            form.ratings(), protocol=protocol, record=record, **form.options("worksheet")
-        ),
-        form,
+        studies.worksheet(form.ratings(), protocol=protocol, record=record, **options), form
     )
 
 

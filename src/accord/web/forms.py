@@ -103,6 +103,7 @@ class Form:
         if len(declared := given.get("categories", [])) == 1:
             given["categories"] = declared[0]  # written on one line, with commas
         if self.one("entry") == "grid":
+            given.setdefault("categories", self.lines("grid_category"))  # even one named Total
             return {k: v for k, v in given.items() if k not in _NOT_FOR_A_GRID} | {
                 "layout": "counts",
                 "header": True,
@@ -134,8 +135,13 @@ class Form:
             }
             if any(entry.values()):
                 (extras if role == "extra" else categories).append(entry)
-        document["category_count"], document["categories"] = len(categories), categories
-        document["plan"].update(comparators=self.lines("comparators"), extra_categories=extras)
+        document["categories"] = categories
+        document["plan"].update(
+            primary=self.one("primary"),
+            comparators=self.lines("comparators"),
+            extra_categories=extras,
+            weights=self.one("planned_weights"),
+        )
         return tomlkit.dumps(document)
 
 

@@ -1,8 +1,11 @@
 """The page has fields where the command line has flags, so messages must name the fields."""
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from accord.model.options import SPECS, flag
+from accord.present.blocks import Block, Bullets, Document, Text
 
 FIELDS = {
     "layout": "Layout",
@@ -53,7 +56,10 @@ _FLAG = re.compile(rf"(?<![\w'-])({'|'.join(sorted(_NAMES, key=len, reverse=True
 _COMMANDS = {
     "run `accord protocol freeze`": "freeze it",
     "`accord analyze --protocol`": "the calculator",
-    "This command handles": "The calculator handles",
+    "use `accord verify` on it": "verify it on the worksheet's page",
+    "This command handles such a design:": (
+        "The calculator can analyse such a design: give it the protocol's categories."
+    ),
 }
 
 
@@ -61,3 +67,19 @@ def without_flags(text: str) -> str:
     for command, words in _COMMANDS.items():
         text = text.replace(command, words)
     return _FLAG.sub(lambda found: f"“{_NAMES[found[1]]}”{' ' * bool(found[2])}", text)
+
+
+def for_the_page(document: Document) -> Document:
+    """Only accord's own advice is reworded; tables and the paper's draft hold the user's words."""
+
+    def reworded(blocks: Sequence[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if isinstance(block, Bullets):
+                yield replace(block, lines=list(map(without_flags, block.lines)))
+            elif not isinstance(block, Text) or block.style == "draft":
+                yield block
+            elif block.style != "command":
+                yield replace(block, text=without_flags(block.text))
+
+    sections = [replace(each, blocks=list(reworded(each.blocks))) for each in document.sections]
+    return replace(document, sections=sections)

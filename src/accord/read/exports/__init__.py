@@ -58,7 +58,7 @@ def collect(tool: Tool, records: Sequence[Any], receipt: Receipt) -> Export:
 
 
 def _filled(export: Export, tool: Tool, records: Sequence[Any]) -> Export:
-    export.receipt = replace(export.receipt, format=tool.name, layout="long")
+    export.receipt = replace(export.receipt, format=tool.name, layout="long", dropped=())
     try:
         export.answers.extend(tool.answers(records, export))
     except InputError:

@@ -39,16 +39,14 @@ def answers(rows: Sequence[Any], export: Export) -> Answers:
     columns = [
         c for c in rows[0] if c and c.lower() not in _METADATA and not _NOT_AN_ANSWER.search(c)
     ]
-    for row in rows:
+    for place, row in enumerate(rows[:2]):
         if row[response].startswith("{"):
+            rows = rows[place + 1 :]  # the question texts before it may be in any language
             # Embedded data has an import id too, but not a question's.
             ids = {c: json.loads(row[c])["ImportId"] if row[c][:1] == "{" else "" for c in columns}
             columns = [c for c in columns if "QID" in ids[c] and not _NOT_AN_ANSWER.search(ids[c])]
     for row in rows:
-        if row[response].startswith("{") or row[response].replace(" ", "").lower() in (
-            "",
-            "responseid",
-        ):
+        if row[response].replace(" ", "").lower() in ("", "responseid"):
             continue
         status = row.get(named.get("status"), "").strip().lower()
         flags = int(status) if status.isdecimal() else 0

@@ -2,6 +2,7 @@
 
 const table = document.getElementById("grid");
 const [rows, columns, total] = ["rows", "columns", "total"].map((part) => document.getElementById(`grid-${part}`));
+const status = document.getElementById("grid-status");
 // Kept by place, so that shrinking the grid by mistake loses nothing.
 const typed = new Map();
 let fixedNames = null;
@@ -57,7 +58,10 @@ function check() {
     row.lastChild.classList.toggle("off", wrong);
     off += wrong;
   }
-  document.getElementById("grid-status").textContent = off ? `Rows that do not total ${total.value}: ${off}` : "";
+  const tooLarge = size(rows) < rows.value || (!fixedNames && size(columns) < columns.value);
+  status.textContent = tooLarge
+    ? `The grid holds only ${rows.max} rows of ${columns.max} counts. Choose “Paste cells” for more.`
+    : off ? `Rows that do not total ${total.value}: ${off}` : "";
 }
 
 export function fixGrid(names, units, ratingsPerUnit) {
@@ -68,7 +72,16 @@ export function fixGrid(names, units, ratingsPerUnit) {
   build();
 }
 
+export function clearGrid() {
+  typed.clear();
+}
+
 export function fillGrid(cells, top = 0, left = 0) {
+  const [height, width] = fixedNames ? [size(rows), fixedNames.length] : [rows.max, columns.max];
+  if (top + cells.length > height || cells.some((row) => left + row.length > width)) {
+    status.textContent = `Nothing was pasted: the grid holds ${height} rows of ${width} counts. Choose “Paste cells” for more.`;
+    return;
+  }
   cells.forEach((row, n) => row.forEach((cell, k) => typed.set(`${top + n},${left + k}`, cell)));
   if (!fixedNames) {
     rows.value = Math.max(rows.value, top + cells.length);

@@ -109,6 +109,8 @@ export function connect(path, onResult = () => {}) {
     else if (target.dataset.answer) take(target);
     else if (target.dataset.move) move(target);
   });
+  // Nothing is stored, so leaving the page would lose what was typed.
+  document.addEventListener("input", () => addEventListener("beforeunload", (event) => event.preventDefault()), { once: true });
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length || event.target.type === "file") return;

@@ -1,9 +1,10 @@
-import { fillGrid, fixGrid } from "./grid.js";
+import { clearGrid, fillGrid, fixGrid } from "./grid.js";
 import { connect, form } from "./ratings.js";
 import { post, save, show } from "./request.js";
 
 const [load, terms, frozen, verify, verdict, categoryRows, example] = ["load", "terms", "frozen", "verify", "verdict", "category-rows", "example"].map((id) => document.getElementById(id));
 let exampleCounts = null;
+let exampleInGrid = false;
 
 function addCategory(category = {}, role = "offered") {
   const row = document.getElementById("category-row").content.firstElementChild.cloneNode(true);
@@ -17,7 +18,7 @@ function addCategory(category = {}, role = "offered") {
 }
 
 function fillIn(draft) {
-  for (const [name, value] of Object.entries({ ...draft, ...draft.design })) {
+  for (const [name, value] of Object.entries({ ...draft, ...draft.design, primary: draft.plan?.primary ?? "", planned_weights: draft.plan?.weights ?? "" })) {
     const field = terms.elements.namedItem(name);
     if (field) field.value = value === true ? "yes" : value === false ? "no" : value;
   }
@@ -25,7 +26,12 @@ function fillIn(draft) {
   categoryRows.replaceChildren();
   for (const category of draft.categories ?? []) addCategory(category);
   for (const category of draft.plan?.extra_categories ?? []) addCategory(category, "extra");
+  showTerms();
+}
+
+function showTerms() {
   frozen.replaceChildren();
+  document.getElementById("answer").replaceChildren();
   [terms.hidden, form.hidden] = [false, true];
   terms.elements.construct.focus();
 }
@@ -34,10 +40,15 @@ async function takeProtocol(path, body) {
   const result = await (await post(path, body, frozen))?.json();
   if (!result) return;
   document.getElementById("answer").replaceChildren();
-  if (result.draft) return fillIn(result.draft);
+  if (result.draft) {
+    if (!terms.elements.construct.value || confirm("Replace the protocol in the form?")) fillIn(result.draft);
+    return;
+  }
+  if (exampleInGrid) clearGrid();
   form.elements.protocol.value = result.protocol;
   fixGrid(result.categories, result.units, result.ratings_per_unit);
-  if (exampleCounts && terms.elements.construct.value === exampleCounts.construct) fillGrid(exampleCounts.cells);
+  exampleInGrid = terms.elements.construct.value === exampleCounts?.construct;
+  if (exampleInGrid) fillGrid(exampleCounts.cells);
   [terms.hidden, form.hidden] = [true, false];
   show(frozen, result.html);
 }
@@ -51,16 +62,17 @@ load.addEventListener("change", () => {
   takeProtocol("/api/protocol", new FormData(load));
 });
 example.addEventListener("click", async () => {
-  if (terms.elements.construct.value && !confirm("Replace what you typed with the example?")) return;
   const body = new FormData();
   body.set("protocol_file", new File([example.dataset.protocol], "example.toml"));
   await takeProtocol("/api/protocol", body);
   const cells = example.dataset.counts.trim().split("\n").slice(1).map((line) => line.split(",").slice(1));
-  exampleCounts = { cells, construct: terms.elements.construct.value };
+  const { value } = terms.elements.construct;
+  if (value && example.dataset.protocol.includes(`construct = "${value}"`)) exampleCounts = { cells, construct: value };
 });
 document.getElementById("add-category").addEventListener("click", () => addCategory().querySelector("input").focus());
 frozen.addEventListener("click", ({ target }) => {
   if ("saveProtocol" in target.dataset) save(new Blob([form.elements.protocol.value]), "protocol.toml");
+  if ("redraft" in target.dataset) showTerms();
 });
 verify.addEventListener("change", async () => {
   const response = await post("/api/verify", new FormData(verify), verdict);
