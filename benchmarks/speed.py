@@ -481,8 +481,8 @@ def web(folder):
     try:
         address = server.stdout.readline().split()[3]
         for items, peer, script, coefficient, goal in (
-            (100, "pandas + statsmodels", peers.SMALL_SCRIPT, "fleiss", 1),
-            (2_000_000, "pandas + krippendorff", peers.WIDE_SCRIPT, "krippendorff", 1),
+            (100, "pandas + statsmodels", peers.SMALL_SCRIPT, "fleiss", 2),
+            (2_000_000, "pandas + krippendorff", peers.WIDE_SCRIPT, "krippendorff", 2),
         ):
             path = synthetic.write_wide_csv(folder / "study.csv", items)
             upload, value = (

@@ -1,6 +1,7 @@
 """Files as people keep them: the same result as a clean one, or a message with the cause."""
 
 import csv
+import gc
 import io
 import json
 import random
@@ -561,3 +562,9 @@ def test_what_is_not_a_table_raises_accords_own_error(data):
 def test_an_id_column_in_an_array_is_not_taken_for_a_rater():
     with pytest.raises(accord.AmbiguityError, match="may not be a rater"):
         accord.fleiss_kappa(np.c_[np.arange(100, 200), synthetic.panel(100, 3)])
+
+
+def test_reading_leaves_the_garbage_collector_on(write):
+    with pytest.raises(accord.InputError):
+        accord.analyze(write('{"cut": [', "cut.json"))
+    assert gc.isenabled()

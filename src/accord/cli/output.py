@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
+from importlib import import_module, util
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,19 @@ def refusing() -> Iterator[None]:
         sys.exit(130)
 
 
+def _defer_numpy_tools() -> None:
+    """SciPy's import names these without using them, and loading them costs 20 ms."""
+    import numpy
+
+    for tool in ("f2py", "testing"):
+        spec = None if f"numpy.{tool}" in sys.modules else util.find_spec(f"numpy.{tool}")
+        if spec is not None and spec.loader is not None:
+            spec.loader = util.LazyLoader(spec.loader)
+            sys.modules[spec.name] = module = util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(numpy, tool, module)
+
+
 class _Watcher(ExitStack):
     """Hears how far long work is. Shows a bar on a terminal, once it has taken a while."""
 
@@ -52,6 +65,7 @@ class _Watcher(ExitStack):
     def __call__(self, task: str, done: int, total: int | None) -> None:
         if self._loader is None and task.startswith("Reading"):
             # Polars parses without the interpreter's lock, which leaves time to load SciPy.
+            _defer_numpy_tools()
             self._loader = threading.Thread(target=import_module, args=["scipy.special"])
             self._loader.start()
         if (

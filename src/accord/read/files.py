@@ -1,8 +1,10 @@
 """Recognises a file by its content, and joins several files into one table."""
 
+import gc
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -74,6 +76,19 @@ def _read_text(source: Source, options: Options) -> Table | Export:
     return exports.recognised(read_delimited(source, encoding, options), options)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """An export becomes millions of objects and no cycles; looking for some triples the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_files(sources: Sequence[Source], options: Options) -> Table:
     parts = [read_file(source, options) for source in sources]
     tables = [part for part in parts if isinstance(part, Table)]

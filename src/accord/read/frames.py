@@ -17,7 +17,7 @@ from accord.read.labels import NESTED, Levels, set_text
 from accord.read.source import Source
 from accord.read.table import BATCH_ROWS, Table, sample_rows
 
-_SLICE_CELLS = 2**23
+_SLICE_CELLS = 2**21
 
 
 def cell_text(value: Any) -> str:
@@ -73,8 +73,12 @@ def _from_pandas(column: Any) -> pl.Series:
             codes, distinct = column.factorize()
         except TypeError:  # lists and sets
             return as_series(cells)
-    # pandas marks a gap -1, which picks the last text.
-    return pl.Series([*map(cell_text, distinct.tolist()), ""]).gather(codes)
+    return pl.Series(_texts_of_codes(distinct)).gather(codes)
+
+
+def _texts_of_codes(distinct: Any) -> list[str]:
+    """pandas marks a gap -1, which picks the last text."""
+    return [*map(cell_text, distinct.tolist()), ""]
 
 
 def _plain_text(cells: Any) -> pl.Series | None:
@@ -102,6 +106,9 @@ def _head(column: Any, rows: int) -> list[str]:
     head = (column.array if hasattr(column, "iloc") else column)[:rows]
     if hasattr(head, "to_pylist"):
         cells = head.to_pylist()
+    elif hasattr(head, "codes") and len(head.categories) < rows:
+        texts = _texts_of_codes(head.categories)
+        return [texts[code] for code in head.codes.tolist()]
     elif hasattr(head, "isna"):
         cells = np.asarray(head, dtype=object).tolist()
     else:

@@ -1,6 +1,7 @@
 """A seeded percentile bootstrap over items or clusters, over raters, or both."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,11 @@ def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     """How often each kind of unit occurs, in each resample of all the units."""
     total = int(counts.sum())
     if total > 8 * len(counts):
-        return rng.multinomial(total, counts / total, resamples).astype(float)
+        # Always in halves, so that a seed gives the same draws on any number of cores.
+        halves = zip(rng.spawn(2), (resamples // 2, resamples - resamples // 2), strict=True)
+        with ThreadPoolExecutor(2) as pool:
+            drawn = [pool.submit(own.multinomial, total, counts / total, n) for own, n in halves]
+        return np.concatenate([half.result() for half in drawn], dtype=float)
     # With nearly as many kinds as units, picking units beats a binomial draw for each kind.
     kind = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
     picks = kind[rng.integers(total, size=(resamples, total))]
