@@ -20,6 +20,7 @@ from hypothesis import strategies as st
 
 import accord
 from accord.read import delimited, scan
+from accord.read.vocabulary import Vocabulary
 from benchmarks import peers, synthetic
 from tests.conftest import refusal, run, run_json
 
@@ -568,3 +569,14 @@ def test_reading_leaves_the_garbage_collector_on(write):
     with pytest.raises(accord.InputError):
         accord.analyze(write('{"cut": [', "cut.json"))
     assert gc.isenabled()
+
+
+@pytest.mark.parametrize("distinct", [3, 300, 6000, 70_000])
+@pytest.mark.parametrize("rows", [12_000, 90_000])
+def test_long_columns_of_text_keep_every_spelling(distinct, rows):
+    rng, vocabulary = np.random.default_rng(distinct), Vocabulary()
+    texts = pl.Series([None, "", *(f"label {n}" for n in range(distinct))])
+    for known in (3, len(texts), len(texts)):
+        column = texts.gather(rng.integers(known, size=rows))
+        (codes,) = vocabulary.encode([column])
+        assert pl.Series(vocabulary.spellings()).gather(codes).equals(column.fill_null(""))

@@ -25,7 +25,8 @@ def repeated_hashes(hashes: Array) -> Array:
 
 
 def _changes(values: Array) -> Array:
-    changes = np.ones(len(values), dtype=bool)
+    changes = np.empty(len(values), dtype=bool)
+    changes[:1] = True
     np.not_equal(values[1:], values[:-1], out=changes[1:])
     return changes
 

@@ -20,13 +20,14 @@ _SUMMARY = re.compile(
 
 def is_summary_row(name: str, cells: Sequence[str]) -> bool:
     """A row of totals or means, going by its name."""
+    is_named_so = bool(_SUMMARY.fullmatch(fold(name)))
+    if not (is_named_so or kind_of(name) in ("total", "summary") or "kappa" in fold(name)):
+        return False
     texts = [cell.strip() for cell in cells if not means_missing(fold(cell))]
     if (values := values_of([text.strip(" %") for text in texts])) is None:
         return False
     # An item may be called "Range" or "Verb agreement", but it would hold ordinary ratings.
-    is_figure = any(value % 1 for value in values) or any("%" in text for text in texts)
-    could_be = kind_of(name) in ("total", "summary") or "kappa" in fold(name)
-    return bool(_SUMMARY.fullmatch(fold(name))) or (could_be and is_figure)
+    return is_named_so or any(value % 1 for value in values) or any("%" in text for text in texts)
 
 
 def is_footnote(cells: Sequence[str]) -> bool:

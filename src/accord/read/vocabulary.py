@@ -20,7 +20,7 @@ class Vocabulary:
         self._type = pl.Categorical(self._categories)
         self._blank = pl.Series([""], dtype=self._type)  # also keeps the categories alive
         self._highest = 0
-        self._cache: tuple[Array, Array] | None = None  # by slot, a text's hash and its code
+        self._cache: Array | None = None  # by slot, a text's hash XOR its code
 
     def __len__(self) -> int:
         return self._highest + 1
@@ -54,21 +54,18 @@ class Vocabulary:
     def _through_cache(self, column: pl.Series) -> Array:
         """Labels repeat, and comparing 64-bit hashes is several times faster than text."""
         if self._cache is None:
-            slots = 2**18 if len(column) > 50_000 else 2**12
-            self._cache = np.zeros(slots, dtype=np.uint64), np.zeros(slots, dtype=np.uint32)
-            self._cache[0][0] = 1  # the hash 0 belongs in this slot, and must not match yet
-        known_hash, known_code = self._cache
-        hashes = column.hash().to_numpy()
-        codes = np.empty(len(column), dtype=np.uint32 if self._highest > 200 else np.uint8)
+            self._cache = np.full(2**18 if len(column) > 50_000 else 2**12, 2**63, dtype=np.uint64)
+        cache, hashes = self._cache, column.hash().to_numpy()
+        codes = np.empty(len(column), dtype=np.min_scalar_type(self._highest))
         learning = [] if self._highest else [slice(0, _LEARNING_ROWS)]
         for part in (*learning, *chunks(len(column), 2)):
-            slot = (hashes[part] & np.uint64(len(known_hash) - 1)).view(np.int64)
-            missed = known_hash.take(slot, mode="clip") != hashes[part]
-            found = known_code.take(slot, mode="clip")
-            if missed.any():
-                rows = np.flatnonzero(missed)
+            slot = (hashes[part] & np.uint64(len(cache) - 1)).view(np.int64)
+            found = cache.take(slot, mode="clip")
+            found ^= hashes[part]  # leaves the code, or high bits if another text has the slot
+            if found.max() >= len(cache):
+                rows = np.flatnonzero(found >= len(cache))
                 found[rows] = self._look_up(column[part].gather(rows))
-                known_hash[slot[rows]], known_code[slot[rows]] = hashes[part][rows], found[rows]
-                codes = codes.astype(np.uint32 if self._highest > 255 else codes.dtype, copy=False)
+                cache[slot[rows]] = hashes[part][rows] ^ found[rows]
+                codes = codes.astype(np.min_scalar_type(self._highest), copy=False)
             codes[part] = found
         return codes
