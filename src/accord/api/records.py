@@ -1,22 +1,27 @@
 """The calls behind `accord verify` and `accord amend`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Unpack
 
+from accord.analysis.prepare import anonymized_study
 from accord.api import recording
 from accord.api.analyze import result_of
 from accord.api.documented import documented
 from accord.api.inputs import files_of, held, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.api.variables_result import VariablesResult
-from accord.api.worksheet import StoppedWorksheetReport, WorksheetReport, worked
+from accord.api.worksheet import StoppedWorksheetReport, WorksheetReport, read_units
+from accord.model.fields import Json
 from accord.model.keywords import AmendKeywords, FilePath
+from accord.model.options import Options
 from accord.model.study import Study
 from accord.present.analysis import describe_analysis
 from accord.present.blocks import Document
 from accord.present.variables import describe_variables
 from accord.present.verification import describe_verification
-from accord.reading.sources.source import sources_of
+from accord.reading.sources.source import Source, sources_of
 from accord.results.analysis import Summary
 from accord.results.corrections import Correction
 from accord.results.variables import VariablesSummary
@@ -24,8 +29,9 @@ from accord.results.verification import Verification
 from accord.results.worksheet import StoppedWorksheet, Worksheet
 from accord.study import amend as amending
 from accord.study import verify as verifying
+from accord.study.neutral_log import neutral_log
 from accord.study.record import Record
-from accord.study.worksheet import with_command
+from accord.study.worksheet import with_command, worksheet
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -54,6 +60,11 @@ class AmendedVariablesReport(Report, VariablesSummary):
 
     def document(self) -> Document:
         return describe_variables(self)
+
+
+AmendmentReport = (
+    AmendedAnalysisReport | AmendedVariablesReport | WorksheetReport | StoppedWorksheetReport
+)
 
 
 def verify(record: object, *, source: object = None) -> VerificationReport:
@@ -91,7 +102,7 @@ def amend(
     reason: str,
     record: FilePath | bool,
     **options: Unpack[AmendKeywords],
-) -> AmendedAnalysisReport | AmendedVariablesReport | WorksheetReport | StoppedWorksheetReport:
+) -> AmendmentReport:
     """A new record of corrected ratings, which logs the reason, the cells and the earlier results.
 
     Parameters
@@ -126,32 +137,63 @@ def amend(
     parsed, protocol = amending.options_for_amending(old, given), old.protocol
     unchanged = parsed.updated(categories=old.options.scale.categories)
     inputs = paths_of(sources, earlier, options.get("reference"))
-    found: Worksheet | Summary | VariablesSummary
     if old.content["command"] == "worksheet" and protocol is not None:
-        outcome = worked(data, protocol, unchanged)
-        if isinstance(outcome, StoppedWorksheet):
-            stop = with_command(outcome, ["FILE"], "PROTOCOL", given)
-            return StoppedWorksheetReport.of(stop, inputs)
-        found = outcome[0]
-        study, unchanged = recording.as_recorded(Study.of(outcome[1]), unchanged)
+        study = read_units(data, protocol, unchanged)
     else:
         study = load_study("amend", data, parsed, extra)
         if raters := amending.raters_to_name(study, old):
             study = load_study("amend", data, parsed.updated(raters=raters), extra)
-        study, unchanged = recording.as_recorded(study, unchanged)
-        result = result_of(study := amending.on_recorded_scale(study, old), unchanged, protocol)
-        found = (
-            result.whole_overview()
-            if isinstance(result, VariablesResult)
-            else result.whole_summary()
-        )
+    report: AmendmentReport
+    if isinstance(study, StoppedWorksheet):
+        report = StoppedWorksheetReport.of(study)
+    else:
+        if old.options.report.anonymize:  # so that its cells match the record's
+            study, unchanged = anonymized_study(study, unchanged)
+        study = amending.on_recorded_scale(study, old)
+        report = corrected(old, study, unchanged, reason, sources, path)
+    if isinstance(report, StoppedWorksheet):
+        report = replace(report, stop=with_command(report, ["FILE"], "PROTOCOL", given).stop)
+    return replace(report, inputs=inputs)
+
+
+def corrected(
+    old: Record,
+    study: Study,
+    options: Options,
+    reason: str,
+    sources: Sequence[Source] = (),
+    path: Path | None = None,
+) -> AmendmentReport:
+    """The report, with its new record. The study has the old record's names and scales."""
     log = amending.corrections(old, study, reason)
-    sealed = Record.of(found.to_dict(), study, unchanged, sources, protocol, log)
-    found, content = (
-        replace(found, corrections=list(map(Correction.of, log))),
-        recording.written(sealed, path),
-    )
+    if options.report.anonymize and not old.options.report.anonymize:
+        named, (study, options) = study, anonymized_study(study, options)
+        log = neutral_log(log, named, study)
+    found = results_as_in(old, study, options)
+    if isinstance(found, StoppedWorksheet):
+        return report_of(found, log)
+    sealed = Record.of(found.to_dict(), study, options, sources, old.protocol, log)
+    return replace(report_of(found, log), record=recording.written(sealed, path))
+
+
+_Results = Worksheet | StoppedWorksheet | Summary | VariablesSummary
+
+
+def results_as_in(record: Record, study: Study, options: Options) -> _Results:
+    """By the command and the protocol that the record was made with."""
+    protocol = record.protocol
+    if record.content["command"] == "worksheet" and protocol is not None:
+        return worksheet(study.only_ratings(), protocol, options)
+    result = result_of(study, options, protocol)
+    if isinstance(result, VariablesResult):
+        return result.whole_overview()
+    return result.whole_summary()
+
+
+def report_of(found: _Results, log: Sequence[Json]) -> AmendmentReport:
+    if isinstance(found, StoppedWorksheet):
+        return StoppedWorksheetReport.of(found)
+    found = replace(found, corrections=list(map(Correction.of, log)))
     if isinstance(found, VariablesSummary):
-        return AmendedVariablesReport.of(found, inputs, content)
-    kind = WorksheetReport if isinstance(found, Worksheet) else AmendedAnalysisReport
-    return kind.of(found, inputs, content)
+        return AmendedVariablesReport.of(found)
+    return (WorksheetReport if isinstance(found, Worksheet) else AmendedAnalysisReport).of(found)

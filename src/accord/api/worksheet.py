@@ -10,7 +10,6 @@ from accord.api.shown import Report
 from accord.model.errors import RepeatedRatingError
 from accord.model.keywords import FilePath, WorksheetKeywords
 from accord.model.options import Options
-from accord.model.ratings import Ratings
 from accord.model.study import Study
 from accord.present.blocks import Document
 from accord.present.worksheet import describe_stop, describe_worksheet
@@ -40,20 +39,17 @@ class StoppedWorksheetReport(Report, StoppedWorksheet):
         return describe_stop(self)
 
 
-def worked(
-    data: object, protocol: Protocol, options: Options
-) -> tuple[Worksheet, Ratings] | StoppedWorksheet:
+def read_units(data: object, protocol: Protocol, options: Options) -> Study | StoppedWorksheet:
+    """The ratings on the protocol's categories, unless the worksheet stops before it has them."""
     if stop := sheet.protocol_stop(protocol):
         return sheet.stopped([stop])
     terms = protocol.terms()
     try:
-        ratings = load("worksheet", data, options.updated(categories=terms.names))
+        return Study.of(load("worksheet", data, options.updated(categories=terms.names)))
     except RepeatedRatingError as error:
         cause = "" if options.report.anonymize else f" {error.cause}"
         repeated = sheet.Condition("repeated-units", f"A unit is repeated.{cause}")
-        return sheet.stopped([*sheet.design_stops(terms), repeated])
-    found = sheet.worksheet(ratings, protocol, options)
-    return found if isinstance(found, StoppedWorksheet) else (found, ratings)
+        return sheet.stopped([*sheet.design_stops(terms.design, terms.plan), repeated])
 
 
 @documented("worksheet")
@@ -93,18 +89,21 @@ def worksheet(
     parsed, _ = parse_for("worksheet", options, data)
     path, data = recording.record_path(record), held(data)
     frozen, sources = Protocol.read(recording.one_file(protocol)), files_of(data)
-    outcome, inputs = worked(data, frozen, parsed), paths_of(sources, protocol)
-    if isinstance(outcome, StoppedWorksheet):
-        files, own = (
-            [] if parsed.report.anonymize else list(map(str, each))
-            for each in (paths_of(sources), paths_of(None, protocol))
-        )
-        stop = sheet.with_command(outcome, files or ["FILE"], own[0] if own else "PROTOCOL", parsed)
-        return StoppedWorksheetReport.of(stop, inputs)
-    found, ratings = outcome
-    if not record:
-        return WorksheetReport.of(found, inputs)
-    sealed = Record.of(
-        found.to_dict(), *recording.as_recorded(Study.of(ratings), parsed), sources, frozen
+    read, inputs = read_units(data, frozen, parsed), paths_of(sources, protocol)
+    if isinstance(read, StoppedWorksheet):
+        stop = read
+    else:
+        study, recorded = recording.as_recorded(read, parsed)
+        found = sheet.worksheet(study.only_ratings(), frozen, recorded)
+        if isinstance(found, Worksheet):
+            sealed = record and Record.of(found.to_dict(), study, recorded, sources, frozen)
+            return WorksheetReport.of(
+                found, inputs, recording.written(sealed, path) if sealed else None
+            )
+        stop = found
+    files, own = (
+        [] if parsed.report.anonymize else list(map(str, each))
+        for each in (paths_of(sources), paths_of(None, protocol))
     )
-    return WorksheetReport.of(found, inputs, recording.written(sealed, path))
+    stop = sheet.with_command(stop, files or ["FILE"], own[0] if own else "PROTOCOL", parsed)
+    return StoppedWorksheetReport.of(stop, inputs)

@@ -60,7 +60,6 @@ class AmbiguityError(InputError):
         super().__init__(cause, hint)
         self.question = question
         self.readings = tuple(islice(readings, MOST_READINGS))
-        self.columns: tuple[str, ...] = ()  # of the table in doubt, for a page to offer
 
     def __str__(self) -> str:
         lines = [self.cause, self.question] if self.readings else [self.cause]
@@ -76,6 +75,13 @@ class RepeatedRatingError(AmbiguityError):
     def __init__(self, cause: str, readings: Iterable[Reading], item: str) -> None:
         super().__init__(cause, readings, question="What do two ratings of one item mean?")
         self.item = item
+
+
+class DoubtfulLabelError(AmbiguityError):
+    """A label may be an answer, a gap or a typo. `place` says where it first stands."""
+
+    label: str
+    place: str
 
 
 class UnknownOrderError(AmbiguityError):

@@ -207,7 +207,7 @@ class WorksheetKeywords(_Source, _Raters, _Anonymize):
     pass
 
 
-class AmendKeywords(_Reading, _Design, _Dropping, _Codebook):
+class AmendKeywords(_Reading, _Design, _Dropping, _Codebook, _Anonymize):
     pass
 
 

@@ -4,12 +4,24 @@ from collections.abc import KeysView
 from datetime import date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, StringConstraints
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+)
 
 from accord.model.fields import Json
 from accord.model.scale import tidy
 
 Written = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+def _none_if_blank(value: object) -> object:
+    return None if value == "" else value
 
 
 class _Part(BaseModel):
@@ -58,7 +70,7 @@ class Terms(_Part):
     setting: Written
     exclusions: Written
     source: Written
-    source_timestamp: datetime
+    source_timestamp: Annotated[datetime | None, BeforeValidator(_none_if_blank)] = None
     decision: Written
     reviewer: Written
     approved: date

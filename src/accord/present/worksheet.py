@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from accord.model.coefficients import title_of
 from accord.model.messages import Message
-from accord.model.terms import FrozenTerms
+from accord.model.terms import Design, FrozenTerms, Plan
 from accord.present import common
 from accord.present.blocks import (
     Block,
@@ -19,6 +19,7 @@ from accord.present.blocks import (
     Text,
     count,
     document,
+    joined,
 )
 from accord.present.corrections import corrections_section
 from accord.present.paragraph import worksheet_paragraph
@@ -53,7 +54,7 @@ def describe_worksheet(result: Worksheet) -> Document:
     sections = [
         Section("Result", list(_retained(result))),
         corrections_section(result.corrections, "randolph", _TITLE),
-        Section("Protocol", _protocol(result.protocol)),
+        protocol_section(result.protocol),
         Section("Counts", [_counts(result)]),
         Section("The arithmetic", [_steps(result)]),
         Section("Controls", [_controls(result.controls), Text(attested, True, "aside")]),
@@ -99,22 +100,27 @@ def _retained(result: Worksheet) -> Iterator[Block]:
     )
 
 
-def _protocol(terms: FrozenTerms) -> list[Block]:
+def protocol_section(terms: FrozenTerms) -> Section:
     facts = {
         "Construct": terms.construct_,
         "Unit": terms.unit,
+        "Size": f"{terms.units:,} units, {terms.ratings_per_unit} ratings each",
         "Rubric version": terms.rubric_version,
         "Observers": terms.observers,
         "Safeguards": terms.safeguards,
         "Setting": terms.setting,
         "Exclusions": terms.exclusions,
         "Source": terms.source,
-        "Extracted": terms.source_timestamp.isoformat(),
+        "Extracted": terms.source_timestamp.isoformat()
+        if terms.source_timestamp
+        else "Not yet, when the protocol was frozen",
         "Decision": terms.decision,
         "Reviewer": terms.reviewer,
         "Approved": terms.approved.isoformat(),
         "Clients' views": terms.stakeholder_views,
+        "Design": _design(terms.design),
         "Quotas": terms.design.quota_justification,
+        "Plan": _plan(terms.plan),
         "Frozen": terms.frozen_at,
         "Seal": terms.sha256,
     }
@@ -123,10 +129,29 @@ def _protocol(terms: FrozenTerms) -> list[Block]:
         [f"{each.name} (planned view)", each.definition, each.rationale]
         for each in terms.plan.extra_categories
     ]
-    return [
+    blocks: list[Block] = [
         Facts([(name, text) for name, text in facts.items() if text], brief=True),
         Table("", ["Category", "Definition", "Rationale"], rows, True, [1, 2]),
     ]
+    return Section("Protocol", blocks)
+
+
+def _design(design: Design) -> str:
+    said = (
+        "Independent units" if design.independent_units else "Repeated or clustered units",
+        "independent observers" if design.independent_observers else "observers not independent",
+        "ordered categories" if design.ordered_categories else "unordered categories",
+        "adjudicated" if design.adjudicated else "not adjudicated",
+        "quotas" if design.quotas else "no quotas",
+        "inference needed" if design.inference_needed else "no inference needed",
+    )
+    return "; ".join(said)
+
+
+def _plan(plan: Plan) -> str:
+    weights = f", with {plan.weights} weights" if plan.weights else ""
+    beside = f"; beside it {joined(map(title_of, plan.comparators))}" if plan.comparators else ""
+    return title_of(plan.primary) + weights + beside
 
 
 def _counts(result: Worksheet) -> Table:

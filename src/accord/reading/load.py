@@ -96,7 +96,6 @@ def read_study(data: Any, request: Request, extra: Mapping[str, Any], purpose: P
     except AmbiguityError as error:
         if isinstance(error, RepeatedRatingError) and not plan.is_reshaped:
             error = explained(error, Draft(table, request), plan)
-        error.columns = tuple(filter(None, table.headings))
         if bounds_among(table.headings):
             error.hint = _FOR_REGIONS
         raise error from None

@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from accord.model.codebook import Entry
-from accord.model.options import DEFAULTS, DesignOptions, Options, ReadOptions
+from accord.model.options import DEFAULTS, DesignOptions, Options, ReadOptions, parse_merge
 from accord.model.plan import Numbers, Variable
+from accord.model.scale import find
 
 
 class Request(NamedTuple):
@@ -47,7 +48,7 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         numbers = "measurements"
     variable = Variable(
         "",
-        scale.categories,
+        _with_merged_labels(scale.categories, scale.merge),
         scale.missing,
         scale.multi_label,
         "occurrences" if occurrences else numbers,
@@ -56,7 +57,10 @@ def request_of(options: Options, command: str = "analyze") -> Request:
     reading = options.reading
     if scale.codebook and not (reading.variables or reading.label):
         reading = replace(reading, variables=tuple(entry.variable for entry in scale.codebook))
-    codebook = scale.entries if scale.codebook or scale.define else ()
+    codebook = tuple(
+        replace(entry, categories=_with_merged_labels(entry.categories, scale.merge))
+        for entry in (scale.entries if scale.codebook or scale.define else ())
+    )
     takes_scores = command in _TAKE_SCORES and estimation.takes_scores and not scale.merge
     return Request(
         reading,
@@ -69,3 +73,14 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         takes_scores and options.task.method not in ("majority", "dawid-skene"),
         command in _LIST_ITEMS,
     )
+
+
+def _with_merged_labels(
+    declared: tuple[str, ...] | None, merges: tuple[str, ...]
+) -> tuple[str, ...] | None:
+    """A label that is merged into a declared category is allowed too, and stands beside it."""
+    for members, name in map(parse_merge, merges):
+        if declared and (place := find(name, declared)) is not None:
+            others = [label for label in members if find(label, declared) is None]
+            declared = (*declared[:place], *others, *declared[place:])
+    return declared

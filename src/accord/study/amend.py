@@ -43,7 +43,7 @@ def options_for_amending(record: Record, given: Options) -> Options:
             )
     if options.report.anonymize:
         changes = dict.fromkeys(_NAMES_OF_COLUMNS) | changes
-    if "parts" in record.content or _takes_any_number(record):
+    if "parts" in record.content or record.takes_any_number(record.content["categories"]):
         return options.updated(**changes)
     scale = record.scale
     members = sorted({member for each in scale.sets or () for member in each})
@@ -60,7 +60,7 @@ def on_recorded_scale(study: Study, record: Record) -> Study:
         return replace(study, plan=replace(study.plan, measured=measured)).measured_as_planned()
     ratings = study.only_ratings()
     ratings = ratings.as_measured() if record.scale.measured else ratings
-    if record.scale.sets is None and not _takes_any_number(record):
+    if record.scale.sets is None and not record.takes_any_number(record.content["categories"]):
         ratings = replace(ratings, scale=record.scale)
     weights = record.content["categories"].get("weights")
     receipt = replace(ratings.receipt, variable=replace(ratings.receipt.variable, weights=weights))
@@ -82,13 +82,6 @@ def _refuse_other_scales(study: Study, earlier: Study) -> None:
             "keep the variables as they were. If the record is anonymized, give "
             f"{option('codebook')} again.",
         )
-
-
-def _takes_any_number(record: Record) -> bool:
-    scale = record.scale
-    return scale.measured or (
-        record.options.numeric and scale.values is not None and not scale.declared
-    )
 
 
 def raters_to_name(study: Study, record: Record) -> tuple[str, ...] | None:
@@ -149,7 +142,7 @@ def corrections(record: Record, study: Study, reason: str) -> list[dict[str, Any
     entry = {
         "at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         "reason": reason.strip(),
-        "earlier_record": content_hash(content["seal"]),
+        "earlier_record": record.fingerprint,
         "earlier_sources": content["sources"],
         "earlier_results": _main_results(content["results"]),
         "matched_by": "item id" if has_ids else "row order",

@@ -6,17 +6,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from accord.model.coefficients import COEFFICIENTS, own_name
 from accord.model.errors import InputError, OptionError, listing, quote
 from accord.model.messages import command, option
 from accord.model.options import ORDERED_WEIGHTS, Options
-from accord.model.scale import fold, tidy
+from accord.model.scale import fold, number_of, tidy
 from accord.model.terms import FrozenTerms, Terms
 from accord.reading.sources.source import Source
 from accord.study.storage import content_hash
@@ -25,8 +23,17 @@ FORMAT = 1
 _MOST_BYTES = 4 * 2**20
 
 
+class Problem(NamedTuple):
+    place: tuple[str | int, ...]  # the keys that lead to it, such as ("categories", 0, "name")
+    fault: str
+
+    def __str__(self) -> str:
+        keys = "".join(f" {key + 1}:" if isinstance(key, int) else f".{key}" for key in self.place)
+        return f"{keys[1:].replace(':.', ': ').removesuffix(':')} {self.fault}"
+
+
 class ProtocolError(InputError):
-    def __init__(self, problems: list[str]) -> None:
+    def __init__(self, problems: list[Problem]) -> None:
         listed = "".join(f"\n  - {problem}" for problem in problems)
         super().__init__(f"The protocol is not complete:{listed}", "correct these, then freeze it.")
         self.problems = problems
@@ -89,10 +96,13 @@ class Protocol:
         """What the protocol says. Refuses with every problem at once."""
         given = {key: value for key, value in self.content.items() if key != "seal"}
         problems = list(_inconsistencies(given))
+        if self.state == "unfrozen":  # one that is sealed must always open
+            problems += _numbers_for_dates(given)
         try:
             terms = Terms.model_validate(given)
         except ValidationError as error:
-            raise ProtocolError([*map(_in_words, error.errors()), *problems]) from None
+            found = [*map(_in_words, error.errors()), *problems]
+            raise ProtocolError(list(dict.fromkeys(found))) from None
         if problems:
             raise ProtocolError(problems)
         return terms
@@ -174,16 +184,20 @@ _EXPECTED = {
 }
 
 
-def _in_words(error: Any) -> str:
-    place = "".join(
-        f" {part + 1}" if isinstance(part, int) else f".{part}" for part in error["loc"]
-    )
+def _in_words(error: Any) -> Problem:
     fault = _EXPECTED.get(error["type"].split("_")[0], "is not valid")
     if error["type"] == "string_too_short":
         fault = "is empty"
     elif error["type"] == "greater_than_equal":
         fault = f"must be {error['ctx']['ge']} or more"
-    return f"{re.sub(r'([0-9])[.]', lambda m: m[1] + ': ', place[1:])} {fault}"
+    return Problem(error["loc"], fault)
+
+
+def _numbers_for_dates(given: dict[str, Any]) -> Iterator[Problem]:
+    """pydantic would take 05012026 for that many seconds since 1970."""
+    for key, kind in (("source_timestamp", "datetime"), ("approved", "date")):
+        if number_of(str(given.get(key)).strip()) is not None:
+            yield Problem((key,), _EXPECTED[kind])
 
 
 def _listed(table: Any, key: str) -> list[Any]:
@@ -191,27 +205,31 @@ def _listed(table: Any, key: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _inconsistencies(given: dict[str, Any]) -> Iterator[str]:
+def _inconsistencies(given: dict[str, Any]) -> Iterator[Problem]:
     """Read from the raw content, so that they are listed beside whatever else is wrong."""
     plan, categories = given.get("plan"), _listed(given, "categories")
     if isinstance(count := given.get("category_count"), int) and count != len(categories):
-        yield f"category_count (K) is {count}, but {len(categories)} categories are defined"
-    every = [*categories, *_listed(plan, "extra_categories")]
-    names = [fold(str(each.get("name", ""))) for each in every if isinstance(each, dict)]
-    for name in dict.fromkeys(n for place, n in enumerate(names) if n and n in names[:place]):
-        yield f"two categories are named {quote(name)}"
+        fault = f"(K) is {count}, but {len(categories)} categories are defined"
+        yield Problem(("category_count",), fault)
+    seen = set()
+    for keys, listed in (
+        (("categories",), categories),
+        (("plan", "extra_categories"), _listed(plan, "extra_categories")),
+    ):
+        for number, each in enumerate(listed):
+            name = fold(str(each.get("name", ""))) if isinstance(each, dict) else ""
+            if name and name in seen:
+                fault = f"is taken: two categories are named {quote(name)}"
+                yield Problem((*keys, number, "name"), fault)
+            seen.add(name)
     if not isinstance(plan, dict):
         return
     for named in [plan.get("primary"), *_listed(plan, "comparators")]:
         if isinstance(named, str) and named and named not in COEFFICIENTS:
-            yield f"plan names the coefficient {quote(named)}; known are {', '.join(COEFFICIENTS)}"
-    design = given.get("design")
-    if weights := plan.get("weights"):
-        if weights not in ("nominal", *ORDERED_WEIGHTS):
-            yield f"plan.weights must be empty or one of {', '.join(ORDERED_WEIGHTS)}"
-        elif (
-            weights != "nominal"
-            and isinstance(design, dict)
-            and not design.get("ordered_categories")
-        ):
-            yield "plan.weights needs design.ordered_categories = true"
+            fault = f"names the coefficient {quote(named)}; known are {', '.join(COEFFICIENTS)}"
+            yield Problem(("plan",), fault)
+    design, weights = given.get("design"), plan.get("weights") or "nominal"
+    if weights not in ("nominal", *ORDERED_WEIGHTS):
+        yield Problem(("plan", "weights"), f"must be empty or one of {', '.join(ORDERED_WEIGHTS)}")
+    elif weights != "nominal" and isinstance(design, dict) and not design.get("ordered_categories"):
+        yield Problem(("plan", "weights"), "need a design with ordered categories")

@@ -147,6 +147,11 @@ class Record:
             errors="backslashreplace"
         )
 
+    @property
+    def fingerprint(self) -> str:
+        """The hash of all its seals, by which a later record names it."""
+        return content_hash(self.content.get("seal"))
+
     def broken_seals(self) -> list[str]:
         seal = self.content.get("seal")
         if not isinstance(seal, dict):
@@ -190,6 +195,11 @@ class Record:
     @property
     def scale(self) -> Scale:
         return StoredScale.model_validate(self.content["categories"]).scale()
+
+    def takes_any_number(self, scale: dict[str, Any]) -> bool:
+        """Whether a correction on this stored scale may bring a value that it does not list."""
+        are_values = self.options.numeric and scale["values"] is not None and not scale["declared"]
+        return bool(scale.get("measured") or are_values)
 
     @property
     def holds_ratings(self) -> bool:

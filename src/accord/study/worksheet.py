@@ -10,7 +10,6 @@ import numpy as np
 
 from accord.analysis.analysis import Analysis
 from accord.analysis.notes import disclosures
-from accord.analysis.prepare import anonymized
 from accord.analysis.primary import FROM_PROTOCOL
 from accord.model.coefficients import title_of
 from accord.model.errors import LimitError, listing, quote
@@ -20,7 +19,7 @@ from accord.model.options import DEFAULTS, Options, arguments_for
 from accord.model.ratings import Ratings
 from accord.model.receipt import UNRATED_ITEMS, Note
 from accord.model.scale import Scale
-from accord.model.terms import Terms
+from accord.model.terms import Design, Plan, Terms
 from accord.results.common import HowRead, Primary
 from accord.results.worksheet import (
     Arithmetic,
@@ -94,10 +93,9 @@ def protocol_stop(protocol: Protocol) -> Condition | None:
     )
 
 
-def design_stops(terms: Terms) -> Iterator[Condition]:
-    design = terms.design
+def design_stops(design: Design, plan: Plan) -> Iterator[Condition]:
     if design.ordered_categories:
-        weights = "" if terms.plan.weights else "--weights linear"
+        weights = "" if plan.weights else "--weights linear"
         yield Condition("ordered-categories", "The categories are ordered.", weights)
     if not design.independent_units:
         yield Condition(
@@ -113,16 +111,16 @@ def design_stops(terms: Terms) -> Iterator[Condition]:
         yield Condition(
             "inference-needed", "The decision needs inference: an interval or a test.", ""
         )
-    if terms.plan.primary != "randolph":
+    if plan.primary != "randolph":
         yield Condition(
-            "other-primary", f"The primary coefficient is {title_of(terms.plan.primary)}.", ""
+            "other-primary", f"The primary coefficient is {title_of(plan.primary)}.", ""
         )
 
 
 def departures(terms: Terms, ratings: Ratings, options: Options) -> list[Note]:
     """What an analysis under this protocol must say, where the worksheet would stop."""
     notes = [PROTOCOL_TEXT_STAYS] * options.report.anonymize
-    unhandled = (stop for stop in design_stops(terms) if stop.analyze is None)
+    unhandled = (stop for stop in design_stops(terms.design, terms.plan) if stop.analyze is None)
     notes += [Note(s.code, f"The protocol says: {s.message}", method=s.message) for s in unhandled]
     off_plan = int(ratings.frequency @ (ratings.rows.size != terms.ratings_per_unit))
     if ratings.item_count != terms.units or off_plan:
@@ -148,10 +146,8 @@ def _controls(outcomes: dict[int, Outcome]) -> list[Control]:
 def worksheet(
     ratings: Ratings, protocol: Protocol, options: Options
 ) -> Worksheet | StoppedWorksheet:
-    """`ratings` must be on the protocol's categories."""
+    """`ratings` must be on the protocol's categories, and anonymized if that was asked for."""
     terms = protocol.sealed_terms()
-    if options.report.anonymize:
-        ratings, options = anonymized(ratings, options)
     if ratings.item_count * len(ratings.scale) > MOST_CELLS:
         raise LimitError(
             f"A worksheet shows every count, and is limited to {MOST_CELLS:,} of them.",
@@ -159,7 +155,7 @@ def worksheet(
         )
     units = _units(ratings)
     outcomes, stops = _check_counts(units, ratings, terms)
-    if stops := [*design_stops(terms), *stops]:
+    if stops := [*design_stops(terms.design, terms.plan), *stops]:
         return replace(stopped(stops, outcomes), protocol=terms)
     planned = tuple(dict.fromkeys(("randolph", *terms.plan.comparators)))
     analysis = Analysis(ratings, DEFAULTS.updated(coefficient=planned))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Mapping
 
-from accord.model.errors import AmbiguityError, InputError, Reading, counted, quote
+from accord.model.errors import DoubtfulLabelError, InputError, Reading, counted, quote
+from accord.model.options import join_list
 from accord.model.plan import Variable
 from accord.model.scale import fold, number_of, tidy, values_of
 
@@ -29,9 +30,12 @@ _MOST_LISTED_CATEGORIES = 60
 class LabelError(InputError):
     """A fault in one spelling. Whoever knows where that stands adds the place."""
 
-    def __init__(self, spelling: str, fault: str, hint: str = "", *, may_be_gap: bool = True):
+    def __init__(
+        self, spelling: str, fault: str, hint: str = "", *, may_be_gap: bool = True, meant: str = ""
+    ):
         super().__init__(f"The label {quote(tidy(spelling))} {fault}", hint)
         self.spelling, self.fault, self.may_be_gap = spelling, fault, may_be_gap
+        self.meant = meant  # the declared category for which it may be a typo
 
     def at(
         self, place: str, used: Mapping[str, int] | None = None, variable: Variable | None = None
@@ -53,7 +57,17 @@ class LabelError(InputError):
                 options["weights"] = "quadratic"
             readings.append(Reading("It is an answer.", options))
         question = f"Is {quote(label)} an answer, or does it mean 'not rated'?"
-        return AmbiguityError(cause, readings, question=question, hint=self.hint)
+        if self.meant and cells and variable.multi_label is None:
+            readings.insert(0, respelling(label, self.meant, cells))
+            question = f"Is {quote(label)} a typo?"
+        error = DoubtfulLabelError(cause, readings, question=question, hint=self.hint)
+        error.label, error.place = label, place
+        return error
+
+
+def respelling(typo: str, meant: str, cells: int) -> Reading:
+    said = f"Use {quote(meant)} for it, in {counted(cells, 'cell')}."
+    return Reading(said, {"merge": [f"{join_list([typo])}={meant}"]})
 
 
 def means_missing(folded: str) -> bool:

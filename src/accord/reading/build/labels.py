@@ -234,6 +234,7 @@ def _declared_place(text: str, places: list[int], scale: Scale) -> int:
         f"is not one of the declared categories ({listing(scale.categories)})."
         + (f" Did you mean {quote(folded[close[0]])}?" if close else ""),
         "or correct the cell.",
+        meant=folded[close[0]] if close and number_of(close[0]) is None else "",
     )
 
 
