@@ -17,6 +17,7 @@ from accord.model.scale import find
 from accord.model.study import Part, Study
 from accord.present.blocks import Document
 from accord.present.comparison import describe_comparison
+from accord.reading.sources.source import Source
 from accord.results.comparison import Comparison
 from accord.study.storage import RECORD_MARK
 
@@ -91,7 +92,7 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
         str(name if name is not None else own[0].name if own else f"round {number}")
         for number, ((name, _), own) in enumerate(zip(read, files, strict=True), 1)
     ]
-    stored = {n: own[0] for n, own in enumerate(files) if own and RECORD_MARK in own[0].head(4096)}
+    stored = {n: own[0] for n, own in enumerate(files) if own and is_record(own[0])}
     recorded: dict[int, Round] = {}
     if stored:
         from accord.api.recorded_rounds import recorded_rounds
@@ -109,6 +110,10 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
         for path in paths_of(own, options.get("weights"), options.get("codebook"))
     ]
     return ComparisonReport.of(compared(found, parsed), inputs)
+
+
+def is_record(source: Source) -> bool:
+    return RECORD_MARK in source.head(4096)
 
 
 def _groups_as_rounds(whole: Round) -> list[Round]:

@@ -88,9 +88,8 @@ def judge(
     """
     parsed, extra = parse_for("judge", options, data)
     models = list(map(text_of, [model] if isinstance(model, (str, Integral, int)) else model))
-    if named := parsed.reading.raters:
-        parsed = parsed.updated(raters=tuple(dict.fromkeys([*named, *models])))
-    study = _read(data := held(data), models, parsed, extra)
+    parsed = with_models(parsed, models)
+    study = read_with_models(data := held(data), models, parsed, extra)
     found = scorecard(study, models, as_number("epsilon", epsilon), parsed)
     inputs, (first, *others) = (
         paths_of(data, options.get("weights"), options.get("codebook")),
@@ -101,7 +100,15 @@ def judge(
     return JudgeReport(**vars(found) | vars(first), inputs=inputs)
 
 
-def _read(data: object, models: list[str], options: Options, extra: Mapping[str, Any]) -> Study:
+def with_models(options: Options, models: list[str]) -> Options:
+    """A list of the raters who count need not repeat the models."""
+    named = options.reading.raters
+    return options.updated(raters=tuple(dict.fromkeys([*named, *models]))) if named else options
+
+
+def read_with_models(
+    data: object, models: list[str], options: Options, extra: Mapping[str, Any]
+) -> Study:
     """Who is a model and who is human also answers any question about who is a rater."""
     if options.reading.raters:
         return load_study("judge", data, options, extra)

@@ -30,14 +30,12 @@ class ReconcileResult(Shown):
     def __init__(self, found: ConflictList) -> None:
         self._found = found
         # A set takes several labels, which no list can offer.
-        self._choices = {
+        self.choices = {
             own.name: () if own.ratings.scale.sets else choices(own) for own in found.variables
         }
 
     def __getstate__(self) -> dict[str, object]:
-        return {
-            name: getattr(self, name) for name in ("conflicts", "summary", "inputs", "_choices")
-        }
+        return {name: getattr(self, name) for name in ("conflicts", "summary", "inputs", "choices")}
 
     @cached_property
     def conflicts(self) -> "pl.DataFrame":
@@ -97,7 +95,7 @@ class ReconcileResult(Shown):
         from accord.present.spreadsheet import csv_bytes
 
         if suffix == ".xlsx":
-            return conflict_workbook(self.conflicts, self._choices)
+            return conflict_workbook(self.conflicts, self.choices)
         return csv_bytes(self.conflicts) if suffix == ".csv" else super().render(suffix)
 
     def _may_be_replaced(self, suffix: str) -> bool:

@@ -43,6 +43,11 @@ class Message(str):
         message.template = template
         return message
 
+    @property
+    def options(self) -> list[str]:
+        """Those that it names."""
+        return [name for kind, name, _ in _MENTION.findall(self.template) if kind == "option"]
+
     def worded(self, voice: Voice) -> str:
         return _worded(self.template, voice)
 

@@ -115,7 +115,7 @@ class Headline(NamedTuple):
 class Text(NamedTuple):
     text: str
     brief: bool = False  # also in the terminal's short report
-    style: str = ""  # "aside", "draft", "command", or "before-command"
+    style: str = ""  # "aside", "draft", "help", "command", or "before-command"
     advice: str | None = None
 
 

@@ -34,6 +34,7 @@ def fragment(
     plots: bool = True,
     brief: bool = False,
     level: int = 1,
+    fewest_in_contents: int = _FEWEST_IN_CONTENTS,
 ) -> Markup:
     def svg(plot: Plot) -> Markup:
         from accord.present.plots import inline_svg
@@ -49,7 +50,7 @@ def fragment(
         .render(
             document=document,
             brief=brief,
-            has_contents=not brief and len(document.sections) >= _FEWEST_IN_CONTENTS,
+            has_contents=not brief and len(document.sections) >= fewest_in_contents,
             level=level,
             svg=svg,
             with_blanks=with_blanks,

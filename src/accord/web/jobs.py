@@ -1,15 +1,20 @@
-"""Runs work off the event loop, and lets the page ask how far it is."""
+"""Runs work off the event loop, tells the page how far it is, and stops it when nobody waits."""
 
+import asyncio
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
 
 from accord.model import progress
-from accord.model.errors import AccordError
 
 T = TypeVar("T")
+
+
+class StoppedError(Exception):
+    """No AccordError, since a study of several variables outlives one of those."""
 
 
 @dataclass
@@ -21,7 +26,7 @@ class _Job:
 
     def hear(self, task: str, done: int, total: int | None) -> None:
         if self.stopped:
-            raise AccordError("Stopped.")
+            raise StoppedError
         self.task, self.done, self.total = task, done, total
 
 
@@ -31,23 +36,30 @@ class Jobs:
     def __init__(self) -> None:
         self._running: dict[str, _Job] = {}
 
-    async def run(self, name: str, work: Callable[[], T]) -> T:
+    async def run(self, name: str, work: Callable[[], T], request: Request) -> T:
+        """The request's body must have been read."""
         job = self._running[name] = _Job()
 
         def tracked() -> T:
             with progress.listening(job.hear):
                 return work()
 
+        async def stop_when_the_page_hangs_up() -> None:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+            job.stopped = True
+
+        watch = asyncio.create_task(stop_when_the_page_hangs_up())
         try:
             return await run_in_threadpool(tracked)
         finally:
+            watch.cancel()
             self._running.pop(name, None)
 
-    def state(self, name: str) -> dict[str, object]:
-        return asdict(self._running.get(name, _Job()))
-
-    def stop(self, name: str) -> None:
-        self._running.get(name, _Job()).stopped = True
+    def state(self, name: str) -> dict[str, object] | None:
+        if (job := self._running.get(name)) is None:
+            return None
+        return {"task": job.task, "done": job.done, "total": job.total}
 
     def stop_all(self) -> None:
         for job in self._running.values():

@@ -1,6 +1,5 @@
 """A plan in the making: the user's request, and the columns that have a role so far."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -27,11 +26,13 @@ UNNAMED_ROWS = Reading(
 class Draft:
     def __init__(self, table: Table, request: Request) -> None:
         self.table, self.request, self.options = table, request, request.reading
-        self.columns, seen = [], Counter[str]()
-        for index, cells in enumerate(_without_slips(without_likely_footer(table))):
-            seen[name := table.name(index)] += 1
-            name += f" ({seen[name]})" * (seen[name] > 1)  # so that an option can name it
-            self.columns.append(Column(index, name, table.headings[index], cells, request.variable))
+        sample = zip(
+            table.distinct_names(), _without_slips(without_likely_footer(table)), strict=True
+        )
+        self.columns = [
+            Column(index, name, table.headings[index], cells, request.variable)
+            for index, (name, cells) in enumerate(sample)
+        ]
         self.roles: dict[int, ColumnRole] = {}
         self.plan = Plan(
             variables=(request.variable,),

@@ -65,7 +65,7 @@ def _marks(data: Any, options: ReadOptions) -> Marks:
         receipt = Receipt("long", "brat", tuple(own.resolve().name for own in given))
         return exported.as_marks(receipt, options.question, "all items")
     sources = sources_of(data) or []
-    opened = [_opened(source, options) for source in sources] or [_in_memory(data)]
+    opened = [open_marks(source, options) for source in sources] or [_in_memory(data)]
     names = _distinct(
         [PurePath(own.name).stem for own in sources], [own.content for own in sources]
     ) or ["data"]
@@ -99,7 +99,7 @@ def _tool_of(records: Any) -> str | None:
     return tool.name if tool else "doccano" if doccano.is_export(records) else None
 
 
-def _opened(source: Source, options: ReadOptions) -> Table | Records:
+def open_marks(source: Source, options: ReadOptions) -> Table | Records:
     if source.name.lower().endswith(".zip"):
         raise InputError(f"{source.title} is an archive.", "unzip it, and give the files in it.")
     if source.name.endswith(".ann"):

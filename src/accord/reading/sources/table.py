@@ -1,6 +1,7 @@
 """A table from any source: its headings, its first rows as text, and all its rows in batches."""
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -78,6 +79,14 @@ class Table:
 
     def name(self, index: int) -> str:
         return self.headings[index] or f"{'r' if self.is_array else 'column '}{index + 1}"
+
+    def distinct_names(self) -> list[str]:
+        """A heading that recurs gets a number, so that an option can name each column."""
+        names, seen = [], Counter[str]()
+        for index in range(len(self.headings)):
+            seen[name := self.name(index)] += 1
+            names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        return names
 
     def whole(self) -> "pl.DataFrame":
         import polars as pl

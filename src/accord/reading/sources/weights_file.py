@@ -12,15 +12,19 @@ from accord.reading.sources.source import Source
 
 
 def read_weights(path: str) -> WeightMatrix:
-    from accord.reading.sources.files import open_file
-    from accord.reading.sources.sheet import Sheet
-
     if not os.path.isfile(path):
         raise OptionError(
             f"{option('weights')} names {quote(path)}, which is neither a family nor a file.",
             f"use one of {listing(WEIGHTS, 12)}.",
         )
-    sheet = open_file(Source.at(Path(path)), ReadOptions(), FilePlan())
+    return matrix_in(Source.at(Path(path)))
+
+
+def matrix_in(source: Source) -> WeightMatrix:
+    from accord.reading.sources.files import open_file
+    from accord.reading.sources.sheet import Sheet
+
+    sheet = open_file(source, ReadOptions(), FilePlan())
     if not isinstance(sheet, Sheet):
         raise OptionError("A matrix of weights must be a text file, a workbook or a list of rows.")
     table = sheet.table(None, 0)

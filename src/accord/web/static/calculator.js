@@ -1,34 +1,59 @@
-import { connect, forgetAnswers, form, rememberAnswer, setField, showEntry } from "./ratings.js";
+import { exampleFile, onDrop } from "./attachments.js";
+import { connectCheck } from "./check.js";
+import { choices, choose, request, task } from "./choices.js";
+import { conflictList } from "./conflicts.js";
+import { freeCounts } from "./counts.js";
+import { button, byId, paint, setValue } from "./dom.js";
+import { connectEntry, useFiles } from "./entry.js";
+import { connectFields } from "./fields.js";
+import { connectOutcome } from "./outcome.js";
+import { addView, change, page, redraw, startWith, state } from "./store.js";
 
-const useSeen = document.getElementById("use-seen");
-let seen = [];
+startWith({ name: "", lastExample: "" });
+let conflicts = null;
 
-const calculate = connect("/api/analyze", (result) => {
-  seen = result.categories;
-  useSeen.hidden = false;
-});
-
-useSeen.addEventListener("click", () => {
-  rememberAnswer("categories", seen.join("\n"));
-  form.dataset.unordered = "yes";
-  form.elements.categories.focus();
-});
-
-let lastExample = "";
-for (const button of document.querySelectorAll("[data-example]")) {
-  button.addEventListener("click", () => {
-    const own = form.elements.pasted.value;
-    if (own.trim() && own !== lastExample && !confirm("Replace what you pasted with the example?")) return;
-    const { pasted, ...options } = JSON.parse(button.dataset.example);
-    forgetAnswers();
-    for (const field of form.querySelectorAll("details [name]")) {
-      if (field.type === "checkbox") field.checked = false;
-      else field.value = "";
-    }
-    setField("pasted", pasted.replaceAll(",", "\t"));
-    lastExample = form.elements.pasted.value;
-    for (const [name, value] of Object.entries(options)) rememberAnswer(name, value);
-    showEntry("paste");
-    calculate();
-  });
+async function useExample({ files: names, options }) {
+  const files = await Promise.all(names.map(exampleFile));
+  if (names.length === 1 && names[0].endsWith(".csv")) {
+    const isOwnWork = state.pasted.trim() && state.pasted !== state.lastExample;
+    if (isOwnWork && !confirm("Replace what you pasted with the example?")) return;
+    const text = (await files[0].text()).replaceAll("\r", "").replaceAll(",", "\t");
+    change(() => Object.assign(state, { way: "paste", pasted: text, lastExample: text }));
+  } else await useFiles(files);
+  choose((own) => Object.assign(own, { options: structuredClone(options), unordered: [] }));
+  await run();
 }
+
+function goOnToLabels() {
+  change(() => (state.task = "consensus"));
+  run();
+}
+
+byId("task").addEventListener("change", ({ target }) => change(() => (state.task = target.value)));
+byId("study-name").addEventListener("input", ({ target }) => change(() => (state.name = target.value)));
+addView(() => {
+  setValue(byId("task"), state.task);
+  setValue(byId("study-name"), state.name);
+  byId("task-help").textContent = task().help;
+  byId("calculate").textContent = task().button;
+  byId("data-step").hidden = !task().data;
+  const examples = page.examples.filter(({ tasks }) => tasks.includes(state.task));
+  paint(byId("examples"), state.task, () => ["Try an example: ", examples.map((own) => button(own.title, () => useExample(own), { className: "small" }))]);
+  conflicts?.refresh();
+});
+
+connectEntry(freeCounts());
+connectFields();
+onDrop((files) => task().data && useFiles(files));
+// An answer to a question that held up the result goes on to that result.
+const check = connectCheck(() => ({}), () => outcome.body?.problem && run());
+// Deciding a conflict changes the sheet to download and the final labels, but not the list.
+const decisions = () => (task().fields.includes("decisions") ? { decisions: choices().decisions } : {});
+const { outcome, run } = connectOutcome({
+  currentRequest: () => request({ name: state.name, ...(state.task === "consensus" && decisions()) }),
+  check,
+  forDownload: decisions,
+  more: (body) => (conflicts = body.conflicts && conflictList(body.conflicts, goOnToLabels))?.section,
+});
+byId("calculate").addEventListener("click", run);
+redraw();

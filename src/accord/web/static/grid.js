@@ -1,108 +1,129 @@
-// A grid of counts whose row totals are checked as they are typed.
+// A grid of cells to type into. Its owner describes it:
+//   place, title      its number on the page, and what it holds
+//   columns, items    their names
+//   get(row, column), set(row, column, text)   row -1 is the headings, and column -1 the items' names
+//   fixed             {headings, items}: true for those that cannot be typed over
+//   total, labels     what a row of counts must add up to; or what a cell may hold
+//   makeRoom(rows, columns), move(column, step), note
 
-const table = document.getElementById("grid");
-const [rows, columns, total] = ["rows", "columns", "total"].map((part) => document.getElementById(`grid-${part}`));
-const status = document.getElementById("grid-status");
-// Kept by place, so that shrinking the grid by mistake loses nothing.
-const typed = new Map();
-let fixedNames = null;
+import { button, byId, h, paint, scrolling, setValue } from "./dom.js";
+import { change } from "./store.js";
 
-function size(input) {
-  return Math.min(Math.max(Math.trunc(input.value) || 1, input.min), input.max);
+const isCount = (text) => /^\d*$/.test(text.trim());
+const cellId = (grid, row, column) => `grid${grid.place}-${row < 0 ? "heading" : row}-${column < 0 ? "name" : column}`;
+const latest = new WeakMap();
+
+export function rowsOf(grid) {
+  return grid.items.map((_, row) => [-1, ...grid.columns.keys()].map((column) => grid.get(row, column)));
 }
 
-function field(parent, tag, name, place, label, initial = "") {
-  const input = Object.assign(document.createElement("input"), { name, value: typed.get(place) ?? initial });
-  input.setAttribute("aria-label", label);
-  input.dataset.place = place;
-  parent.appendChild(document.createElement(tag)).append(input);
-  return input;
-}
-
-function heading(row, text) {
-  row.appendChild(document.createElement("th")).textContent = text;
-}
-
-function build() {
-  table.replaceChildren();
-  const head = table.createTHead().insertRow();
-  const width = fixedNames?.length ?? size(columns);
-  heading(head, "Item");
-  for (let k = 0; k < width; k++) {
-    if (fixedNames) {
-      heading(head, fixedNames[k]);
-      head.lastChild.append(Object.assign(document.createElement("input"), { type: "hidden", name: "grid_category", value: fixedNames[k] }));
-    } else field(head, "th", "grid_category", `c${k}`, `Name of category ${k + 1}`, k < 26 ? String.fromCharCode(65 + k) : `K${k + 1}`);
+function build(container, grid) {
+  function input(row, column, label, properties = {}) {
+    const field = h("input", { id: cellId(grid, row, column), autocomplete: "off", "aria-label": label, ...properties });
+    Object.assign(field.dataset, { row, column });
+    return field;
   }
-  heading(head, "Total");
-  const body = table.createTBody();
-  for (let n = 0; n < size(rows); n++) {
-    const row = body.insertRow();
-    field(row, "td", "grid_unit", `u${n}`, `Name of item ${n + 1}`, n + 1);
-    for (let k = 0; k < width; k++) {
-      field(row, "td", "grid_count", `${n},${k}`, `Item ${n + 1}, ${fixedNames?.[k] ?? `category ${k + 1}`}`).inputMode = "numeric";
-    }
-    row.insertCell();
+  function heading(name, column) {
+    if (grid.fixed.headings) return h("th", { scope: "col" }, name);
+    const move = (step, sign, side) =>
+      button(sign, () => {
+        change(() => latest.get(container).move(column, step));
+        byId(`move-column-${column + step}${step}`)?.focus();
+      }, { id: `move-column-${column}${step}`, className: "small", "aria-label": `Move category ${column + 1} ${side}` });
+    return h("th", { scope: "col" }, input(-1, column, `Name of category ${column + 1}`), h("div", {}, move(-1, "←", "left"), move(1, "→", "right")));
   }
-  check();
+  const holdsCounts = grid.total !== undefined;
+  const list = `grid${grid.place}-labels`;
+  const kind = holdsCounts ? { inputMode: "numeric", className: "count" } : { list };
+  const nameOf = (column) => (grid.fixed.headings ? grid.columns[column] : `category ${column + 1}`);
+  const rows = grid.items.map((item, row) =>
+    h("tr", {},
+      h("th", { scope: "row" }, row + 1),
+      h("td", {}, grid.fixed.items ? item : input(row, -1, `Name of item ${row + 1}`, { placeholder: row + 1 })),
+      grid.columns.map((_, column) => h("td", {}, input(row, column, `${grid.title ? `${grid.title}, item` : "Item"} ${row + 1}, ${nameOf(column)}`, kind))),
+      holdsCounts && h("td", { className: "total" })));
+  const headings = h("tr", {},
+    h("th", { scope: "col" }, "Row"), h("th", { scope: "col" }, "Item"), grid.columns.map(heading),
+    holdsCounts && h("th", { scope: "col", className: "total" }, "Total"));
+  return [
+    grid.title && h("h3", {}, grid.title),
+    scrolling(grid.title || "Grid", h("table", { className: "grid" }, h("thead", {}, headings), h("tbody", {}, rows))),
+    h("datalist", { id: list }, (grid.labels ?? []).map((value) => h("option", { value }))),
+    h("p", { className: "grid-status", role: "status" }),
+  ];
 }
 
-function check() {
-  let off = 0;
-  for (const row of table.tBodies[0].rows) {
-    const cells = [...row.querySelectorAll("[name=grid_count]")].map((input) => input.value.trim());
+function showTotals(container, grid) {
+  const places = container.querySelectorAll("td.total");
+  const off = [];
+  rowsOf(grid).forEach(([, ...cells], row) => {
     const sum = cells.reduce((a, b) => a + Number(b), 0);
-    const whole = cells.every((cell) => /^\d*$/.test(cell));
-    const wrong = cells.some(Boolean) && !(whole && sum === Number(total.value));
-    row.lastChild.textContent = !whole ? "whole numbers only" : wrong ? `${sum}, not ${total.value}` : sum ? `${sum} ✓` : "";
-    row.lastChild.classList.toggle("off", wrong);
-    off += wrong;
+    const isWhole = cells.every(isCount);
+    const isWrong = !isWhole || (cells.some((cell) => cell.trim()) && grid.total.trim() && sum !== Number(grid.total));
+    places[row].textContent = !isWhole ? "not whole" : isWrong ? `${sum}, not ${grid.total}` : sum ? `${sum} ✓` : "";
+    places[row].classList.toggle("off", Boolean(isWrong));
+    if (isWrong) off.push(row + 1);
+  });
+  return off.length ? `Rows to correct: ${off.slice(0, 20).join(", ")}${off.length > 20 ? " and more" : ""}.` : "";
+}
+
+// A block may bring its own headings and items' names. Gives the reason if it does not fit.
+function pasteBlock(grid, block, top, left) {
+  const holdsCounts = grid.total !== undefined;
+  const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
+  const isHeading = (cell) => (holdsCounts ? !isCount(cell) : grid.columns.some((name) => sameName(name, cell)));
+  const hasHeadings = top < 0 || (top === 0 && block[0].length > 1 && block[0].slice(1).every(isHeading));
+  const body = block.slice(hasHeadings ? 1 : 0);
+  const addsUp = (cells) => cells.every(isCount) && cells.reduce((a, b) => a + Number(b), 0) === Number(grid.total);
+  if (holdsCounts && left <= 0 && body.length) {
+    if (body.every(addsUp)) left = 0;
+    else if (body.every(([name, ...cells]) => !isCount(name) || (cells.length && addsUp(cells)))) left = -1;
   }
-  const tooLarge = size(rows) < rows.value || (!fixedNames && size(columns) < columns.value);
-  status.textContent = tooLarge
-    ? `The grid holds only ${rows.max} rows of ${columns.max} counts. Choose “Paste cells” for more.`
-    : off ? `Rows that do not total ${total.value}: ${off}` : "";
-}
-
-export function fixGrid(names, units, ratingsPerUnit) {
-  fixedNames = names;
-  [columns.value, rows.value, total.value] = [names.length, units, ratingsPerUnit];
-  rows.max = Math.floor(15000 / (names.length + 1));
-  for (const input of [columns, rows, total]) input.readOnly = true;
-  build();
-}
-
-export function clearGrid() {
-  typed.clear();
-}
-
-export function fillGrid(cells, top = 0, left = 0) {
-  const [height, width] = fixedNames ? [size(rows), fixedNames.length] : [rows.max, columns.max];
-  if (top + cells.length > height || cells.some((row) => left + row.length > width)) {
-    status.textContent = `Nothing was pasted: the grid holds ${height} rows of ${width} counts. Choose “Paste cells” for more.`;
-    return;
+  const width = Math.max(...block.map((cells) => cells.length));
+  let columns = Array.from({ length: width }, (_, offset) => left + offset);
+  if (hasHeadings && grid.fixed.headings) {
+    columns = columns.map((column, offset) => (column < 0 ? -1 : grid.columns.findIndex((name) => sameName(name, block[0][offset] ?? ""))));
+    const unknown = columns.indexOf(-1, left < 0 ? 1 : 0);
+    if (unknown >= 0) return `the heading “${block[0][unknown] ?? ""}” is not one of the grid's.`;
   }
-  cells.forEach((row, n) => row.forEach((cell, k) => typed.set(`${top + n},${left + k}`, cell)));
-  if (!fixedNames) {
-    rows.value = Math.max(rows.value, top + cells.length);
-    columns.value = Math.max(columns.value, left + cells[0].length);
-  }
-  build();
+  top = Math.max(top, 0);
+  const otherItem = grid.fixed.items && left < 0 && body.find(([name], row) => !sameName(name, grid.items[top + row] ?? ""));
+  if (otherItem) return `the item “${otherItem[0]}” is not in that row of the grid.`;
+  const tooSmall = grid.makeRoom(top + body.length, Math.max(...columns) + 1);
+  if (tooSmall) return tooSmall;
+  if (hasHeadings && !grid.fixed.headings) columns.forEach((column, offset) => column >= 0 && grid.set(-1, column, block[0][offset] ?? ""));
+  body.forEach((cells, row) => cells.forEach((cell, offset) => (columns[offset] < 0 && grid.fixed.items) || grid.set(top + row, columns[offset], cell.trim())));
+  return "";
 }
 
-table.addEventListener("input", ({ target }) => {
-  typed.set(target.dataset.place, target.value);
-  check();
-});
-table.addEventListener("paste", (event) => {
-  const text = event.clipboardData.getData("text").replace(/\r?\n$/, "");
-  if (event.target.name !== "grid_count" || !/[\t\n]/.test(text)) return;
-  event.preventDefault();
-  const { place } = event.target.dataset;
-  fillGrid(text.split(/\r?\n/).map((line) => line.split("\t")), ...place.split(",").map(Number));
-  table.querySelector(`[data-place="${place}"]`).focus();
-});
-rows.addEventListener("input", build);
-columns.addEventListener("input", build);
-total.addEventListener("input", check);
-build();
+function listen(container) {
+  const placeOf = ({ dataset }) => [Number(dataset.row), Number(dataset.column)];
+  container.addEventListener("input", ({ target }) => change(() => latest.get(container).set(...placeOf(target), target.value)));
+  container.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.dataset.row) return;
+    const [row, column] = placeOf(event.target);
+    byId(cellId(latest.get(container), row + (event.shiftKey ? -1 : 1), column))?.focus();
+  });
+  container.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text").replace(/(\r?\n)+$/, "");
+    if (!event.target.dataset.row || !/[\t\n]/.test(text)) return;
+    event.preventDefault();
+    const block = text.split(/\r?\n/).map((line) => line.split(text.includes("\t") ? "\t" : /[,;]/));
+    let refusal = "";
+    change(() => (refusal = pasteBlock(latest.get(container), block, ...placeOf(event.target))));
+    if (!refusal) return;
+    const status = container.querySelector(".grid-status");
+    status.textContent = `Nothing was pasted: ${refusal}`;
+    status.scrollIntoView({ block: "nearest" });
+  });
+}
+
+export function drawGrid(container, grid) {
+  if (!latest.has(container)) listen(container);
+  latest.set(container, grid);
+  const names = [grid.fixed.headings ? grid.columns : grid.columns.length, grid.fixed.items ? grid.items : grid.items.length];
+  paint(container, [names, grid.title, grid.labels, grid.total === undefined], () => build(container, grid));
+  for (const field of container.querySelectorAll("input")) setValue(field, grid.get(Number(field.dataset.row), Number(field.dataset.column)));
+  const totals = grid.total === undefined ? "" : showTotals(container, grid);
+  container.querySelector(".grid-status").textContent = [totals, grid.note].filter(Boolean).join(" ");
+}

@@ -1,85 +1,102 @@
-import { clearGrid, fillGrid, fixGrid } from "./grid.js";
-import { connect, form } from "./ratings.js";
-import { post, save, show } from "./request.js";
+import { attach, exampleFile, onDrop, onFiles, saveFile } from "./attachments.js";
+import { connectCheck } from "./check.js";
+import { request } from "./choices.js";
+import { fillCounts, plannedCounts } from "./counts.js";
+import { byId, h, paint, reveal } from "./dom.js";
+import { connectEntry, useFiles } from "./entry.js";
+import { visibleField } from "./faults.js";
+import { connectFields } from "./fields.js";
+import { connectOutcome } from "./outcome.js";
+import { problemBox } from "./problem.js";
+import { blankDraft, connectForm, noteHalfTypedDates, review, stopNotice } from "./protocol.js";
+import { post } from "./server.js";
+import { addView, change, redraw, startWith, state } from "./store.js";
 
-const [load, terms, frozen, verify, verdict, categoryRows, example] = ["load", "terms", "frozen", "verify", "verdict", "category-rows", "example"].map((id) => document.getElementById(id));
-let exampleCounts = null;
-let exampleInGrid = false;
+startWith({ showsForm: true, triedToFreeze: false, frozen: null, loadedDraft: "" });
 
-function addCategory(category = {}, role = "offered") {
-  const row = document.getElementById("category-row").content.firstElementChild.cloneNode(true);
-  row.querySelector("legend").textContent = `Category ${categoryRows.children.length + 1}`;
-  for (const [part, value] of Object.entries({ ...category, role })) {
-    const field = row.querySelector(`[name="category_${CSS.escape(part)}"]`);
-    if (field) field.value = value;
+const draftKey = () => JSON.stringify(state.draft);
+// A frozen protocol belongs to the draft that it was frozen from.
+const frozen = () => (state.frozen?.draft === draftKey() ? state.frozen : null);
+const inUse = () => (state.showsForm ? null : frozen());
+const draftRequest = () => ({ entries: { draft: state.draft } });
+
+// Gives the answer, unless there was a problem.
+async function askAboutProtocol(path, sent) {
+  const answer = await post(`protocol/${path}`, sent);
+  byId("protocol-problem").replaceChildren(answer?.problem ? problemBox(answer.problem) : "");
+  if (answer?.problem) reveal(byId("protocol-problem").firstChild);
+  return answer?.problem ? null : answer;
+}
+
+async function freeze() {
+  change(noteHalfTypedDates);
+  if (!frozen()) {
+    const draft = draftKey();
+    const { problems } = (await review.ask()) ?? {};
+    if (problems?.length) {
+      change(() => (state.triedToFreeze = true));
+      return reveal(document.querySelector("[aria-invalid]") ?? visibleField("before-freezing"));
+    }
+    const answer = draft === draftKey() && (await askAboutProtocol("freeze", draftRequest()));
+    if (!answer) return;
+    change(() => (state.frozen = { ...answer, draft }));
   }
-  categoryRows.append(row);
-  return row;
+  if (!frozen()) return;
+  change(() => Object.assign(state, { showsForm: false, triedToFreeze: false }));
+  reveal(byId("frozen"), "start");
 }
 
-function fillIn(draft) {
-  for (const [name, value] of Object.entries({ ...draft, ...draft.design, primary: draft.plan?.primary ?? "", planned_weights: draft.plan?.weights ?? "" })) {
-    const field = terms.elements.namedItem(name);
-    if (field) field.value = value === true ? "yes" : value === false ? "no" : value;
-  }
-  for (const box of terms.elements.comparators) box.checked = draft.plan?.comparators?.includes(box.value);
-  categoryRows.replaceChildren();
-  for (const category of draft.categories ?? []) addCategory(category);
-  for (const category of draft.plan?.extra_categories ?? []) addCategory(category, "extra");
-  showTerms();
+async function load(file) {
+  let protocol;
+  await attach([file], (attachments) => (protocol = attachments));
+  const answer = await askAboutProtocol("load", { files: { protocol } });
+  const isOwnWork = ![JSON.stringify(blankDraft()), state.loadedDraft].includes(draftKey());
+  if (!answer || (isOwnWork && !confirm("Replace the protocol that you have written here?"))) return false;
+  change(() => {
+    state.draft = answer.draft;
+    const draft = draftKey();
+    Object.assign(state, { loadedDraft: draft, frozen: answer.frozen && { ...answer.frozen, draft }, showsForm: !answer.frozen, triedToFreeze: false });
+  });
+  if (answer.frozen) reveal(byId("frozen"), "start");
+  return true;
 }
 
-function showTerms() {
-  frozen.replaceChildren();
-  document.getElementById("answer").replaceChildren();
-  [terms.hidden, form.hidden] = [false, true];
-  terms.elements.construct.focus();
+async function useExample() {
+  const [protocol, counts] = await Promise.all(["protocol.toml", "counts.csv"].map(exampleFile));
+  const table = (await counts.text()).trim().split(/\r?\n/).map((line) => line.split(","));
+  if (!(await load(protocol))) return;
+  if (!Object.keys(state.counts).length || confirm("Replace the counts in the grid with the example's?")) change(() => fillCounts(table));
 }
 
-async function takeProtocol(path, body) {
-  const result = await (await post(path, body, frozen))?.json();
-  if (!result) return;
-  document.getElementById("answer").replaceChildren();
-  if (result.draft) {
-    if (!terms.elements.construct.value || confirm("Replace the protocol in the form?")) fillIn(result.draft);
-    return;
-  }
-  if (exampleInGrid) clearGrid();
-  form.elements.protocol.value = result.protocol;
-  fixGrid(result.categories, result.units, result.ratings_per_unit);
-  exampleInGrid = terms.elements.construct.value === exampleCounts?.construct;
-  if (exampleInGrid) fillGrid(exampleCounts.cells);
-  [terms.hidden, form.hidden] = [true, false];
-  show(frozen, result.html);
+async function saveDraft() {
+  const answer = await askAboutProtocol("save", draftRequest());
+  if (answer) saveFile(answer.text, answer.file);
 }
 
-terms.addEventListener("submit", (event) => {
-  event.preventDefault();
-  takeProtocol("/api/freeze", new FormData(terms));
-});
-load.addEventListener("change", () => {
-  exampleCounts = null;
-  takeProtocol("/api/protocol", new FormData(load));
-});
-example.addEventListener("click", async () => {
-  const body = new FormData();
-  body.set("protocol_file", new File([example.dataset.protocol], "example.toml"));
-  await takeProtocol("/api/protocol", body);
-  const cells = example.dataset.counts.trim().split("\n").slice(1).map((line) => line.split(",").slice(1));
-  const { value } = terms.elements.construct;
-  if (value && example.dataset.protocol.includes(`construct = "${value}"`)) exampleCounts = { cells, construct: value };
-});
-document.getElementById("add-category").addEventListener("click", () => addCategory().querySelector("input").focus());
-frozen.addEventListener("click", ({ target }) => {
-  if ("saveProtocol" in target.dataset) save(new Blob([form.elements.protocol.value]), "protocol.toml");
-  if ("redraft" in target.dataset) showTerms();
-});
-verify.addEventListener("change", async () => {
-  const response = await post("/api/verify", new FormData(verify), verdict);
-  if (response) show(verdict, (await response.json()).html);
+onFiles(byId("protocol"), ([file]) => load(file));
+onDrop((files) => (!inUse() || files[0].name.endsWith(".toml") ? load(files[0]) : useFiles(files)));
+byId("example").addEventListener("click", useExample);
+byId("freeze").addEventListener("click", freeze);
+byId("save-draft").addEventListener("click", saveDraft);
+byId("save-frozen").addEventListener("click", () => saveFile(frozen().text, frozen().file));
+byId("back").addEventListener("click", () => {
+  change(() => (state.showsForm = true));
+  reveal(byId("independent_units"));
 });
 
-terms.elements.rubric_version.value = "1";
-addCategory();
-addCategory();
-connect("/api/worksheet");
+connectForm();
+addView(() => {
+  const own = inUse();
+  byId("frozen").hidden = !own;
+  byId("counts").hidden = !own || own.stops.length > 0;
+  byId("freeze").textContent = frozen() ? "Go on with the frozen protocol" : "Freeze the protocol";
+  paint(byId("frozen-terms"), own?.text, () => own && h("div", { innerHTML: own.html })); // escaped by the server
+  paint(byId("frozen-stops"), own?.stops, () => own && stopNotice(own.stops, "gives"));
+});
+connectEntry(plannedCounts(inUse));
+connectFields();
+const entries = () => inUse() && { protocol: inUse().text };
+const check = connectCheck(() => state.way !== "grid" && entries(), () => outcome.body?.problem && run());
+const { outcome, run } = connectOutcome({ currentRequest: () => inUse() && request({ ...entries(), name: inUse().study }), check });
+byId("calculate").addEventListener("click", run);
+redraw();

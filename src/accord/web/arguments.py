@@ -1,0 +1,123 @@
+"""A submission as the library's arguments. None of them can name a file on this machine."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from accord.api.inputs import parse
+from accord.model.codebook import entry_for
+from accord.model.errors import InputError
+from accord.model.lazy import cached_property
+from accord.model.options import ORDERED_WEIGHTS, SPECS, WEIGHTS, ColumnName, Options
+from accord.model.scale import Scale, values_of
+from accord.reading.sources.source import Source
+from accord.reading.sources.weights_file import matrix_in
+from accord.stats.weights import require_order
+from accord.web import grids
+from accord.web.fields import FIELDS, FOR_A_GRID
+from accord.web.submission import Entries, FieldError, Submission, Value
+from accord.web.tasks import TASKS, Task
+
+
+@dataclass(frozen=True)
+class Arguments:
+    sent: Submission
+
+    @property
+    def entries(self) -> Entries:
+        return self.sent.entries
+
+    @property
+    def task(self) -> Task:
+        if self.entries.task not in TASKS:
+            raise InputError("Choose what to find out from the list.")
+        return TASKS[self.entries.task]
+
+    @cached_property
+    def ratings(self) -> list[Source]:
+        name = self.entries.name.strip()
+        if self.entries.grids:
+            is_planned = self.task.command == "worksheet"
+            grid = self.entries.grids[0]
+            return [grids.typed_counts(grid, name or "typed counts", is_planned=is_planned)]
+        if (pasted := self.sent.file("pasted")) is not None:
+            return [replace(pasted, name=name or "pasted cells")]
+        if not (files := self.sent.files.get("ratings")):
+            raise FieldError("data", "There are no ratings yet.", "paste cells, or choose a file.")
+        if any(file.name.endswith(".ann") for file in files):
+            raise InputError(
+                "This page cannot take brat's folders.", "the command “accord regions” reads them."
+            )
+        return files
+
+    @cached_property
+    def keywords(self) -> dict[str, Any]:
+        """Of the task's own fields only, since the page keeps the others for another task."""
+        typed, given = self.entries.options, dict[str, Any]()
+        for name in self.task.fields:
+            if FIELDS[name].control == "file":
+                given[name] = self.sent.file(name)
+            elif name in typed:
+                given[name] = _as_keyword(name, typed[name])
+        given = {name: value for name, value in given.items() if value not in (None, "", [])}
+        if given.get("weights", "nominal") not in WEIGHTS:
+            raise InputError("Choose the scale from the list.")
+        if "matrix" in given:
+            if "weights" in given:
+                raise FieldError("matrix", "Choose a scale or give your own weights, but not both.")
+            given["weights"] = matrix_in(given.pop("matrix"))
+        if "reference" in given:
+            given["reference"] = ColumnName(given["reference"])
+        return self._for_a_grid(given) if self.entries.grids and self.task.data else given
+
+    def _for_a_grid(self, given: dict[str, Any]) -> dict[str, Any]:
+        if self.task.command == "amend":  # whose grids are the record's own cells
+            return given
+        grid = self.entries.grids[0]
+        kept = {
+            n: own for n, own in given.items() if n in FOR_A_GRID or not FIELDS[n].is_about_data
+        }
+        kept |= {"layout": "counts", "header_row": 1, "item": grids.item_heading(grid)}
+        # Declared, so that even a category named Total counts.
+        return kept | ({"categories": grid.columns} if "categories" in self.task.fields else {})
+
+    @cached_property
+    def options(self) -> Options:
+        return parse({name: own for name, own in self.keywords.items() if name in SPECS})[0]
+
+    def require_fields(self) -> None:
+        for names in self.task.needs_one_of:
+            if self.keywords.keys().isdisjoint(names):
+                labels = " or ".join(f"“{FIELDS[name].label}”" for name in names)
+                raise FieldError(names[0], f"Fill in {labels} first.")
+
+    def needs_order(self, variable: str) -> bool:
+        entry, options = entry_for(variable, self.options.scale.entries), self.options
+        weights = (entry and entry.weights) or options.scale.weights
+        takes_values = options.estimation.wants_icc or options.task.method in ("mean", "median")
+        return weights in ORDERED_WEIGHTS or takes_values or "target" in self.keywords
+
+    def labels_in_no_order(self, variable: str) -> tuple[str, ...]:
+        """Its categories, if they are words that the page listed and nobody has put in order."""
+        entry = entry_for(variable, self.options.scale.entries)
+        listed_for, labels = (
+            (entry.variable, entry.categories)
+            if entry and entry.categories
+            else ("", self.options.scale.categories or ())
+        )
+        return labels if listed_for in self.entries.unordered and not values_of(labels) else ()
+
+    def require_orders(self) -> None:
+        """The library takes any list of categories for their order."""
+        for variable in ("", *(entry.variable for entry in self.options.scale.entries)):
+            if self.needs_order(variable):
+                require_order(Scale(self.labels_in_no_order(variable)), "These figures")
+
+
+def _as_keyword(name: str, value: Value) -> object:
+    kind = SPECS[name].kind if name in SPECS else "repeated" if name == "model" else "text"
+    if kind in ("flag", "switch"):
+        return None if value == "" else value in (True, "yes")
+    if kind in ("list", "repeated") and isinstance(value, list):
+        return value
+    # A separator may be a space.
+    return str(value) if name == "multi_label" else str(value).strip()

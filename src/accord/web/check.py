@@ -1,0 +1,138 @@
+"""How the data would be read for the task, and what is still in doubt."""
+
+from collections.abc import Sized
+
+from accord.api.compare import is_record
+from accord.api.inputs import load_study
+from accord.api.judge import read_with_models, with_models
+from accord.model.errors import AccordError, counted
+from accord.model.fields import Json
+from accord.model.messages import Message
+from accord.model.options import Options
+from accord.model.receipt import Receipt
+from accord.model.study import Study
+from accord.present.blocks import printable
+from accord.reading.opening import open_data
+from accord.reading.regions.load import open_marks, read_regions
+from accord.reading.request import request_of
+from accord.reading.sources.source import Source
+from accord.reading.sources.table import Table
+from accord.web import preview
+from accord.web.arguments import Arguments
+from accord.web.problems import problem_of
+from accord.web.protocols import protocol_file, protocol_of
+from accord.web.scales import MOST_VARIABLES, scales_of
+from accord.web.wording import FIELD_NAMES
+
+_MOST_RATERS = 100
+_SHOWN_WITH_THE_SCALE = ("possible-typo",)
+
+
+def check(given: Arguments) -> Json:
+    """Whatever could be read stands beside the problem, since it is what the user must change."""
+    found: Json = {"notes": []}
+    try:
+        if given.entries.grids:
+            _check_grid(given, found)
+        elif given.task.data == "regions":
+            _check_regions(given, found)
+        else:
+            _check_ratings(given, found)
+    except AccordError as error:
+        found["problem"] = problem_of(error, protocol_file(given.sent) is not None)
+    return found
+
+
+def _has_scales(given: Arguments) -> bool:
+    return "weights" in given.task.fields and protocol_file(given.sent) is None
+
+
+def _check_grid(given: Arguments, found: Json) -> None:
+    """Typed counts cannot be misread, and the grid checks its own rows."""
+    if _has_scales(given):
+        says = "If the categories are ordered, the grid's columns must run from lowest to highest."
+        found["scales"] = [{"variable": "", "title": "", "weights": "", "says": says}]
+
+
+def _notes(receipt: Receipt) -> list[str]:
+    dropped = [f"Not counted: {kind} ({count:,})." for kind, count in receipt.dropped]
+    return dropped + [
+        printable(f"{note.message} {Message(note.advice or '').worded(FIELD_NAMES)}".strip())
+        for note in receipt.notes
+        if note.code not in _SHOWN_WITH_THE_SCALE
+    ]
+
+
+def _check_regions(given: Arguments, found: Json) -> None:
+    options, sources = given.options, given.ratings
+    table = open_marks(sources[0], options.reading)
+    if isinstance(table, Table):
+        found["preview"] = preview.preview_of_marks(table, None, options)
+    regions = read_regions(sources, options, are_counted=given.task.command == "ioa")
+    found["preview"] = (
+        preview.preview_of_marks(table, regions, options)
+        if isinstance(table, Table)
+        else preview.preview_of_export(regions)
+    )
+    sizes: dict[str, Sized] = {
+        "item": regions.items,
+        "rater": regions.raters,
+        "label": regions.labels,
+        "mark": regions,
+    }
+    counts = ", ".join(counted(len(own), noun) for noun, own in sizes.items())
+    found |= {"summary": f"{regions.receipt.format}: {counts}.", "notes": _notes(regions.receipt)}
+
+
+def _check_ratings(given: Arguments, found: Json) -> None:
+    options, sources, command = given.options, given.ratings, given.task.command
+    if command == "compare":
+        if not (sources := [source for source in sources if not is_record(source)][:1]):
+            found["summary"] = "Each round is a record, which brings its own choices."
+            return
+        if given.ratings[1:]:
+            found["notes"].append(f"This is {sources[0].title}. Your choices apply to every round.")
+            options = options.updated(drop_rater=())  # who need not be in this round
+    if (protocol := protocol_of(given.sent)) is not None:
+        options = protocol.govern(options)
+    takes = given.task.fields
+    table = open_data(sources, request_of(options, command), {}, False)[0]
+    found["preview"] = preview.preview_of_ratings(table, None, options, takes)
+    found["raters"] = table.distinct_names()[:_MOST_RATERS]
+    study = _read(given, sources, options)
+    found["preview"] = preview.preview_of_ratings(table, study.plan, options, takes)
+    left_out = [column.heading for column in study.plan.columns if column.holds_labels]
+    found["raters"] = [*study.raters, *left_out * (study.plan.layout == "wide")][:_MOST_RATERS]
+    found["summary"] = _summary(study)
+    found["notes"] += _notes(study.receipt())
+    found["notes"] += [
+        printable(f"{name} cannot be analysed: {error.cause.worded(FIELD_NAMES)}")
+        for name, error in study.refused.items()
+    ]
+    if _has_scales(given):
+        found["variables"] = study.variables
+        found["scales"] = scales_of(study, given)
+        if len(study.variables) > MOST_VARIABLES:
+            found["notes"].append(
+                f"The first {MOST_VARIABLES} variables are shown. A codebook sets every scale."
+            )
+
+
+def _read(given: Arguments, sources: list[Source], options: Options) -> Study:
+    if models := given.keywords.get("model"):
+        return read_with_models(sources, models, with_models(options, models), {})
+    return load_study(given.task.command, sources, options)
+
+
+def _summary(study: Study) -> str:
+    every, receipt = [part.ratings for part in study.parts], study.parts[0].ratings.receipt
+    sizes = {
+        "variable": len(study.variables) if study.has_several_variables else 0,
+        "occasion": len(study.occasions),
+        "item": max(ratings.item_count for ratings in every),
+        "rater": len(study.raters),
+        "rating": sum(ratings.rating_count for ratings in every),
+    }
+    counts = ", ".join(counted(size, noun) for noun, size in sizes.items() if size)
+    sheet = f", sheet {receipt.sheet!r}" if receipt.sheet else ""
+    return printable(f"{counts}. Read as {receipt.format}{sheet}, {receipt.layout} layout.")

@@ -1,0 +1,61 @@
+"""Conflicts to decide on the page, and those decisions as the library takes them."""
+
+from typing import Any
+
+import polars as pl
+
+import accord
+from accord.api.reconcile import ReconcileResult
+from accord.model.errors import counted, shorten
+from accord.model.fields import Json
+from accord.model.keywords import TAKES
+from accord.present.blocks import printable
+from accord.web.arguments import Arguments
+
+_MOST_ON_THE_PAGE = 5_000
+_LONGEST_CELL = 2_000
+
+
+def conflicts_for_the_page(found: ReconcileResult) -> Json:
+    sheet = found.conflicts.head(_MOST_ON_THE_PAGE)
+    shown, only = sheet.drop("decision", "key"), next(iter(found.choices))
+    variables = sheet["variable"] if len(found.choices) > 1 else [only] * sheet.height
+    return {
+        "total": found.conflicts.height,
+        "headings": list(map(printable, shown.columns)),
+        "choices": found.choices,
+        "rows": [
+            {
+                "key": key,
+                "decision": decision or "",
+                "variable": variable,
+                "cells": [
+                    "" if cell is None else printable(shorten(str(cell), _LONGEST_CELL))
+                    for cell in cells
+                ],
+            }
+            for key, decision, variable, cells in zip(
+                sheet["key"], sheet["decision"], variables, shown.iter_rows(), strict=True
+            )
+        ],
+    }
+
+
+def with_decisions(given: Arguments) -> tuple[dict[str, Any], list[str]]:
+    """The keywords, with the page's decisions over those of any sheet; and any notices."""
+    keywords, typed = given.keywords, given.entries.decisions
+    if not typed:
+        return keywords, []
+    takes = (*TAKES["reconcile"], "decisions")
+    found = accord.reconcile(given.ratings, **{n: v for n, v in keywords.items() if n in takes})
+    sheet = found.conflicts.with_columns(
+        decision=pl.col("key").replace_strict(typed, default=pl.col("decision"))
+    )
+    notices = [note.message for note in found.summary.notes if note.code == "decisions-stale"]
+    if stale := {key for key, label in typed.items() if label}.difference(sheet["key"]):
+        notices.append(
+            f"Not used: {counted(len(stale), 'decision')} that you made on this page for other "
+            "ratings than there are now."
+        )
+    named = [name for name in ("item", "variable", "decision", "key") if name in sheet.columns]
+    return keywords | {"decisions": sheet[named].cast(pl.String)}, notices

@@ -1,0 +1,204 @@
+"""The page's field for each option: its label, its control and its help."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from accord.model.coefficients import COEFFICIENTS, ICC_FORMS
+
+
+class Field(NamedTuple):
+    label: str
+    control: str = ""  # text, number, lines, tick, pick or file; none if the preview sets it
+    help: str = ""
+    choices: Mapping[str, str] = {}
+    is_about_data: bool = True  # then it is set aside when the data changes
+
+
+def _pick(label: str, choices: Mapping[str, str], help: str = "") -> Field:
+    return Field(label, "pick", help, choices)
+
+
+def _worked_out(label: str, **choices: str) -> Field:
+    return _pick(label, {"": "Work it out", **choices})
+
+
+def _for_any_data(**fields: Field) -> dict[str, Field]:
+    return {name: field._replace(is_about_data=False) for name, field in fields.items()}
+
+
+SCALES = {
+    "nominal": "Names with no order: only equal labels agree",
+    "linear": "Ordered grades: each step apart counts alike (linear weights)",
+    "quadratic": "Ordered grades or scores: far misses count much more (quadratic weights, QWK)",
+    "ordinal": "Ranks: only the order matters (ordinal weights)",
+    "radical": "Ordered grades: the first step apart counts most (radical weights)",
+    "ratio": "Amounts from a true zero: a miss counts by its proportion (ratio weights)",
+    "bipolar": "Two opposite poles around a neutral middle (bipolar weights)",
+    "circular": "A cycle, such as months or directions (circular weights)",
+    "jaccard": "Sets of labels: credit for the share in common (Jaccard weights)",
+    "masi": "Sets of labels: less credit unless one holds the other (MASI weights)",
+}
+
+# What a column can be. "ignore" aside, the page turns each into the option of that name.
+ROLES = {
+    "item": "Item",
+    "rater": "Rater",
+    "label": "Variable",
+    "variable": "Variable's name",
+    "occasion": "Occasion",
+    "cluster": "Cluster",
+    "by": "Group",
+    "reference": "Reference",
+    "item_weight": "Item's weight",
+    "count": "Frequency",
+    "ignore": "Ignore",
+}
+
+_OF_THE_TASK = {
+    "unmarked": _pick(
+        "A rater with no row for an item",
+        {"": "Ask if it happens", "seen": "Saw it, and marked nothing", "unseen": "Did not see it"},
+    ),
+    "length": Field(
+        "Length of each item", "number", "In seconds or characters, if not in the data."
+    ),
+    "measure": _worked_out(
+        "The cells hold", counts="Counts, or yes and no", durations="Durations", trials="Trials"
+    ),
+    "decisions": Field("Sheet of decisions", "file", "One that you downloaded here and filled in."),
+    **_for_any_data(
+        bin=Field("Interval in seconds", "number", "Events are counted into intervals so long."),
+        tolerance=Field("Window in seconds", "number", "Instants this close are the same event."),
+        iou=Field("Overlap for a match", "number", "Intersection over union; 0.5 if empty."),
+        epsilon=Field(
+            "Allowance for a model's lower cost",
+            "number",
+            "0.2 against experts, and if empty; 0.1 against a crowd.",
+        ),
+        method=_pick(
+            "How a label is chosen",
+            {
+                "": "The majority; for measurements the mean",
+                "majority": "The majority",
+                "dawid-skene": "Weighing each rater's reliability (Dawid-Skene)",
+                "mean": "The mean",
+                "median": "The median",
+            },
+        ),
+        width=Field("Width of the interval", "number", "From end to end: 0.2 is about ±0.1."),
+        target=Field("Reliability wanted", "number", "Of an item's mean score, such as 0.9."),
+        kappa=Field("Expected kappa", "number", "Such as 0.7."),
+        icc=Field("Expected ICC", "number", "Of one rater's score, such as 0.6."),
+        ratings_per_item=Field("Ratings per item", "number"),
+        shares=Field("Expected shares of the categories", "text", "Such as 0.6, 0.3, 0.1."),
+        anonymize=Field("Replace names with neutral ones", "tick"),
+    ),
+}
+
+_OF_THE_STUDY = {
+    "codebook": Field(
+        "Codebook", "file", "A row for each variable, with its categories and weights."
+    ),
+    "protocol": Field("Frozen protocol", "file", "It fixes the categories and the coefficient."),
+    "matrix": Field("Your own weights", "file", "A square table, with 1 on its diagonal."),
+    "missing": Field("Also means not rated", "lines", "One on each line, such as 99."),
+    "merge": Field("Merge categories", "lines", "One rule on each line, such as B,C=BC."),
+    "multi_label": Field(
+        "Separator in sets of labels", "text", "If a cell holds several, such as |."
+    ),
+    "variables": Field("Variables that count", "lines", "One on each line. Leave empty for all."),
+    "raters": Field("Raters who count", "lines", "One on each line. Leave empty for all."),
+    "drop_rater": Field("Raters to leave out", "lines", "One on each line. The report says so."),
+    "reference": Field("Reference standard", "text", "A column or a rater. It gives accuracy."),
+    "model": Field("Models", "lines", "One on each line."),
+    "humans": Field("Human raters", "lines", "One on each line. Leave empty for all the others."),
+}
+
+_OF_THE_FILE = {
+    "layout": _worked_out(
+        "Layout",
+        wide="Each column is a rater",
+        long="Each row is one rating",
+        counts="Each column counts a category",
+        table="Two raters' cross-table",
+    ),
+    "header": _worked_out("First row", yes="Names the columns", no="Holds ratings"),
+    "header_row": Field("Row of the headings", "number"),
+    "sheet": Field("Sheet", "text"),
+    "question": Field("Question", "text", "Of a labelling tool's or a survey's export."),
+    "duplicates": _pick(
+        "If rated twice", {"": "Ask", "first": "The first counts", "last": "The last counts"}
+    ),
+    "unticked": _worked_out(
+        "A blank, or no box ticked", answer="Is an answer", gap="Means not rated"
+    ),
+    "decimal": _worked_out("Decimal mark", **{".": "A point", ",": "A comma"}),
+    "quotes": _worked_out("Quotation marks", yes="Enclose cells", no="Are ordinary text"),
+    "encoding": Field("Text encoding", "text", "Only if letters look wrong, such as cp1251."),
+    "raters_per_variable": Field(
+        "Adjacent columns for each variable", "number", "If its raters stand side by side."
+    ),
+    "transpose": Field("Each row is a rater", "tick"),
+    "unnamed_raters": Field("Columns are slots, not people", "tick"),
+    "match_rows": Field("Match files by row", "tick"),
+    "sheet_per_rater": Field("Each sheet is a rater", "tick"),
+    "sheet_per_variable": Field("Each sheet is a variable", "tick"),
+    "keep_unfinished": Field("Count unfinished responses", "tick"),
+}
+
+_OF_THE_FIGURES = {
+    "positive": Field("Positive label", "text", "Of two, the one for a finding that is present."),
+    **_for_any_data(
+        coefficient=_pick(
+            "Coefficients",
+            {"": "Those that fit the ratings", "icc": "Intraclass correlations (ICC)"}
+            | COEFFICIENTS,
+        ),
+        primary=_pick(
+            "Primary coefficient", {"": "Chosen by the design"} | COEFFICIENTS | ICC_FORMS
+        ),
+        confidence_level=_pick("Confidence level", {"": "95%", "0.9": "90%", "0.99": "99%"}),
+        interval=_pick("Kind of interval", {"": "Plus-four", "wald": "Wald, as in most packages"}),
+        bootstrap=Field("Bootstrap resamples", "number", "Leave empty for the interval above."),
+        resample=_pick("Resample", {"": "Items", "raters": "Raters", "both": "Items and raters"}),
+        seed=Field("Seed", "number", "For the bootstrap; 0 if empty."),
+        single_ratings=_pick(
+            "Items rated once", {"": "Are left out", "margins": "Enter the category shares"}
+        ),
+        min_overlap=Field("Fewest shared items for a pair", "number", "For Light's mean."),
+        pair_weighting=_pick(
+            "Pairs in Light's mean", {"": "Count alike", "items": "Count by items"}
+        ),
+        fail_under=Field("Your own thresholds", "lines", "One on each line, such as fleiss=0.6."),
+        complete_items=Field("Leave out items with a gap", "tick"),
+    ),
+}
+
+_COLUMNS = {
+    "item": Field("Item column", "text"),
+    "rater": Field("Rater column", "text"),
+    "label": Field("Label column", "text"),
+    "variable": Field("Column of variables' names", "text"),
+    "occasion": Field("Occasion column", "text"),
+    "cluster": Field("Cluster column", "text"),
+    "by": Field("Group column", "text"),
+    "item_weight": Field("Column of item weights", "text"),
+    "count": Field("Column of frequencies", "text"),
+}
+
+_OF_THE_SCALES = {
+    "categories": Field("Categories"),
+    "weights": Field("Scale", choices=SCALES),
+    "define": Field("Scales of single variables"),
+}
+
+# The first group is always on show, and each other opens under its title.
+GROUPS = {
+    "": _OF_THE_TASK,
+    "Codebook, gaps and raters": _OF_THE_STUDY,
+    "How to read the file": _OF_THE_FILE | _COLUMNS,
+    "Coefficients and intervals": _OF_THE_FIGURES,
+}
+FIELDS = _OF_THE_SCALES | {name: own for group in GROUPS.values() for name, own in group.items()}
+# Of the fields that are about the data, those that also apply to typed counts.
+FOR_A_GRID = ("weights", "matrix", "merge", "protocol", "positive", "decisions")

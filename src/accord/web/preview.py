@@ -1,0 +1,132 @@
+"""The first rows of the data, with the role that each column has."""
+
+from collections.abc import Sequence
+
+from accord.model.errors import shorten
+from accord.model.fields import Json
+from accord.model.options import Options, split_list, text_of
+from accord.model.plan import ROLE_OF_OPTION, ColumnRole, Plan
+from accord.model.regions import Regions
+from accord.model.scale import find
+from accord.present.blocks import printable
+from accord.reading.sources.reshaped import ROW_NUMBER
+from accord.reading.sources.table import SET_MARK, Table
+from accord.web.fields import ROLES
+
+_ROWS = 6
+_MOST_COLUMNS_WITH_CELLS = 200
+_OPTION_OF_ROLE = {role: name for name, role in ROLE_OF_OPTION.items()}
+_SHAPING = ("item", "rater", "label")  # the roles that make a table wide or long
+_OF_REGIONS = (*_SHAPING, "ignore")
+
+
+def _column(name: str, role: str, detail: str = "", is_fixed: bool = False) -> Json:
+    """A role that is fixed is given in words."""
+    words = ROLES.get(role, role.capitalize()) if is_fixed else role
+    return {"name": name, "role": words, "detail": printable(detail), "isFixed": is_fixed}
+
+
+def _first_rows(columns: Sequence[Sequence[str]]) -> list[list[str]]:
+    rows = zip(*columns[:_MOST_COLUMNS_WITH_CELLS], strict=False)
+    filled = [row for _, row in zip(range(10 * _ROWS), rows, strict=False) if any(row)]
+    return [
+        [printable(shorten(cell.replace(SET_MARK, "; ").strip("; "))) for cell in row]
+        for row in filled[:_ROWS]
+    ]
+
+
+def _roles_in_options(names: Sequence[str], options: Options) -> list[str]:
+    """What the user has said so far, for a table that cannot be read yet."""
+    said = {role: [options[role]] for role in ROLE_OF_OPTION if options[role]}
+    reading = options.reading
+    said["item"] = said.get("item", []) + list(split_list(reading.item or ""))
+    said["rater"] = said.get("rater") or list(reading.raters or ())
+    said["label"] = said.get("label") or list(reading.variables or ())
+    roles = [""] * len(names)
+    for role, own in said.items():
+        for place in (find(name, names) for name in own):
+            if place is not None:
+                roles[place] = role
+    return roles
+
+
+def _has_fixed_shape(table: Table, plan: Plan | None) -> bool:
+    """Whether it is read in a way that no choice of item, rater and label columns describes."""
+    if plan is None or table.roles:
+        return bool(table.roles)
+    has_variables_in_headings = plan.layout == "wide" and any(c.variable for c in plan.columns)
+    is_plain = plan.layout in ("wide", "long") and not (plan.transposed or plan.is_reshaped)
+    return has_variables_in_headings or not is_plain
+
+
+def _as_planned(column: ColumnRole, plan: Plan) -> tuple[str, str]:
+    """Its role, and a few words more."""
+    if column.role == "left out":
+        return "ignore", column.reason
+    if column.role != "ratings":
+        return _OPTION_OF_ROLE.get(column.role, column.role), ""
+    if plan.layout in ("counts", "table"):
+        return "counts of a category", ""
+    if plan.transposed:
+        return "item", ""
+    if plan.layout == "long":
+        return "label", ""
+    return "rater", f"{column.variable}, by {column.rater}" if column.variable else ""
+
+
+def preview_of_ratings(
+    table: Table, plan: Plan | None, options: Options, takes: Sequence[str]
+) -> Json:
+    names, is_shaped = table.distinct_names(), _has_fixed_shape(table, plan)
+    if plan is not None:
+        roles = [_as_planned(column, plan) for column in plan.columns[: len(names)]]
+    elif table.roles:
+        roles = [(_OPTION_OF_ROLE[table.roles[place]], "") for place in range(len(names))]
+    else:
+        roles = [(role, "") for role in _roles_in_options(names, options)]
+    offered = [r for r in ROLES if r in (*takes, "ignore") and not (is_shaped and r in _SHAPING)]
+    columns = []
+    for place, (name, (role, detail)) in enumerate(zip(names, roles, strict=True)):
+        is_given = name == ROW_NUMBER or place in table.roles
+        columns.append(_column(name, role, detail, is_given or role not in ("", *offered)))
+    return {
+        "columns": columns,
+        "rows": _first_rows(table.sample),
+        "roles": {role: ROLES[role] for role in offered},
+        "shape": "fixed" if is_shaped else plan.layout if plan else options.reading.layout or "",
+    }
+
+
+def preview_of_marks(table: Table, regions: Regions | None, options: Options) -> Json:
+    names = table.distinct_names()
+    roles = _roles_in_options(names, options)
+    if regions is not None and len(regions.receipt.columns) == len(names):
+        roles = [role.replace("left out", "ignore") for _, role in regions.receipt.columns]
+    return {
+        "columns": [
+            _column(name, role, is_fixed=role not in ("", *_OF_REGIONS))
+            for name, role in zip(names, roles, strict=True)
+        ],
+        "rows": _first_rows(table.sample),
+        "roles": {role: ROLES[role] for role in _OF_REGIONS} | {"label": "Label"},
+        "shape": "marks",
+    }
+
+
+def preview_of_export(regions: Regions) -> Json:
+    """A tool's export has no columns of its own, so these are the first marks as they were read."""
+    first = slice(_ROWS)
+    bounds = ("x1", "y1", "x2", "y2") if regions.are_boxes else ("start", "end")
+    ends = [*regions.low[first].T, *regions.high[first].T]
+    columns = {
+        "item": [regions.items[place] for place in regions.item[first]],
+        "rater": [regions.raters[place] for place in regions.rater[first]],
+        "label": [regions.labels[place] for place in regions.label[first]],
+        **{name: list(map(text_of, own.tolist())) for name, own in zip(bounds, ends, strict=True)},
+    }
+    return {
+        "columns": [_column(name, name.capitalize(), is_fixed=True) for name in columns],
+        "rows": _first_rows(list(columns.values())),
+        "roles": {},
+        "shape": "fixed",
+    }

@@ -1,0 +1,77 @@
+"""An error or a question, as the page shows it."""
+
+import re
+
+from accord.model.codebook import DEFINITION
+from accord.model.errors import (
+    AccordError,
+    AmbiguityError,
+    DoubtfulLabelError,
+    Reading,
+    UnknownOrderError,
+)
+from accord.model.fields import Json
+from accord.model.options import SPECS
+from accord.present.blocks import printable
+from accord.reading.infer.variable_doubts import VariableDoubts
+from accord.web.submission import FieldError, Value
+from accord.web.wording import FIELD_NAMES
+
+_ABOUT_LABELS = {"categories", "missing", "merge", "weights", "define", "unticked", "decimal"}
+_FIXED_BY_A_PROTOCOL = {"categories", "merge", "drop_rater", "multi_label", "define"}
+_ROW = re.compile(r"row (\d+)")
+
+
+def problem_of(error: AccordError, has_protocol: bool = False) -> Json:
+    hint = printable(error.hint.worded(FIELD_NAMES))
+    problem: Json = {
+        "cause": [printable(line) for line in error.cause.worded(FIELD_NAMES).split("\n")],
+        "hint": hint[:1].upper() + hint[1:],
+        "field": error.field
+        if isinstance(error, FieldError)
+        else next(iter(error.cause.options), ""),
+        "mentions": error.cause.options + error.hint.options,
+        "isAboutOrder": isinstance(error, UnknownOrderError),
+    }
+    if not isinstance(error, AmbiguityError):
+        return problem
+    readings = [
+        reading
+        for reading in error.readings
+        if not has_protocol or _FIXED_BY_A_PROTOCOL.isdisjoint(reading.options)
+    ]
+    doubts = error.by_variable.values() if isinstance(error, VariableDoubts) else [error]
+    cells = [cell_of(own.label, own.place) for own in doubts if isinstance(own, DoubtfulLabelError)]
+    return problem | {
+        "question": printable(error.question) if readings else "",
+        "answers": list(map(answer_of, readings)),
+        "cells": cells,
+        "isAboutLabels": bool(cells)
+        or (bool(readings) and all(each.options.keys() <= _ABOUT_LABELS for each in readings)),
+    }
+
+
+def cell_of(label: str, place: str = "") -> Json:
+    row = _ROW.search(place)
+    return {"label": label, "row": int(row[1]) if row else 1}
+
+
+def answer_of(reading: Reading) -> Json:
+    """`sets` replaces fields and `adds` lengthens them."""
+    values = {name: _as_field(name, value) for name, value in reading.options.items()}
+    added = {name for name in values if SPECS[name].kind == "repeated" and name != "coefficient"}
+    defined = (DEFINITION.fullmatch(rule) for rule in reading.options.get("define", ()))
+    listed = [found[1] for found in defined if found and found[2] == "categories"]
+    return {
+        "says": printable(reading.says).removesuffix("."),
+        "sets": {name: value for name, value in values.items() if name not in added},
+        "adds": {name: values[name] for name in added},
+        # Categories that accord itself listed are in no order that the user vouches for.
+        "unordered": listed + [""] * ("categories" in values),
+    }
+
+
+def _as_field(name: str, value: object) -> Value:
+    if isinstance(value, bool):
+        return value if SPECS[name].kind == "flag" else "yes" if value else "no"
+    return list(map(str, value)) if isinstance(value, (list, tuple)) else str(value)

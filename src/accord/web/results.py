@@ -1,0 +1,100 @@
+"""Runs a task, and gives its result for the page or as a download."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import accord
+from accord.api.reconcile import ReconcileResult
+from accord.api.saving import SUFFIXES
+from accord.api.shown import Shown
+from accord.api.variables_result import VariablesResult
+from accord.api.worksheet import StoppedWorksheetReport
+from accord.model.errors import InputError
+from accord.model.fields import Json
+from accord.model.keywords import TAKES
+from accord.present.consensus import describe_conflicts
+from accord.web import downloads
+from accord.web.arguments import Arguments
+from accord.web.conflicts import conflicts_for_the_page, with_decisions
+from accord.web.protocols import protocol_file
+from accord.web.wording import report_html
+
+_FULL_REPORTS = downloads.REPORTS | downloads.WORKBOOK | downloads.FIGURES
+_DOWNLOADS = {
+    "analyze": _FULL_REPORTS | downloads.ITEMS | downloads.RECORD,
+    "regions": _FULL_REPORTS | downloads.RECORD,
+    "worksheet": downloads.RECORD | _FULL_REPORTS,
+    "reconcile": downloads.CONFLICTS,
+    "consensus": downloads.LABELS | downloads.REPORTS | downloads.FIGURES,
+}
+
+
+def _computed(given: Arguments) -> tuple[Shown, list[str]]:
+    """The result, and any notices that belong to the page alone."""
+    given.require_fields()
+    given.require_orders()
+    command, keywords = given.task.command, dict(given.keywords)
+    if command == "plan":
+        if "ratings_per_item" in keywords:
+            keywords["raters"] = keywords.pop("ratings_per_item")
+        return accord.plan(pilot=given.ratings if given.task.data else None, **keywords), []
+    if command == "compare":
+        return accord.compare(*given.ratings, **keywords), []
+    if command == "amend":
+        raise InputError("A correction starts from its record.")
+    notices: list[str] = []
+    if "decisions" in given.task.fields:
+        keywords, notices = with_decisions(given)
+    if command == "worksheet":
+        if (protocol := protocol_file(given.sent)) is None:
+            raise InputError("Freeze a protocol, or load a frozen one, before entering counts.")
+        keywords["protocol"] = protocol
+    if given.entries.download == "record" and "record" in _DOWNLOADS.get(command, ()):
+        keywords["record"] = True
+    return getattr(accord, command)(given.ratings, **keywords), notices
+
+
+def _downloads_of(result: Shown, given: Arguments) -> Mapping[str, downloads.Download]:
+    if isinstance(result, StoppedWorksheetReport):
+        return {}
+    offered = _DOWNLOADS.get(given.task.command, _FULL_REPORTS)
+    return offered | downloads.VARIABLES if isinstance(result, VariablesResult) else offered
+
+
+def _study_name(given: Arguments) -> str:
+    """A file's name may be a person's, so it stays off what is anonymized."""
+    files = given.sent.files.get("ratings", [])
+    is_named = bool(files) and given.task.data and not given.options.report.anonymize
+    return given.entries.name.strip() or (files[0].name if is_named else "")
+
+
+def calculate(given: Arguments) -> Json:
+    result, notices = _computed(given)
+    answer: Json = {
+        "notices": notices,
+        "downloads": downloads.listed(
+            _downloads_of(result, given), _study_name(given), given.task.subject
+        ),
+    }
+    if isinstance(result, ReconcileResult):
+        overview = describe_conflicts(replace(result.summary, conflicts=[]))
+        return answer | {"html": report_html(overview), "conflicts": conflicts_for_the_page(result)}
+    return answer | {"html": report_html(result.document(), given.task.command)}
+
+
+def download(given: Arguments) -> bytes:
+    kind = given.entries.download
+    if kind == "codebook":
+        keywords = {name: own for name, own in given.keywords.items() if name in TAKES["codebook"]}
+        # Left undeclared, the draft says that their order is the alphabet's.
+        unordered = tuple(f"{name}.categories=" for name in given.entries.unordered)
+        keywords["define"] = [
+            rule for rule in given.options.scale.define if not rule.startswith(unordered)
+        ]
+        return accord.codebook(given.ratings, **keywords).render(".xlsx")
+    result, _ = _computed(given)
+    if kind in SUFFIXES:
+        return result.render(kind)
+    if kind != "record" or result.record is None:
+        raise InputError("This result has no such download.")
+    return result.record

@@ -1,0 +1,80 @@
+"""Each variable's scale as it was read, for the page to show and change."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from accord.analysis.prepare import merged, options_that_apply
+from accord.model.codebook import entry_for
+from accord.model.fields import Json
+from accord.model.ratings import Ratings
+from accord.model.scores import numbers_of
+from accord.model.study import Study
+from accord.present.blocks import printable
+from accord.reading.build.gaps import respelling
+from accord.reading.build.typos import typos_among
+from accord.web.arguments import Arguments
+from accord.web.problems import answer_of, cell_of
+
+MOST_VARIABLES = 60
+_MOST_CATEGORIES = 100
+
+
+def scales_of(study: Study, given: Arguments) -> list[Json]:
+    own_options = options_that_apply(given.options, [part.ratings for part in study.parts])
+    scales = []
+    for name, occasions in list(study.by_variable().items())[:MOST_VARIABLES]:
+        every = [merged(own, own_options(own).scale.merge) for own in occasions.values()]
+        variable = name if study.has_several_variables else _defined_as(study, given)
+        scales.append(
+            {"variable": variable, "title": printable(name)} | _scale(every, variable, given)
+        )
+    return scales
+
+
+def _defined_as(study: Study, given: Arguments) -> str:
+    """A study's only variable goes by its name if a codebook or a definition speaks of it."""
+    plan, chosen = study.plan, given.options.reading.variables or ()
+    names = [*study.variables, *chosen, *(plan.columns[n].heading for n in plan.places("ratings"))]
+    entries = (entry_for(name, given.options.scale.entries) for name in names)
+    return next((entry.variable for entry in entries if entry), "")
+
+
+def _scale(occasions: Sequence[Ratings], variable: str, given: Arguments) -> Json:
+    scale = occasions[0].scale
+    weights = occasions[0].receipt.variable.weights or given.options.scale.weights
+    found: Json = {"weights": weights if isinstance(weights, str) else ""}
+    if scale.measured:
+        numbers = [numbers_of(own.scale) for own in occasions]
+        low, high = min(own.min() for own in numbers), max(own.max() for own in numbers)
+        return found | {"says": f"Measurements from {low:g} to {high:g}.", "areScores": True}
+    totals = Counter[str]()
+    for ratings in occasions:
+        for place, total in enumerate(ratings.totals.tolist()):
+            sets = ratings.scale.sets
+            labels = sorted(sets[place]) if sets else [ratings.scale.categories[place]]
+            totals.update(dict.fromkeys(labels, int(total)))
+    if scale.sets is not None:
+        return found | {"says": f"Sets of labels, from {len(totals):,} that were used."}
+    found["says"] = f"K = {len(totals):,}, " + (
+        "declared." if scale.declared else "seen in the data. Add any that nobody used."
+    )
+    if len(totals) > _MOST_CATEGORIES:
+        return found
+    has_order = scale.ordered and not given.labels_in_no_order(variable)
+    names, counts = list(totals), list(totals.values())
+    typos = [] if scale.values else typos_among(names, counts)
+    return found | {
+        "categories": [{"name": name, "count": count} for name, count in totals.items()],
+        "isOrdered": has_order,
+        "areNumbers": scale.values is not None,
+        "needsOrder": given.needs_order(variable) and not has_order and len(totals) > 1,
+        "typos": [
+            {
+                "typo": names[typo],
+                "answer": answer_of(respelling(names[typo], names[meant], counts[typo])),
+                "cell": cell_of(names[typo]),
+            }
+            for typo, meant in typos
+            if counts[typo] and not scale.declared
+        ],
+    }

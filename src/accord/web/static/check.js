@@ -1,0 +1,85 @@
+// How the data is being read. It follows every change, and can be acted on only for its own data.
+
+import { saveFile } from "./attachments.js";
+import { options, request, setOption, takeAnswer, task } from "./choices.js";
+import { button, byId, h, paint } from "./dom.js";
+import { dataKey, hasData } from "./entry.js";
+import { faultOf, markFields } from "./faults.js";
+import { problemBox } from "./problem.js";
+import { previewTable } from "./roles.js";
+import { scaleCard } from "./scales.js";
+import { Answer, post } from "./server.js";
+import { addView, page } from "./store.js";
+
+const PAUSE_MS = { forData: 250, forChoice: 60 };
+const SETTINGS_THAT_CHANGE_THE_READING = ["coefficient", "primary", "method", "single_ratings", "target"];
+const changesTheReading = (name) => page.fields[name].is_about_data || SETTINGS_THAT_CHANGE_THE_READING.includes(name);
+
+// A grid checks its own rows, so only its presence matters here.
+function withoutCells({ entries, ...rest }) {
+  return { ...rest, entries: { ...entries, grids: entries.grids?.map(({ columns }) => ({ columns, rows: [] })) } };
+}
+
+const dataOf = (sent) => JSON.stringify(sent && [sent.pasted, sent.files.ratings, sent.entries.grids, sent.entries.task]);
+
+function modelList(raters) {
+  const models = options().model ?? [];
+  const tick = (name, place) =>
+    h("label", { className: "tick" },
+      h("input", { type: "checkbox", id: `model-${place}`, checked: models.includes(name), onchange: ({ target }) => setOption("model", target.checked ? [...models, name] : models.filter((other) => other !== name)) }),
+      " ", name);
+  return h("fieldset", { className: "scale" }, h("legend", {}, "Which raters are models?"), raters.map(tick));
+}
+
+function codebookOffer() {
+  const status = h("span", { role: "status" });
+  async function draft() {
+    const answer = await post("download", request({ download: "codebook" }));
+    if (answer?.file) saveFile(answer.file, "draft codebook.xlsx");
+    else status.textContent = answer?.problem.cause.join(" ") ?? "";
+  }
+  return h("p", { className: "aside" }, button("Draft a codebook", draft, { className: "small" }), " to set every variable's scale in a spreadsheet, and give it back as “Codebook” below. ", status);
+}
+
+// `entries` gives what the page adds to a request, or null while there is nothing to check.
+export function connectCheck(entries, afterAnswer) {
+  const check = new Answer("check", () => (task().data && hasData() && entries() ? withoutCells(request(entries(), changesTheReading)) : null));
+  // Scales as the user has just changed them, shown until the next check arrives.
+  let changed = { scales: {} };
+
+  function showScales(found, isCurrent) {
+    if (isCurrent || changed.number !== check.number || changed.data !== dataKey()) changed = { scales: {}, number: check.number, data: dataKey() };
+    const scales = (found.scales ?? []).map((scale, place) => changed.scales[place] ?? scale);
+    const variables = found.variables ?? [];
+    const hasCodebook = (variables.length > 1 || found.problem?.mentions?.includes("codebook")) && task().fields.includes("codebook");
+    paint(byId("scales"), [scales, variables, hasCodebook, options().weights, options().coefficient, task().title], () => [
+      h("div", { className: "scales" }, scales.map((scale, place) => scaleCard(scale, place, variables, { takeAnswer, redrawWith: (own) => (changed.scales[place] = own) }))),
+      hasCodebook && codebookOffer(),
+    ]);
+  }
+
+  byId("scales").addEventListener("click", ({ target }) => target.matches(".confirms") && afterAnswer());
+  addView(() => {
+    const [sent, isCurrent] = [check.currentRequest(), check.isCurrent];
+    const isForThisData = dataOf(sent) === dataOf(check.request);
+    check.follow(isForThisData ? PAUSE_MS.forChoice : PAUSE_MS.forData);
+    const found = (sent && check.body) || {};
+    const { problem } = found;
+    byId("check-step").hidden = !sent;
+    Object.assign(byId("reading"), { inert: !isForThisData, ariaBusy: String(Boolean(sent) && !isCurrent) });
+    byId("summary").textContent = (check.body ? found.summary : "Reading…") ?? "";
+    for (const [id, isHere] of [["table-question", !problem?.isAboutLabels], ["label-question", problem?.isAboutLabels]]) {
+      paint(byId(id), isHere && [problem, check.number], () => isHere && problem && problemBox(problem, afterAnswer));
+      for (const answer of byId(id).querySelectorAll("button")) answer.disabled = !isCurrent;
+    }
+    paint(byId("preview"), found.preview, () => found.preview && previewTable(found.preview));
+    // The lists must show how the data was read, even where a chosen role changed nothing.
+    if (isCurrent) found.preview?.columns.forEach(({ role }, place) => byId(`role-${place}`) && (byId(`role-${place}`).value = role));
+    paint(byId("notes"), found.notes, () => found.notes?.length && h("ul", { className: "aside" }, found.notes.map((note) => h("li", {}, note))));
+    showScales(found, isCurrent);
+    const raters = task().fields.includes("model") && found.raters;
+    paint(byId("models"), [raters, options().model], () => raters && modelList(raters));
+    markFields(check, isCurrent ? faultOf(problem) : []);
+  });
+  return check;
+}

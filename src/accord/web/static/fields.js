@@ -1,0 +1,98 @@
+// The options' fields, the list of those in effect, and the offer of choices that were set aside.
+
+import { attach, onFiles } from "./attachments.js";
+import { choices, choose, isEmpty, options, setAside, setOption, task } from "./choices.js";
+import { button, byId, counted, h, paint, setValue } from "./dom.js";
+import { hasData } from "./entry.js";
+import { addView, change, page, state } from "./store.js";
+
+const fields = [...document.querySelectorAll("[data-option]")];
+const LONGEST_VALUE = 90;
+const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
+function valueOf(field) {
+  if (field.type === "checkbox") return field.checked;
+  return field.tagName === "TEXTAREA" ? linesOf(field.value) : field.value;
+}
+
+function showValue(field, value) {
+  if (field.type === "checkbox") field.checked = Boolean(value);
+  else if (field.tagName === "TEXTAREA") {
+    const text = [value ?? []].flat().join("\n");
+    if (linesOf(field.value).join("\n") !== text) field.value = text;
+  } else if (field.type !== "file") {
+    const text = String(value ?? "");
+    // An answer may give a value that the list lacks.
+    if (field.options && ![...field.options].some((each) => each.value === text)) field.add(new Option(text, text));
+    setValue(field, text);
+  }
+}
+
+function inWords(name, value) {
+  const { label, choices: words } = page.fields[name];
+  if (value === true) return label;
+  const text = value.name ?? (Object.hasOwn(words, value) ? words[value] : [value].flat().join(", "));
+  return `${label}: ${text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}`;
+}
+
+function inEffect() {
+  const all = options();
+  const listed = task().fields.filter((name) => !isEmpty(all[name])).flatMap((name) =>
+    name === "define"
+      ? all.define.map((rule) => ({ says: inWords(name, rule), undo: () => setOption(name, all.define.filter((other) => other !== rule)) }))
+      : [{ says: inWords(name, all[name]), undo: () => setOption(name, "") }]);
+  const decided = Object.values(choices().decisions).filter(Boolean).length;
+  if (decided && task().fields.includes("decisions")) {
+    const says = `${counted(decided, "decision")} on conflicts`;
+    listed.push({ says, undo: () => confirm(`Forget your ${says}?`) && choose((own) => (own.decisions = {})) });
+  }
+  return listed;
+}
+
+function showChoices() {
+  const listed = inEffect();
+  paint(byId("choices"), [listed.map(({ says }) => says), options()], () =>
+    listed.length && [
+      h("h3", {}, "Your choices"),
+      h("ul", { className: "chips" }, listed.map(({ says, undo }) => h("li", {}, says, button("×", undo, { className: "small", "aria-label": `Undo ${says}` })))),
+    ]);
+}
+
+function showSetAside() {
+  const other = hasData() && setAside();
+  const decided = other ? Object.values(other.decisions).filter(Boolean).length : 0;
+  const said = other && [...Object.entries(other.options).map((each) => inWords(...each)), decided && counted(decided, "decision")].filter(Boolean);
+  const dismiss = () => change(() => (setAside().isDismissed = true));
+  const useAgain = () => {
+    const earlier = structuredClone(Object.assign(setAside(), { isDismissed: true }));
+    choose((own) => {
+      own.options = { ...earlier.options, ...own.options };
+      own.decisions = { ...earlier.decisions, ...own.decisions };
+      own.unordered = [...new Set([...earlier.unordered, ...own.unordered])];
+    });
+  };
+  paint(byId("set-aside"), said, () =>
+    said && h("div", { className: "notice" },
+      h("p", {}, h("strong", {}, "The data has changed, so your earlier choices are set aside. "), said.join("; "), "."),
+      h("p", {}, button("It is the same study: use them again", useAgain), button("It is another study", dismiss))));
+}
+
+export function connectFields() {
+  for (const field of fields) {
+    if (field.type === "file") onFiles(field, (files) => attach(files, ([file]) => setOption(field.id, file)));
+    else field.addEventListener("input", () => setOption(field.id, valueOf(field)));
+  }
+  addView(() => {
+    const all = options();
+    const hasTable = Boolean(task().data) && hasData() && state.way !== "grid";
+    for (const field of fields) {
+      const isForGrid = state.way === "grid" && hasData() && page.forAGrid.includes(field.id) && state.task !== "amend";
+      const applies = hasTable || isForGrid || (!page.fields[field.id].is_about_data && (hasData() || !field.closest("details") || !task().data));
+      field.closest(".field").hidden = !(applies && task().fields.includes(field.id));
+      showValue(field, all[field.id]);
+    }
+    for (const group of document.querySelectorAll("details.options")) group.hidden = !group.querySelector(".field:not([hidden])");
+    showChoices();
+    showSetAside();
+  });
+}

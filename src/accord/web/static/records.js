@@ -1,0 +1,110 @@
+import { attach, blobOf, onDrop, onFiles } from "./attachments.js";
+import { request } from "./choices.js";
+import { button, byId, h, paint, reveal, setValue } from "./dom.js";
+import { connectEntry, useFiles } from "./entry.js";
+import { connectFields } from "./fields.js";
+import { drawGrid, rowsOf } from "./grid.js";
+import { connectOutcome } from "./outcome.js";
+import { problemBox } from "./problem.js";
+import { fetchFile, showResult } from "./result.js";
+import { Answer } from "./server.js";
+import { addView, change, redraw, startWith, state } from "./store.js";
+
+const RECORD_MARK = '"accord record"';
+
+// A reason and changed cells belong to the record that they were typed for.
+startWith({ record: null, sources: [], corrections: {}, isUndownloaded: false });
+
+const opened = new Answer("record/open", () => state.record && { files: { record: [state.record], source: state.sources } });
+const correctable = () => opened.current?.correction;
+const correction = () => state.corrections[state.record?.digest] ?? { reason: "", cells: {} };
+const edited = () => (state.corrections[state.record.digest] ??= correction());
+
+function open(file, isNew = false) {
+  if (state.isUndownloaded && !isNew && !confirm("The corrected record has not been downloaded. Open another all the same?")) return;
+  return attach([file], ([record]) =>
+    change(() => Object.assign(state, { record, sources: [], isUndownloaded: isNew, way: "grid", pasted: "", files: [], history: [] })));
+}
+
+function gridsOf({ tables, total }) {
+  return tables.map(({ title, holds_counts: holdsCounts, columns, items, cells, labels }, place) => {
+    const recorded = (row, column) => (Object.hasOwn(cells[row], columns[column]) ? cells[row][columns[column]] : holdsCounts ? "0" : "");
+    return {
+      place, title, columns, items, labels,
+      fixed: { headings: true, items: true },
+      total: holdsCounts ? total : undefined,
+      get: (row, column) => (column < 0 ? items[row] : (correction().cells[[place, row, column]] ?? recorded(row, column))),
+      set: (row, column, text) => (edited().cells[[place, row, column]] = text),
+      makeRoom: (height, width) => (height > items.length || width > columns.length ? "it does not fit. To add items or raters, use a corrected file." : ""),
+    };
+  });
+}
+
+const grids = () => (correctable() ? gridsOf(correctable()) : []);
+
+function drawGrids() {
+  const own = grids();
+  paint(byId("grids"), [own.length, Boolean(correctable())], () =>
+    own.length ? own.map(() => h("div")) : h("p", {}, "This record's ratings do not fit a grid. Paste them corrected, or use a corrected file."));
+  own.forEach((grid, place) => drawGrid(byId("grids").children[place], grid));
+}
+
+async function fileFor(download) {
+  if (download !== "record") return fetchFile("record/report", { ...opened.request, entries: { download } });
+  change(() => (state.isUndownloaded = false));
+  return { file: blobOf(state.record) };
+}
+
+function correctionRequest() {
+  if (!correctable()) return null;
+  const sent = request({ reason: correction().reason });
+  return { ...sent, files: { ...sent.files, record: [state.record] } };
+}
+
+onFiles(byId("record"), ([file]) => open(file));
+onFiles(byId("source"), (files) => attach(files, (sources) => change(() => (state.sources = sources))));
+onDrop(async (files) => {
+  const isRecord = (await files[0].slice(0, 4096).text().catch(() => "")).includes(RECORD_MARK);
+  return isRecord || !correctable() ? open(files[0]) : useFiles(files);
+});
+byId("reason").addEventListener("input", ({ target }) => change(() => (edited().reason = target.value)));
+byId("correct").addEventListener("click", () => run());
+
+addView(() => {
+  opened.follow(0);
+  const body = opened.current;
+  const goToCorrection = () => body.correction && h("p", { className: "input" }, button("Correct this record", () => reveal(byId("correction"), "start")));
+  // Nothing is said of any record but the one that is chosen now.
+  if (body?.html) showResult(byId("opened"), opened, { fileFor, more: goToCorrection });
+  else paint(byId("opened"), body && opened.number, () => body && problemBox(body.problem));
+  byId("opened").ariaBusy = String(opened.isWaiting);
+  paint(byId("opened-file"), [state.record, state.sources], () =>
+    state.record && [
+      `Open: ${state.record.name}${state.sources.length ? `, with ${state.sources.map(({ name }) => name).join(", ")}` : ""}. `,
+      state.sources.length && button("Without the source files", () => change(() => (state.sources = [])), { className: "small" }),
+    ]);
+  byId("sources").hidden = !state.record;
+  if (body?.problem?.mentions?.includes("source")) byId("sources").open = true;
+  byId("not-downloaded").hidden = !state.isUndownloaded;
+  byId("correction").hidden = !correctable();
+  byId("stays-neutral").hidden = !correctable()?.isAnonymous;
+  setValue(byId("reason"), correction().reason);
+});
+connectEntry({
+  draw: drawGrids,
+  key: () => state.record.digest,
+  hasData: () => grids().length > 0,
+  grids: () => grids().map((grid) => ({ columns: grid.columns, rows: rowsOf(grid) })),
+});
+connectFields();
+const { run } = connectOutcome({
+  path: "record/correct",
+  currentRequest: correctionRequest,
+  async onAnswer({ record }) {
+    if (!record) return;
+    await open(new File([record], "the corrected record"), true);
+    scrollTo(0, 0);
+  },
+});
+addEventListener("beforeunload", (event) => state.isUndownloaded && event.preventDefault());
+redraw();
