@@ -1,6 +1,7 @@
 """How the data would be read for the task, and what is still in doubt."""
 
 from collections.abc import Sized
+from contextlib import suppress
 
 from accord.api.compare import is_record
 from accord.api.inputs import load_study
@@ -12,7 +13,10 @@ from accord.model.options import Options
 from accord.model.receipt import Receipt
 from accord.model.study import Study
 from accord.present.blocks import printable
+from accord.reading.infer.periods import with_periods
+from accord.reading.infer.plan import infer_plan
 from accord.reading.opening import open_data
+from accord.reading.regions import boris
 from accord.reading.regions.load import open_marks, read_regions
 from accord.reading.request import request_of
 from accord.reading.sources.source import Source
@@ -66,14 +70,10 @@ def _notes(receipt: Receipt) -> list[str]:
 def _check_regions(given: Arguments, found: Json) -> None:
     options, sources = given.options, given.ratings
     table = open_marks(sources[0], options.reading)
-    if isinstance(table, Table):
-        found["preview"] = preview.preview_of_marks(table, None, options)
+    if isinstance(table, Table) and not boris.is_export(table.headings):
+        found["preview"] = preview.preview_of_marks(table, options, len(sources) > 1)
     regions = read_regions(sources, options, are_counted=given.task.command == "ioa")
-    found["preview"] = (
-        preview.preview_of_marks(table, regions, options)
-        if isinstance(table, Table)
-        else preview.preview_of_export(regions)
-    )
+    found.setdefault("preview", preview.preview_of_export(regions))
     sizes: dict[str, Sized] = {
         "item": regions.items,
         "rater": regions.raters,
@@ -95,12 +95,17 @@ def _check_ratings(given: Arguments, found: Json) -> None:
             options = options.updated(drop_rater=())  # who need not be in this round
     if (protocol := protocol_of(given.sent)) is not None:
         options = protocol.govern(options)
-    takes = given.task.fields
-    table = open_data(sources, request_of(options, command), {}, False)[0]
-    found["preview"] = preview.preview_of_ratings(table, None, options, takes)
-    found["raters"] = table.distinct_names()[:_MOST_RATERS]
-    study = _read(given, sources, options)
-    found["preview"] = preview.preview_of_ratings(table, study.plan, options, takes)
+    table, _, request = open_data(sources, request_of(options, command), {}, False)
+    plan = None
+    try:
+        plan = (study := _read(given, sources, options)).plan
+    except AccordError:
+        with suppress(AccordError):  # a doubt about a label leaves the columns' roles clear
+            plan = infer_plan(table, with_periods(table, request))
+        found["raters"] = table.distinct_names()[:_MOST_RATERS]
+        raise
+    finally:
+        found["preview"] = preview.preview_of_ratings(table, plan, options, given.task.fields)
     left_out = [column.heading for column in study.plan.columns if column.holds_labels]
     found["raters"] = [*study.raters, *left_out * (study.plan.layout == "wide")][:_MOST_RATERS]
     found["summary"] = _summary(study)

@@ -89,7 +89,7 @@ _OF_THE_TASK = {
         target=Field("Reliability wanted", "number", "Of an item's mean score, such as 0.9."),
         kappa=Field("Expected kappa", "number", "Such as 0.7."),
         icc=Field("Expected ICC", "number", "Of one rater's score, such as 0.6."),
-        ratings_per_item=Field("Ratings per item", "number"),
+        ratings_per_item=Field("Raters for each item", "number"),
         shares=Field("Expected shares of the categories", "text", "Such as 0.6, 0.3, 0.1."),
         anonymize=Field("Replace names with neutral ones", "tick"),
     ),

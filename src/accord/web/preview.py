@@ -1,14 +1,16 @@
 """The first rows of the data, with the role that each column has."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from accord.model.errors import shorten
+from accord.model.errors import AccordError, shorten
 from accord.model.fields import Json
 from accord.model.options import Options, split_list, text_of
 from accord.model.plan import ROLE_OF_OPTION, ColumnRole, Plan
 from accord.model.regions import Regions
 from accord.model.scale import find
 from accord.present.blocks import printable
+from accord.reading.regions.headings import roles_of
 from accord.reading.sources.reshaped import ROW_NUMBER
 from accord.reading.sources.table import SET_MARK, Table
 from accord.web.fields import ROLES
@@ -97,11 +99,13 @@ def preview_of_ratings(
     }
 
 
-def preview_of_marks(table: Table, regions: Regions | None, options: Options) -> Json:
+def preview_of_marks(table: Table, options: Options, is_one_of_several: bool) -> Json:
     names = table.distinct_names()
     roles = _roles_in_options(names, options)
-    if regions is not None and len(regions.receipt.columns) == len(names):
-        roles = [role.replace("left out", "ignore") for _, role in regions.receipt.columns]
+    with suppress(AccordError):  # which reading the marks reports
+        found = roles_of(table, options.reading, is_one_of_several)
+        role_of = {place: role for role, places in found.items() for place in places}
+        roles = [role_of.get(place, "ignore") for place in range(len(names))]
     return {
         "columns": [
             _column(name, role, is_fixed=role not in ("", *_OF_REGIONS))
