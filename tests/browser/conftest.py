@@ -1,4 +1,4 @@
-"""A real server and a real browser: Chromium, or the Firefox whose program FIREFOX names."""
+"""A real server, and real Chromium."""
 
 import os
 import shutil
@@ -16,17 +16,10 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="package")
 def browser():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    chromium, firefox = (
-        next(filter(None, map(shutil.which, names)), None),
-        os.environ.get("FIREFOX"),
-    )
-    if not (chromium or firefox):
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
         unavailable("there is no Chromium on PATH; set CHROMIUM to its program")
     with sync_playwright() as playwright:
-        if firefox:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
-        else:
-            yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="package")

@@ -45,7 +45,7 @@ def describe_record(
         "Study": study,
         "Kind": _MADE_BY.get(content["command"], ""),
         "Counts": ", ".join(sizes),
-        "Source files": some([source["name"] for source in content["sources"]]),
+        "Source": some([source["name"] for source in content["sources"]]),
         "Corrections": str(verification.corrections or "none"),
         "Record's seal": record.fingerprint,
     }

@@ -34,13 +34,11 @@ class Arguments:
 
     @cached_property
     def ratings(self) -> list[Source]:
-        name = self.entries.name.strip()
         if self.entries.grids:
-            is_planned = self.task.command == "worksheet"
-            grid = self.entries.grids[0]
-            return [grids.typed_counts(grid, name or "typed counts", is_planned=is_planned)]
+            name, is_planned = self._named("typed counts"), self.task.command == "worksheet"
+            return [grids.typed_counts(self.entries.grids[0], name, is_planned=is_planned)]
         if (pasted := self.sent.file("pasted")) is not None:
-            return [replace(pasted, name=name or "pasted cells")]
+            return [replace(pasted, name=self._named("pasted cells"))]
         if not (files := self.sent.files.get("ratings")):
             raise FieldError("data", "There are no ratings yet.", "paste cells, or choose a file.")
         if any(file.name.endswith(".ann") for file in files):
@@ -48,6 +46,10 @@ class Arguments:
                 "This page cannot take brat's folders.", "the command “accord regions” reads them."
             )
         return files
+
+    def _named(self, kind: str) -> str:
+        study = self.entries.name.strip()
+        return f"{study} ({kind})" if study else kind
 
     @cached_property
     def keywords(self) -> dict[str, Any]:

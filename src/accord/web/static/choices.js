@@ -64,12 +64,18 @@ export function joinList(names) {
   return names.map((name) => (/[",;]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)).join(",");
 }
 
+// Typed counts have no file to read and no columns to name.
+export function fieldsInUse() {
+  const isForGrid = (name) => !page.fields[name].is_about_data || (page.forAGrid.includes(name) && state.task !== "amend");
+  return task().fields.filter((name) => state.way !== "grid" || isForGrid(name));
+}
+
 // All that a result of the present task rests on. `keeps` narrows the options.
 export function request(entries = {}, keeps = () => true) {
   const { grids, pasted, files } = task().data ? data() : { files: {} };
   const all = options();
   const sent = {};
-  for (const name of task().fields.filter((each) => !isEmpty(all[each]) && keeps(each))) {
+  for (const name of fieldsInUse().filter((each) => !isEmpty(all[each]) && keeps(each))) {
     if (page.fields[name].control === "file") files[name] = [all[name]];
     else sent[name] = all[name];
   }

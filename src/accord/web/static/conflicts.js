@@ -31,7 +31,7 @@ export function conflictList({ total, headings, rows, choices: labels }, makeLab
   function showPage(step = 0) {
     first += step * PAGE;
     const shown = rows.slice(first, first + PAGE);
-    const line = (row) => h("tr", {}, row.cells.map((cell) => h("td", { className: cell.length > 30 ? "long" : "" }, cell)), h("td", { className: "total" }, control(row)));
+    const line = (row) => h("tr", {}, row.cells.map((cell, place) => h("td", { className: cell.length > 30 ? "long" : "", title: headings[place] }, cell)), h("td", { className: "total" }, control(row)));
     list.replaceChildren(
       scrolling("Conflicts", h("table", {},
         h("thead", {}, h("tr", {}, headings.map((name) => h("th", { scope: "col" }, name)), h("th", { scope: "col", className: "total" }, "Decision"))),

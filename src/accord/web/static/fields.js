@@ -1,10 +1,10 @@
 // The options' fields, the list of those in effect, and the offer of choices that were set aside.
 
 import { attach, onFiles } from "./attachments.js";
-import { choices, choose, isEmpty, options, setAside, setOption, task } from "./choices.js";
+import { choices, choose, fieldsInUse, isEmpty, options, setAside, setOption, task } from "./choices.js";
 import { button, byId, counted, h, paint, setValue } from "./dom.js";
 import { hasData } from "./entry.js";
-import { addView, change, page, state } from "./store.js";
+import { addView, change, page } from "./store.js";
 
 const fields = [...document.querySelectorAll("[data-option]")];
 const LONGEST_VALUE = 90;
@@ -29,6 +29,10 @@ function showValue(field, value) {
 }
 
 function inWords(name, value) {
+  if (name === "define") {
+    const rules = [value].flat().map((rule) => rule.match(/^(.+?)\.(categories|weights|missing)=(.*)$/s));
+    return rules.map(([, variable, field, text]) => `${variable}, ${inWords(field, text).replace(/./, (first) => first.toLowerCase())}`).join("; ");
+  }
   const { label, choices: words } = page.fields[name];
   if (value === true) return label;
   const text = value.name ?? (Object.hasOwn(words, value) ? words[value] : [value].flat().join(", "));
@@ -37,7 +41,7 @@ function inWords(name, value) {
 
 function inEffect() {
   const all = options();
-  const listed = task().fields.filter((name) => !isEmpty(all[name])).flatMap((name) =>
+  const listed = fieldsInUse().filter((name) => !isEmpty(all[name])).flatMap((name) =>
     name === "define"
       ? all.define.map((rule) => ({ says: inWords(name, rule), undo: () => setOption(name, all.define.filter((other) => other !== rule)) }))
       : [{ says: inWords(name, all[name]), undo: () => setOption(name, "") }]);
@@ -84,11 +88,10 @@ export function connectFields() {
   }
   addView(() => {
     const all = options();
-    const hasTable = Boolean(task().data) && hasData() && state.way !== "grid";
+    const inUse = fieldsInUse();
     for (const field of fields) {
-      const isForGrid = state.way === "grid" && hasData() && page.forAGrid.includes(field.id) && state.task !== "amend";
-      const applies = hasTable || isForGrid || (!page.fields[field.id].is_about_data && (hasData() || !field.closest("details") || !task().data));
-      field.closest(".field").hidden = !(applies && task().fields.includes(field.id));
+      const needsData = page.fields[field.id].is_about_data || (task().data && field.closest("details"));
+      field.closest(".field").hidden = !inUse.includes(field.id) || Boolean(needsData && !hasData());
       showValue(field, all[field.id]);
     }
     for (const group of document.querySelectorAll("details.options")) group.hidden = !group.querySelector(".field:not([hidden])");

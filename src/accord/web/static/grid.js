@@ -34,7 +34,7 @@ function build(container, grid) {
   }
   const holdsCounts = grid.total !== undefined;
   const list = `grid${grid.place}-labels`;
-  const kind = holdsCounts ? { inputMode: "numeric", className: "count" } : { list };
+  const kind = holdsCounts ? { inputMode: "numeric", className: "count", size: 4 } : { list };
   const nameOf = (column) => (grid.fixed.headings ? grid.columns[column] : `category ${column + 1}`);
   const rows = grid.items.map((item, row) =>
     h("tr", {},
