@@ -601,13 +601,13 @@ def web(folder):
         ):
             path = synthetic.write_wide_csv(folder / "study.csv", items)
             upload, value = (
-                {"file": ("study.csv", path.read_bytes())},
+                {"ratings": ("study.csv", path.read_bytes())},
                 accord.analyze(path).estimate(coefficient).estimate,
             )
 
             def ours(upload=upload, value=value):
                 page = httpx.post(
-                    f"{address}api/analyze", files=upload, timeout=60, trust_env=False
+                    f"{address}api/calculate", files=upload, timeout=60, trust_env=False
                 ).json()["html"]
                 assert f"{value:.3f}" in page
                 assert "<svg" in page

@@ -192,3 +192,15 @@ def test_a_small_crowds_numbered_items_and_raters_are_never_taken_for_two_raters
     with pytest.raises(accord.AmbiguityError) as raised:
         accord.read(crowd)
     assert {"item": "Fall", "rater": "Bewerter"} in [each.options for each in raised.value.readings]
+
+
+def test_a_typo_among_declared_categories_can_be_read_as_what_was_meant():
+    rows = [["mild", "mild"], ["severe", "sevre"], ["none", "mild"], ["severe", "severe"]]
+    scale = {"categories": ["none", "mild", "severe"], "weights": "linear"}
+    with pytest.raises(accord.AmbiguityError) as asked:
+        accord.cohen_kappa(*zip(*rows, strict=True), **scale)
+    first = asked.value.readings[0]
+    assert first.says == "Use 'severe' for it, in 1 cell."
+    # Mean distance observed 1/4, and by chance 12/16.
+    kappa = accord.cohen_kappa(*zip(*rows, strict=True), **scale, **first.options)
+    assert kappa == pytest.approx(1 - (1 / 4) / (12 / 16))

@@ -1,5 +1,6 @@
 """Records: what they hold, what `verify` catches, and that nothing is ever lost."""
 
+import io
 import json
 import os
 import re
@@ -225,6 +226,36 @@ def test_amending_logs_the_cells_and_carries_the_earlier_results(folder):
         "23/32",
     ]
     assert accord.verify("record.json").corrections == 2
+
+
+def test_an_anonymized_record_refuses_its_raters_in_another_order(folder):
+    accord.analyze("round1.csv", anonymize=True, record="first.json")
+    rows = [line.split(",") for line in (folder / "round1.csv").read_text().split()]
+    rows[1][3] = "billing"
+
+    def amended(order):
+        text = "\n".join(",".join(row[n] for n in order) for row in rows)
+        return accord.amend("first.json", io.StringIO(text), reason="A slip", record=True)
+
+    assert len(amended([0, 1, 2, 3, 4]).corrections[0].changed_cells) == 1
+    with pytest.raises(accord.InputError, match="another order"):
+        amended([0, 2, 1, 3, 4])
+
+
+def test_an_amendment_can_replace_the_names_in_the_whole_log(folder):
+    design = {"cluster": "patient", "by": "site", "reference": "gold"}
+    accord.analyze("clinical.csv", record="first.json", **design)
+    text = (folder / "clinical.csv").read_text().replace("img001,p01", "img001,p02")
+    second = accord.amend("first.json", io.StringIO(text), reason="One", record=True).record
+    text = text.replace("mild,mild,,mild", "mild,none,,mild", 1)
+    third = accord.amend(
+        io.BytesIO(second), io.StringIO(text), reason="Two", record=True, anonymize=True
+    )
+    assert accord.verify(io.BytesIO(third.record)).verified
+    for name in (b"img0", b"reader_", b"p01", b"p02", b"north", b"clinical", b"patient"):
+        assert name not in third.record
+    cell = third.corrections[1].changed_cells[0]
+    assert (cell.item, cell.rater, cell.before, cell.after) == ("item 1", "rater 1", "mild", "none")
 
 
 def test_amending_never_changes_the_categories(folder):

@@ -237,3 +237,12 @@ def test_an_analysis_takes_its_categories_from_the_protocol(folder):
     found = run_json("analyze", "panel.csv", "--protocol", "protocol.toml")
     name, primary = next(iter(found["coefficients"].items()))
     assert (name, primary["exact"]) == ("randolph", "2/3")  # (7/9 - 1/3) / (2/3)
+
+
+@pytest.mark.parametrize("value", ['"05012026"', "5012026"])
+def test_a_number_is_never_frozen_as_a_timestamp(folder, value):
+    path = folder / "protocol.toml"
+    path.write_text(path.read_text().replace("2026-04-01T09:00:00Z", value))
+    assert "source_timestamp must be a date and time" in refusal("protocol", "freeze", path)
+    path.write_text(path.read_text().replace(value, '""'))
+    assert accord.protocol_freeze(path).source_timestamp is None

@@ -117,6 +117,25 @@ def test_a_long_table_gets_its_roles_and_each_variable_its_scale(page):
     expect(current(page).locator(".report > section").first).not_to_contain_text("quotes_expert")
 
 
+def test_a_lone_variables_scale_stays_its_own(page):
+    rows = (
+        f"i{n},{who},{(n + (who == 'b' and n > 8)) % 4},{(n // 2 + (who == 'b' and n < 3)) % 3}"
+        for n in range(14)
+        for who in "ab"
+    )
+    paste(page, "\n".join(["id,coder,grade,topic", *rows]))
+    set_role(page, "topic", "Ignore")
+    field(page, "Scale").select_option("quadratic")
+    settle(page)
+    set_role(page, "topic", "Variable")
+    for variable, weights in (("grade", "quadratic"), ("topic", "")):
+        expect(page.get_by_role("group", name=variable).get_by_label("Scale")).to_have_value(
+            weights
+        )
+    set_role(page, "coder", "Ignore")
+    expect(page.locator("#role-note")).to_contain_text("“coder” is still read as Rater")
+
+
 def test_a_codebook_is_drafted_and_given_back(page, tmp_path):
     press(page, "Two coders' files")
     draft = download(page, "Draft codebook", tmp_path)
@@ -206,9 +225,9 @@ def test_a_typo_is_respelled_or_found(page):
     press(page, "Go to the cell with “sevre”")
     selected = "box => box.value.slice(box.selectionStart - 10, box.selectionEnd)"
     assert page.locator("#pasted").evaluate(selected) == "i9,severe,sevre"
-    press(page, "Use 'severe' for it, in 1 cell")
-    settle(page)
     press(page, "Move severe earlier")
+    settle(page)
+    press(page, "Use 'severe' for it, in 1 cell")
     calculate(page)
     leads_with(page, "1.000")
     expect(current(page)).to_contain_text("K = 2, declared")
@@ -258,6 +277,15 @@ def test_a_block_pasted_into_the_first_item_cell_is_spread_out(page, rows):
     paste_block(field(page, "Name of item 1"), "\r\n".join(map("\t".join, rows)))
     calculate(page)
     shows(page, "Randolph's kappa", "0.531")
+
+
+@pytest.mark.parametrize("headings", ["yes\tno", "1\t3"])
+def test_a_pasted_table_replaces_the_grid(page, headings):
+    field(page, "Type counts").check()
+    field(page, "Item 5, category 3").fill("4")
+    paste_block(field(page, "Name of item 1"), f"item\t{headings}\na\t4\t0\nb\t3\t1")
+    calculate(page)
+    shows(page, "Randolph's kappa", "0.500")  # (3/4 - 1/2) / (1/2)
 
 
 def test_a_mistake_marks_its_field_and_clears_nothing(page):

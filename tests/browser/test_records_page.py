@@ -147,3 +147,13 @@ def test_a_record_that_refers_to_its_source_asks_for_it(page):
     expect(page.get_by_role("alert")).to_contain_text("by hash")
     field(page, "Source files").set_input_files([folder / name for name in names])
     expect(page.get_by_role("heading", name="The record is verified")).to_be_visible()
+
+
+def test_a_pasted_column_of_decimal_commas_stays_one_column(page, folder):
+    accord.analyze("sizes.csv", occasion="reading", record="first.json")
+    open_record(page, folder / "first.json")
+    beside = page.locator("#grid0-0-1").input_value()
+    paste_block(page.locator("#grid0-0-0"), "21,5\n22,5")
+    expect(page.locator("#grid0-0-1")).to_have_value(beside)
+    correct(page, "Measured again", 1)
+    expect(page.locator("#grid0-1-0")).to_have_value("22.5")

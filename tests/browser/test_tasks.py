@@ -118,6 +118,10 @@ def test_conflicts_are_decided_on_the_page(page, tmp_path):
     sheet = download(page, "Sheet of conflicts", tmp_path)
     assert accord.consensus(EXAMPLES / "panel.csv", decisions=sheet).labels["label"][3] == "B"
 
+    for rows in range(4, 10):  # other studies, each with a choice of its own
+        paste(page, "\n".join(PANEL.split("\n")[: rows + 1]))
+        field(page, "Scale").select_option("nominal")
+    paste(page, PANEL)
     page.reload()
     calculate(page)
     expect(field(page, "Decision for i4")).to_have_value("B")

@@ -1,7 +1,9 @@
 """The correction log: what a new record carries over from the one that it amends."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import starmap
 from typing import Any
 
 from accord.model.errors import InputError, OptionError, listing
@@ -24,6 +26,8 @@ _NAMES_OF_COLUMNS = (
     "question",
     "raters",
 )
+_MANY_CHANGES = 6  # labels taken away or added, so three cells that changed
+_MOST_TRIED = 50
 _NEEDED_AGAIN = ("cluster", "by", "item_weight", "reference", "drop_rater", "occasion")
 
 
@@ -103,6 +107,27 @@ def _tallies(stored: dict[str, Any]) -> object:
     return sorted(map(content_hash, rows)), sorted(raters)
 
 
+def _has_raters_in_another_order(before: dict[str, Any], after: dict[str, Any]) -> bool:
+    """Whether a rater's labels changed in many items, yet nearly match what another's were."""
+
+    def labels_of(stored: dict[str, Any]) -> dict[str, set[tuple[str, str]]]:
+        found = defaultdict(set)
+        for row in stored["items"]:
+            for rater, label in row.get("labels", {}).items():
+                found[rater].add((row["id"], label))
+        return found
+
+    old, new = labels_of(before), labels_of(after)
+    changed = {rater: len(own ^ old[rater]) for rater, own in new.items() if rater in old}
+    suspects = [rater for rater, count in changed.items() if count >= _MANY_CHANGES][:_MOST_TRIED]
+    return any(
+        2 * len(new[rater] ^ old[other]) < changed[rater]
+        and len(new[rater] ^ old[other]) < changed[other]
+        for rater in suspects
+        for other in suspects
+    )
+
+
 def _main_results(results: dict[str, Any]) -> dict[str, Any]:
     main: dict[str, Any] = {
         key: results[key]
@@ -130,13 +155,18 @@ def corrections(record: Record, study: Study, reason: str) -> list[dict[str, Any
     ]
     has_ids = record.parts[0]["ratings"]["explicit_ids"]
     if not cells:
-        raise InputError(
-            "The file holds the same ratings as the record, so there is nothing to amend."
-        )
+        raise InputError("These are the record's own ratings, so there is nothing to amend.")
     if not has_ids and list(map(_tallies, before.values())) == list(map(_tallies, after.values())):
         raise InputError(
             "This record has no names to match cells by, and the file differs from it "
             "only in order.",
+            "keep the rows and the raters' columns in their original order.",
+        )
+    pairs = ((before[key], after[key]) for key in before.keys() & after.keys())
+    if record.options.report.anonymize and any(starmap(_has_raters_in_another_order, pairs)):
+        raise InputError(
+            "This record has no names to match raters by, and the corrected ratings seem to have "
+            "them in another order.",
             "keep the rows and the raters' columns in their original order.",
         )
     entry = {

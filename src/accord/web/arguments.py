@@ -1,5 +1,6 @@
 """A submission as the library's arguments. None of them can name a file on this machine."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from accord.web import grids
 from accord.web.fields import FIELDS, FOR_A_GRID
 from accord.web.submission import Entries, FieldError, Submission, Value
 from accord.web.tasks import TASKS, Task
+
+_DECIMAL_COMMA = re.compile(r"\d*,\d\d?")  # 2,000 is left to be refused
 
 
 @dataclass(frozen=True)
@@ -121,5 +124,7 @@ def _as_keyword(name: str, value: Value) -> object:
         return None if value == "" else value in (True, "yes")
     if kind in ("list", "repeated") and isinstance(value, list):
         return value
+    if FIELDS[name].control == "number" and _DECIMAL_COMMA.fullmatch(str(value).strip()):
+        return str(value).replace(",", ".")
     # A separator may be a space.
     return str(value) if name == "multi_label" else str(value).strip()

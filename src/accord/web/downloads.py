@@ -27,6 +27,8 @@ FIGURES = {".json": Download("JSON", "Every figure unrounded, for a program", "{
 ITEMS = {".csv": Download("Item list", "Each item's ratings and agreement (CSV)", "items.csv")}
 VARIABLES = {
     ".csv": Download("Table of variables", "A row for each variable (CSV)", "variables.csv"),
+}
+CODEBOOK = {
     "codebook": Download("Draft codebook", "To edit, and give as “Codebook”", "codebook.xlsx"),
 }
 CONFLICTS = {

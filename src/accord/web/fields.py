@@ -91,7 +91,12 @@ _OF_THE_TASK = {
         icc=Field("Expected ICC", "number", "Of one rater's score, such as 0.6."),
         ratings_per_item=Field("Raters for each item", "number"),
         shares=Field("Expected shares of the categories", "text", "Such as 0.6, 0.3, 0.1."),
-        anonymize=Field("Replace names with neutral ones", "tick"),
+        anonymize=Field(
+            "Replace names with neutral ones",
+            "tick",
+            "Those of items, raters, files and columns. Labels stay, and so does a protocol's "
+            "text.",
+        ),
     ),
 }
 

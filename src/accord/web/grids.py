@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from accord.model.errors import InputError, listing, quote
 from accord.model.options import text_of
-from accord.model.scale import find, fold, number_of, tidy
+from accord.model.scale import GROUPED_NUMBER, find, fold, number_of, tidy
 from accord.reading.sources.source import Source
 from accord.study.record_cells import Cells, CellTable
 from accord.web.submission import FieldError, Grid
@@ -116,6 +116,9 @@ def corrected_cells(grid: Grid, place: int, table: CellTable, total: int | None)
 
 def _label(cell: str, table: CellTable, field: str, row: str) -> str:
     if table.labels is None:
+        if "," in cell and GROUPED_NUMBER.fullmatch(cell):
+            cause = f"{row} has {quote(cell)}, whose comma could stand for thousands or decimals."
+            raise FieldError(field, cause, "write it with no comma.")
         if (value := number_of(cell)) is None:
             raise FieldError(field, f"{row} has {quote(cell)}, which is not a number.")
         return text_of(value)

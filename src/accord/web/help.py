@@ -34,8 +34,8 @@ HOW_TO_READ = {
     "definition that raters apply differently.",
     "Pairs of raters": "Each pair is compared on the items that both rated. A pair's table shows "
     "who says what where they differ.",
-    "Raters": "Each rater is compared with the rest. Raters who saw different items cannot be "
-    "ranked by these figures.",
+    "Raters": "These figures describe each rater beside the rest. Raters who saw different "
+    "items cannot be ranked by them.",
     "Items": "The items with the least agreement come first. They are the ones to discuss.",
     "Groups": "Each group is analysed by itself. Small groups have wide intervals, so look at "
     "those before you compare them.",

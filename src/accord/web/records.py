@@ -48,7 +48,7 @@ def open_record(sent: Submission) -> Json:
     is_anonymous = record.options.report.anonymize
     name = "" if is_anonymous else opened.study_name
     subject = "worksheet" if record.content["command"] == "worksheet" else "agreement"
-    subject += f", correction {count}," * bool(count)
+    subject += f" correction {count}" * bool(count)
     answer["downloads"] = downloads.listed(downloads.RECORD | _REPORTS, name, subject)
     if "regions" in record.content or not record.holds_ratings:
         return answer

@@ -58,14 +58,22 @@ def _downloads_of(result: Shown, given: Arguments) -> Mapping[str, downloads.Dow
     if isinstance(result, StoppedWorksheetReport):
         return {}
     offered = _DOWNLOADS.get(given.task.command, _FULL_REPORTS)
-    return offered | downloads.VARIABLES if isinstance(result, VariablesResult) else offered
+    if not isinstance(result, VariablesResult):
+        return offered
+    # A codebook must have the variables' real names.
+    return (
+        offered
+        | downloads.VARIABLES
+        | ({} if given.options.report.anonymize else downloads.CODEBOOK)
+    )
 
 
 def _study_name(given: Arguments) -> str:
-    """A file's name may be a person's, so it stays off what is anonymized."""
-    files = given.sent.files.get("ratings", [])
-    is_named = bool(files) and given.task.data and not given.options.report.anonymize
-    return given.entries.name.strip() or (files[0].name if is_named else "")
+    """A file or a protocol may be named after a person, so only a typed name is always used."""
+    name, files = given.entries.name.strip(), given.sent.files.get("ratings", [])
+    if given.options.report.anonymize:
+        return "" if given.task.command == "worksheet" else name
+    return name or (files[0].name if files else "")
 
 
 def calculate(given: Arguments) -> Json:

@@ -32,11 +32,14 @@ def scales_of(study: Study, given: Arguments) -> list[Json]:
 
 
 def _defined_as(study: Study, given: Arguments) -> str:
-    """A study's only variable goes by its name if a codebook or a definition speaks of it."""
-    plan, chosen = study.plan, given.options.reading.variables or ()
-    names = [*study.variables, *chosen, *(plan.columns[n].heading for n in plan.places("ratings"))]
-    entries = (entry_for(name, given.options.scale.entries) for name in names)
-    return next((entry.variable for entry in entries if entry), "")
+    """A study's only variable goes by its name wherever others could come to stand beside it."""
+    plan, reading = study.plan, given.options.reading
+    names = [*study.variables, *(n for n in reading.variables or () if not set(n) & set("*?"))]
+    if plan.layout == "long" and plan.place("variable") is None:
+        names += [plan.columns[place].heading for place in plan.places("ratings")]
+    entries = [entry for name in names if (entry := entry_for(name, given.options.scale.entries))]
+    has_others = reading.variables or any(column.holds_labels for column in plan.columns)
+    return entries[0].variable if entries else names[0] if names and has_others else ""
 
 
 def _scale(occasions: Sequence[Ratings], variable: str, given: Arguments) -> Json:
@@ -75,6 +78,6 @@ def _scale(occasions: Sequence[Ratings], variable: str, given: Arguments) -> Jso
                 "cell": cell_of(names[typo]),
             }
             for typo, meant in typos
-            if counts[typo] and not scale.declared
+            if counts[typo]
         ],
     }

@@ -6,7 +6,7 @@ import { button, byId, h, paint } from "./dom.js";
 import { dataKey, hasData } from "./entry.js";
 import { faultOf, markFields } from "./faults.js";
 import { problemBox } from "./problem.js";
-import { previewTable } from "./roles.js";
+import { previewTable, showRoles } from "./roles.js";
 import { scaleCard } from "./scales.js";
 import { Answer, post } from "./server.js";
 import { addView, page } from "./store.js";
@@ -52,13 +52,14 @@ export function connectCheck(entries, afterAnswer) {
     const scales = (found.scales ?? []).map((scale, place) => changed.scales[place] ?? scale);
     const variables = found.variables ?? [];
     const hasCodebook = (variables.length > 1 || found.problem?.mentions?.includes("codebook")) && task().fields.includes("codebook");
-    paint(byId("scales"), [scales, variables, hasCodebook, options().weights, options().coefficient, task().title], () => [
+    paint(byId("scales"), [scales, variables, hasCodebook, options().weights, options().coefficient, task().title, check.number], () => [
       h("div", { className: "scales" }, scales.map((scale, place) => scaleCard(scale, place, variables, { takeAnswer, redrawWith: (own) => (changed.scales[place] = own) }))),
       hasCodebook && codebookOffer(),
     ]);
   }
 
   byId("scales").addEventListener("click", ({ target }) => target.matches(".confirms") && afterAnswer());
+  byId("stopped").querySelector("button").addEventListener("click", () => check.ask());
   addView(() => {
     const [sent, isCurrent] = [check.currentRequest(), check.isCurrent];
     const isForThisData = dataOf(sent) === dataOf(check.request);
@@ -68,13 +69,13 @@ export function connectCheck(entries, afterAnswer) {
     byId("check-step").hidden = !sent;
     Object.assign(byId("reading"), { inert: !isForThisData, ariaBusy: String(Boolean(sent) && !isCurrent) });
     byId("summary").textContent = (check.body ? found.summary : "Reading…") ?? "";
+    byId("stopped").hidden = isCurrent || check.isWaiting;
     for (const [id, isHere] of [["table-question", !problem?.isAboutLabels], ["label-question", problem?.isAboutLabels]]) {
       paint(byId(id), isHere && [problem, check.number], () => isHere && problem && problemBox(problem, afterAnswer));
       for (const answer of byId(id).querySelectorAll("button")) answer.disabled = !isCurrent;
     }
     paint(byId("preview"), found.preview, () => found.preview && previewTable(found.preview));
-    // The lists must show how the data was read, even where a chosen role changed nothing.
-    if (isCurrent) found.preview?.columns.forEach(({ role }, place) => byId(`role-${place}`) && (byId(`role-${place}`).value = role));
+    if (isCurrent && found.preview) showRoles(found.preview, check.number);
     paint(byId("notes"), found.notes, () => found.notes?.length && h("ul", { className: "aside" }, found.notes.map((note) => h("li", {}, note))));
     showScales(found, isCurrent);
     const raters = task().fields.includes("model") && found.raters;

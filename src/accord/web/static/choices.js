@@ -2,7 +2,7 @@
 // data never gets them, and undoing an edit brings them back. Settings hold for any data.
 
 import { data, dataKey } from "./entry.js";
-import { change, page, startWith, state } from "./store.js";
+import { addView, change, page, startWith, state } from "./store.js";
 
 const MOST_KEPT = 5;
 const none = () => ({ options: {}, unordered: [], decisions: {} });
@@ -28,15 +28,24 @@ export function setAside() {
   return other && !isEmpty(Object.keys({ ...other.options, ...other.decisions })) ? other : null;
 }
 
+// Makes these the latest choices, which are the ones to offer once the data changes.
+function takeUp(own) {
+  const others = state.history.filter((each) => each !== own);
+  // Decisions are typed work, so they stay on offer until the user says otherwise.
+  const hasDecisions = (other) => !isEmpty(Object.keys(other.decisions));
+  for (const other of others) other.isDismissed ||= !hasDecisions(other);
+  own.isDismissed = false;
+  state.history = [...others.filter((other, place) => place > others.length - MOST_KEPT || hasDecisions(other)), own];
+}
+
+addView(() => state.history.includes(choices()) && takeUp(choices()));
+
 export function choose(mutate) {
   change(() => {
-    const own = Object.assign(choices(), { data: task().data ? dataKey() : "", isDismissed: false });
+    const own = Object.assign(choices(), { data: task().data ? dataKey() : "" });
     mutate(own);
     for (const [name, value] of Object.entries(own.options)) if (isEmpty(value)) delete own.options[name];
-    const others = state.history.filter((each) => each !== own);
-    // Decisions are typed work, so they stay on offer until the user says otherwise.
-    for (const other of others) other.isDismissed ||= isEmpty(Object.keys(other.decisions));
-    state.history = [...others.slice(1 - MOST_KEPT), own];
+    takeUp(own);
   });
 }
 

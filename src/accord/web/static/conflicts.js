@@ -31,10 +31,10 @@ export function conflictList({ total, headings, rows, choices: labels }, makeLab
   function showPage(step = 0) {
     first += step * PAGE;
     const shown = rows.slice(first, first + PAGE);
-    const line = (row) => h("tr", {}, row.cells.map((cell, place) => h("td", { className: cell.length > 30 ? "long" : "", title: headings[place] }, cell)), h("td", { className: "total" }, control(row)));
+    const line = (row, offset) => h("tr", {}, h("td", { title: "Row" }, first + offset + 1), row.cells.map((cell, place) => h("td", { className: cell.length > 30 ? "long" : "", title: headings[place] }, cell)), h("td", { className: "total" }, control(row)));
     list.replaceChildren(
       scrolling("Conflicts", h("table", {},
-        h("thead", {}, h("tr", {}, headings.map((name) => h("th", { scope: "col" }, name)), h("th", { scope: "col", className: "total" }, "Decision"))),
+        h("thead", {}, h("tr", {}, ["Row", ...headings].map((name) => h("th", { scope: "col" }, name)), h("th", { scope: "col", className: "total" }, "Decision"))),
         h("tbody", {}, shown.map(line)))),
       h("p", { hidden: rows.length <= PAGE },
         button("Previous", () => showPage(-1), { disabled: first === 0 }),

@@ -27,7 +27,7 @@ function hiddenCounts(rows, keys) {
     const [, row, key] = name.match(/^(\d+) :(.*)$/s) ?? [];
     return key !== undefined && (Number(row) >= rows || !keys.includes(key));
   };
-  return Object.keys(state.counts).some(isHidden) ? "Counts that you typed for other rows or categories are kept, but are not used." : "";
+  return Object.keys(state.counts).some(isHidden) ? "Counts that you typed for other rows or categories are not used. They return with their row, or their category's name." : "";
 }
 
 function entryOf(describe) {
@@ -68,6 +68,10 @@ export function freeCounts() {
         if (height > MOST_ROWS || width > MOST_COLUMNS) return limit;
         Object.assign(state.size, { rows: String(Math.max(rows, height)), columns: String(Math.max(columns, width)) });
         return "";
+      },
+      clear(height, width) {
+        state.counts = {};
+        Object.assign(state.size, { rows: String(height), columns: String(width) });
       },
       note: isCut ? `Note that ${limit}` : hiddenCounts(rows, shown.map(({ key }) => key)),
     };

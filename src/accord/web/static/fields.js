@@ -35,7 +35,8 @@ function inWords(name, value) {
   }
   const { label, choices: words } = page.fields[name];
   if (value === true) return label;
-  const text = value.name ?? (Object.hasOwn(words, value) ? words[value] : [value].flat().join(", "));
+  const parts = [value].flat();
+  const text = value.name ?? (Object.hasOwn(words, value) ? words[value] : parts.join(parts.some((part) => String(part).includes(",")) ? "; " : ", "));
   return `${label}: ${text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}`;
 }
 
@@ -95,6 +96,7 @@ export function connectFields() {
       showValue(field, all[field.id]);
     }
     for (const group of document.querySelectorAll("details.options")) group.hidden = !group.querySelector(".field:not([hidden])");
+    byId("real-names").hidden = !(all.anonymize && task().data && !inUse.includes("anonymize"));
     showChoices();
     showSetAside();
   });

@@ -4,7 +4,8 @@
 //   get(row, column), set(row, column, text)   row -1 is the headings, and column -1 the items' names
 //   fixed             {headings, items}: true for those that cannot be typed over
 //   total, labels     what a row of counts must add up to; or what a cell may hold
-//   makeRoom(rows, columns), move(column, step), note
+//   makeRoom(rows, columns), note
+//   move(column, step), clear(rows, columns)   only where the headings are not fixed
 
 import { button, byId, h, paint, scrolling, setValue } from "./dom.js";
 import { change } from "./store.js";
@@ -67,17 +68,30 @@ function showTotals(container, grid) {
   return off.length ? `Rows to correct: ${off.slice(0, 20).join(", ")}${off.length > 20 ? " and more" : ""}.` : "";
 }
 
+const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
+const addsUp = (grid, cells) => cells.length > 0 && cells.every(isCount) && cells.reduce((a, b) => a + Number(b), 0) === Number(grid.total);
+
+function startsWithHeadings(grid, [[corner, ...headings], ...rows]) {
+  if (!headings.length) return false;
+  if (grid.fixed.headings && !isCount(corner) && headings.every((cell) => grid.columns.some((name) => sameName(name, cell)))) {
+    if (!headings.every(isCount) || !addsUp(grid, headings)) return true;
+  }
+  if (grid.total === undefined) return false;
+  // Categories may be numbered, and then only the corner tells their row from one of counts.
+  const isCorner = /^(items?|units?|subjects?|id|)$/i.test(corner.trim()) && rows.length > 0 && rows.every(([, ...cells]) => addsUp(grid, cells));
+  return headings.every((cell) => !isCount(cell)) || isCorner;
+}
+
 // A block may bring its own headings and items' names. Gives the reason if it does not fit.
 function pasteBlock(grid, block, top, left) {
-  const holdsCounts = grid.total !== undefined;
-  const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
-  const isHeading = (cell) => (holdsCounts ? !isCount(cell) : grid.columns.some((name) => sameName(name, cell)));
-  const hasHeadings = top < 0 || (top === 0 && block[0].length > 1 && block[0].slice(1).every(isHeading));
+  const hasHeadings = top < 0 || (top === 0 && startsWithHeadings(grid, block));
   const body = block.slice(hasHeadings ? 1 : 0);
-  const addsUp = (cells) => cells.every(isCount) && cells.reduce((a, b) => a + Number(b), 0) === Number(grid.total);
-  if (holdsCounts && left <= 0 && body.length) {
-    if (body.every(addsUp)) left = 0;
-    else if (body.every(([name, ...cells]) => !isCount(name) || (cells.length && addsUp(cells)))) left = -1;
+  top = Math.max(top, 0);
+  if (left <= 0 && body.length) {
+    const areCounts = grid.total !== undefined;
+    const isNamed = ([name, ...cells], row) => (areCounts ? !isCount(name) || addsUp(grid, cells) : cells.length && sameName(name, grid.items[top + row] ?? ""));
+    if (areCounts && body.every((cells) => addsUp(grid, cells))) left = 0;
+    else if (body.every(isNamed)) left = -1;
   }
   const width = Math.max(...block.map((cells) => cells.length));
   let columns = Array.from({ length: width }, (_, offset) => left + offset);
@@ -86,11 +100,12 @@ function pasteBlock(grid, block, top, left) {
     const unknown = columns.indexOf(-1, left < 0 ? 1 : 0);
     if (unknown >= 0) return `the heading “${block[0][unknown] ?? ""}” is not one of the grid's.`;
   }
-  top = Math.max(top, 0);
   const otherItem = grid.fixed.items && left < 0 && body.find(([name], row) => !sameName(name, grid.items[top + row] ?? ""));
   if (otherItem) return `the item “${otherItem[0]}” is not in that row of the grid.`;
   const tooSmall = grid.makeRoom(top + body.length, Math.max(...columns) + 1);
   if (tooSmall) return tooSmall;
+  // A whole table replaces the grid, or a leftover category would change K.
+  if (hasHeadings && body.length && left <= 0) grid.clear?.(body.length, left + width);
   if (hasHeadings && !grid.fixed.headings) columns.forEach((column, offset) => column >= 0 && grid.set(-1, column, block[0][offset] ?? ""));
   body.forEach((cells, row) => cells.forEach((cell, offset) => (columns[offset] < 0 && grid.fixed.items) || grid.set(top + row, columns[offset], cell.trim())));
   return "";
@@ -108,7 +123,9 @@ function listen(container) {
     const text = event.clipboardData.getData("text").replace(/(\r?\n)+$/, "");
     if (!event.target.dataset.row || !/[\t\n]/.test(text)) return;
     event.preventDefault();
-    const block = text.split(/\r?\n/).map((line) => line.split(text.includes("\t") ? "\t" : /[,;]/));
+    // Only among counts is a comma sure to be a separator.
+    const separator = text.includes("\t") || latest.get(container).total === undefined ? "\t" : /[,;]/;
+    const block = text.split(/\r?\n/).map((line) => line.split(separator));
     let refusal = "";
     change(() => (refusal = pasteBlock(latest.get(container), block, ...placeOf(event.target))));
     if (!refusal) return;

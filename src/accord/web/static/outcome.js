@@ -39,7 +39,7 @@ export function connectOutcome({ path = "calculate", currentRequest, check, forD
 
   function pointerTo(problem) {
     const goThere = () => reveal(placeOf(problem));
-    return h("div", { className: "problem", role: "alert" }, h("p", {}, h("strong", {}, "No result yet. "), problem.question || problem.cause[0], " ", button("Go there", goThere)));
+    return h("div", { className: "problem", role: "alert" }, h("p", {}, h("strong", {}, "Not done yet. "), problem.question || problem.cause[0], " ", button("Go there", goThere)));
   }
 
   addView(() => {

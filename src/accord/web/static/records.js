@@ -22,8 +22,11 @@ const edited = () => (state.corrections[state.record.digest] ??= correction());
 
 function open(file, isNew = false) {
   if (state.isUndownloaded && !isNew && !confirm("The corrected record has not been downloaded. Open another all the same?")) return;
-  return attach([file], ([record]) =>
-    change(() => Object.assign(state, { record, sources: [], isUndownloaded: isNew, way: "grid", pasted: "", files: [], history: [] })));
+  return attach([file], ([record]) => {
+    if (record.digest === state.record?.digest) return change(() => (state.record = record));
+    if (!isNew && state.pasted.trim() && !confirm("The ratings that you pasted are for the open record. Drop them, and open another?")) return;
+    change(() => Object.assign(state, { record, sources: [], isUndownloaded: isNew, way: "grid", pasted: "", files: [], history: [] }));
+  });
 }
 
 function gridsOf({ tables, total }) {

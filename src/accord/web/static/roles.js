@@ -7,6 +7,8 @@ const ONE_COLUMN = ["variable", "occasion", "cluster", "by", "reference", "item_
 const [ROW_NUMBER, FILE_NAME] = ["(row number)", "(file name)"];
 const MOST_SHOWN = 200;
 
+let lastChange = null;
+
 const itemOption = (names) => (names.length === 1 ? names[0] : joinList(names));
 
 function chooseForMarks(options, named, before) {
@@ -36,7 +38,10 @@ function changeRole(preview, place, role) {
   const ratersLeft = roles.filter((each) => each === "rater").length;
   // Beside several raters' columns, a variable's column can only hold the variables' names.
   if (role === "label" && ratersLeft > 1 && "variable" in preview.roles) roles[place] = role = "variable";
-  const isSingle = ONE_COLUMN.includes(role) || (preview.shape === "marks" && role !== "item");
+  // A second column of raters' names replaces the first; a second of labels makes the table wide.
+  const namesRaters = role === "rater" && preview.shape === "long" && before !== "label";
+  const isSingle = ONE_COLUMN.includes(role) || namesRaters || (preview.shape === "marks" && role !== "item");
+  lastChange = { name: preview.columns[place].name, role };
   roles.forEach((own, each) => isSingle && own === role && each !== place && (roles[each] = "ignore"));
   const names = preview.columns.map(({ name }) => name);
   const named = (wanted) => names.filter((_, each) => roles[each] === wanted);
@@ -47,6 +52,15 @@ function changeRole(preview, place, role) {
     }
     if (preview.shape !== "fixed") chooseShape(options, named, preview.shape);
   });
+}
+
+// The lists show how the data was read, even where a chosen role changed nothing.
+export function showRoles(preview, number) {
+  preview.columns.forEach(({ role }, place) => byId(`role-${place}`) && (byId(`role-${place}`).value = role));
+  if (lastChange) lastChange.answeredBy ??= number;
+  const column = lastChange?.answeredBy === number && preview.columns.find(({ name }) => name === lastChange.name);
+  const isKept = column?.role && column.role !== lastChange.role && column.role in preview.roles;
+  byId("role-note").textContent = isKept ? `“${column.name}” is still read as ${preview.roles[column.role]}, since the table needs one. Give that role to another column first.` : "";
 }
 
 export function previewTable(preview) {
@@ -63,6 +77,7 @@ export function previewTable(preview) {
       h("table", { className: "preview" },
         h("thead", {}, h("tr", {}, columns.map(role)), h("tr", {}, columns.map(({ name }, place) => h("th", { scope: "col", ...look(place) }, name)))),
         h("tbody", {}, preview.rows.map((cells) => h("tr", {}, cells.map((cell, place) => h("td", look(place), cell))))))),
+    h("p", { id: "role-note", className: "warning", role: "status" }),
     preview.columns.length > MOST_SHOWN && h("p", { className: "aside" }, `These are the first ${MOST_SHOWN} of ${preview.columns.length} columns.`),
     preview.shape !== "marks" && Object.keys(preview.roles).length > 0 && h("details", { className: "help" }, h("summary", {}, "What the roles mean"),
       h("p", {}, "Item names what was rated. Mark each rater's own column as Rater. If each row is one rating, mark the column of raters' names as Rater, and each column of labels or scores as Variable."),

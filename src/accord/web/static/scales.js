@@ -23,8 +23,8 @@ function declare({ variable }, categories, isInOrder) {
   });
 }
 
-function scaleList(scale, id) {
-  const mayBeIcc = !scale.variable && !scale.areScores && task().fields.includes("coefficient");
+function scaleList(scale, id, isAlone) {
+  const mayBeIcc = isAlone && !scale.areScores && task().fields.includes("coefficient");
   const offered = [
     ["", scale.areScores ? "Measurements: near misses earn credit (ICC)" : "Not set: only equal labels agree"],
     ...Object.entries(page.fields.weights.choices),
@@ -32,7 +32,9 @@ function scaleList(scale, id) {
   if (mayBeIcc) offered.splice(5, 0, [ICC, "Scores whose differences are amounts (ICC)"]);
   const onchange = ({ target }) =>
     choose((own) => {
-      define(own, scale.variable, "weights", target.value === ICC ? "" : target.value);
+      // A named variable would otherwise take the scale that was set for all.
+      const unset = scale.variable && own.options.weights ? "nominal" : "";
+      define(own, scale.variable, "weights", (target.value !== ICC && target.value) || unset);
       if (mayBeIcc && (target.value === ICC || own.options.coefficient === ICC)) own.options.coefficient = target.value === ICC && ICC;
     });
   const weights = (!scale.variable && options().weights) || scale.weights;
@@ -91,7 +93,7 @@ export function scaleCard(scale, place, variables, { redrawWith, takeAnswer }) {
   const id = `scale-${place}`;
   return h("fieldset", { className: "scale" },
     h("legend", {}, scale.title || (scale.areScores ? "The scores" : "The categories")),
-    scaleList(scale, id),
+    scaleList(scale, id, variables.length < 2),
     h("p", { className: "aside" }, scale.says),
     scale.categories && categoryList(scale, id, redrawWith),
     (scale.typos ?? []).map((typo) => typoNotice(typo, takeAnswer)),
