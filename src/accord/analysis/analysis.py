@@ -244,11 +244,16 @@ class Analysis(WithParts):
             summary = replace(summary, by_rater=by_name(kind, columns, "rater"))
         return replace(summary, findings=list(findings(summary)))
 
+    @property
+    def _has_few_pairs(self) -> bool:
+        """A large crowd's weakest pairs share an item or two, and would take most of the time."""
+        return self.sample.most_pairs <= limits.UNASKED_PAIRS
+
     def _lists_pairs(self, every_pair: bool) -> bool:
         if (light := self.coefficients.get("light")) is None:
             is_wanted = "cohen" in self.coefficients and self.sample.rater_count == 2
         else:
-            is_wanted = light.details.pairs_used is not None or every_pair
+            is_wanted = light.details.pairs_used is not None or (every_pair and self._has_few_pairs)
         return is_wanted and estimates.rater_obstacle(self.sample, by_pair=True) is None
 
     def _pair_columns(self, chosen: Array | None = None) -> Columns:
@@ -268,7 +273,7 @@ class Analysis(WithParts):
         if len(pairs) > limits.LISTED:
             # Pairs that --min-overlap keeps out of the mean must not crowd out those in it.
             out = light_weights(sample, self.options.estimation) == 0
-            chosen = lowest(pairs.kappa + 1e6 * out, limits.LISTED)
+            chosen = lowest(pairs.kappa + 1e6 * out if out.any() else pairs.kappa, limits.LISTED)
         columns = self._pair_columns(chosen)
         if len(self.ratings.scale) > limits.TABLE_CATEGORIES:
             return rows_of(rows.Pair, columns)

@@ -6,10 +6,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from accord.model.matrices import Array
+from accord.model.matrices import Array, chunks
 
 Columns = dict[str, Any]  # lists or arrays of one length
 Row = TypeVar("Row")
+
+_AT_ONCE = 2**20  # values, since finding the lowest makes several copies
 
 
 def plain(values: Any) -> list[Any]:
@@ -30,6 +32,10 @@ def by_name(kind: Callable[..., Row], columns: Columns, key: str) -> dict[str, R
 
 def lowest(values: Array, count: int) -> Array:
     """The places of the lowest few, lowest first and ties in their order; NaN goes last."""
+    if len(values) > _AT_ONCE > 2 * count:
+        parts = chunks(len(values), cells=_AT_ONCE)
+        some = np.sort(np.concatenate([own.start + lowest(values[own], count) for own in parts]))
+        return np.asarray(some[lowest(values[some], count)])
     values = np.nan_to_num(values, nan=np.inf)
     places = np.arange(len(values))
     if len(values) > count:

@@ -72,8 +72,7 @@ def rater_obstacle(sample: Sample, *, by_pair: bool) -> str | None:
             min(pairs * size**2, filled) if by_pair else vote_rows(sample)
         ) > limits.ENGINE_ROWS
     else:
-        too_many = by_pair and pairs > limits.RATER_PAIRS
-        too_many = too_many and (ratings.rows.size**2.0).sum() / 2 > limits.RATER_PAIRS
+        too_many = by_pair and pairs > limits.RATER_PAIRS and sample.most_pairs > limits.RATER_PAIRS
     if too_many or raters * size > limits.RATER_CELLS:
         return (
             f"There are too many raters for figures by {'pair' if by_pair else 'rater'}; use "
@@ -205,22 +204,24 @@ def _exact(
 def _light_details(sample: Sample, options: EstimateOptions) -> Details:
     pairs, names = sample.pairs, sample.ratings.raters or ()
     chosen = light_weights(sample, options) > 0
-    used = np.flatnonzero(chosen & (pairs.expected > 0))
+    is_used = chosen & (pairs.expected > 0)
+    used, wide_enough = int(np.count_nonzero(is_used)), int(np.count_nonzero(chosen))
     details = Details(
         pair_weighting=options.pair_weighting,
-        pairs_used=len(used),
+        pairs_used=used,
         pairs_skipped={
             "no shared item": len(names) * (len(names) - 1) // 2 - len(pairs),
-            "too few shared items": int((~chosen).sum()),
-            "undefined kappa": int(chosen.sum()) - len(used),
+            "too few shared items": len(pairs) - wide_enough,
+            "undefined kappa": wide_enough - used,
         },
     )
-    if not len(used):
+    if not used:
         return details
-    kappas = pairs.kappa[used]
-    weakest = used[kappas.argmin()]
+    low = pairs.kappa.min(where=is_used, initial=np.inf)
+    high = pairs.kappa.max(where=is_used, initial=-np.inf)
+    weakest = np.argmax(is_used & (pairs.kappa == low))
     return replace(
         details,
-        range=(float(kappas.min()), float(kappas.max())),
+        range=(float(low), float(high)),
         weakest=(names[pairs.first[weakest]], names[pairs.second[weakest]]),
     )

@@ -15,9 +15,9 @@ from accord.model.messages import command
 from accord.model.study import Study
 from accord.present.conflict_sheet import SHEET
 from accord.reading.build.context import KEY
-from accord.reading.sources.frames import cell_text
 from accord.reading.sources.sheet import NoRowsError
 from accord.reading.sources.side_table import filled_rows, table_headed
+from accord.reading.sources.table import cell_text
 
 
 def read_decisions(

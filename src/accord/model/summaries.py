@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from accord.model.errors import AccordError
-from accord.model.matrices import Array, code_type, compact
+from accord.model.matrices import Array, Matrix, code_type, compact, matrix, tally
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,25 @@ class PairTables:
             column[keep].astype(category_type),
             mass[keep],
         )
+
+    def sums(self, by_cell: Array) -> Array:
+        """For each pair, the sum over its items of these values."""
+        return tally(self.pair, self.mass * by_cell, len(self.first))
+
+    def margins(self, size: int) -> tuple[Matrix, Matrix]:
+        """For each pair, its first rater's totals by category, and its second's."""
+        shape = (len(self.first), size)
+        return (
+            matrix(self.pair, self.row, self.mass, shape),
+            matrix(self.pair, self.column, self.mass, shape),
+        )
+
+    def of_pairs(self, chosen: Array) -> "PairTables":
+        place = np.full(len(self.first), -1, dtype=np.int32)
+        place[chosen] = np.arange(len(chosen))
+        kept = np.flatnonzero((pair := place[self.pair]) >= 0)
+        cells = pair[kept], self.row[kept], self.column[kept], self.mass[kept]
+        return PairTables(self.first[chosen], self.second[chosen], *cells)
 
 
 class Margins(NamedTuple):

@@ -62,9 +62,11 @@ def open_files(
 def _as_tables(found: Sequence[Table | Export], request: Request) -> list[Table]:
     tables = [each for each in found if isinstance(each, Table)]
     if not tables:
+        from accord.reading.sources.exports.long_table import as_table
+
         answers = [each for each in found if isinstance(each, Export)]
         return [
-            exports.as_table(
+            as_table(
                 answers, request.reading, bool(request.variable.multi_label), request.keeps_context
             )
         ]

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from accord.model import progress
 from accord.model.estimate import Inference
-from accord.model.matrices import Array, chunks, compact, matrix, tally
+from accord.model.matrices import Array, chunks, tally
 from accord.model.options import EstimateOptions
-from accord.model.ratings import Ratings, count_profiles
+from accord.model.ratings import count_profiles
 from accord.model.rows import Counts
 from accord.stats.coefficients import POOLED_MODELS, fit, fit_profiles
 from accord.stats.interval import covered
 from accord.stats.sample import Sample
+from accord.stats.units import Units, units_of
 
 FEWEST_DRAWN = 5
 _BATCH_CELLS = 2**20
@@ -36,23 +38,12 @@ def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     return tally(picks.ravel(), None, resamples * len(counts)).reshape(resamples, -1).astype(float)
 
 
-def _masses(ratings: Ratings, rng: "np.random.Generator", resamples: int) -> Iterator[Array]:
-    """Stacks of resampled row masses."""
-    items, rows = ratings.items, len(ratings.rows)
-    if items.cluster is not None:
-        clusters, unit = compact(items.cluster.codes[items.position], len(items.cluster.names))
-        counts = np.ones(len(clusters))
-        unit_mass = matrix(unit, items.row, items.copies * items.unit_weight, (len(counts), rows))
-    elif items.weight is not None:
-        counts = items.copies
-        unit_mass = matrix(
-            np.arange(len(counts)), items.row, items.unit_weight, (len(counts), rows)
-        )
-    else:
-        counts, unit_mass = ratings.frequency, None
-    for part in chunks(resamples, max(len(counts), rows, len(ratings.scale)), _BATCH_CELLS):
-        drawn = _draw(rng, counts, part.stop - part.start)
-        yield drawn if unit_mass is None else drawn @ unit_mass
+def _masses(units: Units, rng: "np.random.Generator", resamples: int, size: int) -> Iterator[Array]:
+    """Stacks of resampled row masses. How the draws are batched must not depend on the rows."""
+    for batch in chunks(resamples, len(units.counts), _BATCH_CELLS):
+        drawn = _draw(rng, units.counts, batch.stop - batch.start)
+        for part in chunks(len(drawn), max(units.mass.shape[1], size), _BATCH_CELLS):
+            yield drawn[part] @ units.mass
 
 
 def as_profiles(sample: Sample) -> Sample:
@@ -71,19 +62,22 @@ def as_profiles(sample: Sample) -> Sample:
 
 
 def resampled_values(
-    sample: Sample, options: EstimateOptions, value_of: Callable[[Sample], float]
+    sample: Sample,
+    options: EstimateOptions,
+    value_of: Callable[[Sample], float],
+    by_rater: bool = True,
 ) -> Array:
     assert options.bootstrap is not None
-    rng = np.random.default_rng(options.seed)
+    rng, units = np.random.default_rng(options.seed), units_of(sample.ratings, by_rater)
     masses: Iterator[Array] = (sample.mass for _ in range(options.bootstrap))
     if options.resample != "raters":
-        masses = (m for stack in _masses(sample.ratings, rng, options.bootstrap) for m in stack)
+        masses = chain.from_iterable(_masses(units, rng, options.bootstrap, 1))
     values = np.empty(options.bootstrap)
     for done, mass in enumerate(masses):
         progress.report("Resampling", done, options.bootstrap)
         copies = None
         if options.resample != "items":
-            copies = _draw(rng, np.ones(sample.rater_count), 1)[0]
+            copies = _draw(rng, np.ones(sample.rater_count), 1)[0][units.rater_ranks]
         values[done] = value_of(replace(sample, mass=mass, rater_copies=copies, origin=sample))
     return values
 
@@ -135,11 +129,15 @@ def bootstrap(name: str, sample: Sample, options: EstimateOptions) -> Inference:
     if reason := obstacle(sample, options):
         return Inference(reason=reason)
     own_metric = name == "krippendorff" and sample.distances.name == "ordinal"
-    if name not in POOLED_MODELS or options.resample != "items" or own_metric:
-        values = resampled_values(sample, options, lambda drawn: fit(name, drawn, options).value)
+    by_rater = name not in POOLED_MODELS or options.resample != "items"
+    if by_rater or own_metric:
+        values = resampled_values(
+            sample, options, lambda drawn: fit(name, drawn, options).value, by_rater
+        )
         return percentile(values, sample, options)
     pooled, stacks = as_profiles(sample), []
-    for masses in _masses(pooled.ratings, np.random.default_rng(options.seed), options.bootstrap):
+    rng, units = np.random.default_rng(options.seed), units_of(pooled.ratings, by_rater=False)
+    for masses in _masses(units, rng, options.bootstrap, sample.distances.size):
         stacks.append(fit_profiles(name, pooled, masses, options).value)
         progress.report("Resampling", sum(map(len, stacks)), options.bootstrap)
     return percentile(np.concatenate(stacks), sample, options)

@@ -135,16 +135,16 @@ def summarised_conger_squares(sample: Sample, found: Fit) -> float:
     stretch = sample.mass.sum() / (sample.mass @ (sample.pairings > 0))
     of_profiles = (found.observed * margins.paired - margins.spread) * stretch / found.expected
     total = own @ (own * margins.ratings + 2 * of_profiles)
-    for block in sample.pairs.blocks:
-        first, second = block.first[block.pair], block.second[block.pair]
-        total += 2 * block.mass @ (pulls[first, block.row] * pulls[second, block.column])
+    for tables, _ in sample.pairs.slices():
+        first, second = tables.first[tables.pair], tables.second[tables.pair]
+        total += 2 * tables.sums(pulls[first, tables.row] * pulls[second, tables.column]).sum()
     return float(total)
 
 
 def light_weights(sample: Sample, options: EstimateOptions) -> Array:
     """How often each pair enters Light's mean."""
     pairs = sample.pairs
-    weight = np.ones(len(pairs), dtype=int)
+    weight = np.ones(len(pairs), dtype=np.int8)
     if sample.rater_copies is not None:
         weight = sample.rater_copies[pairs.first] * sample.rater_copies[pairs.second]
     if (options.min_overlap or 1) > 1:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, chunks, compact, dense, row_sums, sparse, tally
+from accord.model.matrices import Array, chunks, compact, dense, row_sums, sparse
 from accord.model.options import EstimateOptions
-from accord.model.summaries import PairTables
 from accord.stats.chance import divide
 from accord.stats.interval import Evidence
-from accord.stats.pairs import Pairs, pair_margins
+from accord.stats.pair_tables import Tables
+from accord.stats.pairs import Pairs
 from accord.stats.sample import Sample
 
 _CELLS = 2**21
@@ -33,7 +33,7 @@ def pair_intervals(
     for block, part in pairs.slices():
         squares, units, effective = sums_of(sample, pairs, block, part)
         se = np.sqrt(divide(squares * units, units - 1)) / pairs.mass[part]
-        firsts, seconds = pair_margins(block, size)
+        firsts, seconds = block.margins(size)
         for some in chunks(len(se), size, _CELLS):
             yield from Evidence(
                 pairs.kappa[part][some],
@@ -46,14 +46,13 @@ def pair_intervals(
             ).intervals(options)
 
 
-def _of_cells(sample: Sample, pairs: Pairs, block: PairTables, part: slice) -> _Sums:
+def _of_cells(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:
     """Independent items of one weight need only the pair's table."""
     influence = pairs.cell_influence(block, part, block.pair, block.row, block.column)
-    squares = tally(block.pair, block.mass * influence**2, len(block.first))
-    return _Sums(squares, pairs.mass[part], pairs.mass[part])
+    return _Sums(block.sums(influence**2), pairs.mass[part], pairs.mass[part])
 
 
-def _of_items(sample: Sample, pairs: Pairs, block: PairTables, part: slice) -> _Sums:
+def _of_items(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:
     """Weights and clusters need the rows that the two raters share."""
     ratings, items = sample.ratings, sample.ratings.items
     assert ratings.patterns is not None

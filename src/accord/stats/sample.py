@@ -10,7 +10,8 @@ from accord.model.matrices import Array, Matrix, compact, dense, matrix, row_sum
 from accord.model.ratings import Profiles, Ratings
 from accord.model.rows import Grid
 from accord.model.summaries import Margins, Votes
-from accord.stats.pairs import Pairs, count_pairs, is_thin
+from accord.stats.pair_tables import blocks_of_pairs
+from accord.stats.pairs import Pairs, is_thin
 from accord.stats.weights import Distances
 
 
@@ -84,16 +85,22 @@ class Sample:
     def rater_count(self) -> int:
         return len(self.ratings.raters or ())
 
+    @property
+    def most_pairs(self) -> int:
+        """At most how many pairs of raters share an item."""
+        raters, size = self.rater_count, self.ratings.rows.size
+        return min(raters * (raters - 1), int(size @ (size - 1.0))) // 2
+
     @cached_property
     def pairs(self) -> Pairs:
         ratings = self.ratings
         if self.is_exact:
             return self.study.pairs.exact(self.distances)
         if ratings.summaries is not None:
-            return Pairs.of(iter([ratings.summaries.tables()]), self.distances)
+            return Pairs.of([ratings.summaries.tables()], self.distances)
         assert ratings.patterns is not None
-        tables = count_pairs(ratings.patterns, self.mass, self.distances.size)
-        return Pairs.of(tables, self.distances)
+        tables = blocks_of_pairs(ratings.patterns, self.mass, self.distances.size)
+        return Pairs.of(tables, self.distances, self.most_pairs)
 
     @cached_property
     def unweighted(self) -> "Sample":

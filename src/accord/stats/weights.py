@@ -75,6 +75,8 @@ class Distances:
 
     def to_counts(self, code: Array, counts: Matrix, row: Array) -> Array:
         """The total distance from each code to the ratings in its row of counts."""
+        if isinstance(counts, np.ndarray) and counts.size <= np.broadcast(row, code).size:
+            return np.asarray(self.apply(counts)[row, code])
         if self.table is None:
             return np.asarray(row_sums(counts)[row] - dense(counts[row, code]))
         return np.asarray(gathered_dots(counts, row, self.table, code) / self.unit)

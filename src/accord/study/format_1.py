@@ -27,7 +27,7 @@ from accord.reading.infer.header import find_header
 from accord.reading.load import follow_plan
 from accord.reading.opening import open_files
 from accord.reading.request import Request, request_of
-from accord.reading.sources.exports import AS_LISTED
+from accord.reading.sources.exports.answers import AS_LISTED
 from accord.reading.sources.files import open_file
 from accord.reading.sources.reshaped import stacked
 from accord.reading.sources.sheet import Sheet, is_filled

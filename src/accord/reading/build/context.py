@@ -13,9 +13,8 @@ from accord.model.plan import DROPPED, EMPTY, STACKED, Plan
 from accord.model.scale import fold
 from accord.reading.build.assemble import Coded
 from accord.reading.build.ids import id_text
-from accord.reading.sources.frames import cell_text
 from accord.reading.sources.reshaped import FILE_NAME, ROW_NUMBER
-from accord.reading.sources.table import NESTED, SET_MARK, Table
+from accord.reading.sources.table import NESTED, SET_MARK, Table, cell_text
 
 KEY = "(item)"
 _RARELY = 10  # in fewer than one of so many items

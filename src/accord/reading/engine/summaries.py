@@ -33,8 +33,8 @@ from accord.reading.engine.variables import (
     MOST_PROFILE_CATEGORIES,
     read_variables,
 )
-from accord.reading.sources.frames import cell_text, table_of_columns
-from accord.reading.sources.table import Table
+from accord.reading.sources.frames import table_of_columns
+from accord.reading.sources.table import Table, cell_text
 
 _TRAITS: tuple[Role, ...] = ("cluster", "group", "weight", "reference")
 _PATTERN_CELLS = 100_000

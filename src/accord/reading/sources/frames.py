@@ -17,19 +17,9 @@ from accord.model.scale import tidy
 from accord.reading.sources import exports
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.source import Source
-from accord.reading.sources.table import NESTED, SET_MARK, Levels, Table, sample_rows
+from accord.reading.sources.table import Levels, Table, cell_text, sample_rows
 
 _SLICE_CELLS = 2**21
-
-
-def cell_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, (list, tuple, set, frozenset, np.ndarray)):
-        if any(isinstance(member, (list, dict)) for member in value):
-            return NESTED
-        return "".join(text_of(member) + SET_MARK for member in value) or SET_MARK
-    return NESTED if isinstance(value, dict) else text_of(value)
 
 
 def as_series(values: Any) -> pl.Series:

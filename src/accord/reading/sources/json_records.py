@@ -14,7 +14,9 @@ from accord.reading.sources import exports, frames
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.sheet import Sheet
 from accord.reading.sources.source import Source
-from accord.reading.sources.table import Table
+from accord.reading.sources.table import Table, cell_text
+
+_DECODER = json.JSONDecoder(parse_float=str)  # so that the code 1.10 keeps its spelling
 
 
 def read_json(source: Source, encoding: str) -> Sheet | Table | Export:
@@ -61,7 +63,7 @@ def _is_plain(record: Any) -> bool:
 
 def _parse(text: str, source: Source, lines_before: int) -> Any:
     try:
-        return json.loads(text, parse_float=str)  # so that the code 1.10 keeps its spelling
+        return _DECODER.decode(text)
     except ValueError as error:
         line = lines_before + (1 if lines_before else getattr(error, "lineno", 1))
         raise InputError(
@@ -92,7 +94,7 @@ def _table_of_data(data: Any, source: Source, receipt: Receipt) -> Sheet | Table
     if _all(data, dict):
         return frames.table_of_records(data, receipt)
     if _all(data, list):
-        return Sheet([list(map(frames.cell_text, row)) for row in data], receipt, FilePlan())
+        return Sheet([list(map(cell_text, row)) for row in data], receipt, FilePlan())
     raise InputError(
         f"{source.title} is JSON, but neither a table of ratings nor a known tool's export.",
         'write a list of objects, such as [{"item": 1, "rater": "a", "label": "x"}].',

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from accord.model.errors import quote
 from accord.model.options import text_of
 from accord.model.plan import FilePlan, Role
@@ -30,6 +32,16 @@ NESTED = "(nested data)"  # stands for a cell that holds a structure
 
 def sample_rows(width: int) -> int:
     return max(_FEWEST_SAMPLE_ROWS, min(SAMPLE_ROWS, _SAMPLE_CELLS // max(width, 1)))
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (list, tuple, set, frozenset, np.ndarray)):
+        if any(isinstance(member, (list, dict)) for member in value):
+            return NESTED
+        return "".join(text_of(member) + SET_MARK for member in value) or SET_MARK
+    return NESTED if isinstance(value, dict) else text_of(value)
 
 
 def members_of(text: str) -> list[str] | None:
@@ -92,6 +104,12 @@ class Table:
         import polars as pl
 
         return pl.concat(self.batches(range(len(self.headings))), how="vertical_relaxed")
+
+    def texts(self) -> "pl.DataFrame":
+        """Every cell as text, with a blank for none."""
+        import polars as pl
+
+        return self.whole().select(pl.all().cast(pl.String).fill_null(""))
 
     def rows(self) -> Iterator[list[str]]:
         for row in self.whole().iter_rows():

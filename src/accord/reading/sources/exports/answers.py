@@ -1,15 +1,21 @@
 """What every tool's reader gives."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
+
+import polars as pl
 
 from accord.model.errors import InputError
+from accord.model.options import text_of
 from accord.model.plan import FilePlan
 from accord.model.receipt import Note, Receipt
+from accord.reading.sources.table import SET_MARK, cell_text
 
 UNTICKED, BLANK = "questions with nothing chosen", "blank answers"
+AS_LISTED = "as listed"  # for records of format 1, in which only an empty list was an answer
 SUGGESTIONS = Note(
     "suggestions",
     "The export holds a model's suggestions, which were not counted. "
@@ -18,15 +24,34 @@ SUGGESTIONS = Note(
 )
 
 
-class Answer(NamedTuple):
-    item: Any
-    rater: Any  # None where the file itself stands for the rater
-    question: str
-    label: Any  # a list is a choice among options, or a set of them
-    void: str = ""  # why it does not count, as the kind of record that is dropped
-
-
+# An item, its rater, the question, the label, and why it does not count or else "".
+# The rater is None where the file itself stands for them. A label that is a list is a choice among
+# options, or a set of them. These are plain tuples, since an export has hundreds of thousands.
+Answer = tuple[Any, Any, str, Any, str]
 Answers = Iterator[Answer]
+COLUMNS = ("item", "rater", "question", "label", "void")
+
+
+def frame_of(answers: Sequence[Answer]) -> pl.DataFrame:
+    """As text, in which a list ends in `SET_MARK`. Only a rater may be null."""
+    item, rater, question, label, void = ([own[n] for own in answers] for n in range(len(COLUMNS)))
+    texts = [
+        own[0] + SET_MARK
+        if type(own) is list and len(own) == 1 and type(own[0]) is str
+        else cell_text(own)
+        for own in label
+    ]
+    columns = [_ids(item).fill_null(""), _ids(rater), question, texts, void]
+    return pl.DataFrame(dict(zip(COLUMNS, columns, strict=True)), dict.fromkeys(COLUMNS, pl.String))
+
+
+def _ids(values: list[Any]) -> pl.Series:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int}:
+        with suppress(TypeError, OverflowError):  # past 64 bits
+            return pl.Series(values, dtype=pl.Int64).cast(pl.String)
+    texts = values if kinds <= {str} else [own if own is None else text_of(own) for own in values]
+    return pl.Series(texts, dtype=pl.String)
 
 
 @dataclass
@@ -35,7 +60,7 @@ class Export:
     file: FilePlan = field(default_factory=FilePlan)
     item_column: str | None = None
     keep_unfinished: bool = False
-    answers: list[Answer] = field(default_factory=list)
+    answers: pl.DataFrame = field(default_factory=pl.DataFrame)  # with the `COLUMNS`
     dropped: Counter[str] = field(default_factory=Counter)  # records that belong to no question
     notes: dict[Note, None] = field(default_factory=dict)
     # Questions that are taken only when asked for by name: comments, timers, a task's own data.

@@ -11,6 +11,7 @@ _NO_STATUS = Note(
     "Argilla's nested export does not say which responses are drafts or were discarded, so all "
     "were counted. Export with records.to_list(flatten=True) to leave them out.",
 )
+_NOT_SUBMITTED = ("draft", "discarded")
 _USERS = ".responses.users"
 
 
@@ -22,11 +23,10 @@ def is_flat(record: Mapping[str, Any]) -> bool:
     return "_server_id" in record or any(str(key).endswith(_USERS) for key in record)
 
 
-def _answer(record: Any, question: str, user: Any, value: Any, status: Any) -> Answer:
-    void = f"{status} responses" if status in ("draft", "discarded") else ""
-    if isinstance(value, list) and any(isinstance(part, dict) for part in value):
-        void = "spans or rankings"
-    return Answer(record["id"], user, question, value, void)
+def _answer(item: Any, question: str, user: Any, value: Any, status: Any) -> Answer:
+    if type(value) is list and any(isinstance(part, dict) for part in value):
+        return item, user, question, value, "spans or rankings"
+    return item, user, question, value, f"{status} responses" if status in _NOT_SUBMITTED else ""
 
 
 def _count_suggestions(count: int, export: Export) -> None:
@@ -43,7 +43,9 @@ def from_nested(records: Sequence[Any], export: Export) -> Answers:
             for each in responses:
                 if "status" not in each:
                     export.note(_NO_STATUS)
-                yield _answer(record, question, each["user_id"], each["value"], each.get("status"))
+                yield _answer(
+                    record["id"], question, each["user_id"], each["value"], each.get("status")
+                )
 
 
 def from_flat(records: Sequence[Any], export: Export) -> Answers:
@@ -58,4 +60,4 @@ def from_flat(records: Sequence[Any], export: Export) -> Answers:
             users, values = record[question + _USERS], record[f"{question}.responses"]
             statuses = record.get(f"{question}.responses.status") or [None] * len(users)
             for user, value, status in zip(users, values, statuses, strict=True):
-                yield _answer(record, question, user, value, status)
+                yield _answer(record["id"], question, user, value, status)

@@ -6,8 +6,13 @@ from typing import Any
 
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.exports.mturk import numbered_field
+from accord.reading.sources.table import Table
 
 About = Iterator[tuple[Any, Mapping[str, Any]]]
+
+
+def records_in(table: Table) -> list[dict[str, str]]:
+    return [dict(zip(table.headings, row, strict=True)) for row in table.rows()]
 
 
 def label_studio_tasks(tasks: Sequence[Any], export: Export) -> About:
@@ -32,8 +37,8 @@ def argilla(records: Sequence[Any], export: Export) -> About:
         yield record["id"], record.get("fields") or {name: record[name] for name in plain}
 
 
-def mturk(rows: Sequence[Any], export: Export) -> About:
-    for row in rows:
+def mturk(table: Table, export: Export) -> About:
+    for row in records_in(table):
         item, inputs = (
             row[export.item_column or "HITId"],
             [n for n in row if n.startswith("Input.")],
@@ -46,5 +51,5 @@ def mturk(rows: Sequence[Any], export: Export) -> About:
         yield from packed.items()
 
 
-def nothing(rows: Sequence[Any], export: Export) -> About:
+def nothing(data: Any, export: Export) -> About:
     return iter(())

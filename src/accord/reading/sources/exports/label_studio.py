@@ -10,7 +10,7 @@ from accord.model.errors import InputError
 from accord.model.messages import option
 from accord.model.receipt import Note
 from accord.model.scale import fold
-from accord.reading.sources.exports.answers import SUGGESTIONS, UNTICKED, Answer, Answers, Export
+from accord.reading.sources.exports.answers import SUGGESTIONS, UNTICKED, Answers, Export
 
 _BOOKKEEPING = {"annotation_id", "annotator", "id", "lead_time", "created_at", "updated_at"}
 # A choice that has one of these was made for a region, or for one entry of a list.
@@ -36,14 +36,10 @@ def is_flat(names: Container[str]) -> bool:
 def _label(value: Mapping[str, Any]) -> Any:
     if "taxonomy" in value:
         return [" > ".join(path) for path in value["taxonomy"]]
-    return next(
-        (value[key] for key in ("choices", "rating", "number", "selected") if key in value), None
-    )
-
-
-def _is_of_the_task(result: Mapping[str, Any]) -> bool:
-    value = result.get("value") or {}
-    return _label(value) is not None and _OF_A_PART.isdisjoint({*value, *result})
+    for key in ("choices", "rating", "number", "selected"):
+        if key in value:
+            return value[key]
+    return None
 
 
 def annotations_of(task: Mapping[str, Any]) -> Sequence[Any]:
@@ -62,28 +58,37 @@ def finished(annotations: Iterable[Any], dropped: Counter[str]) -> Iterator[tupl
 
 def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
     # With no box ticked, Label Studio deletes the result, so who answered what is noted.
-    answered: list[tuple[Any, Any, set[str]]] = []
+    answered: list[tuple[Any, Any, list[str]]] = []
     choices: dict[str, None] = {}
+    dropped = export.dropped
     for task in tasks:
-        export.dropped["drafts"] += len(task.get("drafts") or ())
+        if drafts := task.get("drafts"):
+            dropped["drafts"] += len(drafts)
         if task.get("predictions"):
-            export.dropped["model predictions"] += len(task["predictions"])
+            dropped["model predictions"] += len(task["predictions"])
             export.note(SUGGESTIONS)
-        annotations = annotations_of(task)
-        export.dropped["unrated tasks"] += not annotations
-        for rater, annotation in finished(annotations, export.dropped):
+        if not (annotations := annotations_of(task)):
+            dropped["unrated tasks"] += 1
+        for rater, annotation in finished(annotations, dropped):
             if annotation.get("ground_truth"):
                 export.note(_GROUND_TRUTH)
-            results = annotation.get("result") or ()
-            whole = list(filter(_is_of_the_task, results))
-            export.dropped["results that are not a choice or rating"] += len(results) - len(whole)
-            answered.append((task["id"], rater, {result["from_name"] for result in whole}))
-            for result in whole:
-                if isinstance(label := _label(result["value"]), list):
-                    choices[result["from_name"]] = None
-                yield Answer(task["id"], rater, result["from_name"], label)
+            questions: list[str] = []
+            answered.append((task["id"], rater, questions))
+            for result in annotation.get("result") or ():
+                label = _label(value := result.get("value") or {})
+                if label is None or not (
+                    _OF_A_PART.isdisjoint(value) and _OF_A_PART.isdisjoint(result)
+                ):
+                    dropped["results that are not a choice or rating"] += 1
+                    continue
+                questions.append(question := result["from_name"])
+                if isinstance(label, list):
+                    choices[question] = None
+                yield task["id"], rater, question, label, ""
     for item, rater, questions in answered:
-        yield from (Answer(item, rater, q, [], UNTICKED) for q in choices if q not in questions)
+        for question in choices:
+            if question not in questions:
+                yield item, rater, question, [], UNTICKED
 
 
 def parsed(cell: Any) -> Any:
@@ -127,7 +132,7 @@ def from_rows(rows: Sequence[Any], export: Export) -> Answers:
             seen[name, row["id"]].add(fold(str(row.get(name))))
             label = _cell_label(parsed(row.get(name)))
             label, void = ([], UNTICKED) if label in (None, "") else (label, "")
-            yield Answer(row["id"], row["annotator"], name, label, void)
+            yield row["id"], row["annotator"], name, label, void
     # Only a task's own data is certain to be the same in all its annotations.
     varying = {name for (name, _), values in seen.items() if len(values) > 1}
     # A column that is often blank may be a comment, beside a question on which all agree.

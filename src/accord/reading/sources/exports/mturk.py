@@ -6,10 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import polars as pl
+
 from accord.model.errors import InputError, listing, quote
 from accord.model.messages import option
 from accord.model.receipt import Note
-from accord.reading.sources.exports.answers import BLANK, Answer, Answers, Export
+from accord.reading.sources.exports.answers import BLANK, COLUMNS, Export
+from accord.reading.sources.table import Table, cell_text
 
 _ASIDE = re.compile(r"(?i)feedback|comment|(\b|_)(notes?|time|seconds|confidence|reason)$")
 # The number of a HIT's item stands after a field's name, or before it.
@@ -73,43 +76,82 @@ def numbered_field(name: str) -> tuple[str, str] | None:
     return (found[1] + found[3], found["last"]) if found["last"] else (found[5], found["first"])
 
 
-def answers(rows: Sequence[Any], export: Export) -> Answers:
+def _asked_together(headings: Sequence[str]) -> list[list[str]]:
+    """The columns of answers, with a question's check boxes side by side and last."""
+    plain, boxes = [], defaultdict(list)
+    for heading in headings:
+        if (name := heading.removeprefix("Answer.")) != heading and "." in name:
+            boxes[name.rpartition(".")[0]].append(heading)
+        elif name != heading:
+            plain.append([heading])
+    return [*plain, *boxes.values()]
+
+
+def _with_fields(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row for each field of each assignment. Each distinct answer is taken apart only once."""
+    parts = []
+    for columns in _asked_together(rows.columns):
+        distinct = rows[columns].unique(maintain_order=True).iter_rows(named=True)
+        fields = [
+            (*cells.values(), name, cell_text(label), BLANK if label in ("", "{}", None) else "")
+            for cells in distinct
+            for name, label in _fields(cells)
+        ]
+        schema = dict.fromkeys((*columns, "question", "label", "void"), pl.String)
+        known = pl.DataFrame(fields, schema, orient="row")
+        own = rows["row", "item", "rater", "is_rejected", *columns]
+        parts.append(own.join(known, columns, maintain_order="left_right").drop(columns))
+    return parts[0] if len(parts) == 1 else pl.concat(parts).sort("row", maintain_order=True)
+
+
+def _packed_fields(fields: pl.DataFrame, inputs: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Input.x1, Answer.y1, Input.x2 and Answer.y2 pack several items into one HIT."""
+    numbered = {
+        name: found for name in fields["question"].unique() if (found := numbered_field(name))
+    }
+    if not numbered:
+        return {}
+    slots = {found[1] for name in inputs if (found := numbered_field(name.removeprefix("Input.")))}
+    given: dict[str, set[str]] = defaultdict(set)
+    for name, label in fields["question", "label"].unique().iter_rows():
+        if name in numbered:
+            given[numbered[name][1]].add(label)
+    # Q1 and Q2 may be two questions, unless the inputs are numbered alike. 0_x and 1_x are not.
+    are_items = given.keys() == slots or all(name[0].isdecimal() for name in numbered)
+    # Two questions about a pair of inputs are numbered alike, but seldom share their answers.
+    share_answers = sum(map(len, given.values())) > len(set.union(*given.values()))
+    return numbered if are_items and share_answers else {}
+
+
+def answers(table: Table, export: Export) -> pl.DataFrame:
     item_column = export.item_column or "HITId"
-    inputs = [name for name in rows[0] if name.startswith("Input.")]
-    if item_column not in rows[0]:
+    inputs = [name for name in table.headings if name.startswith("Input.")]
+    if item_column not in table.headings:
         raise InputError(
             f"{option('item')} names {quote(item_column)}, but there is no such column.",
             f"use HITId or one of {listing(inputs)}.",
         )
-    slots = {found[1] for name in inputs if (found := numbered_field(name.removeprefix("Input.")))}
-    fields = [(row, list(_fields(row))) for row in rows if row["HITId"]]
-    # Input.x1, Answer.y1, Input.x2, Answer.y2 pack several items into one HIT.
-    names = {name for _, answered in fields for name, _ in answered}
-    numbered = {name: found for name in names if (found := numbered_field(name))}
-    given: dict[str, set[str]] = defaultdict(set)
-    for name, label in (field for _, answered in fields for field in answered):
-        if name in numbered:
-            given[numbered[name][1]].add(str(label))
-    # Q1 and Q2 may be two questions, unless the inputs are numbered alike. 0_x and 1_x are not.
-    are_items = given.keys() == slots or all(name[0].isdecimal() for name in numbered)
-    # Two questions about a pair of inputs are numbered alike, but seldom share their answers.
-    packed = (
-        len(given) > 1
-        and are_items
-        and sum(map(len, given.values())) > len(set.union(*given.values()))
-    )
-    if packed:
+    rows = pl.DataFrame(dict(zip(table.headings, table.texts(), strict=True)))
+    statuses = rows["AssignmentStatus"]
+    rejected = [own for own in statuses.unique() if own.strip().lower() == "rejected"]
+    rows = rows.with_columns(
+        row=pl.int_range(pl.len()),
+        item=rows[item_column],
+        rater=rows["WorkerId"],
+        is_rejected=statuses.is_in(rejected),
+    ).filter(rows["HITId"] != "")
+    fields = _with_fields(rows)
+    if packed := _packed_fields(fields, inputs):
         export.note(_PACKED)
-    for row, answered in fields:
-        if row["AssignmentStatus"].strip().lower() == "rejected":
-            export.dropped["rejected assignments"] += 1
-            export.note(_REJECTED)
-            continue
-        for name, label in answered:
-            item, question = row[item_column], name
-            if packed and name in numbered:
-                item, question = f"{item}#{numbered[name][1]}", numbered[name][0]
-            if _ASIDE.search(question):
-                export.minor.add(question)
-            void = BLANK if label in ("", "{}", None) else ""
-            yield Answer(item, row["WorkerId"], question, label, void)
+        question = pl.col("question")
+        number = question.replace_strict({n: f"#{own[1]}" for n, own in packed.items()}, default="")
+        fields = fields.with_columns(
+            item=pl.col("item") + number,
+            question=question.replace({name: own[0] for name, own in packed.items()}),
+        )
+    if count := int(rows["is_rejected"].sum()):
+        export.dropped["rejected assignments"] += count
+        export.note(_REJECTED)
+        fields = fields.filter(~pl.col("is_rejected"))
+    export.minor.update(filter(_ASIDE.search, fields["question"].unique()))
+    return fields[COLUMNS]

@@ -1,10 +1,9 @@
 """Prodigy's JSON Lines, for choice tasks and for accept-or-reject tasks."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from accord.reading.sources.exports.answers import Answer, Answers, Export
+from accord.reading.sources.exports.answers import Answers, Export
 
 # In these views, as in the manual ones, "accept" only submits the work.
 _NOT_BINARY = ("blocks", "relations", "text_input", "pages")
@@ -15,12 +14,9 @@ def is_task(record: Mapping[str, Any]) -> bool:
 
 
 def answers(tasks: Sequence[Any], export: Export) -> Answers:
-    # Tasks on one text share its input hash, as when each asks about another mention.
-    about: dict[tuple[Any, ...], set[Any]] = defaultdict(set)
-    for task in tasks:
-        about[task["_input_hash"], rater_of(task), task.get("label")].add(task["_task_hash"])
-    divided = {text for (text, *_), own in about.items() if len(own) > 1}
-    for task in tasks:
+    raters = list(map(rater_of, tasks))
+    divided = _texts_with_several_tasks(tasks, raters)
+    for task, rater in zip(tasks, raters, strict=True):
         answer, view = task["answer"], str(task.get("_view_id"))
         void = "ignored tasks" if answer == "ignore" else ""
         is_a_part = task["_input_hash"] in divided or (task.get("spans") and "manual" not in view)
@@ -31,11 +27,24 @@ def answers(tasks: Sequence[Any], export: Export) -> Answers:
                 export.multiple.add(question)
             void = void or ("rejected tasks" if answer != "accept" else "")
             void = void or ("tasks with no choice" if style == "single" and not label else "")
-            yield Answer(item, rater_of(task), question, label, void)
+            yield item, rater, question, label, void
         elif view.endswith("manual") or view in _NOT_BINARY:
             export.dropped["tasks that are not a choice, nor accept or reject"] += 1
         else:
-            yield Answer(item, rater_of(task), str(task.get("label") or "answer"), answer, void)
+            yield item, rater, str(task.get("label") or "answer"), answer, void
+
+
+def _texts_with_several_tasks(tasks: Sequence[Any], raters: Sequence[Any]) -> set[Any]:
+    """Tasks on one text share its input hash, as when each asks about another mention."""
+    first: dict[tuple[Any, ...], Any] = {}
+    return {
+        task["_input_hash"]
+        for task, rater in zip(tasks, raters, strict=True)
+        if first.setdefault(
+            (task["_input_hash"], rater, task.get("label")), own := task["_task_hash"]
+        )
+        != own
+    }
 
 
 def rater_of(task: Mapping[str, Any]) -> Any:

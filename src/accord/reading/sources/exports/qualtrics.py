@@ -4,8 +4,12 @@ import json
 import re
 from collections.abc import Sequence
 
+import numpy as np
+import polars as pl
+
 from accord.model.errors import InputError, quote
-from accord.reading.sources.exports.answers import UNTICKED, Answer, Answers, Export
+from accord.reading.sources.exports.answers import UNTICKED, Export, frame_of
+from accord.reading.sources.table import SET_MARK, Table
 
 _METADATA = {
     *("startdate", "enddate", "status", "ipaddress", "progress", "duration (in seconds)"),
@@ -33,10 +37,43 @@ def _question_of(column: str) -> str:
     )
 
 
-def answers(rows: Sequence[Sequence[str]], export: Export) -> Answers:
-    names, *rows = rows
+def _why_not_counted(status: str, ending: str, export: Export) -> str:
+    status, ending = status.strip().lower(), ending.strip().lower()
+    if ending not in ("true", "1", "false", "0"):
+        raise InputError(
+            f"This Qualtrics export says Finished = {quote(ending)}, so accord cannot tell "
+            "real responses from previews and unfinished ones.",
+            "export it with numeric values, or in English.",
+        )
+    flags = int(status) if status.isdecimal() else 0
+    for kind, bit in _VOID_STATUS.items():
+        if kind in status or flags & bit:
+            return f"{kind} responses"
+    return "" if ending in ("true", "1") or export.keep_unfinished else "unfinished responses"
+
+
+def _responses(rows: pl.DataFrame, built_in: dict[str, int], export: Export) -> pl.DataFrame:
+    """Those that count, with their id as `rater`."""
+    rater = rows.to_series(built_in["responseid"]).str.strip_chars()
+    is_heading = rater.str.contains("(?i)^(response *id)?$")
+    status, ending = (
+        pl.nth(built_in[name]) if name in built_in else pl.lit(absent)
+        for name, absent in (("status", ""), ("finished", "true"))
+    )
+    rows = rows.with_columns(rater=rater, status=status, ending=ending)
+    rows = rows.filter(~is_heading) if is_heading.any() else rows
+    for *state, count in rows.group_by("status", "ending", maintain_order=True).len().iter_rows():
+        if why := _why_not_counted(state[0], state[1], export):
+            export.dropped[why] += count
+            rows = rows.remove(status=state[0], ending=state[1])
+    return rows
+
+
+def answers(table: Table, export: Export) -> pl.DataFrame:
+    """Columns go by their place, since headings may repeat."""
+    names, rows = table.headings, table.texts()
     ids: list[dict[str, str]] = []
-    for place, row in enumerate(rows[:2]):
+    for place, row in enumerate(rows.head(2).rows()):
         if row[0].startswith("{"):  # the question texts above it may be in any language
             ids = [json.loads(cell.replace("'", '"')) if cell[:1] == "{" else {} for cell in row]
             rows = rows[place + 1 :]
@@ -44,37 +81,39 @@ def answers(rows: Sequence[Sequence[str]], export: Export) -> Answers:
     built_in = {name.lower(): place for place, name in reversed(list(enumerate(names)))}
     imported = [each.get("ImportId", "") for each in ids]
     built_in |= {name: imported.index(key) for key, name in _BUILT_IN.items() if key in imported}
-    columns = {
-        place: name
+    places = [
+        place
         for place, name in enumerate(names)
         if name and name.lower() not in _METADATA and not _NOT_AN_ANSWER.search(name)
         if not ids or ("QID" in imported[place] and not _NOT_AN_ANSWER.search(imported[place]))
-    }
-    for row in rows:
-        response, status, ending = (
-            row[built_in[name]].strip() if name in built_in else absent
-            for name, absent in (("responseid", ""), ("status", ""), ("finished", "true"))
-        )
-        if response.replace(" ", "").lower() in ("", "responseid"):
-            continue
-        status, ending = status.lower(), ending.lower()
-        flags = int(status) if status.isdecimal() else 0
-        void = next(
-            (kind for kind, bit in _VOID_STATUS.items() if kind in status or flags & bit), ""
-        )
-        if ending not in ("true", "1", "false", "0"):
-            raise InputError(
-                f"This Qualtrics export says Finished = {quote(ending)}, so accord cannot tell "
-                "real responses from previews and unfinished ones.",
-                "export it with numeric values, or in English.",
-            )
-        finished = ending in ("true", "1")
-        if void or not (finished or export.keep_unfinished):
-            export.dropped[f"{void or 'unfinished'} responses"] += 1
-            continue
-        for place, name in columns.items():
-            label: str | list[str] = row[place].strip()
-            void = "questions left unanswered" if label in ("", "-99") else ""
-            if ids and "choiceId" in ids[place]:  # one box of a multiple choice
-                label, void = ([], UNTICKED) if void or label == "0" else (["ticked"], "")
-            yield Answer(name, response, _question_of(name), label, void)
+    ]
+    rows = _responses(rows, built_in, export)
+    if not places or rows.is_empty():
+        return frame_of([])
+    # Response after response, each with all its columns.
+    response, column = np.divmod(np.arange(rows.height * len(places)), len(places))
+    cells = pl.concat(map(rows.to_series, places), rechunk=True)
+    label = cells.gather(column * rows.height + response).str.strip_chars()
+    is_blank = (label == "") | (label == "-99")
+    found = pl.DataFrame(
+        {
+            "item": pl.Series([names[place] for place in places]).gather(column),
+            "rater": rows["rater"].gather(response),
+            "question": pl.Series([_question_of(names[place]) for place in places]).gather(column),
+            "label": label,
+            "void": pl.Series(["", "questions left unanswered"]).gather(is_blank.cast(pl.UInt32)),
+        }
+    )
+    boxes = np.array([bool(ids) and "choiceId" in ids[place] for place in places])
+    if not boxes.any():
+        return found
+    # Each box of a multiple choice has a column of its own.
+    is_box = pl.lit(pl.Series(boxes[column]))
+    is_unticked = is_box & pl.lit(is_blank | (label == "0"))
+    ticked = (
+        pl.when(is_unticked).then(pl.lit(SET_MARK)).when(is_box).then(pl.lit("ticked" + SET_MARK))
+    )
+    return found.with_columns(
+        label=ticked.otherwise("label"),
+        void=pl.when(is_unticked).then(pl.lit(UNTICKED)).otherwise("void"),
+    )

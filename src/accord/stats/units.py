@@ -1,0 +1,84 @@
+"""What a bootstrap draws from, in an order that depends on the ratings alone.
+
+Units with the same ratings are one kind, and kinds are sorted by a hash of those ratings. So one
+seed gives one interval, whatever the container and the order of its rows and raters.
+"""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from accord.model.matrices import Array, Matrix, compact, matrix, tally
+from accord.model.ratings import Ratings
+from accord.model.scale import Scale, fold
+from accord.model.scores import Scores, numbers_of
+
+# Two odd numbers that scatter the bits well, as in SplitMix64.
+_MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], dtype=np.uint64)
+
+
+class Units(NamedTuple):
+    counts: Array  # of each kind of item or cluster
+    mass: Matrix  # that one unit of each kind gives to each row
+    rater_ranks: Array | None  # each rater's place in the order in which raters are drawn
+
+
+def _mixed(values: Array) -> Array:
+    """Hashes, which wrap round when they are added."""
+    mixed = values.view(np.uint64) + _MIXERS[0]
+    for mixer in _MIXERS:
+        mixed = (mixed ^ (mixed >> np.uint64(30))) * mixer
+    return np.asarray((mixed ^ (mixed >> np.uint64(31))).view(np.int64))
+
+
+def _summed(index: Array, hashes: Array, size: int) -> Array:
+    sums = np.zeros(size, dtype=np.int64)
+    np.add.at(sums, index, hashes)
+    return sums
+
+
+def _category_hashes(scale: Scale) -> Array:
+    if isinstance(scale, Scores):
+        return _mixed(numbers_of(scale) + 0.0)  # so that -0.0 is 0.0
+    digests = (
+        blake2b(fold(name).encode(errors="replace"), digest_size=8).digest()
+        for name in scale.categories
+    )
+    hashes = np.frombuffer(b"".join(digests), dtype="<i8").astype(np.int64)
+    # Two declared categories may differ in nothing but their spelling.
+    return hashes if len(set(hashes.tolist())) == len(hashes) else _mixed(np.arange(len(hashes)))
+
+
+def _row_hashes(ratings: Ratings, by_rater: bool) -> tuple[Array, Array | None]:
+    """With each rater's rank, which goes by their ratings, and by their name only in a tie."""
+    categories = _category_hashes(ratings.scale)
+    profile = ratings.rows.sums(categories)
+    if not by_rater or ratings.patterns is None:
+        return profile, None
+    entries, names = ratings.patterns.entries, ratings.raters or ()
+    labels = categories[entries.code]
+    given = _mixed(labels + _mixed(profile)[entries.row]) * ratings.frequency[entries.row]
+    habits = _summed(entries.rater, given, entries.raters).tolist()
+    order = sorted(range(entries.raters), key=lambda who: (habits[who], names[who : who + 1]))
+    ranks = np.argsort(order)
+    return _summed(entries.row, _mixed(labels + _mixed(ranks)[entries.rater]), len(entries)), ranks
+
+
+def units_of(ratings: Ratings, by_rater: bool) -> Units:
+    """`by_rater` says whether it matters who gave each rating."""
+    items, rows = ratings.items, len(ratings.rows)
+    hashes, ranks = _row_hashes(ratings, by_rater)
+    if items.cluster is None and items.weight is None:
+        row, copies, weight = np.arange(rows), ratings.frequency, np.ones(rows)
+    else:
+        row, copies, weight = items.row, items.copies.astype(np.int64), items.unit_weight
+        hashes = _mixed(hashes[row] + _mixed(weight))
+    if items.cluster is None:
+        _, first, kind = np.unique(hashes, return_index=True, return_inverse=True)
+        mass = matrix(np.arange(len(first)), row[first], weight[first], (len(first), rows))
+        return Units(tally(kind, copies, len(first)), mass, ranks)
+    clusters, cluster = compact(items.cluster.codes[items.position], len(items.cluster.names))
+    place = np.argsort(np.argsort(_summed(cluster, hashes * copies, len(clusters))))
+    mass = matrix(place[cluster], row, copies * weight, (len(clusters), rows))
+    return Units(np.ones(len(clusters)), mass, ranks)
