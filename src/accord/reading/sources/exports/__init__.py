@@ -95,7 +95,7 @@ def collect(tool: Tool, records: Sequence[Any], receipt: Receipt) -> Export:
 
 def _filled(export: Export, tool: Tool, data: Any) -> Export:
     export.receipt = replace(export.receipt, format=tool.name, layout="long", dropped=())
-    export.about_items = partial(tool.about_items, data, export)
+    export.about_items = partial(tool.about_items, data)
     answers: list[Answer] = []
     try:
         if isinstance(found := tool.answers(data, export), pl.DataFrame):

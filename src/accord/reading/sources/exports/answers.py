@@ -67,7 +67,8 @@ class Export:
     minor: set[str] = field(default_factory=set)
     multiple: set[str] = field(default_factory=set)  # questions known to take several choices
     regions: list[str] = field(default_factory=list)  # beside which a choice may be about one
-    about_items: Callable[[], Iterator[tuple[Any, Mapping[str, Any]]]] = lambda: iter(())
+    # It is given this export, and does not hold it: a cycle would keep every record in memory.
+    about_items: Callable[["Export"], Iterator[tuple[Any, Mapping[str, Any]]]] = lambda _: iter(())
 
     def note(self, note: Note) -> None:
         self.notes[note] = None

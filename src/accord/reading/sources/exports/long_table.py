@@ -75,7 +75,7 @@ def _with_raters(export: Export, options: ReadOptions) -> pl.DataFrame:
 
 
 def _about_items(exports: Sequence[Export]) -> dict[str, Mapping[str, Any]]:
-    return {text_of(item): own for export in exports for item, own in export.about_items()}
+    return {text_of(item): own for export in exports for item, own in export.about_items(export)}
 
 
 def _counting(

@@ -1,0 +1,1 @@
+"""accord beside its peers, in one run."""

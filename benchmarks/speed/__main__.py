@@ -1,0 +1,38 @@
+"""Prints the tables of docs/performance.md. Usage: python -m benchmarks.speed [PART...]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import measure
+from benchmarks.speed.commands import commands, studies
+from benchmarks.speed.features import features, final_labels, regions, scores
+from benchmarks.speed.interfaces import interfaces, web
+from benchmarks.speed.library import library, shapes
+from benchmarks.speed.readers import readers
+from benchmarks.speed.sizes import crowds, growth
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        library,
+        shapes,
+        commands,
+        studies,
+        scores,
+        final_labels,
+        regions,
+        growth,
+        crowds,
+        readers,
+        web,
+        interfaces,
+        features,
+    )
+}
+
+print(measure.machine())
+with tempfile.TemporaryDirectory() as scratch:
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name](Path(scratch))
+sys.exit(f"Missed: {'; '.join(measure.misses)}" if measure.misses else 0)
