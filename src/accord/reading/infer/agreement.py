@@ -12,7 +12,14 @@ import numpy as np
 
 from accord.model.scale import number_of
 from accord.reading.infer.columns import Column
-from accord.reading.infer.thresholds import APART, CLEAR, DISSENTS, MOST, MOST_LEVELS, NEARLY_ALL
+from accord.reading.infer.thresholds import (
+    APART,
+    CLEAR_ERRORS,
+    FEWEST_DISSENTS,
+    MOST,
+    MOST_LEVELS,
+    NEARLY_ALL,
+)
 
 
 class Agreement(NamedTuple):
@@ -25,10 +32,10 @@ class Agreement(NamedTuple):
 
     @property
     def is_clear(self) -> bool:
-        return self.value > CLEAR * self.error
+        return self.value > CLEAR_ERRORS * self.error
 
     def exceeds(self, other: "Agreement") -> bool:
-        return self.value - other.value > CLEAR * math.hypot(self.error, other.error)
+        return self.value - other.value > CLEAR_ERRORS * math.hypot(self.error, other.error)
 
     def is_apart_from(self, usual: "Agreement") -> bool:
         """Whether it is nearer to chance than to what is usual, which must be more than chance."""
@@ -37,7 +44,10 @@ class Agreement(NamedTuple):
 
 
 def agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
-    """Scott's pi; between numbers, its mean with the correlation of their ranks, or that alone."""
+    """Cohen's kappa, averaged with Spearman's correlation if both sides hold numbers.
+
+    Numbers with many levels get the correlation alone, since few of them match exactly.
+    """
     table = {pair: count for pair, count in Counter(pairs).items() if pair[0] and pair[1]}
     sides: list[Counter[str]] = [Counter(), Counter()]
     for (first, second), count in table.items():
@@ -61,10 +71,13 @@ def agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
 
 def _centred_ranks(counts: Counter[str]) -> dict[str, float]:
     numbers = sorted((value, key) for key in counts if (value := number_of(key)) is not None)
-    ranks, total = {}, sum(counts[key] for _, key in numbers)
-    below = -total / 2
-    for _, key in numbers if total > NEARLY_ALL * counts.total() else ():
-        ranks[key], below = below + counts[key] / 2, below + counts[key]
+    total = sum(counts[key] for _, key in numbers)
+    if total <= NEARLY_ALL * counts.total():
+        return {}  # too many of the labels are words
+    ranks, below = {}, -total / 2
+    for _, key in numbers:
+        ranks[key] = below + counts[key] / 2
+        below += counts[key]
     return ranks
 
 
@@ -73,7 +86,7 @@ def between(first: Column, second: Column) -> Agreement:
 
 
 def mean_of(figures: Iterable[Agreement]) -> Agreement:
-    """Each counts by its pairs. They are of the same rows, so the mean is taken as no surer."""
+    """Weighted by pairs. All come from the same rows, so the mean's error does not shrink."""
     known = [each for each in figures if each.pairs]
     if not known:
         return Agreement(0, 0)
@@ -85,22 +98,22 @@ def among(columns: Sequence[Column]) -> Agreement:
     return mean_of(between(*pair) for pair in combinations(columns[:MOST_LEVELS], 2))
 
 
-def along(lines: Iterable[Sequence[str]]) -> Agreement:
-    """Of each filled cell with the next in its line."""
+def of_neighbours(lines: Iterable[Sequence[str]]) -> Agreement:
+    """The agreement of each filled cell with the next one in its row or column."""
     return agreement(pair for line in lines for pair in pairwise(filter(None, line)))
 
 
 def within(groups: Column, labels: Column) -> Agreement:
-    """Of labels that share a group. They are shuffled first, since sorted rows would agree."""
+    """The agreement of labels in one group. Rows are shuffled, since sorted rows would agree."""
     rows = list(zip(groups.keys, labels.keys, strict=True))
     random.Random(0).shuffle(rows)
     members = defaultdict(list)
     for group, label in rows:
         members[group].append(label)
-    return along(members.values())
+    return of_neighbours(members.values())
 
 
-def once_renamed(column: Column, raters: Sequence[Column]) -> Agreement:
+def after_recoding(column: Column, raters: Sequence[Column]) -> Agreement:
     """With each of the column's labels renamed to the one that it most often stands beside."""
     pairs = [
         pair
@@ -112,7 +125,7 @@ def once_renamed(column: Column, raters: Sequence[Column]) -> Agreement:
     return agreement((name[own], theirs) for own, theirs in pairs)
 
 
-def consensus_among(columns: Sequence[Sequence[str]], least: int = DISSENTS) -> int | None:
+def consensus_among(columns: Sequence[Sequence[str]], least: int = FEWEST_DISSENTS) -> int | None:
     """The place of a column that is never outvoted, though each of the others often is."""
     dissents, votes = [0] * len(columns), [0] * len(columns)
     for row, count in Counter(zip(*columns, strict=True)).items():
@@ -122,7 +135,8 @@ def consensus_among(columns: Sequence[Sequence[str]], least: int = DISSENTS) -> 
             top, most = (others.most_common(1) or [("", 0)])[0]
             if label and most > max(1, others.total() / 2):
                 votes[place] += count
-                dissents[place] += count * (label != top)
+                if label != top:
+                    dissents[place] += count
     rate = sum(dissents) / max(sum(votes), 1)
     never = [n for n, own in enumerate(dissents) if not own and rate * votes[n] >= least * MOST]
     if len(never) == 1 and sum(dissents) >= least * (len(columns) - 1):

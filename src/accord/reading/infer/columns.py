@@ -26,6 +26,8 @@ from accord.reading.infer.thresholds import (
 )
 from accord.reading.sources.table import SET_MARK
 
+_LONGEST_DATE = 60  # characters; bounds the time that the pattern below takes
+_MOST_VARIETY_RATIO = 3  # one rater of measurements uses at most this many times another's values
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{{4}}|"
@@ -54,12 +56,13 @@ class Column:
     variable: Variable
 
     @cached_property
-    def word(self) -> str | None:
+    def kind(self) -> str | None:
+        """What its heading suggests that it holds, such as "rater" or "total"."""
         return kind_of(self.heading) if self.heading else None
 
     @property
     def is_headed_as_ids(self) -> bool:
-        return self.word in NAMES_AN_ITEM
+        return self.kind in NAMES_AN_ITEM
 
     @cached_property
     def spellings(self) -> Counter[str]:
@@ -79,7 +82,7 @@ class Column:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        """Of each key, in order of appearance."""
+        """How often each key occurs, in order of appearance."""
         counts: dict[str, int] = {}
         for key, count in zip(self._key_of.values(), self.spellings.values(), strict=True):
             counts[key] = counts.get(key, 0) + count
@@ -88,7 +91,7 @@ class Column:
 
     @cached_property
     def repeats_with(self) -> dict[tuple["Column", ...], int]:
-        """What `repeats` has counted so far."""
+        """The cache of `repeats`."""
         return {}
 
     @cached_property
@@ -134,7 +137,7 @@ class Column:
         return len(self.numbers) > max(MANY_ROWS, min(MOST_LEVELS, MOST * self.filled))
 
     @property
-    def counts_rows(self) -> bool:
+    def is_row_number(self) -> bool:
         """Whether it holds 1, 2, 3, … or the like, once each, in any order."""
         steps = {later - earlier for earlier, later in pairwise(sorted(self.numbers))}
         return steps == {1} and len(self.numbers) == self.filled
@@ -142,7 +145,9 @@ class Column:
     @cached_property
     def is_dated(self) -> bool:
         some = list(self.counts)[: 2 * MOST_LEVELS]
-        return sum(bool(_DATE.fullmatch(key[:60])) for key in some) > NEARLY_ALL * len(some)
+        return sum(bool(_DATE.fullmatch(key[:_LONGEST_DATE])) for key in some) > NEARLY_ALL * len(
+            some
+        )
 
     def share_in(self, labels: Iterable[str]) -> float:
         """The share of its cells that hold one of these labels."""
@@ -158,7 +163,7 @@ class Column:
         are_varied = len(few) > min(MOST_LEVELS, MOST * min(self.filled, other.filled))
         lows, highs = (min(few), min(many)), (max(few), max(many))
         overlap = max(lows) <= max(median(few), median(many)) and min(highs) >= max(lows)
-        return are_varied and len(many) <= 3 * len(few) and overlap
+        return are_varied and len(many) <= _MOST_VARIETY_RATIO * len(few) and overlap
 
     def is_like(self, other: "Column") -> bool:
         """Whether the two could be raters who use one scale."""
@@ -177,16 +182,16 @@ def shares_with_the_rest(columns: Sequence[Column]) -> dict[Column, float]:
     return {column: column.share_in(common) for column in columns}
 
 
-def other_content(column: Column, shared: float) -> str | None:
+def non_rating_content(column: Column, shared: float) -> str | None:
     """What a column holds instead of ratings, where its cells leave no doubt."""
-    if column.counts_rows and column.filled > MOST_LEVELS and shared < MOST:
+    if column.is_row_number and column.filled > MOST_LEVELS and shared < MOST:
         return "ids"
     if shared > A_FEW or column.numbers or column.has_lists or not column.filled:
         return None
     if column.is_dated:
         return "dates"
     words = sum(label.count(" ") + 1 for label in column.labels) / len(column.labels)
-    is_prose = words >= ENOUGH_ROWS and column.word != "one rater"
+    is_prose = words >= ENOUGH_ROWS and column.kind != "one rater"
     if column.is_unique and (is_prose or column.filled >= MANY_ROWS):
         return "free text" if words >= 2 else "ids"
     return "free text" if is_prose and column.filled < MOST * len(column.cells) else None
@@ -195,7 +200,7 @@ def other_content(column: Column, shared: float) -> str | None:
 def linked(
     columns: Sequence[Column], are_linked: Callable[[Column, Column], bool]
 ) -> list[list[Column]]:
-    """The columns in groups, each of which hangs together by links."""
+    """The connected components of the columns, where `are_linked` gives the edges."""
     groups: list[set[Column]] = []
     for column in columns:
         joined = [group for group in groups if any(are_linked(column, other) for other in group)]
@@ -229,14 +234,18 @@ def is_constant(column: Column, groups: Sequence[Column]) -> bool:
     return 0 < len(known) < column.filled
 
 
-def key_surprise(key: Sequence[Column], added: Column) -> float:
-    """If a column tells the key's repeats apart, how many of them chance would have left."""
+def key_evidence(key: Sequence[Column], added: Column) -> float:
+    """The evidence that `added` completes a key: how many repeats chance would have left.
+
+    It is 0 unless nearly all of the key's repeated rows differ in `added`.
+    """
     before = repeats(*key)
     if not before or added.filled < max(2, NEARLY_ALL * key[0].filled):
         return 0
     expected = before * repeats(added) / _pairs_among([added.filled])
-    # Few distinct values leave too little room for a key, which spares counting.
-    room, rows = math.prod(len(column.counts) + 1 for column in (*key, added)), key[0].filled
-    if rows * (rows / room - 1) / 2 > A_FEW * expected:
+    # With too few combinations of values, many rows must repeat, so there is no need to count.
+    combinations = math.prod(len(column.counts) + 1 for column in (*key, added))
+    rows = key[0].filled
+    if rows * (rows / combinations - 1) / 2 > A_FEW * expected:
         return 0
     return expected if repeats(*key, added) <= A_FEW * expected else 0

@@ -17,11 +17,12 @@ from accord.reading.build.scan import Scan, spellings_joined
 from accord.reading.build.units import without_unit
 from accord.reading.infer.footer import footer_rows, footers_in_long
 from accord.reading.infer.headings import kind_of
-from accord.reading.infer.thresholds import A_FEW, PANEL
+from accord.reading.infer.thresholds import A_FEW, LARGEST_PANEL
 from accord.reading.request import Request
 from accord.reading.sources.table import SAMPLE_ROWS, Table
 
 _LAST_MARK = re.compile(r"-?[\d.,' ]*?([.,])\d+")
+_GROUP_DIGITS = 3  # between two marks for thousands
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -32,10 +33,8 @@ def completed(plan: Plan, scan: Scan, table: Table, request: Request) -> Plan:
         categories = {fold(table.headings[place]) for place in across} - {""}
         plan = replace(plan, footer_rows=footer_rows(scan, categories))
     plan = with_reference_raters(plan, rater.names if rater else ())
-    in_columns = (column.rater or "" for column in plan.columns)
-    if (name := plan.reference_rater) and find(
-        name, rater.names if rater else list(in_columns)
-    ) is None:
+    raters = rater.names if rater else [column.rater or "" for column in plan.columns]
+    if (name := plan.reference_rater) and find(name, raters) is None:
         raise OptionError(
             f"{option('reference')} names {quote(name)}, but there is no such column, rater or "
             "file.",
@@ -98,7 +97,7 @@ def with_reference_raters(plan: Plan, raters: Sequence[str]) -> Plan:
 
 
 def with_id_rules(plan: Plan, scan: Scan) -> Plan:
-    """Two ids that one rater both rated are two items, however alike they are."""
+    """Decides when two ids name one item. They never do if one rater rated both."""
     assert scan.item_hash is not None
     rater, hashes = scan.names.get("rater"), scan.item_hash
     parts = [scan.names[r].codes for r in ("group", "variable", "occasion") if r in scan.names]
@@ -106,19 +105,21 @@ def with_id_rules(plan: Plan, scan: Scan) -> Plan:
     def distinct(ids: Array, *codes: Array | None) -> int:
         return pl.Series(within(ids, *parts, *codes)).n_unique()
 
-    who, cluster = rater and rater.codes, scan.names.get("cluster")
+    who = rater.codes if rater else None
+    cluster = scan.names.get("cluster")
     if rater and cluster and distinct(hashes, who, cluster.codes) > distinct(hashes, who):
         plan = replace(plan, ids_within_clusters=True)
         parts.append(cluster.codes)
-    joined = rater and spellings_joined(rater)
+    joined = spellings_joined(rater) if rater else None
     respelled = hashes if scan.any_spelling_hash is None else scan.any_spelling_hash
     spellings = 0 if respelled is hashes else distinct(hashes) - distinct(respelled)
-    spellings += len(rater.names) - len(joined.names) if rater and joined else 0
+    if rater and joined:
+        spellings += len(rater.names) - len(joined.names)
     if not spellings:
         return plan
     clashes = distinct(hashes, who) - distinct(respelled, joined.codes) if joined else 0
     # In a panel, a clash among many clean matches is a repeated rating, and is reported as one.
-    allowed = A_FEW * spellings if rater and len(rater.names) <= PANEL else 0
+    allowed = A_FEW * spellings if rater and len(rater.names) <= LARGEST_PANEL else 0
     return replace(plan, ids="any spelling") if clashes <= allowed else plan
 
 
@@ -138,10 +139,12 @@ def decimal_mark(texts: Iterable[str], are_whole: bool, are_values: bool = True)
             shown.add(_OTHER_MARK[last[1]])
         else:
             doubtful.append(text)
-    has_hundreds = any(text.isdecimal() and len(text) > 2 for text in texts)
+    has_hundreds = any(text.isdecimal() and len(text) >= _GROUP_DIGITS for text in texts)
     are_points = not any("," in text for text in doubtful)
-    if len(shown) == 1 or not doubtful or (are_points and not (are_whole or has_hundreds)):
-        return shown.pop() if len(shown) == 1 else "."
+    if len(shown) == 1:
+        return shown.pop()
+    if not doubtful or (are_points and not (are_whole or has_hundreds)):
+        return "."
     if not (are_whole or are_values):
         return None  # as mere labels, they are the same either way
     text = doubtful[0]
@@ -157,6 +160,6 @@ def decimal_mark(texts: Iterable[str], are_whole: bool, are_values: bool = True)
 
 
 def _has_thousands(text: str, mark: str, spellings: set[str], is_whole: bool) -> bool:
-    """As 1,200,000 has; and 1,200 beside 1200, or where only a whole number can stand."""
+    """True for 1,200,000, and for 1,200 beside 1200 or where only whole numbers can stand."""
     is_fraction_otherwise = is_whole and not text.endswith("000")
     return text.count(mark) > 1 or text.replace(mark, "") in spellings or is_fraction_otherwise

@@ -13,13 +13,13 @@ from accord.model.plan import CONTEXT
 from accord.model.scale import find, fold, number_of
 from accord.reading.build.counts import category_names
 from accord.reading.infer import agreement
-from accord.reading.infer.columns import Column, other_content
+from accord.reading.infer.columns import Column, non_rating_content
 from accord.reading.infer.draft import Draft, long_readings, names
 from accord.reading.infer.headings import named_raters
 from accord.reading.infer.thresholds import (
     A_FEW,
     APART,
-    CLEAR,
+    CLEAR_ERRORS,
     COUNTS_VARIANCE,
     ENOUGH_ROWS,
     MANY_ROWS,
@@ -32,6 +32,9 @@ from accord.reading.infer.thresholds import (
 AS_COUNTS = Reading("Counts: each column is a category.", {"layout": "counts"})
 AS_WIDE = Reading("Ratings: each column is a rater.", {"layout": "wide"})
 _MOST_LEFT_OUT = 2  # columns that are tried together, to make the rows add up
+
+
+_FEWEST_RATINGS = 2  # in a row of counts; with fewer there is no agreement to measure
 
 
 def _numbers(columns: Sequence[Column]) -> Array:
@@ -57,12 +60,13 @@ def looks_like_counts(numbers: Array) -> bool:
         return _blanks_may_be_zeros(numbers) and looks_like_counts(np.nan_to_num(numbers))
     # Near 1 for unrelated columns, more for raters who agree, and less for counts.
     totals, flat = ones(rows, numbers.dtype) @ numbers, numbers.ravel("K")
-    apart = flat @ flat - totals @ totals / rows
-    ratio = (squares - sum(totals.tolist()) ** 2 / rows) / apart if apart > 0 else 1
+    variation_of_columns = flat @ flat - totals @ totals / rows
+    variation_of_sums = squares - sum(totals.tolist()) ** 2 / rows
+    ratio = variation_of_sums / variation_of_columns if variation_of_columns > 0 else 1
     if ratio > 1 + MOST:
         return False
     ordered, odd = np.sort(sums), int(rows * (1 - NEARLY_ALL) + 1e-9)
-    if (usual := ordered[rows // 2]) < 2:
+    if (usual := ordered[rows // 2]) < _FEWEST_RATINGS:
         return False
     if ordered[odd] == usual == ordered[-1 - odd]:
         sharing = numbers[sums == usual]
@@ -73,7 +77,7 @@ def looks_like_counts(numbers: Array) -> bool:
         return False
     is_sparse = np.count_nonzero(numbers) < COUNTS_VARIANCE * numbers.size and numbers.max() > 2
     # A variance's logarithm has this standard error.
-    is_clear = ratio < math.exp(-2 * CLEAR * math.sqrt(2 / (rows - 1)))
+    is_clear = ratio < math.exp(-2 * CLEAR_ERRORS * math.sqrt(2 / (rows - 1)))
     return is_clear or bool(is_sparse and ratio < 1 - COUNTS_VARIANCE)
 
 
@@ -86,18 +90,19 @@ def _blanks_may_be_zeros(numbers: Array) -> bool:
 
 
 def holds_counts(draft: Draft) -> bool:
-    """Asks where it could be either."""
-    columns = [c for c in draft.free if c.word != "total" and (c.word != "summary" or c.is_whole)]
+    """Whether the columns are categories with counts. Asks if they could also be raters."""
+    columns = [c for c in draft.free if c.kind != "total" and (c.kind != "summary" or c.is_whole)]
     numeric = [column for column in columns if column.numbers or not column.filled]
     # Declared categories settle it first, so that a slip in a table of counts is reported as one.
     declared = [c for c in numeric if _is_declared(c) and number_of(c.name) is None]
-    if len(declared) > MOST * len(columns) > MOST:
+    are_several = len(columns) > 1
+    if are_several and len(declared) > MOST * len(columns):
         return True
-    headed = [c.word for c in numeric].count("category") > MOST * len(columns) > MOST
+    headed = are_several and [c.kind for c in numeric].count("category") > MOST * len(columns)
     if headed and any(not c.is_whole or "0" in c.counts or "" in c.keys for c in numeric):
         return True
     whole = [column for column in numeric if column.is_whole]
-    texts = [c for c in columns if c.filled and not c.numbers and not c.word and not c.is_unique]
+    texts = [c for c in columns if c.filled and not c.numbers and not c.kind and not c.is_unique]
     raters = named_raters([column.heading for column in whole])
     if (
         len(whole) <= max(1, len(texts))
@@ -110,12 +115,12 @@ def holds_counts(draft: Draft) -> bool:
     apart = [c for c in categories if c.has_varied_numbers and "0" not in c.counts and c.heading]
     apart = apart if len(categories) - len(apart) > 1 else []
     categories = [column for column in categories if column not in apart]
-    looks_so = looks_like_counts(table := _numbers(categories))
-    are_answers = all(column.word == "answer" for column in categories)
-    if not (looks_so or headed or are_answers or _could_be_categories(categories, table)):
+    sums_fit = looks_like_counts(table := _numbers(categories))
+    are_answers = all(column.kind == "answer" for column in categories)
+    if not (sums_fit or headed or are_answers or _could_be_categories(categories, table)):
         return False
-    has_total = any(column.word == "total" for column in draft.free)
-    is_confirmed = looks_so and (headed or has_total or all(map(_is_declared, whole)))
+    has_total = any(column.kind == "total" for column in draft.free)
+    is_confirmed = sums_fit and (headed or has_total or all(map(_is_declared, whole)))
     if not apart and (is_confirmed or are_answers):
         return True
     said = f"Counts: each column but {listing(names(apart))} is a category."
@@ -136,7 +141,7 @@ def _could_be_categories(columns: list[Column], table: Array) -> bool:
     pairs = [agreement.between(*pair) for pair in combinations(columns[:MOST_LEVELS], 2)]
     mean = agreement.mean_of(pairs)
     if filled.all() or filled.max() < 2:
-        return mean.value < -CLEAR * mean.error
+        return mean.value < -CLEAR_ERRORS * mean.error
     # Uneven totals make counts rise together too, but raters would sometimes all say 0.
     is_sparse = np.count_nonzero(filled) < (1 - APART) * filled.size and filled.any(1).all()
     are_raters = mean.value > 0 and any(own.is_clear or own.value > APART for own in pairs)
@@ -161,66 +166,72 @@ def _categories(
     """The categories, the column of totals if there is one, and what the others hold."""
     undeclared = [column for column in columns if not _is_declared(column)]
     is_margin = cross_table and fold(columns[-1].heading) == "all"  # as pandas heads it
-    totals = [c for c in undeclared if c.word == "total" or (is_margin and c is columns[-1])]
+    totals = [c for c in undeclared if c.kind == "total" or (is_margin and c is columns[-1])]
     total = next(iter(totals), None)
-    others = {c: why for c in undeclared if c is not total and (why := _no_counts(c, columns))}
+    others = {
+        c: why
+        for c in undeclared
+        if c is not total and (why := _content_other_than_counts(c, columns))
+    }
     kept = [column for column in columns if column is not total and column not in others]
-    if len(kept) < 3 or cross_table:
+    if len(kept) <= 2 or cross_table:  # two categories must remain
         return kept, total, others
     numbers = dict(zip(kept, np.nan_to_num(_numbers(kept)).T, strict=True))
-    sums = sum(numbers.values())
-    for column, values in numbers.items() if total is None else ():
-        if len(values) > ENOUGH_ROWS and (2 * values == sums).all() and not _is_declared(column):
-            return [each for each in kept if each is not column], column, others
-    others |= dict.fromkeys(_spoiling_the_sums(numbers), CONTEXT)
+    sums = np.asarray(sum(numbers.values()))
+    if total is None and len(sums) > ENOUGH_ROWS:
+        for column, values in numbers.items():
+            is_sum_of_the_rest = (2 * values == sums).all()
+            if is_sum_of_the_rest and not _is_declared(column):
+                return [each for each in kept if each is not column], column, others
+    others |= dict.fromkeys(_non_categories(numbers), CONTEXT)
     return [column for column in kept if column not in others], total, others
 
 
-def _no_counts(column: Column, columns: list[Column]) -> str | None:
-    """What a column holds instead of counts. One with a few slips is kept, and so is refused."""
-    is_headed = column.word not in (None, "answer") or (columns[-1].heading and not column.heading)
-    is_numbering = is_headed and column.counts_rows and column.filled >= ENOUGH_ROWS
-    if column.word in ("item", "id") or is_numbering:
+def _content_other_than_counts(column: Column, columns: list[Column]) -> str | None:
+    """None for counts. A column with a few typos counts too, so that they are reported later."""
+    is_headed = column.kind not in (None, "answer") or (columns[-1].heading and not column.heading)
+    is_numbering = is_headed and column.is_row_number and column.filled >= ENOUGH_ROWS
+    if column.kind in ("item", "id") or is_numbering:
         return "ids"
-    if column.word in ("summary", "name or summary") and not column.is_whole:
+    if column.kind in ("summary", "name or summary") and not column.is_whole:
         return "a summary" if column.filled else None
     if column.numbers:
         return None
     has_no_number = column.filled and all(number_of(key) is None for key in column.counts)
-    if column.word == "remark" or (has_no_number and sum(bool(c.numbers) for c in columns) > 1):
-        return other_content(column, 0) or CONTEXT
-    return other_content(column, 0)
+    if column.kind == "remark" or (has_no_number and sum(bool(c.numbers) for c in columns) > 1):
+        return non_rating_content(column, 0) or CONTEXT
+    return non_rating_content(column, 0)
 
 
-def _spoiling_the_sums(numbers: dict[Column, Array]) -> Sequence[Column]:
-    """Columns without which the rows add up; or else those headed as an age or a reference is."""
+def _non_categories(numbers: dict[Column, Array]) -> Sequence[Column]:
+    """Columns that keep the rows from adding up, or else those headed as context or reference."""
     total = sum(numbers.values())
 
-    def evenness(without: Sequence[Column]) -> float:
+    def share_with_usual_sum(without: Sequence[Column]) -> float:
         sums = np.asarray(total - sum(numbers[column] for column in without))
         return max(Counter(sums[sums > 1].tolist()).values(), default=0) / max(len(sums), 1)
 
     doubtful = [column for column in numbers if column.heading and not _is_declared(column)]
     sizes = range(1, min(_MOST_LEFT_OUT, len(numbers) - 2) + 1)
     choices = [each for size in sizes for each in combinations(doubtful[:MOST_COMPARED], size)]
-    if evenness(()) >= NEARLY_ALL or not choices:
+    if share_with_usual_sum(()) >= NEARLY_ALL or not choices:
         return ()
-    best = max(choices, key=evenness)
-    are_worded = all(column.word not in (None, "category", "answer") for column in best)
-    is_plain = evenness(()) < MOST and len(numbers[best[0]]) >= MANY_ROWS
-    if evenness(best) >= NEARLY_ALL and (are_worded or is_plain):
+    best = max(choices, key=share_with_usual_sum)
+    are_headed_as_others = all(column.kind not in (None, "category", "answer") for column in best)
+    is_plain = share_with_usual_sum(()) < MOST and len(numbers[best[0]]) >= MANY_ROWS
+    if share_with_usual_sum(best) >= NEARLY_ALL and (are_headed_as_others or is_plain):
         return best
     return [
         c
         for c in doubtful
-        if c.word == "reference" or (c.word == "context" and "0" not in c.counts)
+        if c.kind == "reference" or (c.kind == "context" and "0" not in c.counts)
     ]
 
 
 def is_cross_table(columns: Sequence[Column]) -> bool:
     """Row names equal to the column names, above counts that are largest on the diagonal."""
-    first, rest = columns[0], [c for c in columns[1:] if c.numbers and c.word != "total"]
-    if len(first.counts) < max(2, first.filled) or first.word in ("item", "id", "rater"):
+    first, rest = columns[0], [c for c in columns[1:] if c.numbers and c.kind != "total"]
+    if len(first.counts) < max(2, first.filled) or first.kind in ("item", "id", "rater"):
         return False
     down = {fold(cell): row for row, cell in enumerate(first.cells) if fold(cell) != "all"}
     across = {fold(c.heading): c for c in rest if fold(c.heading) != "all"}  # pandas' margins
@@ -233,8 +244,10 @@ def is_cross_table(columns: Sequence[Column]) -> bool:
     }
     if not (diagonal := np.mean([cells[name, name] for name in shared])) and len(shared) > 2:
         return False  # people who rate each other, but not themselves
-    is_heavy = len(shared) < ENOUGH_ROWS or diagonal > (1 + MOST) * np.mean(list(cells.values()))
-    if is_heavy and not (first.numbers and down.keys() != across.keys()):
+    has_heavy_diagonal = len(shared) < ENOUGH_ROWS or diagonal > (1 + MOST) * np.mean(
+        list(cells.values())
+    )
+    if has_heavy_diagonal and not (first.numbers and down.keys() != across.keys()):
         return True
     raise AmbiguityError(
         "The rows are named much as the columns are, so this could be two raters' cross-table, "

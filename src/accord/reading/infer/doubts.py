@@ -11,12 +11,12 @@ from accord.model.rows import Entries, Grid
 from accord.reading.infer.agreement import consensus_among
 from accord.reading.infer.thresholds import (
     A_FEW,
-    DISSENTS,
     ENOUGH_ROWS,
+    FEWEST_DISSENTS,
+    LARGEST_PANEL,
     MANY_ROWS,
     MOST,
     MOST_COMPARED,
-    PANEL,
 )
 from accord.reading.request import Request
 from accord.reading.sources.table import SAMPLE_ROWS
@@ -41,24 +41,24 @@ def ask_about_labels(ratings: Ratings, plan: Plan, request: Request) -> None:
     are_values = ratings.receipt.variable.by_value and scale.values is not None
     if rows is None or not (raters := _few_raters(ratings)) or are_values or request.merges_labels:
         return
-    if not (isinstance(rows, Grid) and _neighbours_meet(rows)):
+    if not (isinstance(rows, Grid) and _adjacent_raters_ever_agree(rows)):
         _ask_about_own_labels(ratings, rows.entries, raters)
 
 
 def ask_about_raters(ratings: Ratings, plan: Plan, request: Request) -> None:
     rows, raters = ratings.patterns, _few_raters(ratings)
-    if rows is None or not 0 < len(raters) <= PANEL or request.reading.raters:
+    if rows is None or not 0 < len(raters) <= LARGEST_PANEL or request.reading.raters:
         return
-    is_whole = isinstance(rows, Grid) and rows.known_complete
-    if not (is_whole or request.keeps_single_ratings):
+    has_no_gaps = isinstance(rows, Grid) and rows.known_complete
+    if not (has_no_gaps or request.keeps_single_ratings):
         _ask_about_lone_raters(ratings, rows.entries, raters)
     are_rows = plan.layout == "long" or plan.transposed
     if isinstance(rows, Grid) and len(raters) > 2 and are_rows and not ratings.scale.measured:
         _ask_about_a_consensus(ratings, rows, raters)
 
 
-def _neighbours_meet(grid: Grid) -> bool:
-    """Whether each rater gives some item the next one's label, which settles most doubts."""
+def _adjacent_raters_ever_agree(grid: Grid) -> bool:
+    """A quick sign that all raters share their labels, which spares the full check."""
     some = grid.codes[:: len(grid) // SAMPLE_ROWS + 1]
     matches = some[:, 1:] == some[:, :-1]
     if not grid.complete:
@@ -71,21 +71,23 @@ def _ask_about_own_labels(ratings: Ratings, entries: Entries, raters: tuple[str,
     size, names = len(ratings.scale), tuple(ratings.scale.categories)
     cells = entries.rater.astype(np.int64) * size + entries.code
     uses = tally(cells, ratings.frequency[entries.row], len(raters) * size).reshape(-1, size)
-    is_own = ~((uses > 0) & (np.count_nonzero(uses, 0) > 1)).any(1)
-    suspects = is_own & (np.count_nonzero(uses, 1) > 1) & (uses.sum(1) >= MANY_ROWS)
+    shares_no_label = ~((uses > 0) & (np.count_nonzero(uses, 0) > 1)).any(1)
+    suspects = shares_no_label & (np.count_nonzero(uses, 1) > 1) & (uses.sum(1) >= MANY_ROWS)
     if not suspects.any() or (ratings.scale.values and size > uses.sum() / ENOUGH_ROWS):
         return
     who = int(np.flatnonzero(suspects)[-1])
     name, loss = raters[who], counted(int(uses[who].sum()), "rating")
-    match = {names[own]: names[other] for own, other in _commonest_partners(ratings, entries, who)}
+    match = {
+        names[own]: names[other] for own, other in _likeliest_equivalents(ratings, entries, who)
+    }
     readings = []
-    if 0 < len(match) <= PANEL:
+    if 0 < len(match) <= LARGEST_PANEL:
         pairs = ", ".join(f"{quote(own)} is {quote(other)}" for own, other in match.items())
         merges = [f"{join_list([own, other])}={other}" for own, other in match.items()]
         readings.append(Reading(f"They are the same labels: {pairs}.", {"merge": merges}))
     if len(raters) > 2:
         said = f"{quote(name)} is no rater, which leaves out {loss}."
-        readings.append(Reading(said, _without([name], ratings)))
+        readings.append(Reading(said, _options_to_drop([name], ratings)))
     if size <= MOST_COMPARED:
         readings.append(Reading("They are different labels.", {"categories": list(names)}))
     raise AmbiguityError(
@@ -95,7 +97,7 @@ def _ask_about_own_labels(ratings: Ratings, entries: Entries, raters: tuple[str,
     )
 
 
-def _commonest_partners(ratings: Ratings, entries: Entries, who: int) -> list[tuple[int, int]]:
+def _likeliest_equivalents(ratings: Ratings, entries: Entries, who: int) -> list[tuple[int, int]]:
     """Each of one rater's labels, with the label that others most often give the same items."""
     own = np.full(len(entries), -1)
     own[entries.row[entries.rater == who]] = entries.code[entries.rater == who]
@@ -108,7 +110,7 @@ def _commonest_partners(ratings: Ratings, entries: Entries, who: int) -> list[tu
     )
 
 
-def _without(names: list[str], ratings: Ratings) -> dict[str, list[str]]:
+def _options_to_drop(names: list[str], ratings: Ratings) -> dict[str, list[str]]:
     """Every command takes --raters, but in a wide table that names columns, not people."""
     plan = ratings.receipt.plan
     if plan and (plan.layout == "long" or plan.transposed):
@@ -122,7 +124,7 @@ def _ask_about_lone_raters(ratings: Ratings, entries: Entries, raters: tuple[str
     shared = tally(entries.rater[entries.size[entries.row] > 1], None, len(raters))
     rows = entries.row[shared[entries.rater] == 0]
     if ratings.frequency[rows].sum() < ENOUGH_ROWS:
-        return  # the result names them all the same
+        return  # too few ratings to ask about; the result still names these raters
     lone = [name for name, count in zip(raters, shared, strict=True) if not count]
     example = ratings.items.ids(ratings.items.position[ratings.items.row == rows[0]][:1])[0]
     loss = counted(int(ratings.frequency[rows].sum()), "rating")
@@ -130,7 +132,8 @@ def _ask_about_lone_raters(ratings: Ratings, entries: Entries, raters: tuple[str
         f"Nobody else rated any item of {listing(lone)}, such as {quote(example)}.",
         [
             Reading(
-                f"That is so: go on without them, which leaves out {loss}.", _without(lone, ratings)
+                f"That is so: go on without them, which leaves out {loss}.",
+                _options_to_drop(lone, ratings),
             )
         ],
         hint="or, if the items are the same, spell their ids as the other raters do.",
@@ -138,27 +141,31 @@ def _ask_about_lone_raters(ratings: Ratings, entries: Entries, raters: tuple[str
 
 
 def _ask_about_a_consensus(ratings: Ratings, grid: Grid, raters: tuple[str, ...]) -> None:
-    rows = np.repeat(np.arange(len(grid)), np.minimum(ratings.frequency, PANEL))[: 5 * SAMPLE_ROWS]
+    rows = np.repeat(np.arange(len(grid)), np.minimum(ratings.frequency, LARGEST_PANEL))[
+        : 5 * SAMPLE_ROWS
+    ]
     labels = np.array([*ratings.scale.categories, ""], dtype=object)
-    if (place := consensus_among(labels[grid.codes[rows].T].tolist(), 2 * DISSENTS)) is None:
+    if (place := consensus_among(labels[grid.codes[rows].T].tolist(), 2 * FEWEST_DISSENTS)) is None:
         return
     name, given = raters[place], int(ratings.frequency @ (grid.codes[:, place] >= 0))
-    if given < MOST * ratings.item_count and ratings.rating_count < MOST * ratings.item_count * len(
-        raters
-    ):
-        return  # one of several who take turns, and who seldom met a majority
+    rated_few_items = given < MOST * ratings.item_count
+    raters_take_turns = ratings.rating_count < MOST * ratings.item_count * len(raters)
+    if rated_few_items and raters_take_turns:
+        return  # they seldom had a majority to differ from
     loss = counted(given, "label")
     raise AmbiguityError(
         f"{quote(name)} never differs from the other raters' majority, so may be their consensus.",
         [
-            Reading(f"It is a consensus, which leaves out {loss}.", _without([name], ratings)),
+            Reading(
+                f"It is a consensus, which leaves out {loss}.", _options_to_drop([name], ratings)
+            ),
             Reading(f"{quote(name)} is a rater like the others.", {"raters": list(raters)}),
         ],
     )
 
 
 def _ask_about_a_heading_among_items(ratings: Ratings) -> None:
-    """In a study of a few common words, a row with none of them is hardly an item."""
+    """Where a few labels are common, a row with none of them is probably a stray heading."""
     scale, count = ratings.scale, ratings.item_count
     if len(scale) < ENOUGH_ROWS or count < MANY_ROWS or (ratings.totals >= ENOUGH_ROWS).all():
         return

@@ -10,9 +10,15 @@ from accord.model.messages import option
 from accord.model.options import split_list
 from accord.model.plan import NOT_ASKED_FOR, ROLE_OF_OPTION, ColumnRole, Plan, Role
 from accord.model.scale import find
-from accord.reading.infer.columns import Column, key_surprise
+from accord.reading.infer.columns import Column, key_evidence
 from accord.reading.infer.footer import without_likely_footer
-from accord.reading.infer.thresholds import MANY_ROWS, MOST, MOST_COMPARED, PANEL, PASTED_TWICE
+from accord.reading.infer.thresholds import (
+    LARGEST_PANEL,
+    MANY_ROWS,
+    MOST,
+    MOST_COMPARED,
+    PASTED_TWICE,
+)
 from accord.reading.request import Request
 from accord.reading.sources.reshaped import FILE_NAME, ROW_NUMBER
 from accord.reading.sources.table import Table
@@ -27,7 +33,7 @@ class Draft:
     def __init__(self, table: Table, request: Request) -> None:
         self.table, self.request, self.options = table, request, request.reading
         sample = zip(
-            table.distinct_names(), _without_slips(without_likely_footer(table)), strict=True
+            table.distinct_names(), _without_pasted_rows(without_likely_footer(table)), strict=True
         )
         self.columns = [
             Column(index, name, table.headings[index], cells, request.variable)
@@ -46,18 +52,14 @@ class Draft:
         self.file_column = last if last.heading == FILE_NAME else None
         self.rows_are_items = self.options.item == ROW_NUMBER and ROW_NUMBER not in table.headings
         given = vars(request.reading) | vars(request.design)
-        for keyword in (
-            each for each in ROLE_OF_OPTION if given[each] is not None and each != "item"
-        ):
-            self.give(self.named(keyword, [given[keyword]]), ROLE_OF_OPTION[keyword])
+        for keyword, role in ROLE_OF_OPTION.items():
+            if keyword != "item" and given[keyword] is not None:
+                self.give(self.named(keyword, [given[keyword]]), role)
         if self.file_column and self.file_column.index in self.roles and not self.having("rater"):
             self.file_column = None  # the files are variables or occasions, and not raters
         if (item := self.options.item) is not None and not self.rows_are_items:
-            self._give_item(
-                self.named(
-                    "item", [item] if find(item, table.headings) is not None else split_list(item)
-                )
-            )
+            is_one_heading = find(item, table.headings) is not None
+            self._give_item(self.named("item", [item] if is_one_heading else split_list(item)))
 
     def _give_item(self, columns: list[Column]) -> None:
         """A group or a cluster may be a part of the item's name."""
@@ -76,9 +78,9 @@ class Draft:
         known = [column.name for column in self.columns]
         exact = {name: place for place, name in enumerate(known)}
         places = {name: exact[name] if name in exact else find(name, known) for name in names}
-        for name in (name for name, place in places.items() if place is None):
+        if unknown := [name for name, place in places.items() if place is None]:
             raise OptionError(
-                f"{option(keyword)} names {quote(name)}, but there is no such column.",
+                f"{option(keyword)} names {quote(unknown[0])}, but there is no such column.",
                 f"the columns are {listing((n for n in known if n != FILE_NAME), 12)}.",
             )
         return [self.columns[place] for place in places.values() if place is not None]
@@ -113,13 +115,13 @@ class Draft:
         return replace(self.plan, columns=tuple(role for _, role in sorted(self.roles.items())))
 
 
-def _without_slips(sample: list[Sequence[str]]) -> list[Sequence[str]]:
+def _without_pasted_rows(sample: list[Sequence[str]]) -> list[Sequence[str]]:
     """A row or two that were pasted twice must not hide a key. They are asked about later."""
     if not 2 < len(sample) <= MOST_COMPARED or len(sample[0]) < MANY_ROWS:
         return sample
     distinct = dict.fromkeys(zip(*sample, strict=True))
-    are_slips = 0 < len(sample[0]) - len(distinct) <= PASTED_TWICE
-    return list(zip(*distinct, strict=True)) if are_slips else sample
+    are_pasted_twice = 0 < len(sample[0]) - len(distinct) <= PASTED_TWICE
+    return list(zip(*distinct, strict=True)) if are_pasted_twice else sample
 
 
 def names(columns: Iterable[Column]) -> list[str]:
@@ -137,9 +139,12 @@ def as_long(item: Column, rater: Column) -> Reading:
 
 
 def long_readings(draft: Draft) -> list[Reading]:
-    """Both ways round, the two columns that come nearest to a key, if any never repeat together."""
-    if draft.options.layout or not 2 < len(columns := draft.having("item") + draft.free) <= PANEL:
+    """The two long readings of the pair of columns that is most like a key, if there is one."""
+    if (
+        draft.options.layout
+        or not 2 < len(columns := draft.having("item") + draft.free) <= LARGEST_PANEL
+    ):
         return []
-    surprise = {pair: key_surprise(pair[:1], pair[1]) for pair in combinations(columns, 2)}
-    key = max(surprise, key=surprise.__getitem__)
-    return [as_long(*key), as_long(*reversed(key))] if surprise[key] else []
+    evidence = {pair: key_evidence(pair[:1], pair[1]) for pair in combinations(columns, 2)}
+    key = max(evidence, key=evidence.__getitem__)
+    return [as_long(*key), as_long(*reversed(key))] if evidence[key] else []

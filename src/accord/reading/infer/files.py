@@ -9,7 +9,7 @@ from accord.model.options import DesignOptions, ReadOptions
 from accord.model.plan import FilePlan
 from accord.model.scale import find, fold
 from accord.reading.build.reference import reference_title
-from accord.reading.infer.columns import other_content
+from accord.reading.infer.columns import Column, non_rating_content
 from accord.reading.infer.draft import Draft
 from accord.reading.infer.headings import CONTEXT_WORDS
 from accord.reading.infer.items import item_column
@@ -65,17 +65,22 @@ def _with_one_heading_for_ids(
     return [[*own[:n], name, *own[n + 1 :]] for own, n in zip(headings, places, strict=True)]
 
 
-def _one_raters_columns(draft: Draft, words: Sequence[str] = ()) -> list[int]:
+def _one_raters_columns(draft: Draft, label_kinds: Sequence[str] = ()) -> list[int]:
     """The item's columns, the one of labels, and any that options name; or none at all."""
     free = [column for column in draft.free if column.filled]
-    worded = next((own for word in words if (own := [c for c in free if c.word == word])), [])
-    found = item_column([c for c in free if c not in worded])
-    item = draft.having("item") or (
-        [found] if found else free[:1] * (len(free) == 2 and bool(words))
-    )
+    headed: list[Column] = []
+    for kind in label_kinds:
+        if headed := [column for column in free if column.kind == kind]:
+            break
+    item = draft.having("item")
+    if not item:
+        if found := item_column([c for c in free if c not in headed]):
+            item = [found]
+        elif label_kinds and len(free) == 2:  # a reference's ids, and then its labels
+            item = free[:1]
     rest = [column for column in free if column not in item]
-    likely = [c for c in rest if c.word not in CONTEXT_WORDS and not other_content(c, 0)]
-    labels = draft.having("ratings") or worded or likely or rest
+    likely = [c for c in rest if c.kind not in CONTEXT_WORDS and not non_rating_content(c, 0)]
+    labels = draft.having("ratings") or headed or likely or rest
     named = draft.having(
         "rater", "count", "variable", "occasion", "cluster", "group", "weight", "reference"
     )

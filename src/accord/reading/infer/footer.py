@@ -15,12 +15,18 @@ from accord.reading.build.ids import IdStore
 from accord.reading.build.scan import Scan
 from accord.reading.infer.headings import kind_of
 from accord.reading.infer.rounding import rounding_of
-from accord.reading.infer.thresholds import ENOUGH_ROWS, MOST_COMPARED, MOST_MARGIN_ROWS, ROUNDING
+from accord.reading.infer.thresholds import (
+    ENOUGH_ROWS,
+    MEAN_ROUNDING,
+    MOST_COMPARED,
+    MOST_MARGIN_ROWS,
+)
 from accord.reading.sources.table import SAMPLE_ROWS, Table
 
 _SUMMARY_WORDS = ("total", "summary", "frequency")
 _ANY_SUMMARY_WORD = (*_SUMMARY_WORDS, "name or summary")
-_FEWEST_ADDED = 3
+_FEWEST_ADDED = 3  # rows; the sum of fewer may equal a later row by chance
+_SHORTEST_RULE = 3  # characters in a ruled line, such as ---
 _MOST_TYPED_ROWS = 500_000  # past this, the ids that end each file are no longer at hand
 
 
@@ -33,15 +39,16 @@ def without_likely_footer(table: Table) -> list[Sequence[str]]:
     for place in range(len(rows) - 1, 1, -1):
         name = next(filter(str.strip, rows[place]))
         is_named = kind_of(name) in _ANY_SUMMARY_WORD or _is_footnote(rows[place])
-        if is_named and (
-            not any(name in row for row in (table.headings, *rows[:place]))
-            or kind_of(name) == "total"
-        ):
+        if is_named and (kind_of(name) == "total" or not _occurs_above(name, table, rows[:place])):
             end = place
         elif end - place >= ENOUGH_ROWS:
             break
     rows = rows[:end]
     return list(zip(*rows, strict=True)) or table.sample
+
+
+def _occurs_above(name: str, table: Table, above: Sequence[Sequence[str]]) -> bool:
+    return any(name in row for row in (table.headings, *above))
 
 
 def footers_in_long(scan: Scan, are_files_raters: bool) -> tuple[int, ...]:
@@ -86,8 +93,8 @@ def _footer_rows(
     values = np.append(_numbers(table.spellings), table.numbers)
     for first, (end, name, texts) in enumerate(suspects):
         above, below = np.array([values[column[:end]] for column in columns]), suspects[first + 1 :]
-        # Below a total, any row that is unlike the ratings is another figure about them.
-        if _is_footer(name, texts, above, has_company=bool(below)) and all(
+        # Below a total, any row that is unlike the ratings is another statistic about them.
+        if _is_footer(name, texts, above, is_in_a_block=bool(below)) and all(
             _is_footer(own, cells, above, True) or _is_footer("total", cells, above, True)
             for _, own, cells in below
         ):
@@ -122,11 +129,11 @@ def _is_footnote(cells: Sequence[str]) -> bool:
     first, *others = (cell.strip() for cell in cells)
     if re.match(r"(?i)(notes?|source)\b.*:|[*#]+ [^\W\d]", first):
         return bool(others) and not others[-1]
-    is_line = len(first) > 2 and not any(map(str.isalnum, first))
+    is_line = len(first) >= _SHORTEST_RULE and not any(map(str.isalnum, first))
     return bool(others) and not any(others) and (is_line or first.count(" ") >= ENOUGH_ROWS)
 
 
-def _is_footer(name: str | None, texts: list[str], above: Array, has_company: bool) -> bool:
+def _is_footer(name: str | None, texts: list[str], above: Array, is_in_a_block: bool) -> bool:
     """`above` holds the numbers in the rows above, by column. With no ids, `name` is None."""
     if _is_footnote([name, *texts] if name else texts):
         return True
@@ -144,12 +151,14 @@ def _is_footer(name: str | None, texts: list[str], above: Array, has_company: bo
         return True
     if _adds_up(stated, above, may_be_mean=is_finer or name == ""):
         return True
-    figures = (np.nanmin, np.nanmax, np.nanmedian, np.nanmean, np.nansum, np.nanstd, _count)
-    holds = any((abs(figure(above, 1) - stated) < rounding_of(stated)).all() for figure in figures)
+    statistics = (np.nanmin, np.nanmax, np.nanmedian, np.nanmean, np.nansum, np.nanstd, _count)
+    is_a_statistic = any(
+        (abs(statistic(above, 1) - stated) < rounding_of(stated)).all() for statistic in statistics
+    )
     # An item may be called N or Max, so one such row alone must also look unlike ratings.
-    stands_out = has_company or is_finer or is_outside
+    stands_out = is_in_a_block or is_finer or is_outside
     is_plain_word = word in _SUMMARY_WORDS and (name or "").isalpha()
-    return holds and (is_plain_word or (word in _ANY_SUMMARY_WORD and stands_out))
+    return is_a_statistic and (is_plain_word or (word in _ANY_SUMMARY_WORD and stands_out))
 
 
 def _adds_up(stated: Array, above: Array, may_be_mean: bool) -> bool:
@@ -158,7 +167,7 @@ def _adds_up(stated: Array, above: Array, may_be_mean: bool) -> bool:
         return False
     if np.allclose(np.nansum(above, 1), stated, 1e-12, 0):
         return bool(stated.sum() >= _FEWEST_ADDED * np.nansum(above, 0).max() > 0)
-    is_mean = (abs(np.nanmean(above, 1) - stated) < min(rounding_of(stated), ROUNDING)).all()
+    is_mean = (abs(np.nanmean(above, 1) - stated) < min(rounding_of(stated), MEAN_ROUNDING)).all()
     return bool(may_be_mean and is_mean and (stated % 1).any())
 
 

@@ -17,19 +17,19 @@ from accord.reading.infer.columns import Column
 from accord.reading.infer.derived import derived_as
 from accord.reading.infer.draft import Draft, as_raters, names
 from accord.reading.infer.thresholds import (
+    LARGEST_PANEL,
     MOST_COMPARED,
     NEARLY_ALL,
-    PANEL,
 )
 
 _SMALLEST_GRID = 4  # two variables by two raters
-_CORNER = 4
+_CORNER = 4  # the variables and the raters whose columns are compared
 
 Parts = dict[Column, tuple[str, str]]  # the start and the end of each heading
 
 
-class _Merit(NamedTuple):
-    """Of one part of the headings, as the name of the variable."""
+class _Evidence(NamedTuple):
+    """That one part of the headings names the variable. Fields are compared in this order."""
 
     names_no_raters: bool
     names_ratings: bool
@@ -37,20 +37,24 @@ class _Merit(NamedTuple):
     alike: float  # the share of one variable's pairs of columns that have the same labels
     agreed: agreement.Agreement
 
+    @property
+    def from_words(self) -> tuple[bool, bool]:
+        return self.names_no_raters, self.names_ratings
+
 
 def has_variables_in_headings(draft: Draft) -> bool:
     """Whether most headings form a grid, one of whose sides does not name answers to count."""
     if draft.options.raters_per_variable:
         return True
-    titles = [column.heading for column in draft.free if column.word not in headings.CONTEXT_WORDS]
+    titles = [column.heading for column in draft.free if column.kind not in headings.CONTEXT_WORDS]
     parts = headings.grid(titles)
     words = {headings.kind_of(name) for own in parts.values() for name in own}
-    has_key = any(column.word == "rater" and not column.is_unique for column in draft.free)
+    has_key = any(column.kind == "rater" and not column.is_unique for column in draft.free)
     are_most = len(parts) >= max(_SMALLEST_GRID, NEARLY_ALL * (len(titles) - 1))
     if not are_most or has_key or words & {"answer", "category"} or draft.file_column:
         return False
     has_second_key = draft.having("occasion", "group", "cluster") or any(
-        c.word == "occasion" for c in draft.free
+        c.kind == "occasion" for c in draft.free
     )
     return bool(has_second_key) or all(
         column.is_unique for column in draft.free if column.is_headed_as_ids
@@ -73,7 +77,9 @@ def read_in_runs(draft: Draft, raters: int) -> None:
     chosen, called = matching(titles, draft.options.variables), default_names(raters)
     kept = chosen_raters(called, draft.options.raters, draft.options.drop_rater)
     for title, run in zip(titles, runs, strict=True):
-        for place in kept if title in chosen else ():
+        if title not in chosen:
+            continue
+        for place in kept:
             draft.give([run[place]], "ratings", rater=called[place], variable=title)
     draft.settle_variables(chosen)
 
@@ -104,17 +110,16 @@ def read_as_grid(draft: Draft, dropped: Sequence[str]) -> bool:
             variables[own[side] or "rating"].append(column)
     rater_of = {column: own[1 - side] or "unnamed" for column, own in parts.items()}
     for name in list(variables):
-        if find(name, draft.options.variables or ()) is None and (
-            reason := _no_variable(name, variables, rater_of)
-        ):
+        is_asked_for = find(name, draft.options.variables or ()) is not None
+        if not is_asked_for and (reason := _reason_to_leave_out(name, variables, rater_of)):
             draft.leave_out(variables.pop(name), reason)
     if len(variables) < 2:
         return False
     if draft.options.variables is None:
-        if not draft.options.raters:  # who then are people, and not columns
+        if not draft.options.raters:  # if given, they name people, which settles it
             _ask_if_all_are_raters(variables)
         _ask_about_the_sides(parts, side, draft)
-        _ask_about_misfits(
+        _ask_about_columns_outside_the_grid(
             [column for column in draft.free if column not in parts], list(variables)
         )
     chosen = matching(list(variables), draft.options.variables)
@@ -145,14 +150,15 @@ def _side_of_variables(parts: Parts, draft: Draft) -> int:
             if named and all(find(name, own) is not None for name in named):
                 return answer
     return max(
-        (0, 1), key=lambda side: _names_variables({c: parts[c][side] for c in _corner(parts)})
+        (0, 1),
+        key=lambda side: _evidence_for_variables({c: parts[c][side] for c in _corner(parts)}),
     )
 
 
-def _no_variable(
+def _reason_to_leave_out(
     name: str, variables: dict[str, list[Column]], person: dict[Column, str]
 ) -> str | None:
-    """A word for a note or a timer only confirms what the lack of agreement shows."""
+    """A name such as "notes" or "total" drops a variable only if its values confirm that."""
     word, own = headings.kind_of(name), variables[name]
     if word == "remark" and not agreement.among(own).is_clear:
         return CONTEXT
@@ -163,10 +169,12 @@ def _no_variable(
 def _ask_about_the_sides(parts: Parts, side: int, draft: Draft) -> None:
     """One rater's marks on several criteria may agree as well as several raters' do on one."""
     corner = _corner(parts)
-    chosen, other = (_names_variables({c: parts[c][n] for c in corner}) for n in (side, 1 - side))
+    chosen, other = (
+        _evidence_for_variables({c: parts[c][n] for c in corner}) for n in (side, 1 - side)
+    )
     is_close = other.alike >= NEARLY_ALL * chosen.alike
     if (
-        chosen[:2] == other[:2]
+        chosen.from_words == other.from_words
         and is_close
         and other.agreed.value > other.agreed.error
         and not draft.options.raters
@@ -186,7 +194,7 @@ def _ask_about_the_sides(parts: Parts, side: int, draft: Draft) -> None:
         )
 
 
-def _ask_about_misfits(others: list[Column], variables: list[str]) -> None:
+def _ask_about_columns_outside_the_grid(others: list[Column], variables: list[str]) -> None:
     """One slip in a heading would take a whole variable out of the grid."""
     for first, second in combinations(others[:MOST_COMPARED], 2):
         if (
@@ -216,7 +224,7 @@ def _corner(parts: Parts) -> list[Column]:
 def _ask_if_all_are_raters(variables: dict[str, list[Column]]) -> None:
     """Resident 1, Resident 2, Attending 1 and Attending 2 form a grid too, but all agree alike."""
     columns = sorted((c for own in variables.values() for c in own), key=lambda c: c.index)
-    if len(columns) > PANEL or not all(columns[0].is_like(column) for column in columns):
+    if len(columns) > LARGEST_PANEL or not all(columns[0].is_like(column) for column in columns):
         return
     inside = agreement.mean_of(map(agreement.among, variables.values()))
     if agreement.among(columns).value > NEARLY_ALL * inside.value > 0:
@@ -228,10 +236,10 @@ def _ask_if_all_are_raters(variables: dict[str, list[Column]]) -> None:
         )
 
 
-def _names_variables(part: dict[Column, str]) -> _Merit:
+def _evidence_for_variables(part: dict[Column, str]) -> _Evidence:
     pairs = [(a, b) for a, b in combinations(part, 2) if part[a] == part[b]]
     alike = sum(first.is_like(second) for first, second in pairs) / max(len(pairs), 1)
     agreed = agreement.mean_of(agreement.between(*pair) for pair in pairs)
     words = {headings.kind_of(name) for name in part.values() if name}
     are_raters, are_ratings = words == {"one rater"}, bool(words & {"label", "remark"})
-    return _Merit(not are_raters, are_ratings, alike + agreed.value, alike, agreed)
+    return _Evidence(not are_raters, are_ratings, alike + agreed.value, alike, agreed)

@@ -20,7 +20,9 @@ from accord.reading.infer.thresholds import (
 )
 from accord.reading.sources.sheet import is_filled
 
-_LOOK_AHEAD = 300
+_LOOK_AHEAD = 300  # rows that are searched for the header
+_ROWS_FOR_MARGIN = 5  # the last of those rows show how many columns on the left are empty
+_SHORTEST_COUNT = 3  # cells that must run 1, 2, 3 to look like numbered columns
 
 Row = Sequence[str]
 
@@ -40,7 +42,9 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Top:
     if not filled or declared is False:
         return Top(None, filled[0] if filled else len(rows))
     body = [[fold(cell) for cell in rows[index][:MOST_ACROSS]] for index in filled]
-    left = min(next((n for n, cell in enumerate(row) if cell), 0) for row in body[-5:])
+    left = min(
+        next((n for n, cell in enumerate(row) if cell), 0) for row in body[-_ROWS_FOR_MARGIN:]
+    )
     body = [row[left:] for row in body]
     width = sorted(map(_width, body))[len(body) // 2]
     titles = 0
@@ -95,7 +99,7 @@ def _continues_header(row: Row, below: Sequence[Row]) -> bool:
     if not row or row[0].startswith("{"):  # Qualtrics' import ids, which its reader needs
         return False
     has_ids = len({other[0] for other in below if other}) > 1 and len(below) > 2
-    return has_ids and _heads_ids(row, below) and not means_missing(row[0] or "x")
+    return has_ids and _heads_ids(row, below) and not (row[0] and means_missing(row[0]))
 
 
 def _is_data(row: Row, below: Sequence[Row], settled: bool) -> bool:
@@ -110,17 +114,16 @@ def _is_data(row: Row, below: Sequence[Row], settled: bool) -> bool:
     numeric = numbers >= MOST * labels.total()
     values = sorted(value for label in labels if (value := number_of(label)) is not None) or [0]
     reach = values[-1] - values[0] + 1  # a number within a scale's width of the others is like them
-    low, high = (
-        (values[0] - reach, values[-1] + reach)
-        if labels.total() > 2 * MANY_ROWS
-        else (-math.inf, math.inf)
-    )
+    low, high = -math.inf, math.inf
+    if labels.total() > 2 * MANY_ROWS:
+        low, high = values[0] - reach, values[-1] + reach
     near = {
         c for c in cells if numeric and (value := number_of(c)) is not None and low <= value <= high
     }
     alike = sum(cell in labels or cell in near or means_missing(cell) for cell in cells)
     starts_alike = not numeric and (row[0] in labels or _has_digit(row[0]))
-    if 2 * alike + starts_alike > len(cells):
+    is_tie = 2 * alike == len(cells)
+    if 2 * alike > len(cells) or (is_tie and starts_alike):
         return not distinct or not _heads_numbers(row, others, settled)
     if not numeric and not settled and row[0] in labels and [row[0]] in (r[:1] for r in below):
         raise _header_or_ratings(row)
@@ -133,14 +136,14 @@ def _heads_numbers(row: Row, below: Sequence[Row], settled: bool) -> bool:
     has_ids = len(set(firsts)) > MOST * len(firsts) and all(firsts)
     is_named = row[0] != "" and kind_of(row[0]) in (*NAMES_AN_ITEM, "rater")
     is_word = sum(map(str.isalpha, row[0])) > 1 and not means_missing(row[0])
-    if (
-        has_ids or is_named or (is_word and values_of(firsts) and len(set(firsts)) > MANY_ROWS)
-    ) and _heads_ids(row, below):
+    is_word_above_numbers = is_word and values_of(firsts) and len(set(firsts)) > MANY_ROWS
+    if (has_ids or is_named or is_word_above_numbers) and _heads_ids(row, below):
         return True
     if [cell for cell in row[1:] if cell] == firsts:
         return True  # a cross-table
     counting = any(
-        len(cells) > 2 and cells == [str(n) for n in range(start, start + len(cells))]
+        len(cells) >= _SHORTEST_COUNT
+        and cells == [str(n) for n in range(start, start + len(cells))]
         for cells in ([cell for cell in part if cell.isdecimal()] for part in (row, row[1:]))
         for start in (0, 1)
     )

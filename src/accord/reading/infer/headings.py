@@ -54,21 +54,26 @@ _WORD = re.compile(r"\d+|[A-Z]+(?![a-z\xe0-\u024f])|[^\W\d_][^\W\dA-Z_]*|[#%]")
 NAMES_AN_ITEM = ("item", "thing", "id", "counter")
 CONTEXT_WORDS = ("remark", "occasion", "context")
 
+_LONGEST_HEADING = 80  # characters that are looked at; a longer one is a survey's question
+
 Words = tuple[str, ...]
 
 
 @lru_cache(maxsize=4096)
 def words_of(heading: str) -> Words:
     """`war_coderA` gives war, coder, a."""
-    return tuple(word.casefold() for word in _WORD.findall(heading[:80]))
+    return tuple(word.casefold() for word in _WORD.findall(heading[:_LONGEST_HEADING]))
 
 
 @lru_cache(maxsize=4096)
 def kind_of(heading: str) -> str | None:
     """The first of the kinds above that the whole heading matches."""
     words = " ".join(words_of(heading))
-    words = "nr" if heading.strip().lower() == "no." else words
-    match = _PATTERN.fullmatch(words) if words or not heading.strip() else None
+    if heading.strip().lower() == "no.":  # a number, and not the answer "no"
+        words = "nr"
+    if heading.strip() and not words:  # only punctuation
+        return None
+    match = _PATTERN.fullmatch(words)
     return _NAMES[int(match.lastgroup[1:])] if match and match.lastgroup else None
 
 
@@ -77,7 +82,7 @@ def _is_counter(word: str) -> bool:
 
 
 def named_raters(headings: Sequence[str]) -> list[int]:
-    """The places of two or more headings such as `Rater 1` and `coder_anna`, if no two are one."""
+    """The places of headings such as `Rater 1` and `coder_anna`, if each is another person."""
     places = [place for place, heading in enumerate(headings) if kind_of(heading) == "one rater"]
     spelled = (words_of(headings[place]) for place in places)
     people = {words[:2] if any(map(_is_counter, words[1:2])) else words for words in spelled}
@@ -99,7 +104,7 @@ def series(headings: Sequence[str], *, numbered: bool = False) -> list[int]:
 
 
 def odd_one_out(headings: Sequence[str]) -> int | None:
-    """The place of the only heading in lower case, or of several words, or the other way round."""
+    """The place of the only heading that differs from the rest in its case or in having spaces."""
     shapes = [(heading[:1].islower(), " " in heading) for heading in headings]
     (_, most), *others = Counter(shapes).most_common()
     return shapes.index(others[0][0]) if others and most == len(shapes) - 1 else None

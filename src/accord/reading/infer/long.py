@@ -8,14 +8,14 @@ from accord.model.messages import option
 from accord.model.options import join_list
 from accord.model.scale import find
 from accord.reading.infer import agreement
-from accord.reading.infer.columns import Column, is_constant, key_surprise, repeats
+from accord.reading.infer.columns import Column, is_constant, key_evidence, repeats
 from accord.reading.infer.draft import UNNAMED_ROWS, Draft, as_long, as_raters, names
 from accord.reading.infer.grid import has_variables_in_headings
 from accord.reading.infer.headings import CONTEXT_WORDS, named_raters
 from accord.reading.infer.long_labels import assign_labels, name_the_variables_column
 from accord.reading.infer.thresholds import (
     A_FEW,
-    KEY_SURPRISE,
+    KEY_EVIDENCE,
     MOST,
     MOST_COMPARED,
     MOST_LEVELS,
@@ -23,29 +23,36 @@ from accord.reading.infer.thresholds import (
 )
 from accord.reading.sources.reshaped import ROW_NUMBER
 
+_MOST_KEYS_OFFERED = 5
+_COLUMNS_OF_A_RATING = 3  # the item, the rater and the label
+
 Key = tuple[Column, Column | None]  # the item, and the rater if rows name one
 
 
-def read_as_long(draft: Draft, is_told: bool = False) -> bool:
-    """Gives every column its role, if the table is long. `is_told` says that it is."""
+def read_as_long(draft: Draft, known_long: bool = False) -> bool:
+    """Gives every column its role, if the table is long or is `known_long`."""
     options, free = draft.options, [column for column in draft.free if column.filled]
-    is_told |= options.layout == "long" or bool(draft.having("rater", "ratings"))
+    known_long |= options.layout == "long" or bool(draft.having("rater", "ratings"))
     if draft.file_column and len(_may_be_labels(free) + draft.having("item")[:1]) <= 2:
-        is_told = True  # each file has room for one rater only
+        known_long = True  # each file has room for one rater only
     are_columns = options.raters and find(options.raters[0], names(free)) is not None
     has_series = named_raters([column.heading for column in free])
-    if not is_told and (
+    if not known_long and (
         options.layout or are_columns or has_series or has_variables_in_headings(draft)
     ):
         return False
-    key = _key_with_named_rater(draft, free, is_told) or _key_with_no_rater(draft, free, is_told)
-    # Counted patterns are always a key, and so may be an item's number beside any other column.
-    if key is None and (is_told or not (options.count or _numbers_rows_in_groups(draft, free))):
-        key = _key_by_structure(draft, free, is_told)
-    if (key := key or _key_of_unnamed_rows(draft, free)) is None:
+    key = _key_with_named_rater(draft, free, known_long)
+    if key is None:
+        key = _key_with_no_rater(draft, free, known_long)
+    # Two columns also form a key in a table of counted patterns, or of items numbered by group.
+    if key is None and (known_long or not (options.count or _numbers_rows_in_groups(draft, free))):
+        key = _key_by_structure(draft, free, known_long)
+    if key is None:
+        key = _key_of_unnamed_rows(draft, free)
+    if key is None:
         return False
     if not draft.having("item"):
-        draft.give([_true_item(*key, free + draft.having("ratings"))], "item")
+        draft.give([_best_item_column(*key, free + draft.having("ratings"))], "item")
     if key[1] is not None and not draft.having("rater"):
         draft.give([key[1]], "rater")
     draft.settle(layout="long", raters=options.raters, dropped_raters=options.drop_rater)
@@ -59,19 +66,19 @@ def read_as_long(draft: Draft, is_told: bool = False) -> bool:
 def _numbers_rows_in_groups(draft: Draft, free: list[Column]) -> bool:
     groups = draft.having("group")
     ids = [
-        c for c in draft.having("item") or free if c.word in ("item", "thing") and not c.is_unique
+        c for c in draft.having("item") or free if c.kind in ("item", "thing") and not c.is_unique
     ]
     return bool(groups and ids) and not any(repeats(column, *groups) for column in ids)
 
 
-def _true_item(item: Column, rater: Column | None, free: list[Column]) -> Column:
-    """A running number in each rater's own order is a key too, but labels agree within ids only."""
+def _best_item_column(item: Column, rater: Column | None, free: list[Column]) -> Column:
+    """Tells the item's id from each rater's running number: labels agree only within an id."""
     others = [column for column in free[:MOST_COMPARED] if column not in (item, rater)]
     rivals = [
         column
         for column in others
         if rater and len(column.counts) > MOST * len(item.counts) and not column.is_unique
-        if key_surprise([column], rater) >= KEY_SURPRISE and not is_constant(column, [item])
+        if key_evidence([column], rater) >= KEY_EVIDENCE and not is_constant(column, [item])
     ]
     labels = [column for column in others if column not in rivals and not column.is_unique]
     if not rivals or not labels:
@@ -87,7 +94,7 @@ def _true_item(item: Column, rater: Column | None, free: list[Column]) -> Column
 
 
 def _may_be_labels(columns: Sequence[Column]) -> list[Column]:
-    return [c for c in columns if c.word not in CONTEXT_WORDS and not c.is_dated]
+    return [c for c in columns if c.kind not in CONTEXT_WORDS and not c.is_dated]
 
 
 def _rater_pairs(columns: Sequence[Column]) -> list[tuple[Column, Column]]:
@@ -97,21 +104,22 @@ def _rater_pairs(columns: Sequence[Column]) -> list[tuple[Column, Column]]:
     return [pair for pair in alike if (found := agreement.between(*pair)).value > found.error]
 
 
-def _key_with_named_rater(draft: Draft, free: list[Column], is_told: bool) -> Key | None:
+def _key_with_named_rater(draft: Draft, free: list[Column], known_long: bool) -> Key | None:
     """Where an option or a heading such as "Coder" names the rater's column."""
-    has_label = any(column.word == "label" for column in free)
+    has_label = any(column.kind == "label" for column in free)
     recurring = [c for c in free if has_label or not c.is_unique or c.filled < MOST_LEVELS]
-    headed = [column for column in recurring if column.word == "rater"]
+    headed = [column for column in recurring if column.kind == "rater"]
     rater = next(iter(draft.having("rater") or headed), None)
     others = [column for column in free if column is not rater]
     parts = draft.having("occasion", "variable", "group")
-    parts += [column for column in others if column.word in ("occasion", "variable")]
-    if rater is None or not (
-        items := draft.having("item") or _likeliest_item(others, rater, parts)
-    ):
+    parts += [column for column in others if column.kind in ("occasion", "variable")]
+    if rater is None:
         return None
-    is_key = any(key_surprise(key, rater) >= KEY_SURPRISE for key in (items, [*items, *parts]))
-    if not is_told:
+    items = draft.having("item") or _likeliest_item(others, rater, parts)
+    if not items:
+        return None
+    is_key = any(key_evidence(key, rater) >= KEY_EVIDENCE for key in (items, [*items, *parts]))
+    if not known_long:
         alike = [column for column in others if rater.is_like(column)]
         holds_labels = alike and (
             not rater.numbers or (not has_label and _rater_pairs([rater, alike[0]]))
@@ -131,10 +139,12 @@ def _likeliest_item(
     """`parts` are the occasions or variables, within which an item's rater stands once."""
 
     def merit(column: Column) -> tuple[bool, bool, bool, bool, bool, bool, int]:
-        keys = [[column], *[[column, *parts]] * bool(parts)] if column not in parts else []
-        is_key = rater is not None and any(key_surprise(key, rater) >= KEY_SURPRISE for key in keys)
+        keys = []
+        if column not in parts:
+            keys = [[column], [column, *parts]] if parts else [[column]]
+        is_key = rater is not None and any(key_evidence(key, rater) >= KEY_EVIDENCE for key in keys)
         is_headed, recurs = column.is_headed_as_ids, 1 < len(column.counts) < column.filled
-        is_first_choice = (column.word == "item", column.word != "label")
+        is_first_choice = (column.kind == "item", column.kind != "label")
         size = 0 if is_key or is_headed else len(column.counts)
         may_be_ids = is_headed or column.is_whole or not column.numbers
         return is_key, may_be_ids, is_headed and recurs, is_headed, *is_first_choice, size
@@ -142,18 +152,18 @@ def _likeliest_item(
     return sorted(columns, key=merit, reverse=True)[:1]
 
 
-def _key_with_no_rater(draft: Draft, free: list[Column], is_told: bool) -> Key | None:
+def _key_with_no_rater(draft: Draft, free: list[Column], known_long: bool) -> Key | None:
     """Items and labels alone, or raters whom the user calls unnamed."""
     items, labels = draft.having("item"), draft.having("ratings")
     if draft.file_column or not (items := items or _likeliest_item(free, None)):
         return None
     others = [column for column in free + labels if column not in items]
-    if is_told:
+    if known_long:
         return (items[0], None) if len(others) == 1 or draft.options.unnamed_raters else None
     if draft.having("occasion"):  # one rater, whose name may stand on every row
         varying = [column for column in others if len(column.counts) > 1]
         return (items[0], None) if len(varying) == 1 and not items[0].is_unique else None
-    is_headed = items[0].is_headed_as_ids and [column.word for column in others] == ["label"]
+    is_headed = items[0].is_headed_as_ids and [column.kind for column in others] == ["label"]
     return (items[0], None) if is_headed and not items[0].is_unique else None
 
 
@@ -185,37 +195,38 @@ def _key_of_unnamed_rows(draft: Draft, free: list[Column]) -> Key | None:
     return None
 
 
-def _key_by_structure(draft: Draft, free: list[Column], is_told: bool) -> Key | None:
+def _key_by_structure(draft: Draft, free: list[Column], known_long: bool) -> Key | None:
     """Two columns that repeat, but never together."""
     items, files = draft.having("item"), [draft.file_column] if draft.file_column else []
     rows = len(draft.columns[0].cells)
     recurring = [c for c in free[:MOST_COMPARED] if 1 < len(c.counts) < c.filled] + files
     pairs = [(items[0], column) for column in recurring] if items else combinations(recurring, 2)
-    surprise = {
-        (first, second): key_surprise(items or [first], second)
+    evidence = {
+        (first, second): key_evidence(items or [first], second)
         for first, second in pairs
         if items or len(first.counts) * len(second.counts) >= NEARLY_ALL * rows
     }
-    key = max(surprise, key=surprise.__getitem__, default=None)
+    key = max(evidence, key=evidence.__getitem__, default=None)
     rest = [column for column in free if key and column not in key]
     labels = draft.having("ratings") or [column for column in rest if not column.is_unique] or rest
-    if key and not labels and surprise[key] >= 2 * KEY_SURPRISE and key[1] not in files:
+    if key and not labels and evidence[key] >= 2 * KEY_EVIDENCE and key[1] not in files:
         raise AmbiguityError(
             f"{listing(names(key))} together name each row, as an item and a rater would, but "
             "there is no column of labels.",
             [as_raters(key)],
         )
-    if key is None or not surprise[key] or not labels:
-        return _key_by_position(draft, free) if is_told else None
-    if not is_told and labels[1:] and any(column.word == "variable" for column in key):
+    if key is None or not evidence[key] or not labels:
+        return _key_by_position(draft, free) if known_long else None
+    if not known_long and len(labels) > 1 and any(column.kind == "variable" for column in key):
         return None  # the other columns are its raters
     if key[1] in files:  # unless a few rows were merely repeated in parts of one table
-        return key if is_told or repeats(key[0]) > A_FEW * key[0].filled else None
+        return key if known_long or repeats(key[0]) > A_FEW * key[0].filled else None
     shared = {each: max(agreement.within(each, c) for c in labels[:MOST_LEVELS]) for each in key}
-    item, rater, is_sure = (
-        (*key, True) if items else _item_and_rater(key, shared, draft.options.layout == "long")
-    )
-    if not is_told and not _is_long(item, rater, rest, surprise[key], shared[item].is_clear):
+    if items:
+        (item, rater), is_sure = key, True
+    else:
+        item, rater, is_sure = _item_and_rater(key, shared, draft.options.layout == "long")
+    if not known_long and not _is_long(item, rater, rest, evidence[key], shared[item].is_clear):
         return None
     if not is_sure:
         raise _unclear_key(draft, [(item, rater), (rater, item)])
@@ -232,7 +243,7 @@ def _item_and_rater(
         if shared[item].exceeds(shared[rater]):
             return item, rater, True
     for item, rater in orders:
-        if item.word in ("item", "thing") and rater.word not in ("item", "thing"):
+        if item.kind in ("item", "thing") and rater.kind not in ("item", "thing"):
             return item, rater, True
     if by_position and (larger is key[0] or len(larger.counts) <= MOST_LEVELS):
         return *key, True
@@ -243,23 +254,23 @@ def _item_and_rater(
 
 
 def _is_long(
-    item: Column, rater: Column, rest: list[Column], surprise: float, labels_agree: bool
+    item: Column, rater: Column, rest: list[Column], evidence: float, labels_agree: bool
 ) -> bool:
     """Whether a key makes the table long. Asks if the other columns could be raters."""
     varying = [column for column in rest if not is_constant(column, [item])]
     columns = [item, rater, *varying][:MOST_COMPARED]
     raters = _rater_pairs(columns)
-    if surprise < 2 * KEY_SURPRISE:  # it could be chance, so something else must speak for it
+    if evidence < 2 * KEY_EVIDENCE:  # it could be chance, so something else must speak for it
         are_alike = any(first.is_like(second) for first, second in combinations(columns, 2))
-        is_likely = labels_agree or (surprise >= KEY_SURPRISE and not are_alike)
+        is_likely = labels_agree or (evidence >= KEY_EVIDENCE and not are_alike)
         if not is_likely or any(item in pair or rater in pair for pair in raters):
             return False
     if not (raters := [pair for pair in raters if item not in pair and rater not in pair]):
         return True
     if (
         rater.is_dated
-        or rater.word == "variable"
-        or any(c.is_unique and c.word in ("item", "thing") for c in rest)
+        or rater.kind == "variable"
+        or any(c.is_unique and c.kind in ("item", "thing") for c in rest)
     ):
         return False
     key = names(sorted([item, rater], key=lambda column: column.index))
@@ -269,7 +280,7 @@ def _is_long(
     ids, variable = sorted([item, rater], key=lambda column: -len(column.counts))
     said = f"{quote(variable.name)} names each row's variable, and raters are columns."
     by_row = Reading(said, {"layout": "wide", "item": ids.name, "variable": variable.name})
-    readings.insert(0 if variable is item else 2, by_row)  # its values have their own labels
+    readings.insert(0 if variable is item else 2, by_row)  # first if labels agree within it
     raise AmbiguityError(
         f"{listing(key)} together name each row, and {listing(names(raters[0]))} could be "
         "raters, or two things that were rated.",
@@ -282,11 +293,12 @@ def _key_by_position(draft: Draft, free: list[Column]) -> tuple[Column, Column]:
     items, labels = draft.having("item"), draft.having("ratings")
     if draft.file_column is not None:
         ids = items or [c for c in free if c.is_headed_as_ids or c.is_unique]
-        if ids and (labels or len(free) > (not items)):
+        left_for_labels = len(free) if items else len(free) - 1
+        if ids and (labels or left_for_labels > 0):
             return ids[0], draft.file_column
         raise match_rows_question()
     columns = [*items[:1], *free]
-    if len(columns) == 3 - len(labels):
+    if len(columns) + len(labels) == _COLUMNS_OF_A_RATING:
         return columns[0], columns[1]
     raise _unclear_key(draft, [(columns[0], other) for other in columns[1:]])
 
@@ -300,11 +312,12 @@ def match_rows_question(*others: Reading) -> AmbiguityError:
 
 
 def _unclear_key(draft: Draft, pairs: Sequence[tuple[Column, Column]]) -> AmbiguityError:
+    how_to_name = (
+        f"name the columns with {option('item')}, {option('rater')} and {option('label')}."
+    )
     return AmbiguityError(
         f"Each row of {draft.table.title} seems to be one rating, but it is not clear which "
         "column holds the item, and which the rater.",
-        [*(as_long(item, rater) for item, rater in pairs[:5]), UNNAMED_ROWS],
-        hint=""
-        if pairs
-        else f"name the columns with {option('item')}, {option('rater')} and {option('label')}.",
+        [*(as_long(item, rater) for item, rater in pairs[:_MOST_KEYS_OFFERED]), UNNAMED_ROWS],
+        hint="" if pairs else how_to_name,
     )

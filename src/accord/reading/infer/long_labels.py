@@ -10,13 +10,19 @@ from accord.model.scale import find
 from accord.model.study import matching
 from accord.reading.build.ticks import are_ticks
 from accord.reading.infer import agreement
-from accord.reading.infer.columns import Column, is_constant, key_surprise, other_content, repeats
+from accord.reading.infer.columns import (
+    Column,
+    is_constant,
+    key_evidence,
+    non_rating_content,
+    repeats,
+)
 from accord.reading.infer.derived import derived_as
 from accord.reading.infer.draft import Draft, names
 from accord.reading.infer.headings import CONTEXT_WORDS
-from accord.reading.infer.thresholds import A_FEW, KEY_SURPRISE, MOST_COMPARED, NEARLY_ALL
+from accord.reading.infer.thresholds import A_FEW, KEY_EVIDENCE, MOST_COMPARED, NEARLY_ALL
 
-_ASIDE = (*CONTEXT_WORDS, "id", "item", "counter")
+_METADATA = (*CONTEXT_WORDS, "id", "item", "counter")
 
 
 def assign_labels(draft: Draft) -> None:
@@ -33,8 +39,8 @@ def assign_labels(draft: Draft) -> None:
         )
     has_ticks = sum(map(_is_ticked, draft.free)) > 1
     reasons = {column: _other_than_labels(column, draft, has_ticks) for column in draft.free}
-    headed = [column for column in reasons if column.word == "label"]
-    variables = _without_asides([c for c in reasons if not reasons[c]], headed, draft)
+    headed = [column for column in reasons if column.kind == "label"]
+    variables = _without_metadata([c for c in reasons if not reasons[c]], headed, draft)
     if not variables:  # the raters agree throughout
         variables = headed or [column for column in reasons if not column.is_unique] or draft.free
     elif not set(headed) & set(variables):
@@ -47,12 +53,14 @@ def assign_labels(draft: Draft) -> None:
         reasons = {column: reason or NOT_ASKED_FOR for column, reason in reasons.items()}
     tried = [] if patterns or len(variables) < 2 else _may_differ_further_down(reasons, draft)
     kept = {*variables, *tried}
-    for column in (column for column in reasons if column not in kept):
-        draft.leave_out([column], reasons[column] or CONTEXT)
+    for column, reason in reasons.items():
+        if column not in kept:
+            draft.leave_out([column], reason or CONTEXT)
     variables = sorted(kept, key=lambda column: column.index)
     for column in variables:
         details = {"reason": NEVER_DIFFERS, "holds_labels": True} if column in tried else {}
-        draft.give([column], "ratings", variable=column.name * (len(variables) > 1), **details)
+        variable = column.name if len(variables) > 1 else ""
+        draft.give([column], "ratings", variable=variable, **details)
     if len(variables) > 1:
         draft.settle_variables(names(variables))
 
@@ -64,14 +72,14 @@ def _may_differ_further_down(reasons: dict[Column, str | None], draft: Draft) ->
 
 
 def name_the_variables_column(draft: Draft) -> None:
-    """A column headed as one, without which an item's rater would stand on several rows."""
+    """Finds a column such as "criterion", without which an item and a rater would repeat."""
     key = draft.having("item", "rater", "group", "occasion")
-    headed = [column for column in draft.free if column.word == "variable"]
+    headed = [column for column in draft.free if column.kind == "variable"]
     if (
         key
         and headed
         and not draft.having("variable")
-        and key_surprise(key, headed[0]) >= KEY_SURPRISE
+        and key_evidence(key, headed[0]) >= KEY_EVIDENCE
     ):
         draft.give(headed[:1], "variable")
 
@@ -81,22 +89,19 @@ def _is_ticked(column: Column) -> bool:
 
 
 def _differs_within(column: Column, item: list[Column]) -> bool:
-    """Whether it often does. A reference may hold a slip, or stand on one of the item's rows."""
-    return repeats(column, *item) < (1 - A_FEW) * repeats(
-        replace(column, cells=["x" * bool(k) for k in column.keys]), *item
-    )
+    """Whether it often varies within an item. A reference may have a typo, or stand only once."""
+    filled = replace(column, cells=["x" if key else "" for key in column.keys])
+    return repeats(column, *item) < (1 - A_FEW) * repeats(filled, *item)
 
 
 def _other_than_labels(column: Column, draft: Draft, has_ticks: bool) -> str | None:
     item, rater = draft.having("item"), draft.having("rater")
-    if column.word == "reference" and not _differs_within(column, item):
+    if column.kind == "reference" and not _differs_within(column, item):
         return REFERENCE
-    if column.word in ("total", "summary") and (
-        reason := derived_as(
-            column, [c for c in draft.free if c.numbers and not is_constant(c, item)]
-        )
-    ):
-        return reason
+    if column.kind in ("total", "summary"):
+        scores = [c for c in draft.free if c.numbers and not is_constant(c, item)]
+        if reason := derived_as(column, scores):
+            return reason
     if has_ticks and _is_ticked(column):
         return None  # a code that is ticked or left blank
     if is_constant(column, item):
@@ -104,26 +109,28 @@ def _other_than_labels(column: Column, draft: Draft, has_ticks: bool) -> str | N
     if is_constant(column, rater):
         return "one value for each rater"
     key = [*item, *draft.having("rater", "group", "variable", "occasion")]
-    if rater and key_surprise(key, column) >= KEY_SURPRISE:
+    if rater and key_evidence(key, column) >= KEY_EVIDENCE:
         return CONTEXT  # it tells repeated ratings apart, which is asked about when they are met
-    return other_content(column, 0)
+    return non_rating_content(column, 0)
 
 
-def _without_asides(varying: list[Column], headed: list[Column], draft: Draft) -> list[Column]:
-    """Timers, confidence and notes go only from beside a column that plainly holds labels."""
-    if len(varying) < 2 and not any(column.word in _ASIDE for column in varying):
+def _without_metadata(varying: list[Column], headed: list[Column], draft: Draft) -> list[Column]:
+    """Drops timers, confidence and notes, but only if another column plainly holds labels."""
+    if len(varying) < 2 and not any(column.kind in _METADATA for column in varying):
         return varying
     item = draft.having("item")[0]
 
     @cache
     def is_agreed_on(column: Column) -> bool:
         is_tried = (
-            column.word in _ASIDE or column.has_varied_numbers or column in varying[:MOST_COMPARED]
+            column.kind in _METADATA
+            or column.has_varied_numbers
+            or column in varying[:MOST_COMPARED]
         )
         return is_tried and agreement.within(item, column).is_clear
 
     if not headed and not any(map(is_agreed_on, varying)):
-        if all(column.word == "remark" for column in varying):
+        if all(column.kind == "remark" for column in varying):
             raise AmbiguityError(
                 f"No column looks like labels, unless {listing(names(varying))} does.",
                 (
@@ -134,13 +141,13 @@ def _without_asides(varying: list[Column], headed: list[Column], draft: Draft) -
         return varying
     is_settled = bool(set(headed) & set(varying))
     # Sex or age that differs between raters is something that they judged, however badly.
-    worded = [
+    headed_as_metadata = [
         c
         for c in varying
-        if c.word in _ASIDE and (is_settled or not (c.word == "context" or is_agreed_on(c)))
+        if c.kind in _METADATA and (is_settled or not (c.kind == "context" or is_agreed_on(c)))
     ]
     unheaded = [column for column in varying if column not in headed]
-    varied = [c for c in unheaded if c.has_varied_numbers and c not in worded]
+    varied = [c for c in unheaded if c.has_varied_numbers and c not in headed_as_metadata]
     # Beside other measurements, one on which raters hardly agree is the study's weakest.
     timers = [] if any(map(is_agreed_on, varied)) else varied
     rare = [
@@ -148,4 +155,4 @@ def _without_asides(varying: list[Column], headed: list[Column], draft: Draft) -
         for c in unheaded
         if c.filled < (1 - NEARLY_ALL) * len(c.cells) and not _is_ticked(c) and not is_agreed_on(c)
     ]
-    return [column for column in varying if column not in worded + timers + rare]
+    return [column for column in varying if column not in headed_as_metadata + timers + rare]

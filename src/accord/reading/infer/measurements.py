@@ -81,25 +81,22 @@ def _misses(ratings: Ratings) -> _Misses:
     value = value - np.average(value, weights=count * frequency[row])
     size, sums, squares = (tally(row, count * value**power, len(chosen)) for power in (0, 1, 2))
     pairs, matches = frequency @ (size * (size - 1)), frequency[row] @ (count * (count - 1))
-    apart, by_chance = (
-        frequency @ (size * squares - sums**2),
-        frequency @ squares / (frequency @ size),
-    )
+    squared_differences = frequency @ (size * squares - sums**2)
+    variance = frequency @ squares / (frequency @ size)
     at_floor = (frequency[row] * count * (count - 1)) @ (value == value.min())
     return _Misses(
         matches <= MOST * pairs,
         matches - at_floor <= MOST * (pairs - at_floor),
-        apart < MOST * by_chance * (pairs - matches),
+        squared_differences < MOST * variance * (pairs - matches),
     )
 
 
 def ask_about_measurements(ratings: Ratings, request: Request) -> None:
-    """As labels, numbers that hardly ever repeat would agree by no coefficient."""
+    """Numbers that hardly ever repeat would show no agreement if they were taken as labels."""
     if ratings.receipt.variable.numbers != "undeclared" or not _has_many_numbers(ratings):
         return
-    if not (ratings.scale.measured and request.takes_scores) and _are_too_varied_for_labels(
-        ratings
-    ):
+    is_settled = ratings.scale.measured and request.takes_scores
+    if not is_settled and _are_too_varied_for_labels(ratings):
         raise AmbiguityError(
             f"The {ratings.rating_count:,} ratings hold many different numbers, so they may be "
             "measurements. As labels, a near miss would count as full disagreement.",

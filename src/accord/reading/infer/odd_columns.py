@@ -9,18 +9,21 @@ from accord.reading.infer.agreement import Agreement
 from accord.reading.infer.columns import Column, linked, shares_with_the_rest
 from accord.reading.infer.draft import as_raters, names
 from accord.reading.infer.thresholds import (
+    LARGEST_PANEL,
     MANY_ROWS,
     MOST,
     MOST_COMPARED,
     MOST_LEVELS,
     NEARLY_ALL,
-    PANEL,
 )
 
 _WHO_ARE_RATERS = "Which columns are raters?"
 _ODD_NAME = "is not named as they are"
 
-Figures = dict[frozenset[Column], Agreement]  # of each pair
+_FEWEST_RUNS = 3  # of adjacent columns, for their pattern to count as evidence
+_FEWEST_WITH_AN_OUTSIDER = 3  # columns; among so few, any one may be the outsider
+_MOST_BLOCKS_OFFERED = 5
+ByPair = dict[frozenset[Column], Agreement]
 
 
 def doubtful_raters(raters: list[Column], people: set[Column]) -> dict[Column, str]:
@@ -30,14 +33,14 @@ def doubtful_raters(raters: list[Column], people: set[Column]) -> dict[Column, s
     """
     titles = [column.heading for column in raters]
     regular = people or {raters[place] for place in headings.series(titles)}
-    odd = [column for column in raters if column not in regular and column.word != "model"]
-    if regular and odd and (len(raters) <= PANEL or len(odd) < len(regular)):
+    odd = [column for column in raters if column not in regular and column.kind != "model"]
+    if regular and odd and (len(raters) <= LARGEST_PANEL or len(odd) < len(regular)):
         return dict.fromkeys(odd, _ODD_NAME)
     if people or not 2 < len(raters) <= MOST_COMPARED:
         return {}
-    figures = {frozenset(pair): agreement.between(*pair) for pair in combinations(raters, 2)}
-    best = {c: max(own.value for pair, own in figures.items() if c in pair) for c in raters}
-    _ask_about_blocks(raters, figures, best)
+    by_pair = {frozenset(pair): agreement.between(*pair) for pair in combinations(raters, 2)}
+    best = {c: max(own.value for pair, own in by_pair.items() if c in pair) for c in raters}
+    _ask_about_blocks(raters, by_pair, best)
     if regular:
         return {}
     doubts, shared = {}, shares_with_the_rest(raters)
@@ -45,7 +48,7 @@ def doubtful_raters(raters: list[Column], people: set[Column]) -> dict[Column, s
         doubts[raters[place]] = _ODD_NAME
     with_own_labels = [c for c in raters if shared[c] < NEARLY_ALL and not c.has_varied_numbers]
     for column in sorted(raters, key=best.__getitem__):
-        inside, across = _inside_and_across({column}, figures)
+        inside, across = _inside_and_across({column}, by_pair)
         if across.is_apart_from(inside) or (with_own_labels == [column] and across < inside):
             doubts[column] = "hardly agrees with them"
     if (place := agreement.consensus_among([column.keys for column in raters])) is not None:
@@ -53,28 +56,31 @@ def doubtful_raters(raters: list[Column], people: set[Column]) -> dict[Column, s
     return dict(list(doubts.items())[: len(raters) - 2])
 
 
-def _inside_and_across(part: set[Column], figures: Figures) -> tuple[Agreement, Agreement]:
+def _inside_and_across(part: set[Column], by_pair: ByPair) -> tuple[Agreement, Agreement]:
     """The agreement within this part and within the rest, and that between the two."""
-    across = {pair for pair in figures if len(pair & part) == 1}
-    inside = agreement.mean_of(own for pair, own in figures.items() if pair not in across)
-    return inside, agreement.mean_of(own for pair, own in figures.items() if pair in across)
+    across = {pair for pair in by_pair if len(pair & part) == 1}
+    inside = agreement.mean_of(own for pair, own in by_pair.items() if pair not in across)
+    return inside, agreement.mean_of(own for pair, own in by_pair.items() if pair in across)
 
 
-def _ask_about_blocks(raters: list[Column], figures: Figures, best: dict[Column, float]) -> None:
+def _ask_about_blocks(raters: list[Column], by_pair: ByPair, best: dict[Column, float]) -> None:
     def are_close(first: Column, second: Column) -> bool:
-        return figures[frozenset((first, second))].value >= MOST * max(best[first], best[second])
+        return by_pair[frozenset((first, second))].value >= MOST * max(best[first], best[second])
 
     blocks = [block for block in linked(raters, are_close) if len(block) > 1]
-    for block in blocks if len(blocks) > 1 else ():
-        inside, across = _inside_and_across(set(block), figures)
-        if across.is_apart_from(inside) and inside.exceeds(across):
-            raise _in_blocks(blocks)
+    if len(blocks) > 1:
+        for block in blocks:
+            inside, across = _inside_and_across(set(block), by_pair)
+            if across.is_apart_from(inside) and inside.exceeds(across):
+                raise _in_blocks(blocks)
     # In a small study chance links such blocks, but adjacent runs of columns still show.
-    for run in (n for n in range(2, len(raters) // 3 + 1) if len(raters) % n == 0):
+    for run in range(2, len(raters) // _FEWEST_RUNS + 1):
+        if len(raters) % run:
+            continue
         number = {column: place // run for place, column in enumerate(raters)}
         inside, across = (
             agreement.mean_of(
-                own for pair, own in figures.items() if len({*map(number.get, pair)}) == runs
+                own for pair, own in by_pair.items() if len({*map(number.get, pair)}) == runs
             )
             for runs in (1, 2)
         )
@@ -88,9 +94,11 @@ def may_be_a_rater(column: Column, raters: list[Column], is_plain: bool) -> bool
     if column.filled < MANY_ROWS and not is_alike:
         return False
     if is_alike or (is_plain and len(column.numbers) > MOST_LEVELS):
-        found = agreement.mean_of(agreement.between(column, rater) for rater in raters[:PANEL])
+        found = agreement.mean_of(
+            agreement.between(column, rater) for rater in raters[:LARGEST_PANEL]
+        )
     elif is_plain and 1 < len(column.labels) <= max(len(rater.labels) for rater in raters) + 1:
-        found = agreement.once_renamed(column, raters)
+        found = agreement.after_recoding(column, raters)
     else:
         return False
     return found.value > max(MOST * agreement.among(raters).value, found.error)
@@ -114,7 +122,7 @@ def unexplained(raters: list[Column], doubts: dict[Column, str]) -> AmbiguityErr
         readings += [as_raters([c for c in everyone if c is not column]) for column in odd[:3]]
         readings.append(as_raters(odd))
     readings.append(as_raters(raters, f"{first} is a reference", reference=odd[0].name))
-    if len(everyone) == 3 and doubts[odd[0]] != _ODD_NAME:  # of three, any one may be the odd one
+    if len(everyone) == _FEWEST_WITH_AN_OUTSIDER and doubts[odd[0]] != _ODD_NAME:
         readings += [as_raters([c for c in everyone if c is not column]) for column in raters]
     return AmbiguityError(
         f"Column {first} ({listing(odd[0].labels, 3)}) stands beside {listing(names(raters), 4)}, "
@@ -133,10 +141,10 @@ def _in_blocks(blocks: list[list[Column]]) -> AmbiguityError:
     everyone = sorted((c for block in blocks for c in block), key=lambda column: column.index)
     run = math.gcd(*map(len, blocks))
     are_adjacent = all(block[-1].index - block[0].index < len(block) for block in blocks)
-    runs = [in_runs(run)] * (run > 1 and are_adjacent)
+    runs = [in_runs(run)] if run > 1 and are_adjacent else []
     return AmbiguityError(
         "The columns fall into groups that agree only among themselves, as different variables "
         f"would: {'; '.join(listing(names(block), 3) for block in blocks[:4])}.",
-        [*runs, *map(as_raters, blocks[: 5 - len(runs)]), as_raters(everyone)],
+        [*runs, *map(as_raters, blocks[: _MOST_BLOCKS_OFFERED - len(runs)]), as_raters(everyone)],
         question=_WHO_ARE_RATERS,
     )

@@ -50,22 +50,25 @@ def _has_unseen_columns(draft: Draft) -> bool:
     raters = set(named_raters([column.heading for column in draft.free]))
     are_chosen = draft.options.raters and not draft.having("rater", "ratings")
     unseen = [c for n, c in enumerate(draft.free) if n not in raters and len(c.spellings) == 1]
-    return bool(unseen) and not (are_chosen and not any(c.word == "rater" for c in unseen))
+    if are_chosen:  # then only a column of raters' names could change the reading
+        return any(column.kind == "rater" for column in unseen)
+    return bool(unseen)
 
 
 def _is_settled(plan: Plan, draft: Draft) -> bool:
     """Which columns are constant within an item shows only where items recur."""
     has_others = len(plan.places("ratings")) > 1 or any(c.reason for c in plan.columns)
     item = draft.having("item")
-    return (
-        plan.layout != "long" or not has_others or 2 * repeats(*item) > NEARLY_ALL * item[0].filled
-    )
+    if plan.layout != "long" or not has_others:
+        return True
+    return 2 * repeats(*item) > NEARLY_ALL * item[0].filled
 
 
 def _plan(draft: Draft) -> Plan:
     table, options = draft.table, draft.options
     blank = [c for c in draft.free if not c.filled and not c.heading and not table.is_array]
-    draft.leave_out(blank if table.complete or any(table.headings) else [], EMPTY)
+    if table.complete or any(table.headings):
+        draft.leave_out(blank, EMPTY)
     if not draft.free and not draft.having("ratings"):
         raise InputError(f"{table.title} has no column of ratings.")
     if draft.options.raters_per_variable and (
@@ -88,7 +91,7 @@ def _plan(draft: Draft) -> Plan:
         _read_by_item(draft)
     frequencies.ask_about_a_column_of_frequencies(draft)
     if ids := draft.having("item"):
-        is_numbering = ids[0].counts_rows and (ids[0].word == "counter" or not ids[0].heading)
+        is_numbering = ids[0].is_row_number and (ids[0].kind == "counter" or not ids[0].heading)
         draft.settle(named_items=not is_numbering and ids[0].heading != ROW_NUMBER)
     draft.settle(chosen_variables=options.variables if draft.having("variable") else None)
     return _checked(draft.finished(), draft)
@@ -99,8 +102,8 @@ def _may_be_transposed(draft: Draft) -> bool:
         return False
     if has_variables_in_headings(draft):
         return False
-    recurring = [c for c in draft.free if c.word == "rater" and repeats(c) > MOST * c.filled]
-    has_label = any(column.word == "label" for column in draft.free)
+    recurring = [c for c in draft.free if c.kind == "rater" and repeats(c) > MOST * c.filled]
+    has_label = any(column.kind == "label" for column in draft.free)
     return not recurring and not has_label and items.has_raters_in_rows(draft)
 
 
@@ -119,9 +122,10 @@ def _read_by_item(draft: Draft) -> None:
         layout = "table"
     if not draft.having("item") and not draft.rows_are_items:
         found = _ids(draft, layout)
-        draft.give([found] if found and found not in (raters or ()) else [], "item")
+        if found and found not in (raters or ()):
+            draft.give([found], "item")
     if layout in (None, "wide"):
-        _refuse_ids_that_head_blocks(draft)
+        _ask_about_ids_that_head_blocks(draft)
         name_the_variables_column(draft)
     are_parts = draft.having("item") or options.layout or named_raters(table.headings)
     if draft.file_column and not are_parts:
@@ -134,7 +138,7 @@ def _read_by_item(draft: Draft) -> None:
         read_as_wide(draft, raters)
 
 
-def _refuse_ids_that_head_blocks(draft: Draft) -> None:
+def _ask_about_ids_that_head_blocks(draft: Draft) -> None:
     """Rows with no id would each become an item, though they are parts of the one above."""
     ids = draft.having("item") or [c for c in draft.free[:1] if c.is_headed_as_ids]
     starts = [row for row, key in enumerate(ids[0].keys) if key] if ids else []
@@ -174,7 +178,7 @@ def _lists_of_ratings(draft: Draft) -> list[Column]:
     """
     lists = [column for column in draft.having("ratings") + draft.free if _holds_lists(column)]
     others = [column for column in draft.free if column not in lists]
-    has_raters = draft.file_column or draft.options.raters or "rater" in (c.word for c in others)
+    has_raters = draft.file_column or draft.options.raters or "rater" in (c.kind for c in others)
     is_long = any(not _holds_lists(column) for column in draft.having("rater", "ratings"))
     if not lists or has_raters or is_long or draft.request.variable.multi_label:
         return []
@@ -213,7 +217,7 @@ def _as_long(draft: Draft, before: Draft, spread: list[Column]) -> Draft:
         draft.give([draft.columns[ids.index if ids and not repeats(ids) else -1]], "item")
     places = {column.index for column in spread}
     draft.leave_out([column for column in draft.free if column.index not in places], CONTEXT)
-    read_as_long(draft, is_told=True)
+    read_as_long(draft, known_long=True)
     return draft
 
 

@@ -3,7 +3,7 @@
 from accord.model.errors import Reading, RepeatedRatingError, listing, quote
 from accord.model.options import join_list
 from accord.model.plan import Plan
-from accord.reading.infer.columns import Column, key_surprise
+from accord.reading.infer.columns import Column, key_evidence
 from accord.reading.infer.draft import UNNAMED_ROWS, Draft, as_long, names
 from accord.reading.infer.sample import widened
 from accord.reading.infer.thresholds import MOST_COMPARED
@@ -15,22 +15,24 @@ _MOST_THAT_KEEP_ALL = 4  # which leaves room for the first and the last rating
 def explained(error: RepeatedRatingError, draft: Draft, plan: Plan) -> RepeatedRatingError:
     """The question, led by the readings that keep every rating."""
     if draft.table.roles:  # an export, in which each person's own copy may call them rater 1
-        by_file = [Reading("Each file is a rater.", {"rater": FILE_NAME})] * (len(plan.files) > 1)
+        by_file = []
+        if len(plan.files) > 1:
+            by_file = [Reading("Each file is a rater.", {"rater": FILE_NAME})]
         return RepeatedRatingError(error.cause, [*by_file, *error.readings], error.item)
     if not draft.table.complete:
         draft = Draft(widened(draft, [error.item]), draft.request)
     roles = dict(zip(draft.columns, plan.columns, strict=True))
     item = [column for column, own in roles.items() if own.role == "item"]
     key = item + [c for c in roles if roles[c].role in ("rater", "group", "variable", "occasion")]
-    others = [c for c, own in roles.items() if own.reason or (own.rater and c.word != "one rater")]
-    surprise = {c: key_surprise(key, c) for c in others[:MOST_COMPARED] if item and not c.is_dated}
+    others = [c for c, own in roles.items() if own.reason or (own.rater and c.kind != "one rater")]
+    evidence = {c: key_evidence(key, c) for c in others[:MOST_COMPARED] if item and not c.is_dated}
     readings = []
-    if any(surprise.values()):
-        readings = _told_apart_by(max(surprise, key=surprise.__getitem__), item, plan)
-    if plan.layout != "long" and item and item[0].word != "item":
+    if any(evidence.values()):
+        readings = _told_apart_by(max(evidence, key=evidence.__getitem__), item, plan)
+    if plan.layout != "long" and item and item[0].kind != "item":
         said = f"Each row is an item of its own, whatever {quote(item[0].name)} says."
         readings.append(Reading(said, {"item": ROW_NUMBER}))
-    if plan.layout == "wide" and not readings[1:]:
+    if plan.layout == "wide" and len(readings) <= 1:
         readings.insert(0, UNNAMED_ROWS)
     readings = [*readings[:_MOST_THAT_KEEP_ALL], *error.readings]
     return RepeatedRatingError(error.cause, readings, error.item)
@@ -46,5 +48,5 @@ def _told_apart_by(column: Column, item: list[Column], plan: Plan) -> list[Readi
     }
     if plan.layout != "long" or column.heading == FILE_NAME:
         by_word["rater"] = as_long(item[0], column)
-    likeliest = "rater" if column.heading == FILE_NAME else column.word
+    likeliest = "rater" if column.heading == FILE_NAME else column.kind
     return [by_word[word] for word in sorted(by_word, key=lambda word: word != likeliest)]

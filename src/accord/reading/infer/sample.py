@@ -1,4 +1,4 @@
-"""Fetches the rows that a table's first rows leave to be desired."""
+"""Fetches more rows, where a table's first rows do not settle its plan."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

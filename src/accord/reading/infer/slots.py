@@ -6,7 +6,7 @@ from itertools import combinations
 from accord.reading.infer import headings
 from accord.reading.infer.columns import Column
 from accord.reading.infer.draft import Draft
-from accord.reading.infer.thresholds import A_FEW, KEY_SURPRISE, MOST, MOST_COMPARED, NEARLY_ALL
+from accord.reading.infer.thresholds import A_FEW, KEY_EVIDENCE, MOST, MOST_COMPARED, NEARLY_ALL
 
 
 def slots_of(draft: Draft) -> list[list[Column]]:
@@ -22,7 +22,7 @@ def slots_of(draft: Draft) -> list[list[Column]]:
         slots = list(dict.fromkeys(own[1 - side] for own in parts.values()))
         whole = {k: [own[s] for s in slots] for k, own in kinds.items() if len(own) == len(slots)}
         named = [kind for kind, columns in whole.items() if _holds_names(kind, columns)]
-        if len(named) == 1 < len(whole) and len(slots) <= MOST_COMPARED:
+        if len(named) == 1 and len(whole) > 1 and len(slots) <= MOST_COMPARED:
             return [whole.pop(named[0]), *whole.values()]
     return []
 
@@ -40,12 +40,12 @@ def _holds_names(kind: str, columns: list[Column]) -> bool:
     first = columns[0]
     recur = len(first.counts) <= NEARLY_ALL * first.filled
     if headings.kind_of(kind) == "rater" or kind.casefold() == "name":
-        # Under "Rater 1" and "Rater 2" there may as well stand their ratings.
-        is_sure = not first.numbers or by_chance >= KEY_SURPRISE
+        # Columns headed "Rater 1" and "Rater 2" may hold ratings instead of names.
+        is_sure = not first.numbers or by_chance >= KEY_EVIDENCE
         return is_sure and matches <= A_FEW * MOST * first.filled
     return (
         recur
         and not first.numbers
-        and by_chance >= 2 * KEY_SURPRISE
+        and by_chance >= 2 * KEY_EVIDENCE
         and matches <= A_FEW * by_chance
     )

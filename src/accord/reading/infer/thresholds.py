@@ -11,35 +11,38 @@ MANY_ROWS = 8
 
 # Two columns are a key if they never repeat together, where chance would give this many repeats.
 # Twice as many are needed if the table could also be read with a rater in each column.
-KEY_SURPRISE = 3
+KEY_EVIDENCE = 3
 
-# So few whole rows that stand twice are a slip, and say nothing against a key.
+# Up to this many duplicated rows are taken as a mistake, and do not rule out a key.
 PASTED_TWICE = 2
 
 # Agreement is clear when it is this many standard errors above chance, or above another figure.
-CLEAR = 2
+CLEAR_ERRORS = 2
 # A column stands apart if it agrees less than this share of what the others reach among
 # themselves. In a small study up to MOST is suspect, since chance could give that much.
 APART = 0.3
 # A column is a consensus if it never differs from the others' majority, while each of them
 # differs this often.
-DISSENTS = 3
+FEWEST_DISSENTS = 3
 # Numbers with more levels than this are compared by rank alone, since few match exactly.
 MOST_LEVELS = 10
 
 # A larger panel is a crowd, in which some raters are expected to share no item.
-PANEL = 12
+LARGEST_PANEL = 12
 # Columns are compared in pairs up to this many.
 MOST_COMPARED = 30
 # A header, or a table's orientation, is judged by this many columns.
 MOST_ACROSS = 200
 
-# Counts run against each other: their rows' sums vary this much less than unrelated columns' do.
+# Counts correlate negatively: their row sums have under this share of the variance that
+# unrelated columns would give.
 COUNTS_VARIANCE = 0.6
 # A mean is taken to have one decimal at least, and so to be off by no more than this.
-ROUNDING = 0.051
+MEAN_ROUNDING = 0.051
 # Titles and footers take up no more rows than this.
 MOST_MARGIN_ROWS = 40
 # Numbers look like measurements from this many different ones on, if most are used once; and
 # from this many fractions on in any case.
-MANY_FRACTIONS, MANY_WHOLE_NUMBERS, TOO_MANY_FRACTIONS = 8, 13, 200
+MANY_FRACTIONS = 8
+MANY_WHOLE_NUMBERS = 13
+TOO_MANY_FRACTIONS = 200

@@ -1,4 +1,4 @@
-"""The doubts about a study's variables, as one question whose answers are for each its own."""
+"""Joins the doubts about a study's variables into one question, answered for each variable."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -18,7 +18,8 @@ from accord.reading.infer.measurements import ask_about_measurements
 from accord.reading.infer.thresholds import MOST
 from accord.reading.request import Request
 
-_MOST_TOLD = 5  # doubts that the question spells out
+_MOST_LISTED = 5  # doubts that the question spells out
+_MOST_TICK_SPELLINGS = 5  # a variable with more labels is not a box to tick
 _VARIABLES_TRIED = 5  # for a doubt about a rater, which would show in most of them
 
 
@@ -54,7 +55,7 @@ def raise_doubts_of_study(study: Study, request: Request, is_analysed: bool) -> 
 
 def _is_ticked(ratings: Ratings) -> bool:
     blanks, names = dict(ratings.receipt.gaps).get("", 0), ratings.scale.categories
-    if not blanks or not 0 < len(names) <= _MOST_TOLD:
+    if not blanks or not 0 < len(names) <= _MOST_TICK_SPELLINGS:
         return False
     return are_ticks(dict(zip(map(fold, names), ratings.totals.tolist(), strict=True)))
 
@@ -106,13 +107,14 @@ def _together(found: Mapping[str, AmbiguityError]) -> VariableDoubts:
         for name, error in found.items()
         if (own := [r for each in error.readings if (r := _for_variable(name, each))])
     }
-    combinations = list(product(*list(choices.values())[:_MOST_TOLD]))
+    combinations = list(product(*list(choices.values())[:_MOST_LISTED]))
     if len(combinations) > MOST_READINGS:
         combinations = [tuple(own[end] for own in choices.values()) for end in (0, -1)]
-    causes = [f"{quote(name)}: {error.cause}" for name, error in list(found.items())[:_MOST_TOLD]]
-    more = [f"And so for {counted(len(found) - _MOST_TOLD, 'more variable')}."]
+    causes = [f"{quote(name)}: {error.cause}" for name, error in list(found.items())[:_MOST_LISTED]]
+    if len(found) > _MOST_LISTED:
+        causes.append(f"And so for {counted(len(found) - _MOST_LISTED, 'more variable')}.")
     error = VariableDoubts(
-        "\n".join(causes + more * (len(found) > _MOST_TOLD)),
+        "\n".join(causes),
         [_joined(dict(zip(choices, each, strict=True))) for each in combinations if each],
         question=next(iter(found.values())).question if len(found) == 1 else "Which is right?",
         hint=f"to settle each variable by itself, draft a codebook with {command('codebook')}, "
@@ -130,4 +132,6 @@ def _joined(readings: Mapping[str, Reading]) -> Reading:
         for key, values in reading.options.items():
             options[key] = list(dict.fromkeys([*options.get(key, []), *values]))
     said = [f"{listing(own, 4)}: {says}" for says, own in names.items()]
-    return Reading(" ".join(said[:_MOST_TOLD]) + " And so on." * (len(said) > _MOST_TOLD), options)
+    if len(said) > _MOST_LISTED:
+        said = [*said[:_MOST_LISTED], "And so on."]
+    return Reading(" ".join(said), options)

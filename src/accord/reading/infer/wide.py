@@ -12,7 +12,7 @@ from accord.reading.infer import agreement, headings
 from accord.reading.infer.columns import (
     Column,
     linked,
-    other_content,
+    non_rating_content,
     repeats,
     shares_with_the_rest,
 )
@@ -34,7 +34,8 @@ from accord.reading.infer.thresholds import (
     MOST_LEVELS,
 )
 
-_BY_WORD = dict.fromkeys((*headings.CONTEXT_WORDS, "variable", "frequency", "label"), CONTEXT) | {
+_REASON_BY_KIND = {
+    **dict.fromkeys((*headings.CONTEXT_WORDS, "variable", "frequency", "label"), CONTEXT),
     "total": "a total",
     "summary": "a summary",
     "reference": REFERENCE,
@@ -44,13 +45,13 @@ _BY_WORD = dict.fromkeys((*headings.CONTEXT_WORDS, "variable", "frequency", "lab
 
 
 def read_as_wide(draft: Draft, raters: list[Column] | None) -> None:
-    """`raters` are the columns that are known to be, if any are."""
+    """`raters` are the raters' columns, or None if they must be inferred."""
     free = draft.free
     by_heading = {name: find(name, [c.heading for c in free]) for name in draft.options.drop_rater}
     draft.leave_out([free[n] for n in set(by_heading.values()) if n is not None], DROPPED)
     dropped = [name for name, place in by_heading.items() if place is None]
     if raters is None:
-        _leave_out_other_content(draft)
+        _leave_out_non_ratings(draft)
         _ask_about_repeated_headings(draft)
         if read_as_grid(draft, dropped):
             return
@@ -68,24 +69,28 @@ def read_as_wide(draft: Draft, raters: list[Column] | None) -> None:
 
 
 def _ask_about_repeated_headings(draft: Draft) -> None:
-    free = [column for column in draft.free if column.heading and column.word not in _BY_WORD]
-    again = [column for column in free if column.name != column.heading]
+    free = [
+        column for column in draft.free if column.heading and column.kind not in _REASON_BY_KIND
+    ]
+    repeated = [column for column in free if column.name != column.heading]
     titles = [column.heading for column in draft.free]
-    if not again and titles and titles[0] and (runs := _in_runs(titles)):
+    if not repeated and titles and titles[0] and (runs := _in_runs(titles)):
         raise AmbiguityError(
             f"The headings {listing(filter(None, titles))} each stand over several columns.",
             [*runs, as_raters(draft.free)],
         )
-    if again and not draft.options.unnamed_raters:
+    if repeated and not draft.options.unnamed_raters:
         first = [
-            c for c in free if c.heading in (each.heading for each in again) and c not in again
+            c
+            for c in free
+            if c.heading in (each.heading for each in repeated) and c not in repeated
         ]
         raise AmbiguityError(
-            f"Two columns are headed {quote(again[0].heading)}.",
+            f"Two columns are headed {quote(repeated[0].heading)}.",
             [
                 *_in_runs([column.heading for column in free]),
                 Reading("The columns are slots, not people.", {"unnamed_raters": True}),
-                *(as_raters(own) for own in (first, again) if len(own) > 1),
+                *(as_raters(own) for own in (first, repeated) if len(own) > 1),
                 as_raters(free),
                 Reading("The first row holds ratings.", {"header": False}),
             ],
@@ -95,25 +100,23 @@ def _ask_about_repeated_headings(draft: Draft) -> None:
 def _in_runs(titles: list[str]) -> list[Reading]:
     """Where each heading stands over a run of columns, or over the first of them."""
     spread = list[str](accumulate(titles, lambda left, own: str(own or left)))
-    (run, *others), count = {len(list(own)) for _, own in groupby(spread)}, len(titles)
-    return [in_runs(run)] * (1 < run < count and not others)
+    run, *other_lengths = {len(list(own)) for _, own in groupby(spread)}
+    return [in_runs(run)] if 1 < run < len(titles) and not other_lengths else []
 
 
-def _leave_out_other_content(draft: Draft) -> None:
+def _leave_out_non_ratings(draft: Draft) -> None:
     free = draft.free
     shared = shares_with_the_rest(free)
     for column in free:
-        is_rater = column.word == "one rater"
-        if not column.filled and (draft.table.complete or column.word in _BY_WORD):
-            draft.leave_out([column], _BY_WORD.get(column.word or "", EMPTY))
-        elif not (is_rater and column.numbers) and (
-            content := other_content(column, shared[column])
-        ):
+        holds_scores = column.kind == "one rater" and bool(column.numbers)
+        if not column.filled and (draft.table.complete or column.kind in _REASON_BY_KIND):
+            draft.leave_out([column], _REASON_BY_KIND.get(column.kind or "", EMPTY))
+        elif not holds_scores and (content := non_rating_content(column, shared[column])):
             draft.leave_out([column], content)
 
 
 def _raters_of_array(draft: Draft) -> list[Column]:
-    """Every column is one, unless it has many values that the others do not use."""
+    """Every column is a rater, unless it has many values that the others do not use."""
     if len(columns := draft.free) < 2:
         return columns
     shared = shares_with_the_rest(columns)
@@ -130,11 +133,13 @@ def _raters(draft: Draft) -> list[Column]:
     """The best block of columns that share their labels. The rest is left out, or asked about."""
     unseen = [column for column in draft.free if not column.filled]  # may be filled far down
     filled = [column for column in draft.free if column.filled]
-    plain = [c for c in filled if c.word not in _BY_WORD or c.heading.upper() == "ID"]
+    plain = [c for c in filled if c.kind not in _REASON_BY_KIND or c.heading.upper() == "ID"]
     if len(plain) + len(unseen) < 2:
-        plain = [column for column in filled if column in plain or column.word == "label"]
+        plain = [column for column in filled if column in plain or column.kind == "label"]
     people = {plain[place] for place in headings.named_raters([c.heading for c in plain])}
-    panels = [block for block in _blocks(plain) if len(block) > 1] or [plain] * bool(unseen)
+    panels = [block for block in _blocks(plain) if len(block) > 1]
+    if not panels and unseen:
+        panels = [plain]
     if not panels or not plain:
         raise _no_panel(draft, plain)
     if len(panels) > 1:
@@ -145,15 +150,17 @@ def _raters(draft: Draft) -> list[Column]:
     raters = sorted({*panels[0], *subsets}, key=lambda column: column.index)
     # In a large panel, a total or a mean stands at an end, or does not share the labels.
     inner = people.union(raters[MOST_COMPARED // 2 : -MOST_COMPARED // 2])
-    for column in (column for column in filled if column not in inner):
-        if reason := derived_as(column, raters):
+    for column in filled:
+        if column not in inner and (reason := derived_as(column, raters)):
             draft.leave_out([column], reason)
             raters = [each for each in raters if each is not column]
     outside = set(filled) - set(raters)
     others = [column for column in draft.free if column in outside]
-    for block in ([c for c in panel if c in others] for panel in panels[1:] if not people):
-        if len(block) > 1:
-            ask_unless_context(block, raters)
+    if not people:
+        for panel in panels[1:]:
+            block = [column for column in panel if column in others]
+            if len(block) > 1:
+                ask_unless_context(block, raters)
     if others and not people and _may_be_a_key(raters):
         raise AmbiguityError(
             f"{listing(names(raters))} hold many numbers but do not agree, so they may name items "
@@ -162,9 +169,9 @@ def _raters(draft: Draft) -> list[Column]:
         )
     doubts = doubtful_raters(raters, people)
     for column in others:
-        if column.word != "reference" and may_be_a_rater(column, raters, column in plain):
+        if column.kind != "reference" and may_be_a_rater(column, raters, column in plain):
             doubts[column] = "may be a rater, since it follows their ratings"
-        draft.leave_out([column], _BY_WORD.get(column.word or "", CONTEXT))
+        draft.leave_out([column], _REASON_BY_KIND.get(column.kind or "", CONTEXT))
     if doubts:
         raise unexplained([column for column in raters if column not in doubts], doubts)
     return sorted([*raters, *unseen], key=lambda column: column.index)
@@ -189,8 +196,8 @@ def _blocks(columns: list[Column]) -> list[list[Column]]:
     def are_linked(first: Column, second: Column) -> bool:
         if {first, second} <= numbered:
             return True
-        is_little = len(columns) == 2 or min(first.filled, second.filled) < MANY_ROWS
-        return first.is_like(second) or (is_little and first.share_in(second.labels) > 0)
+        has_little_evidence = len(columns) == 2 or min(first.filled, second.filled) < MANY_ROWS
+        return first.is_like(second) or (has_little_evidence and first.share_in(second.labels) > 0)
 
     return linked(columns, are_linked)
 
