@@ -94,13 +94,13 @@ class _Export:
         rows = rows.with_columns(pl.col("path").sort_by("start").first().over("id"))
         rows = rows.with_columns(name=_mapped(rows["path"], _recording, pl.String))
         each = rows.unique("id", maintain_order=True)
-        namesakes = each.filter(pl.col("path").n_unique().over("name") > 1)
-        if namesakes.height and namesakes["path"].is_duplicated().all():
+        same_name = each.filter(pl.col("path").n_unique().over("name") > 1)
+        if same_name.height and same_name["path"].is_duplicated().all():
             return rows["path"]  # the folders tell the recordings apart
-        if namesakes.height and is_one_of_several and not self.options.rater:
+        if same_name.height and is_one_of_several and not self.options.rater:
             raise AmbiguityError(
                 f"In {self.table.title}, several observations are of a "
-                f"{quote(namesakes['name'][0])}, in different folders.",
+                f"{quote(same_name['name'][0])}, in different folders.",
                 [
                     Reading(
                         "They are different recordings, and each file is a rater.",
@@ -126,7 +126,8 @@ def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Mar
     export = _Export(table, options)
     observation, media = export.observation, export.place("Source", "Media file")
     has_media = not export.cells(media).is_in(_NO_MEDIA).any()
-    item = export.place(role="item") if options.item else media if has_media else observation
+    default_item = media if has_media else observation
+    item = export.place(role="item") if options.item else default_item
     is_media = media is not None and item == media
     items = export.recordings(media or 0, bool(file)) if is_media else export.cells(item, ONLY_ITEM)
     rater = export.place(*(n for n in table.headings if kind_of(n) == "rater"), role="rater")
@@ -134,7 +135,8 @@ def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Mar
     is_one_rater = file is not None and (
         options.rater or observations.n_unique() == items.n_unique()
     )
-    rater = observation if rater is None and not is_one_rater else rater
+    if rater is None and not is_one_rater:
+        rater = observation
     label, subject = export.place("Behavior", role="label"), export.place("Subject")
     is_point = export.cells(export.place("Behavior type")) == "POINT"
     rows = pl.DataFrame(
@@ -151,8 +153,11 @@ def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Mar
         }
     ).with_columns(pl.col("end").fill_null(pl.when(is_point).then("start")))
     modifiers = (n for n, name in enumerate(table.headings) if name.startswith("Modifier"))
-    notes = [_MODIFIERS] * any(not export.cells(n).is_in(["", "None"]).all() for n in modifiers)
-    notes += [_BY_OBSERVATION] * (rater == observation and not options.rater)
+    notes = []
+    if any(not export.cells(n).is_in(["", "None"]).all() for n in modifiers):
+        notes.append(_MODIFIERS)
+    if rater == observation and not options.rater:
+        notes.append(_BY_OBSERVATION)
     named = {"item": item, "rater": rater, "label": label, "subject": subject}
     named |= {"start": export.start, "end": export.stop}
     roles = {role: [place] for role, place in named.items() if place is not None}

@@ -13,8 +13,9 @@ _SPAN = re.compile(r"T[^\t]*\t(\S+) (\d+) (\d+)((?:;\d+ \d+)*)(\t.*)?")
 
 def annotators_folders(given: Sequence[Path]) -> list[Path]:
     """Those given, or the folders within the only one."""
-    folders = list(given) if given[1:] else sorted(p for p in given[0].iterdir() if p.is_dir())
-    if len(folders := [own for own in folders if any(own.rglob("*.ann"))]) < max(len(given), 2):
+    folders = list(given) if len(given) > 1 else sorted(p for p in given[0].iterdir() if p.is_dir())
+    folders = [own for own in folders if any(own.rglob("*.ann"))]
+    if len(folders) < max(len(given), 2):
         raise InputError(
             "A folder is read as brat's, which takes two or more annotators' folders of .ann "
             "files.",
@@ -35,14 +36,12 @@ def _text_of(path: Path, encoding: str | None) -> str:
 def _found(lines: Sequence[str], place: str, exported: Exported) -> Iterator[Found]:
     for number, line in enumerate(lines, 1):
         if span := _SPAN.fullmatch(line):
-            is_broken = bool(span[4])
-            question = "discontinuous spans" if is_broken else "spans"
-            yield Found(
-                question,
-                span[1],
-                (span[2], span[3]),
-                f"a discontinuous span (line {number})" * is_broken,
-            )
+            label, bounds, has_more_fragments = span[1], (span[2], span[3]), bool(span[4])
+            if has_more_fragments:
+                instead = f"a discontinuous span (line {number})"
+                yield Found("discontinuous spans", label, bounds, instead)
+            else:
+                yield Found("spans", label, bounds)
         elif line.startswith(("R", "*")):
             yield Found("relations", "", instead=f"a relation (line {number})")
         elif line.startswith(("E", "A", "M", "N", "#")):

@@ -30,6 +30,7 @@ from accord.reading.build.labels import read_labels
 from accord.reading.regions.marks import BOX, SPAN, Marks
 
 _OVERHANG = 0.001  # tools round a recording's length to milliseconds
+_LENGTH_TOLERANCE = 0.05  # seconds by which two raters' copies of one recording may differ
 _BLANKS = Note(
     "blank-is-seen",
     "This format lists an item for a rater even if they never opened it. An item with no marks "
@@ -42,7 +43,7 @@ def _refuse_first(
     marks: Marks, is_wrong: Array, fault: str | Callable[[int], str], hint: str = ""
 ) -> None:
     if len(rows := np.flatnonzero(is_wrong)):
-        more = f" There are {len(rows) - 1:,} more like it." * (len(rows) > 1)
+        more = f" There are {len(rows) - 1:,} more like it." if len(rows) > 1 else ""
         said = fault if isinstance(fault, str) else fault(int(rows[0]))
         raise InputError(f"{marks.place(int(rows[0]))} {said}.{more}", hint or "correct it.")
 
@@ -53,9 +54,8 @@ def _coded(names: pl.Series, any_spelling: bool = True) -> tuple[Array, list[str
     keys = in_one_spelling(distinct) if any_spelling else distinct
     first = keys.is_first_distinct()
     number = keys.replace_strict(keys.filter(first), pl.int_range(int(first.sum()), eager=True))
-    return names.replace_strict(distinct, number).to_numpy().astype(np.int64), distinct.filter(
-        first
-    ).to_list()
+    codes = names.replace_strict(distinct, number).to_numpy().astype(np.int64)
+    return codes, distinct.filter(first).to_list()
 
 
 def _only(marks: Marks, keep: Array) -> Marks:
@@ -123,7 +123,7 @@ def _of_each_item(marks: Marks, item: Array, name: str) -> pl.Series:
     )
     theirs = own.gather(item)
     differs = (
-        rows[name] != theirs if name == "text" else (rows[name] - theirs).abs() > 50 * _OVERHANG
+        rows[name] != theirs if name == "text" else (rows[name] - theirs).abs() > _LENGTH_TOLERANCE
     )
     _refuse_first(
         marks,
@@ -187,10 +187,9 @@ def _ask_about_the_unmarked(views: Array, items: list[str], raters: list[str]) -
     absent = len(items) * len(raters) - len(views)
     first = int(np.argmax(np.append(views != np.arange(len(views)), True)))
     item, rater = divmod(first, len(raters))
+    more = f", and there are {absent - 1:,} more such cases" if absent > 1 else ""
     raise AmbiguityError(
-        f"{quote(raters[rater])} has no row for item {quote(items[item])}"
-        + f", and there are {absent - 1:,} more such cases" * (absent > 1)
-        + ".",
+        f"{quote(raters[rater])} has no row for item {quote(items[item])}{more}.",
         [
             Reading(
                 "They saw it and marked nothing, so the others' regions count as missed.",
@@ -203,7 +202,7 @@ def _ask_about_the_unmarked(views: Array, items: list[str], raters: list[str]) -
     )
 
 
-def _of_those_who_count(marks: Marks, options: Options) -> Marks:
+def _of_chosen_raters(marks: Marks, options: Options) -> Marks:
     rater, names = _coded(marks.rows["rater"])
     keep = np.isin(rater, chosen_raters(names, options.reading.raters, options.reading.drop_rater))
     if marks.lists == "all items":
@@ -214,17 +213,19 @@ def _of_those_who_count(marks: Marks, options: Options) -> Marks:
         elif options.task.unmarked is None:
             keep &= ~is_idle[rater]
             idle = [names[n] for n in np.flatnonzero(is_idle)]
-            said = Note(
-                "idle-raters", f"Left out, since they marked nothing at all: {listing(idle)}."
-            )
-            notes = [said] * bool(idle) + [_BLANKS] * bool((keep & ~has_marks).any())
+            notes = []
+            if idle:
+                said = f"Left out, since they marked nothing at all: {listing(idle)}."
+                notes.append(Note("idle-raters", said))
+            if (keep & ~has_marks).any():
+                notes.append(_BLANKS)
             marks = replace(marks, receipt=marks.receipt.noting(*notes))
     return marks if keep.all() else _only(marks, keep)
 
 
 def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
     if marks.rows.height:
-        marks = _of_those_who_count(marks, options)
+        marks = _of_chosen_raters(marks, options)
     if not marks.rows.height:
         raise InputError("There are no regions: nobody marked anything.")
     (item, items), (rater, raters) = _coded(marks.rows["item"]), _coded(marks.rows["rater"])
@@ -237,7 +238,8 @@ def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
     length, texts = np.full(len(items), np.nan), None
     if low.shape[1] == 1:
         length, texts = _lengths(marks, item, high[:, 0], options.task.length)
-    views, view = compact(item * len(raters) + rater, every := len(items) * len(raters))
+    every = len(items) * len(raters)
+    views, view = compact(item * len(raters) + rater, every)
     if len(views) < every and options.task.unmarked == "seen":
         if every > limits.RATER_CELLS:
             raise LimitError(
@@ -247,16 +249,15 @@ def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
         views, view = np.arange(every), views[view]
     elif len(views) < every and options.task.unmarked is None and marks.lists == "marks":
         _ask_about_the_unmarked(views, items, raters)
-    label, labels, receipt = _labels(marks, rows := np.flatnonzero(is_region), options)
+    rows = np.flatnonzero(is_region)
+    label, labels, receipt = _labels(marks, rows, options)
     columns = [view[rows], label, *low[rows].T, *high[rows].T]
     is_first = (
         pl.DataFrame(columns).select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
     )
     is_first = is_first | (are_counted & (low == high)[rows, 0])
-    rows, receipt = (
-        rows[is_first],
-        receipt.dropping("repeats of a rater's own mark", int((~is_first).sum())),
-    )
+    rows = rows[is_first]
+    receipt = receipt.dropping("repeats of a rater's own mark", int((~is_first).sum()))
     view_item, view_rater = np.divmod(views, len(raters))
     return Regions(
         items,

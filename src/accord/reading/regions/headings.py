@@ -33,6 +33,7 @@ _SHAPES = (
     ("time",),
     ("start",),
 )
+_MOST_COLUMNS_OFFERED = 5
 _ITEM = re.compile(r"(recording|audio|observation|frame|page)( (id|name))?")
 _LABEL = re.compile(r"(behaviou?r|entity|event|type)( (type|label|name|code))?")
 
@@ -74,16 +75,18 @@ def roles_of(table: Table, options: ReadOptions, is_one_of_several: bool) -> dic
         for role in ("rater", "label", "item")
     }
     spare = [n for n in free if _role_of(table.headings[n]) is None and n not in named.values()]
-    for role in (role for role in headed if role not in roles):
+    for role in headed:
+        if role in roles:
+            continue
         own = [n for n in headed[role] if not _numbers_the_rows(table, n)] or headed[role]
         if role == "item" and not own and "text" in roles and not spare:
             own = list(roles["text"])
         if role == "item":
-            own = own + [n for n in free if _is_a_date_that_divides(table, n, own)]
+            own = own + [n for n in free if _is_date_of_recurring_ids(table, n, own)]
         if len(own) == 1:
             roles[role] = own
         elif own or (spare and not (role == "rater" and is_one_of_several)):
-            raise _which(table, role, own or spare, may_be_none=not own)
+            raise _unclear_role(table, role, own or spare, may_be_none=not own)
         elif role == "rater" and not is_one_of_several:
             raise InputError(
                 f"{table.title} does not say who marked each region.",
@@ -101,7 +104,7 @@ def _role_of(heading: str) -> str | None:
     return "item" if kind in (*NAMES_AN_ITEM, "occasion") or _ITEM.fullmatch(words) else None
 
 
-def _is_a_date_that_divides(table: Table, place: int, items: list[int]) -> bool:
+def _is_date_of_recurring_ids(table: Table, place: int, items: list[int]) -> bool:
     """Sessions may be numbered anew each day."""
     if words_of(table.headings[place]) not in (("date",), ("day",)):
         return False
@@ -126,16 +129,19 @@ def columns_named(table: Table, role: str, name: str) -> list[int]:
     return places
 
 
-def _which(table: Table, role: str, places: list[int], may_be_none: bool) -> AmbiguityError:
+def _unclear_role(table: Table, role: str, places: list[int], may_be_none: bool) -> AmbiguityError:
     names = [table.headings[place] for place in places]
-    readings = [Reading(f"{quote(name)} names the {role}.", {role: name}) for name in names[:5]]
+    readings = [
+        Reading(f"{quote(name)} names the {role}.", {role: name})
+        for name in names[:_MOST_COLUMNS_OFFERED]
+    ]
     if role == "item" and may_be_none:
         readings.append(Reading("All rows are of one item.", {role: FILE_NAME}))
     elif role == "item":
         readings.insert(0, Reading("Together they name the item.", {role: join_list(names)}))
+    hint = "if all regions have one label, add a column 'label' that says so."
     return AmbiguityError(
         f"It is not clear which column names the {role}: {listing(names)}.",
         readings,
-        hint="if all regions have one label, add a column 'label' that says so."
-        * (role == "label"),
+        hint=hint if role == "label" else "",
     )

@@ -35,6 +35,9 @@ from accord.reading.sources.sheet import Sheet
 from accord.reading.sources.source import Source, sources_of
 from accord.reading.sources.table import Table
 
+_HEADER_ROWS = 50  # that are searched for a header
+_LONGEST_HEADING = 80  # characters; a longer cell is a title or a text
+
 Records = list[Mapping[str, Any]]
 
 
@@ -48,7 +51,7 @@ def folders_of(data: Any) -> list[Path]:
 
 @without_collecting()
 def read_regions(data: Any, options: Options, are_counted: bool = False) -> Regions:
-    """Where events `are_counted`, two at one time are two."""
+    """If events `are_counted`, two at the same time are both kept, and not taken for a repeat."""
     marks = _marks(data, options.reading)
     if "subject" in marks.rows:
         marks = boris.with_subjects(marks, options.report.anonymize)
@@ -96,7 +99,9 @@ def _tool_of(records: Any) -> str | None:
     if not (isinstance(records, list) and records and all(isinstance(r, Mapping) for r in records)):
         return None
     tool = exports.json_tool(records[0])
-    return tool.name if tool else "doccano" if doccano.is_export(records) else None
+    if tool:
+        return tool.name
+    return "doccano" if doccano.is_export(records) else None
 
 
 def open_marks(source: Source, options: ReadOptions) -> Table | Records:
@@ -111,11 +116,7 @@ def open_marks(source: Source, options: ReadOptions) -> Table | Records:
             return list(records)
     found = open_file(source, options, FilePlan())
     if isinstance(found, Sheet):
-        heads = (
-            n
-            for n, row in enumerate(found.rows[:50])
-            if bounds_among(row) and all(len(c) < 80 for c in row) and sum(map(bool, row)) > 1
-        )
+        heads = (n for n, row in enumerate(found.rows[:_HEADER_ROWS]) if _may_be_header(row))
         header = None if options.header_row else next(heads, None)
         found = found.table(
             *(find_header(found.rows, options) if header is None else (header, header + 1))
@@ -125,6 +126,12 @@ def open_marks(source: Source, options: ReadOptions) -> Table | Records:
     if is_flat(found.headings):
         return [dict(zip(found.headings, row, strict=True)) for row in found.rows()]
     return found
+
+
+def _may_be_header(row: Sequence[str]) -> bool:
+    if not bounds_among(row):
+        return False
+    return all(len(cell) < _LONGEST_HEADING for cell in row) and sum(map(bool, row)) > 1
 
 
 def _in_memory(data: Any) -> Table | Records:
@@ -162,7 +169,7 @@ def _of_tables(
     is_boris = all(boris.is_export(table.headings) for table in tables)
     reader = boris.marks_of_export if is_boris else marks_of_table
     parts = [
-        reader(own, options, name if tables[1:] else None)
+        reader(own, options, name if len(tables) > 1 else None)
         for own, name in zip(tables, names, strict=True)
     ]
     if len({tuple(own.rows.columns) for own in parts}) > 1:

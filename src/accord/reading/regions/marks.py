@@ -22,7 +22,7 @@ class Marks:
     """A row for each region, or with no label and no bounds for an item that was only seen.
 
     The columns are `item`, `rater`, `label`, the bounds, `length` and `text`; and `annotation`,
-    by which a rater's two sights of one item are told apart.
+    which tells apart a rater's two annotations of one item.
     """
 
     rows: pl.DataFrame

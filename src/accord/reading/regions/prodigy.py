@@ -10,6 +10,9 @@ from accord.reading.sources.exports.prodigy import rater_of
 _BINARY = ("ner", "spans", "pos", "image", "audio", "classification", "text", "html")
 
 
+_CORNERS = 4  # a polygon with so many, on two x and two y values, is a box
+
+
 def from_tasks(tasks: Sequence[Any], file: str, exported: Exported) -> None:
     for line, task in enumerate(tasks, 1):
         if task.get("_view_id") in _BINARY:
@@ -20,9 +23,9 @@ def from_tasks(tasks: Sequence[Any], file: str, exported: Exported) -> None:
             found = [
                 _found(span) for key in ("spans", "audio_spans") for span in task.get(key) or ()
             ]
-            found += [Found("relations", "", instead="a relation")] * len(
-                task.get("relations") or ()
-            )
+            found += [
+                Found("relations", "", instead="a relation") for _ in task.get("relations") or ()
+            ]
             has_text = task.keys().isdisjoint(("image", "audio", "video"))
             exported.views.append(
                 View(
@@ -43,6 +46,6 @@ def _found(span: Mapping[str, Any]) -> Found:
         x, y, width, height = (float(span[key]) for key in ("x", "y", "width", "height"))
         return Found("boxes", label, (x, y, x + width, y + height))
     xs, ys = ({float(point[axis]) for point in span["points"]} for axis in (0, 1))
-    if len(span["points"]) == 4 and len(xs) == len(ys) == 2:
+    if len(span["points"]) == _CORNERS and len(xs) == len(ys) == 2:
         return Found("boxes", label, (min(xs), min(ys), max(xs), max(ys)))
     return Found("polygons", label, instead="a polygon")

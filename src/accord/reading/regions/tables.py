@@ -12,11 +12,13 @@ from accord.model.scale import fold, number_of, seconds_of, without_thousands
 from accord.reading.build.gaps import means_missing
 from accord.reading.build.ids import id_text
 from accord.reading.infer.confirm import decimal_mark
+from accord.reading.infer.thresholds import MOST
 from accord.reading.regions.headings import roles_of
 from accord.reading.regions.marks import BOX, NO_LABEL, Marks
 from accord.reading.sources.table import Table
 
 ONLY_ITEM = "all"
+_SAME_LENGTH = 0.01  # a duration that was typed with two decimals is this close to the true one
 
 
 def texts_of(column: pl.Series) -> pl.Series:
@@ -33,7 +35,7 @@ def numbers_in(table: Table, place: int, column: pl.Series, decimal: str | None)
         return plain
     spellings = texts.unique(maintain_order=True).to_list()
     of_a_workbook = [text for text in spellings if text.startswith(("1899-12-", "1900-01-"))]
-    if of_a_workbook[1:] and all(text.endswith(":00") for text in of_a_workbook):
+    if len(of_a_workbook) > 1 and all(text.endswith(":00") for text in of_a_workbook):
         raise InputError(
             f"Every time in column {quote(table.name(place))} is a whole minute. A workbook "
             "stores 1:05 as an hour and five minutes.",
@@ -110,14 +112,13 @@ def _of_the_items(frame: pl.DataFrame) -> dict[str, pl.Expr]:
     length, text = pl.lit(None, pl.Float64), pl.lit(None, pl.String)
     if "start" in frame:
         extent, letters = pl.col("end") - pl.col("start"), pl.col("text").str.len_chars()
-        fits = ((pl.col("length") - extent).abs() < 0.01).drop_nulls()
+        fits = ((pl.col("length") - extent).abs() < _SAME_LENGTH).drop_nulls()
         is_own = fits.all() & fits.any() & (pl.col("start") > 0).any()
         if "length" in frame and not frame.select(is_own).item():
             length = pl.col("length")
         is_whole = (letters >= pl.col("end")) & (letters != extent) & (pl.col("end") % 1 == 0)
-        if (
-            "text" in frame
-            and (frame.select(is_whole.filter(letters > 0).mean()).item() or 0) > 0.5
-        ):
-            text = pl.when(letters > 0).then("text")
+        if "text" in frame:
+            share_whole = frame.select(is_whole.filter(letters > 0).mean()).item() or 0
+            if share_whole > MOST:
+                text = pl.when(letters > 0).then("text")
     return {"length": length, "text": text}
