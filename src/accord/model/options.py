@@ -57,7 +57,7 @@ def _option(kind: str, help: str, metavar: str = "", default: Any = None, of: st
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Where the ratings stand in the input, and whose count."""
+    """Where the ratings stand in the input, and which raters count."""
 
     layout: str | None = _option("text", "How the table is laid out.", of="wide long counts table")
     transpose: bool = _option("flag", "Wide, with a rater per row.")
@@ -294,7 +294,8 @@ def _check_reading(options: ReadOptions) -> None:
         raise OptionError(f"{option('transpose', True)} applies to the wide layout only.")
     if options.raters_per_variable is not None and options.raters_per_variable < 2:
         raise OptionError(f"{option('raters_per_variable')} must be 2 or more.")
-    if options.sheet_per_rater + options.sheet_per_variable + (options.sheet is not None) > 1:
+    sheet_choices = [options.sheet_per_rater, options.sheet_per_variable, options.sheet is not None]
+    if sheet_choices.count(True) > 1:
         raise OptionError("Name one sheet, or say what each sheet is, but not both.")
     if options.header_row is not None and (options.header_row < 1 or options.header is False):
         raise OptionError(
@@ -371,8 +372,9 @@ def _check_estimation(options: EstimateOptions) -> None:
         _check_choice("coefficient", name, (*NAMES, "icc"))
     if options.primary is not None:
         _check_choice("primary", options.primary, (*NAMES, "icc"))
-    for rule in (rule for rule in options.fail_under if "=" not in rule):
-        raise OptionError(f"{option('fail_under')} takes NAME=VALUE, not {quote(rule)}.")
+    for rule in options.fail_under:
+        if "=" not in rule:
+            raise OptionError(f"{option('fail_under')} takes NAME=VALUE, not {quote(rule)}.")
     for name in options.thresholds:
         _check_choice("fail_under", name, (*NAMES, *KINDS_OF_F1))
     if not 0 < options.confidence_level < 1:
@@ -428,8 +430,13 @@ def split_list(text: str) -> tuple[str, ...]:
 
 def join_list(names: Iterable[str]) -> str:
     """What `split_list` takes apart."""
-    quoted = ('"{}"'.format(n.replace('"', '""')) if "," in n or '"' in n else n for n in names)
-    return ",".join(quoted)
+    return ",".join(map(_quoted_if_needed, names))
+
+
+def _quoted_if_needed(name: str) -> str:
+    if "," in name or '"' in name:
+        return '"' + name.replace('"', '""') + '"'
+    return name
 
 
 def parse_merge(rule: str) -> tuple[tuple[str, ...], str]:
@@ -455,7 +462,9 @@ def _coerce(name: str, value: Any) -> Any:
             raise OptionError(f"{option(name)} takes True or False, not {value!r}.")
         return bool(value)
     if name in ("length", "bin", "tolerance") and ":" in str(value):
-        value = time if (time := seconds_of(value)) is not None else value
+        seconds = seconds_of(value)
+        if seconds is not None:
+            value = seconds
     if spec.kind == "number":
         return as_number(name, value)
     if spec.kind == "integer":
@@ -464,7 +473,7 @@ def _coerce(name: str, value: Any) -> Any:
         return value if isinstance(value, int) else int(float(value))
     if name == "item" and isinstance(value, (list, tuple)):
         return join_list(map(str, value))  # kept as text, since one heading may hold a comma
-    if name == "codebook":  # which the library has read by now
+    if name == "codebook":  # the library has already read its file
         return tuple(each if isinstance(each, Entry) else entry_of(**each) for each in value)
     if name == "primary":
         return str(value).strip().lower()

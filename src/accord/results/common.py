@@ -82,7 +82,7 @@ class Data(Fields):
             single_rating_items=int(as_read.frequency @ (as_read.rows.size == 1)),
             clusters=len(np.unique(cluster.codes[ratings.items.position])) if cluster else None,
             categories=names,
-            category_count=len(scale) * has_categories,
+            category_count=len(scale) if has_categories else 0,
             categories_declared=scale.declared,
             category_totals=dict(zip(names, map(int, totals), strict=True)),
             measured=scale.measured,

@@ -1,6 +1,7 @@
 """The correction log: what a new record carries over from the one that it amends."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import starmap
@@ -27,14 +28,14 @@ _NAMES_OF_COLUMNS = (
     "raters",
 )
 _MANY_CHANGES = 6  # labels taken away or added, so three cells that changed
-_MOST_TRIED = 50
+_MOST_TRIED = 50  # raters who are compared in pairs, to find two that were swapped
 _NEEDED_AGAIN = ("cluster", "by", "item_weight", "reference", "drop_rater", "occasion")
 
 
 def options_for_amending(record: Record, given: Options) -> Options:
     """The record's options, with those that say how to read the corrected file."""
     record.require_intact()
-    record.study()
+    record.study()  # raises if the record holds no ratings
     options, changes = record.options, given.changed()
     for name in _NEEDED_AGAIN:
         if name in changes and not options[name]:
@@ -94,8 +95,8 @@ def raters_to_name(study: Study, record: Record) -> tuple[str, ...] | None:
     return (*study.raters, *missed) if missed else None
 
 
-def _tallies(stored: dict[str, Any]) -> object:
-    """What reordering rows or raters leaves as it was."""
+def _unordered(stored: dict[str, Any]) -> object:
+    """Equal for two sets of ratings that differ only in the order of their rows or raters."""
     rows = [
         {**row, "id": "", "labels": sorted(row.get("labels", {}).values())}
         for row in stored["items"]
@@ -105,6 +106,12 @@ def _tallies(stored: dict[str, Any]) -> object:
         for who in stored["raters"] or ()
     ]
     return sorted(map(content_hash, rows)), sorted(raters)
+
+
+def _differ_only_in_order(
+    before: Iterable[dict[str, Any]], after: Iterable[dict[str, Any]]
+) -> bool:
+    return list(map(_unordered, before)) == list(map(_unordered, after))
 
 
 def _has_raters_in_another_order(before: dict[str, Any], after: dict[str, Any]) -> bool:
@@ -156,7 +163,7 @@ def corrections(record: Record, study: Study, reason: str) -> list[dict[str, Any
     has_ids = record.parts[0]["ratings"]["explicit_ids"]
     if not cells:
         raise InputError("These are the record's own ratings, so there is nothing to amend.")
-    if not has_ids and list(map(_tallies, before.values())) == list(map(_tallies, after.values())):
+    if not has_ids and _differ_only_in_order(before.values(), after.values()):
         raise InputError(
             "This record has no names to match cells by, and the file differs from it "
             "only in order.",

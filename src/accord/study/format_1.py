@@ -49,11 +49,12 @@ _ROLES: dict[str, Role] = {
 def recomputed(analysis: Analysis, stored: dict[str, Any]) -> dict[str, Any]:
     """Such a record has a whole result for every group, and `by_category` is by whole set."""
     results = analysis.whole_summary(every_group=True).to_dict()
-    groups = [(own, results["groups"][name]) for name, own in analysis.groups.items() if own]
-    for each, found in [(analysis, results), *groups] if analysis.source.scale.sets else ():
-        ratings = replace(each.ratings, scale=replace(each.ratings.scale, sets=None))
-        whole_sets = Analysis(ratings, DEFAULTS.updated(single_ratings="margins")).summary
-        found["by_category"] = whole_sets["by_category"]
+    if analysis.source.scale.sets:
+        groups = [(own, results["groups"][name]) for name, own in analysis.groups.items() if own]
+        for each, found in [(analysis, results), *groups]:
+            ratings = replace(each.ratings, scale=replace(each.ratings.scale, sets=None))
+            whole_sets = Analysis(ratings, DEFAULTS.updated(single_ratings="margins")).summary
+            found["by_category"] = whole_sets["by_category"]
     _with_iccs_of_complete_items(analysis, results, stored)
     _without_ties(analysis, results)
     for name, own in analysis.groups.items():
@@ -88,12 +89,14 @@ def _with_iccs_of_complete_items(analysis: Analysis, found: Json, stored: Json) 
 
 def ratings_from_sources(record: Record, sources: Sequence[Source]) -> Ratings:
     receipt, scale = record.content["results"]["receipt"], record.scale
-    # Such a record took a question with no box ticked for a gap, and every quotation mark as one.
+    # Format 1 took a question with no box ticked for a gap, and always honoured quotation marks.
     request = request_of(record.options.updated(unticked=AS_LISTED, quotes=True))
     tops = [_top(source, receipt, request, len(sources) == 1) for source in sources]
     tables = open_files(sources, request, tops)
     files = (
-        plan_files(tables, sources, request._replace(design=Request().design)) if tables[1:] else ()
+        plan_files(tables, sources, request._replace(design=Request().design))
+        if len(tables) > 1
+        else ()
     )
     table = stacked(tables, files) if files else tables[0]
     plan = replace(_plan(table, receipt, request), files=files)
@@ -145,7 +148,8 @@ def _plan(table: Table, receipt: dict[str, Any], request: Request) -> Plan:
     for name, word in listed:
         free = (n for n, column in enumerate(columns) if column.reason)
         place = next(n for n in free if table.name(n) == name)
-        raters += words[word] == "ratings"
+        if words[word] == "ratings":
+            raters += 1
         rater = name if any(table.headings[:-1]) else f"r{raters}"
         columns[place] = ColumnRole(table.headings[place], words[word], rater)
     by_rows = transposed or layout == "long"

@@ -75,7 +75,7 @@ class Record:
     ) -> "Record":
         """`study` and `options` are as analysed, so already anonymized if that was asked for."""
         ratings, has_parts = study.parts[0].ratings, bool(study.parts[1:] or study.refused)
-        cells = sum(_cells(part.ratings) for part in study.parts)
+        cells = sum(_stored_cell_count(part.ratings) for part in study.parts)
         is_small = cells <= MOST_RATINGS and not ratings.items.examples
         if not is_small and (not sources or options.report.anonymize or is_partly_in_memory):
             raise LimitError(
@@ -91,9 +91,9 @@ class Record:
                 "missing_rule": _MISSING_RULE[options.estimation.single_ratings],
                 "pair_formula": _PAIR_FORMULA,
             },
-            "options": _unset("analyze") | options.to_dict(),
-            "plan": plan and json.loads(json.dumps(asdict(plan.without_unused_names()))),
-            "protocol": protocol and re.split(r"\r\n?|\n", protocol.text.rstrip("\r\n")),
+            "options": _default_options("analyze") | options.to_dict(),
+            "plan": json.loads(json.dumps(asdict(plan.without_unused_names()))) if plan else None,
+            "protocol": re.split(r"\r\n?|\n", protocol.text.rstrip("\r\n")) if protocol else None,
             "corrections": list(corrections),
             "ratings": store_ratings(ratings) if is_small and not has_parts else None,
             **({"parts": store_parts(study), "refused": refused} if is_small and has_parts else {}),
@@ -108,9 +108,9 @@ class Record:
     ) -> "Record":
         if len(regions) > MOST_RATINGS:
             raise LimitError(f"A record holds up to {MOST_RATINGS:,} regions.")
-        figures = {key: own for key, own in results.items() if key != "contested"}  # with texts
+        figures = {key: own for key, own in results.items() if key != "contested"}  # it holds texts
         content: dict[str, Any] = {
-            "options": _unset("regions") | options.to_dict(),
+            "options": _default_options("regions") | options.to_dict(),
             "protocol": None,
             "corrections": [],
             "regions": store_regions(regions),
@@ -164,7 +164,7 @@ class Record:
         ]
 
     def require_intact(self) -> None:
-        """For amending or comparing."""
+        """Refuses a record that cannot be amended or compared."""
         if "regions" in self.content:
             raise InputError("A record of regions can be verified, but not amended or compared.")
         if broken := self.broken_seals():
@@ -207,7 +207,7 @@ class Record:
 
     @property
     def parts(self) -> list[dict[str, Any]]:
-        """Each variable and occasion as it is stored, be there only one."""
+        """Each variable and occasion as it is stored, even if there is only one."""
         only = {key: self.content[key] for key in ("categories", "ratings")}
         return self.content.get("parts") or [{"variable": "", "occasion": "", **only}]
 
@@ -234,7 +234,7 @@ class Record:
         return Study(Plan(), tuple(parts), refused)
 
 
-def _unset(made_by: str) -> dict[str, Any]:
+def _default_options(made_by: str) -> dict[str, Any]:
     return {
         name: list(value) if isinstance(value := DEFAULTS[name], tuple) else value
         for name in TAKES[made_by]
@@ -259,7 +259,7 @@ def _sealed(
     return Record(content | {"seal": {part: content_hash(own) for part, own in content.items()}})
 
 
-def _cells(ratings: Ratings) -> int:
+def _stored_cell_count(ratings: Ratings) -> int:
     row = ratings.items.row
     return int(row.size if ratings.patterns is None else ratings.rows.size[row].sum())
 

@@ -117,10 +117,9 @@ def store_ratings(ratings: Ratings) -> dict[str, Any]:
             for stored, code in zip(rows, factor.codes[position].tolist(), strict=True):
                 stored[trait] = None if code < 0 else factor.names[code]
     for name, values in (("weight", items.weight), ("copies", items.count)):
-        for stored, value in zip(
-            rows, [] if values is None else values[position].tolist(), strict=False
-        ):
-            stored[name] = value
+        if values is not None:
+            for stored, value in zip(rows, values[position].tolist(), strict=True):
+                stored[name] = value
     raters = ratings.raters and list(ratings.raters)
     return {
         "layout": ratings.receipt.layout,

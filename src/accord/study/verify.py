@@ -25,7 +25,7 @@ _RECOMPUTED = (
     *("two_categories", "pooled", "across", "within", "variables", "occasions", "labels"),
     "measurement",
 )
-_NOT_DEFINITIONS = {
+_NOT_RECOMPUTED = {
     "reason",
     "advice",
     "interval",
@@ -134,7 +134,9 @@ def _differences(
             f"The worksheet now stops: {each['message']}" for each in fresh["stop"]["conditions"]
         )
         return
-    for part in (part for part in _RECOMPUTED if part in stored):
+    for part in _RECOMPUTED:
+        if part not in stored:
+            continue
         old, new = stored[part], fresh.get(part)
         if part in NESTED_RESULTS:
             for name in old:
@@ -148,7 +150,7 @@ def _differences(
             )
             if stored["pairs_total"] > len(old):  # ties decide which of the weakest are listed
                 old = {name: pair for name, pair in old.items() if name in new}
-        skipped = _NOT_DEFINITIONS | (_RESAMPLED if resampled else set())
+        skipped = _NOT_RECOMPUTED | (_RESAMPLED if resampled else set())
         yield from _compare(old, new, path + part, skipped, part in _KEYED_BY_NAMES)
     if stored.get("positions"):
         yield from _differences(
@@ -158,7 +160,9 @@ def _differences(
 
 def _compare(old: Any, new: Any, path: str, skipped: set[str], by_name: bool) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in old if by_name else (key for key in old if key not in skipped):
+        for key in old:
+            if key in skipped and not by_name:  # a rater or a label may have such a name
+                continue
             yield from _compare(
                 old[key],
                 new.get(key),

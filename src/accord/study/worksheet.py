@@ -119,7 +119,7 @@ def design_stops(design: Design, plan: Plan) -> Iterator[Condition]:
 
 def departures(terms: Terms, ratings: Ratings, options: Options) -> list[Note]:
     """What an analysis under this protocol must say, where the worksheet would stop."""
-    notes = [PROTOCOL_TEXT_STAYS] * options.report.anonymize
+    notes = [PROTOCOL_TEXT_STAYS] if options.report.anonymize else []
     unhandled = (stop for stop in design_stops(terms.design, terms.plan) if stop.analyze is None)
     notes += [Note(s.code, f"The protocol says: {s.message}", method=s.message) for s in unhandled]
     off_plan = int(ratings.frequency @ (ratings.rows.size != terms.ratings_per_unit))
@@ -176,11 +176,9 @@ def worksheet(
     }
     if outcomes[6][0] == "failed":
         return stopped([Condition("arithmetic", outcomes[6][1])], outcomes)
-    notes = [
-        *disclosures(options),
-        *ratings.receipt.notes,
-        *[PROTOCOL_TEXT_STAYS] * options.report.anonymize,
-    ]
+    notes = [*disclosures(options), *ratings.receipt.notes]
+    if options.report.anonymize:
+        notes.append(PROTOCOL_TEXT_STAYS)
     return Worksheet(
         primary=Primary("randolph", FROM_PROTOCOL),
         protocol=terms,
@@ -277,7 +275,7 @@ def _point_estimates(analysis: Analysis, names: tuple[str, ...]) -> dict[str, Po
 
 
 def _arithmetic(units: list[Unit], size: int) -> Arithmetic:
-    """Control 6 holds the statistics to these sums."""
+    """The sums by hand, against which control 6 checks the computed coefficient."""
     agreeing, pairs = sum(unit.agreeing_pairs for unit in units), sum(unit.pairs for unit in units)
     observed, chance = Fraction(agreeing, pairs), Fraction(1, size)
     return Arithmetic(
@@ -290,10 +288,11 @@ def _arithmetic(units: list[Unit], size: int) -> Arithmetic:
 
 
 def _worked_rows(units: list[Unit]) -> Outcome:
-    lines = []
+    status, lines = "passed", []
     for kind, unanimous in (("unanimous", True), ("mixed", False)):
         unit = next((u for u in units if (u.agreeing_pairs == u.pairs) == unanimous), None)
         if unit is None:
+            status = "not applicable"
             lines.append(f"No row is {kind}.")
             continue
         terms = " + ".join(f"{count}×{count - 1}" for count in unit.counts if count)
@@ -302,9 +301,7 @@ def _worked_rows(units: list[Unit]) -> Outcome:
             f"({unit.total}×{unit.total - 1}) "
             f"= {unit.agreeing_pairs}/{unit.pairs} = {unit.agreement:.10f}."
         )
-    return "not applicable" if any(
-        line.startswith("No row") for line in lines
-    ) else "passed", " ".join(lines)
+    return status, " ".join(lines)
 
 
 def _recomputed(steps: Arithmetic, randolph: PointEstimate) -> Outcome:
@@ -331,10 +328,11 @@ def _planned(coefficients: dict[str, PointEstimate], views: list[LargerScale]) -
     shown = [title for title, each in others.items() if each.estimate is not None]
     shown += [f"K = {view.category_count}" for view in views]
     undefined = [title for title, each in others.items() if each.estimate is None]
-    said = [f"Planned and shown: {', '.join(shown)}."] * bool(shown)
-    said += [f"Planned, but with no value for these data: {', '.join(undefined)}."] * bool(
-        undefined
-    )
+    said = []
+    if shown:
+        said.append(f"Planned and shown: {', '.join(shown)}.")
+    if undefined:
+        said.append(f"Planned, but with no value for these data: {', '.join(undefined)}.")
     return " ".join(said) or "None was planned, and none is shown."
 
 
