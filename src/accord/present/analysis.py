@@ -78,8 +78,11 @@ def _distinct(result: Summary) -> Distinct:
     named = {each.name for each in first} | {check.coefficient for check in result.checks or ()}
     named |= set(result.protocol.plan.comparators if result.protocol else ())
     always = set(ordered) if result.options.estimation.coefficient else {*named, *ICC_FORMS}
-    distinct = estimates.said_once([ordered], always)
-    return [(ordered[name], [ordered[twin] for twin in twins]) for name, twins in distinct.items()]
+    distinct = estimates.distinct_coefficients([ordered], always)
+    return [
+        (ordered[name], [ordered[duplicate] for duplicate in duplicates])
+        for name, duplicates in distinct.items()
+    ]
 
 
 def _what_was_rated(result: Summary) -> Section:
@@ -126,13 +129,19 @@ def _others(result: Summary, distinct: Distinct) -> Iterator[Block]:
         if each.name not in ICC_FORMS
     ]
     if rows:
-        yield Table("", [*start, "By chance", "What it takes as chance"], rows, True, words=[4])
+        yield Table(
+            "", [*start, "By chance", "What it takes as chance"], rows, brief=True, words=[4]
+        )
     yield from scores.forms([each for each in others if each.name in ICC_FORMS], start[2])
-    said = [estimates.twins_line(first, twins) for first, twins in distinct if twins]
+    said = [
+        estimates.duplicates_line(first, duplicates) for first, duplicates in distinct if duplicates
+    ]
     said += _weights(others)
     if said:
-        yield Text(" ".join(said), True, "aside")
-    shown = (e for first, twins in distinct for e in (first, *twins) if e is not result.lead)
+        yield Text(" ".join(said), brief=True, style="aside")
+    shown = (
+        e for first, duplicates in distinct for e in (first, *duplicates) if e is not result.lead
+    )
     yield from estimates.reasons(shown)
 
 
@@ -197,18 +206,17 @@ def _arithmetic(result: Summary, defined: Sequence[Estimate]) -> Iterator[Block]
         )
         rows: list[list[Cell]] = [[e.item, e.split, Figure(e.agreement, ".4f")] for e in items]
         yield Table("Each item's agreement", ["Item", "Ratings", "Agreement"], rows, words=[1])
+    step = "Step 2. " if is_worked else ""
     yield Text(
-        "Step 2. "
-        * is_worked
-        + "Each coefficient is (observed − chance) / (1 − chance), but Light's, which is the "
+        f"{step}Each coefficient is (observed − chance) / (1 − chance), but Light's, which is the "
         "mean of the pairs' kappas. Alpha's observed agreement includes its small-sample term."
     )
-    rows = [[each.title, _sum_of(each, fractions)] for each, fractions in exact]
+    rows = [[each.title, _calculation(each, fractions)] for each, fractions in exact]
     caption = "In exact fractions, where they are short"
     yield Table(caption, ["Coefficient", "Calculation"], rows, words=[1])
 
 
-def _sum_of(estimate: Estimate, exact: Exact) -> str:
+def _calculation(estimate: Estimate, exact: Exact) -> str:
     def short(fraction: Fraction) -> str:
         return (
             text if len(text := str(fraction)) <= _LONGEST_FRACTION else f"{float(fraction):.10f}"

@@ -17,8 +17,11 @@ _MOSTLY_CROSSED = 0.75  # of all items times all raters; two of three markers st
 def beside_the_lead(result: Summary) -> list[Estimate]:
     """The coefficients that `answer` shows, so that the other tables need not."""
     percent, randolph = (result.coefficients.get(name) for name in ("percent", "randolph"))
-    shown = [randolph, percent if percent is not None and percent.weights in UNWEIGHTED else None]
-    shown = [_rotating_qwk(result), *shown * (not result.data.measured)]
+    shown = [_rotating_qwk(result)]
+    if not result.data.measured:
+        shown.append(randolph)
+        if percent is not None and percent.weights in UNWEIGHTED:
+            shown.append(percent)
     return [each for each in shown if each is not None and each is not result.lead]
 
 
@@ -36,7 +39,7 @@ def _rotating_qwk(result: Summary) -> Estimate | None:
 def answer(result: Summary) -> Iterator[Block]:
     lead = result.lead
     headline = estimates.headline(lead, result.data)
-    yield Text(f"{lead.title}, by group.", True) if result.is_withheld else headline
+    yield Text(f"{lead.title}, by group.", brief=True) if result.is_withheld else headline
     known_as = f" {scores.known_elsewhere(lead.name)}" if lead.name in ICC_FORMS else ""
     yield Text(result.primary.why + known_as, brief=True)
     yield from estimates.reasons([lead])
@@ -49,7 +52,7 @@ def answer(result: Summary) -> Iterator[Block]:
     if said := " ".join(
         estimates.coverage([lead] if lead.name in ICC_FORMS else result.coefficients.values())
     ):
-        yield Text(said, True, "aside")
+        yield Text(said, brief=True, style="aside")
     yield from thresholds(result.checks, {n: each.title for n, each in result.coefficients.items()})
 
 
@@ -75,8 +78,11 @@ def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
     if randolph is not None and randolph is not result.lead:
         weights = weights_in_words(randolph.weights)
         name = randolph.title if weights else estimates.name_with_synonym(randolph, result.data)
-        meaning = estimates.k_in_words(result.data) + f"; {weights}" * bool(weights)
-        meaning *= not randolph.reason
+        meaning = ""
+        if not randolph.reason:
+            meaning = estimates.k_in_words(result.data)
+            if weights:
+                meaning += f"; {weights}"
         yield [name, *estimates.value_cells(randolph), meaning]
 
 
@@ -108,12 +114,12 @@ def two_categories(result: Summary) -> Iterator[Block]:
         rows.append(["Bias index", Figure(figures.bias_index), "", meaning])
     brief = figures.positive is not None or result.data.is_pair
     headers = ["Measure", "Estimate", estimates.interval_heading(result.lead), "Meaning"]
-    yield Table("", headers, rows, brief, words=[3])
+    yield Table("", headers, rows, brief=brief, words=[3])
     if figures.positive is None:
         yield Text(
             "If one label is the positive finding, the first two are positive and negative "
             "agreement.",
-            brief,
-            "aside",
+            brief=brief,
+            style="aside",
             advice=f"Name it with {option('positive')}.",
         )

@@ -16,6 +16,8 @@ from accord.present.charts import Chart
 COLOPHON = f"Computed with accord {__version__}. Only the display is rounded."
 BLANK = re.compile(r"(\[[^][]*\])")  # in a draft, a part for the author to fill in
 P_VALUE = ".3f, or <0.001"
+_SMALLEST_P_SHOWN = 0.001
+_FLOAT_NOISE = 1e-12  # a figure this close to 0 or to 1 is taken to be that
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,14 +40,16 @@ class Figure(NamedTuple):
         if (value := self.number) is None:
             return "undefined"
         if self.style == P_VALUE:
-            return "<0.001" if value < 0.001 else f"{value:.3f}"
+            return "<0.001" if value < _SMALLEST_P_SHOWN else f"{value:.3f}"
         # A nudge, so that 0.5625 shows as 0.563, as by hand; Python would round it to even.
         text = format(value * (1 + 1e-13) if value % 1 else value, self.style)
-        if text in ("1.000", "100.0%") and value < 1 - 1e-12:
+        if text in ("1.000", "100.0%") and value < 1 - _FLOAT_NOISE:
             return ">0.999" if text == "1.000" else ">99.9%"
         if text == "-0":
             return f"{value:.1g}"
-        return format(0, self.style) if abs(value) < 1e-12 and self.style[-1] in "f%" else text
+        if abs(value) < _FLOAT_NOISE and self.style[-1] in "f%":
+            return format(0, self.style)
+        return text
 
 
 class Span(NamedTuple):
@@ -126,7 +130,9 @@ class Bullets(NamedTuple):
 
     @staticmethod
     def of(notes: Sequence[Note]) -> "Bullets":
-        return Bullets([note.message for note in notes], True, [note.advice for note in notes])
+        return Bullets(
+            [note.message for note in notes], brief=True, advice=[note.advice for note in notes]
+        )
 
 
 class Facts(NamedTuple):

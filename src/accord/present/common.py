@@ -1,5 +1,6 @@
 """Sections and phrases that several kinds of report share."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -24,8 +25,9 @@ def part_of(shown: int, total: int, which: str) -> str:
 
 def lowest_first(value: float | None) -> tuple[bool, float]:
     """A key to sort by, with the undefined last."""
-    is_undefined = value is None or value != value
-    return is_undefined, 0.0 if value is None or is_undefined else value
+    if value is None or math.isnan(value):
+        return True, 0.0
+    return False, value
 
 
 def ratings_per_item(data: Data) -> str:
@@ -102,7 +104,7 @@ def _receipt_blocks(receipt: HowRead, brief: bool) -> Iterator[Block]:
         "Joined": some(spellings, 30) or "no spellings",
         "Not counted": _not_counted(receipt) or "nothing",
     }
-    yield Facts([(name, text) for name, text in facts.items() if text], brief)
+    yield Facts([(name, text) for name, text in facts.items() if text], brief=brief)
     if by_role:
         rows = [[role, some(names, 40)] for role, names in by_role.items()]
-        yield Table("The role of each column", ["Role", "Columns"], rows, brief, words=[1])
+        yield Table("The role of each column", ["Role", "Columns"], rows, brief=brief, words=[1])

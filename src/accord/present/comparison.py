@@ -40,11 +40,10 @@ def describe_comparison(result: Comparison) -> Document:
         )
         for each in result.rounds
     ]
-    categories = f"{estimates.k_in_words(first.data)}, for all: {some(first.data.categories)}"
-    facts += [
-        *[("Categories", categories)] * (not first.data.measured),
-        *common.changes(result.notes),
-    ]
+    if not first.data.measured:
+        categories = f"{estimates.k_in_words(first.data)}, for all: {some(first.data.categories)}"
+        facts.append(("Categories", categories))
+    facts += common.changes(result.notes)
     readings = [(each.name, common.reading_line(each.receipt)) for each in result.rounds]
     distinct = _distinct(result)
     sections = [
@@ -82,25 +81,20 @@ def _answer(result: Comparison) -> Iterator[Block]:
         if "randolph" in first.coefficients.keys() - {name} and not first.data.measured
         else []
     )
-    rows: list[list[Cell]] = [
-        [
-            each.name,
-            count(each.data.items),
-            *estimates.value_cells(each.coefficients[name]),
-            *[estimates.observed_in(each)] * (not first.data.measured),
-            *[estimates.sem_of(each)] * bool(first.measurement),
-            *(estimates.value_cells(each.coefficients[other.name])[0] for other in beside),
-        ]
-        for each in result.rounds
-    ]
-    headers = [
-        result.options.design.by or "Round",
-        "Items",
-        lead.title,
-        heading,
-        *["Observed agreement"] * (not first.data.measured),
-        *["SEM"] * bool(first.measurement),
-    ]
+    rows: list[list[Cell]] = []
+    for each in result.rounds:
+        row = [each.name, count(each.data.items), *estimates.value_cells(each.coefficients[name])]
+        if not first.data.measured:
+            row.append(estimates.observed_in(each))
+        if first.measurement:
+            row.append(estimates.sem_of(each))
+        row += [estimates.value_cells(each.coefficients[other.name])[0] for other in beside]
+        rows.append(row)
+    headers = [result.options.design.by or "Round", "Items", lead.title, heading]
+    if not first.data.measured:
+        headers.append("Observed agreement")
+    if first.measurement:
+        headers.append("SEM")
     headers += [f"{other.title}, K = {first.data.category_count:,}" for other in beside]
     yield Table("", headers, rows, brief=True)
     if len(changes) > 1:
@@ -118,7 +112,11 @@ def _answer(result: Comparison) -> Iterator[Block]:
         yield table
     leads = [each.coefficients[name] for each in result.rounds]
     if said := list(dict.fromkeys(line for each in leads for line in estimates.coverage([each]))):
-        yield Text(f"{' '.join(said)} A difference's interval joins two by MOVER.", True, "aside")
+        yield Text(
+            f"{' '.join(said)} A difference's interval joins two by MOVER.",
+            brief=True,
+            style="aside",
+        )
     yield from dict.fromkeys(text for each in leads for text in estimates.reasons([each]))
 
 
@@ -126,15 +124,18 @@ def _distinct(result: Comparison) -> dict[str, list[str]]:
     """Each coefficient, the primary one first, with those that repeat it in every round."""
     names = list(dict.fromkeys([result.primary.coefficient, *result.rounds[0].coefficients]))
     kept = set(names) if result.options.estimation.coefficient else {names[0], "randolph"}
-    return estimates.said_once([{n: r.coefficients[n] for n in names} for r in result.rounds], kept)
+    return estimates.distinct_coefficients(
+        [{n: r.coefficients[n] for n in names} for r in result.rounds], kept
+    )
 
 
 def _others(result: Comparison, distinct: dict[str, list[str]]) -> Iterator[Block]:
     rounds = {each.name: each.coefficients for each in result.rounds}
     first, others = result.rounds[0].coefficients, list(distinct)[1:]
     steps: dict[tuple[str, str], list[Difference]] = {}
-    for change in (each for each in result.differences if each.coefficient in others):
-        steps.setdefault((change.earlier, change.later), []).append(change)
+    for change in result.differences:
+        if change.coefficient in others:
+            steps.setdefault((change.earlier, change.later), []).append(change)
     for place, ((earlier, later), changes) in enumerate(steps.items()):
         rows: list[list[Cell]] = [
             [
@@ -149,10 +150,12 @@ def _others(result: Comparison, distinct: dict[str, list[str]]) -> Iterator[Bloc
         headers = ["Coefficient", "Earlier", "Later", "Difference", heading]
         caption = f"{later} minus {earlier}, {_pairing(changes[0])}"
         yield Table(caption, headers, rows, brief=place < len(rounds) - 1)
-    for name, twins in distinct.items():
-        if twins:
-            line = estimates.twins_line(first[name], (first[twin] for twin in twins))
-            yield Text(line, True, "aside")
+    for name, duplicates in distinct.items():
+        if duplicates:
+            line = estimates.duplicates_line(
+                first[name], (first[duplicate] for duplicate in duplicates)
+            )
+            yield Text(line, brief=True, style="aside")
     yield from dict.fromkeys(
         text for own in rounds.values() for text in estimates.reasons(own[n] for n in others)
     )

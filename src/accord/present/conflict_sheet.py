@@ -35,12 +35,12 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
             cells = ["" if cell is None else str(cell)[:CELL_LETTERS] for cell in column]
             style = book.add_format(text | styles.get(column.name, {}))
             longest = max(map(len, [column.name, *cells])) + 3
-            sheet.set_column(
-                place, place, min(max(longest, _NARROWEST * (1 + (place == decision))), _WIDEST)
-            )
+            narrowest = 2 * _NARROWEST if place == decision else _NARROWEST
+            sheet.set_column(place, place, min(max(longest, narrowest), _WIDEST))
             sheet.write_string(0, place, column.name, bold)
             for row, cell in enumerate(cells, 1):
-                (sheet.write_string if cell else sheet.write_blank)(row, place, cell, style)
+                write = sheet.write_string if cell else sheet.write_blank
+                write(row, place, cell, style)
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, table.height, table.width - 1)
         variables = table["variable"].to_list() if len(choices) > 1 else [*choices] * table.height

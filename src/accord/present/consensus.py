@@ -51,14 +51,18 @@ def describe_consensus(result: Consensus | ConsensusOfVariables) -> Document:
     each = {name: own for name, own in parts.items() if isinstance(own, OfVariable)}
     answer = [
         *_headline(result.counts, len(parts) > 1),
-        *(_one(result) if isinstance(result, Consensus) else _several(parts)),
+        *(_one_variable(result) if isinstance(result, Consensus) else _several_variables(parts)),
     ]
     if result.counts.open:
         advice = (
             f"{command('reconcile')} lists the conflicts, and {option('decisions')} takes your "
             "answers."
         )
-        answer.append(Text("An open item is a tie, and has no label.", True, "aside", advice))
+        answer.append(
+            Text(
+                "An open item is a tie, and has no label.", brief=True, style="aside", advice=advice
+            )
+        )
     facts = [
         ("Read as", common.reading_line(result.receipt, len(parts) > 1)),
         *common.changes(result.notes),
@@ -85,7 +89,7 @@ def _headline(counts: HowDecided, are_several: bool) -> Iterator[Block]:
     )
 
 
-def _one(own: OfVariable) -> Iterator[Block]:
+def _one_variable(own: OfVariable) -> Iterator[Block]:
     counts = own.counts
     ways = {
         "The raters were unanimous": counts.unanimous,
@@ -95,21 +99,24 @@ def _one(own: OfVariable) -> Iterator[Block]:
         "Still open": counts.open,
     }
     rows: list[list[Cell]] = [[way, count(n), share(n / own.items)] for way, n in ways.items()]
-    yield Table("", ["How it was decided", "Items", "Share"], rows, True)
+    yield Table("", ["How it was decided", "Items", "Share"], rows, brief=True)
     if own.label_totals:
         totals = sorted(own.label_totals.items(), key=lambda each: -each[1])
         yield Text(
-            f"Labels: {some([f'{shorten(name, 30)}: {n:,}' for name, n in totals], 12)}.", True
+            f"Labels: {some([f'{shorten(name, 30)}: {n:,}' for name, n in totals], 12)}.",
+            brief=True,
         )
     if other := own.other_method:
         effects = [f"change {counted(other.changed, 'label')}"]
-        effects += [f"settle {counted(other.settled, 'open item')}"] * bool(other.settled)
-        effects += [f"leave {other.opened:,} more open"] * bool(other.opened)
+        if other.settled:
+            effects.append(f"settle {counted(other.settled, 'open item')}")
+        if other.opened:
+            effects.append(f"leave {other.opened:,} more open")
         title = _METHODS[other.method]
-        yield Text(f"{title[0].upper()}{title[1:]} would {joined(effects)}.", True)
+        yield Text(f"{title[0].upper()}{title[1:]} would {joined(effects)}.", brief=True)
 
 
-def _several(parts: Mapping[str, OfVariable | NoResult]) -> Iterator[Block]:
+def _several_variables(parts: Mapping[str, OfVariable | NoResult]) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             name,
@@ -121,31 +128,35 @@ def _several(parts: Mapping[str, OfVariable | NoResult]) -> Iterator[Block]:
         if isinstance(own, OfVariable)
     ]
     headers = ["Variable", "Method", "Unanimous", "Rated once", "Voted", "Decided", "Open"]
-    yield Table("", [*headers, "The other method would change"], rows, True, [1])
+    yield Table("", [*headers, "The other method would change"], rows, brief=True, words=[1])
     for name, own in parts.items():
         if isinstance(own, NoResult):
-            yield Text(f"No labels for {quote(name)}. {own.reason}", True, "aside")
+            yield Text(f"No labels for {quote(name)}. {own.reason}", brief=True, style="aside")
+
+
+def _with_variable(name: str, text: str) -> str:
+    return f"{name}: {text}" if name else text
 
 
 def _reference(name: str, own: OfVariable, level: str) -> Iterator[Block]:
     if (found := own.reference) is None:
         return
-    start = f"{name}: " * bool(name) + f"On {counted(found.items, 'item')}, "
+    start = _with_variable(name, f"On {counted(found.items, 'item')}, ")
     if found.mean_absolute_error is not None:
         style = style_for(found.mean_absolute_error)
         bias, error = (Figure(each, style) for each in (found.bias, found.mean_absolute_error))
         yield Text(
             f"{start}the final score minus the reference is {bias} on average, and {error} in "
             "absolute size.",
-            True,
+            brief=True,
         )
         return
-    brier = f" The Brier score is {Figure(found.brier)}." * (found.brier is not None)
+    brier = f" The Brier score is {Figure(found.brier)}." if found.brier is not None else ""
     yield Text(
         f"{start}the accuracy is {share(found.accuracy)} ({level} interval "
         f"{interval(found.ci, '.1%')}). "
         f"A tie counts as a draw among the tied labels.{brier}",
-        True,
+        brief=True,
     )
     rows: list[list[Cell]] = [
         [
@@ -159,7 +170,10 @@ def _reference(name: str, own: OfVariable, level: str) -> Iterator[Block]:
     if rows:
         headers = ["Probability", "Items", "Its mean", "Right"]
         yield Table(
-            "Calibration: how often a label of each probability is right", headers, rows, not name
+            "Calibration: how often a label of each probability is right",
+            headers,
+            rows,
+            brief=not name,
         )
 
 
@@ -179,15 +193,16 @@ def _raters(name: str, own: OfVariable, level: str) -> Iterator[Block]:
     if not rows:
         return
     headers = ["Rater", "Items", "Accuracy", f"{level} interval", "Commonest mistakes"]
-    caption = (
-        f"{name}: " * bool(name)
-        + "Accuracy as Dawid and Skene's model estimates it, the surely weakest first"
+    caption = _with_variable(
+        name, "Accuracy as Dawid and Skene's model estimates it, the surely weakest first"
     )
     if not name:
-        yield Table(caption, headers, rows[:_BRIEF_ROWS], True, [4], excerpt=True)
+        yield Table(caption, headers, rows[:_BRIEF_ROWS], brief=True, words=[4], excerpt=True)
     yield Table(caption, headers, rows[:_MOST_ROWS], words=[4])
     yield Text(
-        "The intervals take the model's labels as true, so they are too narrow.", not name, "aside"
+        "The intervals take the model's labels as true, so they are too narrow.",
+        brief=not name,
+        style="aside",
     )
 
 
@@ -201,21 +216,25 @@ def describe_conflicts(result: Conflicts) -> Document:
         rows: list[list[Cell]] = [
             [n, count(e.items), count(e.conflicts)] for n, e in result.by_variable.items()
         ]
-        answer.append(Table("", ["Variable", "Items", "Conflicts"], rows, True))
+        answer.append(Table("", ["Variable", "Items", "Conflicts"], rows, brief=True))
     if result.decided:
-        answer.append(Text(f"{counted(result.decided, 'earlier decision')} still stand.", True))
+        answer.append(
+            Text(f"{counted(result.decided, 'earlier decision')} still stand.", brief=True)
+        )
     rows = [
         [
             shorten(each.item, 40),
-            *[each.variable or ""] * are_several,
+            *([each.variable or ""] if are_several else []),
             shorten("; ".join(f"{who}: {label}" for who, label in each.ratings.items()), 160),
         ]
         for each in result.conflicts
     ]
-    headers = ["Item", *["Variable"] * are_several, "Ratings"]
+    headers = ["Item", *(["Variable"] if are_several else []), "Ratings"]
     if rows:
         caption = "The most contested first"
-        answer.append(Table(caption, headers, rows[:_BRIEF_ROWS], True, [1, 2], excerpt=True))
+        answer.append(
+            Table(caption, headers, rows[:_BRIEF_ROWS], brief=True, words=[1, 2], excerpt=True)
+        )
         answer.append(
             Table(
                 caption + common.part_of(len(rows), result.conflicts_total, "first"),

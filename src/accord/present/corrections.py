@@ -18,12 +18,12 @@ def corrections_section(log: "Sequence[Correction] | None", primary: str, title:
 
 def _correction(entry: "Correction", primary: str, title: str) -> Iterator[Block]:
     def shown(value: str | float | None) -> Cell:
-        return (
-            "(none)" if value is None else value if isinstance(value, str) else Figure(value, "g")
-        )
+        if value is None:
+            return "(none)"
+        return value if isinstance(value, str) else Figure(value, "g")
 
     before = f"{title} {Figure(entry.earlier_estimate(primary), '.10f')}"
-    yield Facts([("Corrected", entry.at), ("Reason", entry.reason), ("Before", before)], True)
+    yield Facts([("Corrected", entry.at), ("Reason", entry.reason), ("Before", before)], brief=True)
     cells = entry.changed_cells
     rows = [
         [

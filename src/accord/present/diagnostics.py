@@ -1,5 +1,6 @@
 """The sections that say where the disagreement is. Their tables put the weakest first."""
 
+import math
 from collections.abc import Iterator
 
 from accord.model import limits
@@ -32,6 +33,11 @@ _MOST_RATERS_BY_ACCURACY = 200
 _WIDEST_TABLE = 10
 
 
+def _upper_end(ci: tuple[float, float] | None) -> float:
+    """A key to sort by, which puts a figure with no interval last."""
+    return ci[1] if ci else math.inf
+
+
 def sections(result: Summary) -> list[Section]:
     if result.data.measured:
         is_exact = result.agreement is not None
@@ -50,7 +56,7 @@ def _shown_raters(result: Summary) -> list[tuple[str, RaterStanding]]:
     """All raters of a panel; of a crowd, those marked and those whose intervals end lowest."""
 
     def concern(rater: RaterStanding) -> tuple[bool, float]:
-        return not (rater.stands_apart or rater.leans_clearly), (rater.ci or (0, 2))[1]
+        return not (rater.stands_apart or rater.leans_clearly), _upper_end(rater.ci)
 
     raters = sorted(result.standings.items(), key=lambda each: concern(each[1]))
     shown = raters[:_MOST_ROWS] if len(raters) > 2 else list(result.standings.items())
@@ -63,7 +69,7 @@ def _raters(result: Summary) -> Iterator[Block]:
     if total > 2:
         rows: list[list[Cell]] = [
             [
-                short[name] + " *" * rater.stands_apart,
+                short[name] + (" *" if rater.stands_apart else ""),
                 count(rater.items),
                 share(rater.agreement),
                 Figure(rater.kappa),
@@ -82,13 +88,14 @@ def _raters(result: Summary) -> Iterator[Block]:
             Forest([Point(n, r.kappa, r.ci) for n, r in raters], "Kappa against the rest"),
             Table(caption, headers, rows, words=[6]),
         )
-        yield Text(
-            "* marks a rater who agrees clearly less than others on the same items. "
-            * any(rater.stands_apart for _, rater in raters)
-            + "Figures from different samples of items do not rank the raters, and dropping one "
-            "after seeing this table flatters the result.",
-            style="aside",
+        aside = (
+            "Figures from different samples of items do not rank the raters, and dropping one "
+            "after seeing this table flatters the result."
         )
+        if any(rater.stands_apart for _, rater in raters):
+            mark = "* marks a rater who agrees clearly less than others on the same items."
+            aside = f"{mark} {aside}"
+        yield Text(aside, style="aside")
     names = result.data.categories
     totals = [(n, list(r.category_totals.values())) for n, r in raters if r.category_totals]
     if totals and len(names) <= _MOST_COLOURS:
@@ -149,11 +156,13 @@ def _confusions(result: Summary) -> Iterator[Block]:
     )
     bars = zip(*((e.categories, e.share, e.share_by_chance) for e in confusions), strict=True)
     description = "The pairs of labels that are confused most"
-    yield Plot("confusions", description, ConfusionBars(*bars), table) if rows[1:] else table
+    yield Plot("confusions", description, ConfusionBars(*bars), table) if len(rows) > 1 else table
 
 
 def _level_name(level: AgreementLevel) -> str:
-    return f"{level.from_:.0%}" + f" to {level.to:.0%}" * (level.from_ != level.to)
+    if level.from_ == level.to:
+        return f"{level.from_:.0%}"
+    return f"{level.from_:.0%} to {level.to:.0%}"
 
 
 def _items(result: Summary) -> Iterator[Block]:
@@ -187,18 +196,18 @@ def _reference(result: Summary) -> Iterator[Block]:
         return
     *raters, majority = result.reference.items()
     # Whoever rated three items may be lowest by chance, so the interval's upper end sorts them.
-    raters.sort(key=lambda each: (each[1].items < limits.FEWEST_TO_RANK, (each[1].ci or (0, 2))[1]))
+    raters.sort(key=lambda each: (each[1].items < limits.FEWEST_TO_RANK, _upper_end(each[1].ci)))
 
     def table(most: int, brief: bool) -> Table:
         rows: list[list[Cell]] = [
             [name, count(each.items), share(each.accuracy), interval(each.ci, ".1%")]
             for name, each in (*raters[:most], majority)
         ]
-        caption = f"The surely weakest first{part_of(most, len(raters), 'first')}" * (
-            len(raters) > most
-        )
+        caption = ""
+        if len(raters) > most:
+            caption = f"The surely weakest first{part_of(most, len(raters), 'first')}"
         headers = ["Rater", "Items", "Accuracy", estimates.interval_heading(result.lead)]
-        return Table(caption, headers, rows, brief, excerpt=brief)
+        return Table(caption, headers, rows, brief=brief, excerpt=brief)
 
     yield table(_BRIEF_RATERS, brief=True)
     yield table(_MOST_RATERS_BY_ACCURACY, brief=False)

@@ -8,7 +8,17 @@ from accord.model.estimate import Estimate
 from accord.model.options import Options
 from accord.model.version import __version__
 from accord.present import common
-from accord.present.blocks import Bullets, Figure, Section, Text, interval, level_of, share, some
+from accord.present.blocks import (
+    Block,
+    Bullets,
+    Figure,
+    Section,
+    Text,
+    interval,
+    level_of,
+    share,
+    some,
+)
 from accord.present.estimates import ICC_MODELS, SAMPLING
 from accord.present.references import REFERENCES, sources_of
 from accord.results.common import Data
@@ -45,24 +55,23 @@ class Draft:
         if name in ICC_FORMS:
             return title + self.cite(*sources, before=ICC_MODELS[name])
         if name == "randolph":
-            is_pabak = data.category_count == 2 and weights in UNWEIGHTED
-            cited = self.cite(
-                *sources, *["Byrt et al., 1993"] * is_pabak, before="PABAK" * is_pabak
-            )
+            if data.category_count == 2 and weights in UNWEIGHTED:
+                cited = self.cite(*sources, "Byrt et al., 1993", before="PABAK")
+            else:
+                cited = self.cite(*sources)
             k = f"K = {data.category_count:,} categories"
             words = " and ".join(filter(None, [weights_in_words(weights), k]))
             return f"{title.replace('kappa', 'free-marginal kappa')}{cited} with {words}"
         words = weights_in_words(weights)
-        return (
-            title
-            + self.cite(*sources, before=known_as(name, weights))
-            + f" with {words}" * bool(words)
-        )
+        named = title + self.cite(*sources, before=known_as(name, weights))
+        return f"{named} with {words}" if words else named
 
     def intervals(self, estimates: Iterable[Estimate]) -> Iterator[str]:
         kinds = {(e.inference.method, e.inference.covers): e for e in estimates if e.ci}
         for (method, covers), each in kinds.items():
-            which = "confidence intervals" + f" for {each.title}" * (len(kinds) > 1)
+            which = "confidence intervals"
+            if len(kinds) > 1:
+                which += f" for {each.title}"
             yield (
                 f"The {level_of(each.confidence_level)} {which} use {self._method(str(method))}, "
                 f"and allow for {SAMPLING.get(str(covers), covers)}."
@@ -84,23 +93,24 @@ class Draft:
         return f"the {method}"
 
     def section(self, methods: Iterable[str], results: Iterable[str]) -> Section:
-        sentences = [*methods, f"Analyses used accord {__version__}."], list(results)
-        cited = sorted((REFERENCES[key] for key in self._cited), key=str.casefold)
-        return Section(
-            "For your paper",
-            [
-                Text(_ABOUT, style="aside"),
-                Text(" ".join(["Methods.", *sentences[0]]), style="draft"),
-                Text(" ".join(["Results.", *sentences[1]]), style="draft"),
-                *[Bullets(cited)] * bool(cited),
-            ],
-        )
+        blocks: list[Block] = [
+            Text(_ABOUT, style="aside"),
+            Text(
+                " ".join(["Methods.", *methods, f"Analyses used accord {__version__}."]),
+                style="draft",
+            ),
+            Text(" ".join(["Results.", *results]), style="draft"),
+        ]
+        # Only now are all citations known, since the sentences may come from generators.
+        if cited := sorted((REFERENCES[key] for key in self._cited), key=str.casefold):
+            blocks.append(Bullets(cited))
+        return Section("For your paper", blocks)
 
 
 def sample(data: Data, options: Options) -> str:
     """The items that agreement rests on are those with two ratings or more."""
     singles, are_kept = data.single_rating_items, options.estimation.single_ratings == "margins"
-    items = counted(data.items - singles * are_kept, "item")
+    items = counted(data.items - singles if are_kept else data.items, "item")
     if data.clusters:
         items += f" in {counted(data.clusters, 'cluster')} [what a cluster is]"
     low, high = data.ratings_per_item

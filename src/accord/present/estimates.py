@@ -90,7 +90,7 @@ def _coincide(one: Estimate, other: Estimate) -> bool:
     return is_same_value and all(abs(a - b) < SAME_TO_TWO_DECIMALS for a, b in ends)
 
 
-def said_once(
+def distinct_coefficients(
     rounds: Sequence[Mapping[str, Estimate]], always: Container[str]
 ) -> dict[str, list[str]]:
     """Each coefficient's name, with the later ones that only repeat its figures in every round.
@@ -107,9 +107,9 @@ def said_once(
     return kept
 
 
-def twins_line(first: Estimate, twins: Iterable[Estimate]) -> str:
-    titles = [each.title for each in twins]
-    verb = "come" if titles[1:] else "comes"
+def duplicates_line(first: Estimate, duplicates: Iterable[Estimate]) -> str:
+    titles = [each.title for each in duplicates]
+    verb = "come" if len(titles) > 1 else "comes"
     return f"{joined(titles)} {verb} to the same as {first.title} here."
 
 
@@ -136,4 +136,6 @@ def reasons(estimates: Iterable[Estimate]) -> Iterator[Text]:
         elif each.inference.reason:
             titles["interval", each.inference.reason, each.inference.advice].append(each.title)
     for (what, reason, advice), named in titles.items():
-        yield Text(f"No {what} for {joined(named)}. {reason}", True, "aside", advice)
+        yield Text(
+            f"No {what} for {joined(named)}. {reason}", brief=True, style="aside", advice=advice
+        )

@@ -45,7 +45,9 @@ _DEFINITIONS = {
 _WHICH_TO_READ = (
     " For a rare behaviour read the scored interval figure; for a frequent one, the unscored."
 )
-_BRIEF_PERIODS, _PERIODS_ACROSS = 12, 6
+_BRIEF_PERIODS = 12
+_PERIODS_ACROSS = 6
+_MOST_OBSERVERS_JOINED = 4  # with "and"; more are listed with commas
 
 
 def _measures(of: IoaMeasures) -> list[str]:
@@ -56,26 +58,27 @@ def describe_ioa(result: Ioa) -> Document:
     behaviours: Mapping[str, IoaOfBehaviour] = result.variables or {"": result}
     every = [own for each in behaviours.values() for own in (each, *(each.groups or {}).values())]
     reasons = {_TITLES[name]: why for own in every for name, why in own.reasons.items()}
-    left_out = " The mean leaves out such a period." * bool(result.periods)
+    left_out = " The mean leaves out such a period." if result.periods else ""
+    caution = "None of these allows for chance."
+    if any("scored" in _measures(own) for own in behaviours.values()):
+        caution += _WHICH_TO_READ
     answer = [
         *(_across(behaviours) if result.variables else _by_period("", result, True)),
         *(
-            Text(f"{name} is undefined where {why[0].lower()}{why[1:]}{left_out}", True, "aside")
+            Text(
+                f"{name} is undefined where {why[0].lower()}{why[1:]}{left_out}",
+                brief=True,
+                style="aside",
+            )
             for name, why in reasons.items()
         ),
-        Text(
-            "None of these allows for chance."
-            + _WHICH_TO_READ * any("scored" in _measures(own) for own in behaviours.values()),
-            True,
-            "aside",
-        ),
+        Text(caution, brief=True, style="aside"),
     ]
-    facts = [
-        (
-            "Observers",
-            joined(result.observers) if len(result.observers) < 5 else some(result.observers),
-        ),
-        *[("Periods", _second_observer(result))] * bool(result.periods),
+    are_few = len(result.observers) <= _MOST_OBSERVERS_JOINED
+    facts = [("Observers", joined(result.observers) if are_few else some(result.observers))]
+    if result.periods:
+        facts.append(("Periods", _second_observer(result)))
+    facts += [
         ("Read as", common.reading_line(result.receipt, bool(result.variables))),
         *common.changes(result.notes),
     ]
@@ -86,7 +89,7 @@ def describe_ioa(result: Ioa) -> Document:
         Section(
             "Each period", [table for name, own in each for table in _by_period(name, own, False)]
         ),
-        Section("For your paper", [Text(_sentence(result, behaviours), True, "draft")]),
+        Section("For your paper", [Text(_sentence(result, behaviours), brief=True, style="draft")]),
         common.assumptions(result.notes),
     ]
     title = f"Interobserver agreement: {common.source_of(result.receipt)}"
@@ -110,14 +113,17 @@ def _by_period(caption: str, of: IoaOfBehaviour, is_brief: bool) -> Iterator[Tab
 
     rows = [row(*each) for each in (of.groups or {}).items()]
     summary = [row("Mean" if rows else "All", of)]
-    for end, title in enumerate(("Lowest", "Highest") * bool(rows)):
+    if rows:
         ends = of.range or {}
-        summary.append([title, "", *(share(ends[n][end] if n in ends else None) for n in names)])
+        for end, title in enumerate(("Lowest", "Highest")):
+            summary.append(
+                [title, "", *(share(ends[n][end] if n in ends else None) for n in names)]
+            )
     headers = ["Period", "n", *(_TITLES[name] for name in names)]
     is_long = len(rows) > _BRIEF_PERIODS
     if is_brief and is_long:
-        yield Table(f"Over {len(rows):,} periods", headers, summary, True, excerpt=True)
-    yield Table(caption, headers, rows + summary, is_brief and not is_long)
+        yield Table(f"Over {len(rows):,} periods", headers, summary, brief=True, excerpt=True)
+    yield Table(caption, headers, rows + summary, brief=is_brief and not is_long)
 
 
 def _across(behaviours: Mapping[str, IoaOfBehaviour]) -> Iterator[Block]:
@@ -126,20 +132,24 @@ def _across(behaviours: Mapping[str, IoaOfBehaviour]) -> Iterator[Block]:
         dict.fromkeys(n for own in behaviours.values() for n in own.groups or ())
     )
     shown = periods if len(periods) <= _PERIODS_ACROSS else ()
-    rows: list[list[Cell]] = [
-        [
-            name,
-            _TITLES[measure],
-            share(getattr(own, measure)),
-            *[interval((own.range or {}).get(measure), ".1%")] * bool(periods),
-            *(share(getattr(groups[n], measure)) if n in groups else "" for n in shown),
-        ]
-        for name, own in behaviours.items()
-        for groups in [own.groups or {}]
-        for measure in _measures(own)
-    ]
+    rows: list[list[Cell]] = []
+    for name, own in behaviours.items():
+        groups = own.groups or {}
+        for measure in _measures(own):
+            row: list[Cell] = [name, _TITLES[measure], share(getattr(own, measure))]
+            if periods:
+                row.append(interval((own.range or {}).get(measure), ".1%"))
+            row += [share(getattr(groups[n], measure)) if n in groups else "" for n in shown]
+            rows.append(row)
     headers = ["Behaviour", "Measure", *(["Mean", "Range"] if periods else ["Agreement"]), *shown]
-    yield Table("By behaviour and period" * bool(shown), headers, rows, True, [1])
+    yield Table("By behaviour and period" if shown else "", headers, rows, brief=True, words=[1])
+
+
+def _figure_in_words(behaviour: str, found: IoaOfBehaviour, measure: str) -> str:
+    said = str(share(getattr(found, measure)))
+    if len(found.groups or ()) > 1:
+        said += f" (range {interval((found.range or {}).get(measure), '.1%')})"
+    return f"{said} for {behaviour}" if behaviour else said
 
 
 def _sentence(result: Ioa, behaviours: Mapping[str, IoaOfBehaviour]) -> str:
@@ -151,18 +161,13 @@ def _sentence(result: Ioa, behaviours: Mapping[str, IoaOfBehaviour]) -> str:
         else "[share] of the periods"
     )
     said = f"A second observer [independently] recorded {during}."
-    said += f" Events were counted in intervals of {task.bin:g} s." if task.bin else ""
-    said += (
-        f" Two events matched if they began within {task.tolerance:g} s."
-        if task.tolerance is not None
-        else ""
-    )
+    if task.bin:
+        said += f" Events were counted in intervals of {task.bin:g} s."
+    if task.tolerance is not None:
+        said += f" Two events matched if they began within {task.tolerance:g} s."
     for measure in dict.fromkeys(own.primary or "" for own in behaviours.values()):
         figures = [
-            f"{share(getattr(own, measure))}"
-            + f" (range {interval((own.range or {}).get(measure), '.1%')})"
-            * (len(own.groups or ()) > 1)
-            + f" for {name}" * bool(name)
+            _figure_in_words(name, own, measure)
             for name, own in behaviours.items()
             if own.primary == measure
         ]

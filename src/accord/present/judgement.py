@@ -58,15 +58,15 @@ def describe_judgement(result: Judgement) -> Document:
     ]
     headers = ["Stand-in", "Winning rate", "Advantage probability"]
     answer = (
-        Text(_verdict(result), True),
-        Table(f"At epsilon {result.epsilon:g}", headers, rates, True),
+        Text(_verdict(result), brief=True),
+        Table(f"At epsilon {result.epsilon:g}", headers, rates, brief=True),
     )
     sections = [
         Section("Result", answer),
         Section("What was rated", [Facts(facts, brief=True)]),
         Section(
             "Winning rate by epsilon, the allowance for a model's lower cost",
-            [Table("", ["Epsilon", result.model, constant], sweep, True)],
+            [Table("", ["Epsilon", result.model, constant], sweep, brief=True)],
         ),
         Section("Agreement", [_agreement(result), *_bias(result)]),
         Section("Against each human", [_humans(result)]),
@@ -79,7 +79,12 @@ def describe_judgement(result: Judgement) -> Document:
 def _agreement(result: Judgement) -> Table:
     has_labels = result.agreement.humans_with_each_other.agreement is not None
     rows: list[list[Cell]] = [
-        [name, *[share(side.agreement)] * has_labels, Figure(side.kappa), interval(side.ci)]
+        [
+            name,
+            *([share(side.agreement)] if has_labels else []),
+            Figure(side.kappa),
+            interval(side.ci),
+        ]
         for name, side in (
             ("Model with the humans", result.agreement.model_with_humans),
             ("Humans with each other", result.agreement.humans_with_each_other),
@@ -89,38 +94,35 @@ def _agreement(result: Judgement) -> Table:
     kappa = f"Kappa, {weights}" if weights else "Kappa"
     level = level_of(result.options.estimation.confidence_level)
     measures = ["Exact agreement", kappa] if has_labels else ["ICC"]
-    return Table("", ["Who", *measures, f"{level} interval"], rows, True)
+    return Table("", ["Who", *measures, f"{level} interval"], rows, brief=True)
 
 
 def _bias(result: Judgement) -> Iterator[Text]:
     if result.bias is not None:
-        style, level = (
-            style_for(abs(result.bias)),
-            level_of(result.options.estimation.confidence_level),
-        )
+        style = style_for(abs(result.bias))
+        level = level_of(result.options.estimation.confidence_level)
         yield Text(
             f"The model's score minus the humans' mean is {Figure(result.bias, '+' + style)} on "
             f"average ({level} interval {interval(result.bias_ci, style)}).",
-            True,
+            brief=True,
         )
 
 
 def describe_scorecard(result: Scorecard) -> Document:
     verdicts = [each for each in result.scorecard if isinstance(each, Verdict)]
-    has_variables, has_bias = (
-        any(e.variable for e in result.scorecard),
-        any(e.bias is not None for e in verdicts),
-    )
+    has_variables = any(each.variable for each in result.scorecard)
+    has_bias = any(each.bias is not None for each in verdicts)
     variables = list(dict.fromkeys(each.variable for each in verdicts))
     verdicts.sort(key=lambda each: (variables.index(each.variable), -each.advantage_probability))
     level = f"{level_of(result.options.estimation.confidence_level)} interval"
-    who = [*["Variable"] * has_variables, "Model"]
+    who = ["Variable", "Model"] if has_variables else ["Model"]
 
     def table(caption: str, headers: list[str], cells: Callable[[Verdict], list[Cell]]) -> Table:
         rows = [
-            [*[each.variable or ""] * has_variables, each.model, *cells(each)] for each in verdicts
+            [*([each.variable or ""] if has_variables else []), each.model, *cells(each)]
+            for each in verdicts
         ]
-        return Table(caption, [*who, *headers], rows, True, range(len(who)))
+        return Table(caption, [*who, *headers], rows, brief=True, words=range(len(who)))
 
     def test(each: Verdict) -> list[Cell]:
         figures = (
@@ -133,18 +135,10 @@ def describe_scorecard(result: Scorecard) -> Document:
 
     def agreement(each: Verdict) -> list[Cell]:
         own, humans = each.agreement.model_with_humans, each.agreement.humans_with_each_other
-        bias = (
-            ["", ""]
-            if each.bias is None
-            else [Figure(each.bias, "+.2f"), interval(each.bias_ci, ".2f")]
-        )
-        return [
-            count(each.data.items),
-            Figure(own.kappa),
-            interval(own.ci),
-            Figure(humans.kappa),
-            *bias * has_bias,
-        ]
+        cells = [count(each.data.items), Figure(own.kappa), interval(own.ci), Figure(humans.kappa)]
+        if each.bias is not None:
+            return [*cells, Figure(each.bias, "+.2f"), interval(each.bias_ci, ".2f")]
+        return [*cells, "", ""] if has_bias else cells
 
     passed = sum(each.passes for each in result.scorecard)
     answer: list[Block] = [
@@ -152,7 +146,7 @@ def describe_scorecard(result: Scorecard) -> Document:
         Text(
             f"To pass, a model needs a winning rate of {AUTHORS_MARK}, the authors' mark, and must "
             "do better than the baseline, which always gives the same answer.",
-            True,
+            brief=True,
         ),
     ]
     if verdicts:
@@ -164,17 +158,15 @@ def describe_scorecard(result: Scorecard) -> Document:
             "Baseline's advantage",
         ]
         answer.append(table(f"At epsilon {verdicts[0].epsilon:g}", headers, test))
-        headers = [
-            "Items",
-            "With the humans",
-            level,
-            "Humans with each other",
-            *["Bias", level] * has_bias,
-        ]
+        headers = ["Items", "With the humans", level, "Humans with each other"]
+        if has_bias:
+            headers += ["Bias", level]
         answer.append(table("Agreement: a kappa, or for measurements an ICC", headers, agreement))
-    for each in (each for each in result.scorecard if isinstance(each, NoVerdict)):
+    for each in result.scorecard:
+        if not isinstance(each, NoVerdict):
+            continue
         subject = quote(each.model) + (f" on {quote(each.variable)}" if each.variable else "")
-        answer.append(Text(f"No verdict for {subject}. {each.reason}", True, "aside"))
+        answer.append(Text(f"No verdict for {subject}. {each.reason}", brief=True, style="aside"))
     humans = dict.fromkeys(human.rater for each in verdicts for human in each.humans)
     facts = [
         ("Humans tested", some(list(humans))),
@@ -200,4 +192,4 @@ def _humans(result: Judgement) -> Table:
         for human in sorted(result.humans, key=lambda each: each.advantage_probability)
     ]
     headers = ["Human", "Items", "Advantage", "p", "Model wins"]
-    return Table("", headers, rows, len(rows) <= _BRIEF_HUMANS)
+    return Table("", headers, rows, brief=len(rows) <= _BRIEF_HUMANS)

@@ -54,29 +54,42 @@ class Lines:
         has_sem = any(part.measurement for part in self.analysed.values())
         has_k = not has_sem and len({p.data.category_count for p in self.analysed.values()}) > 1
         level = estimates.interval_heading(next(iter(self.leads.values())))
-        headers = [self.heading, "Items", *["Agreement"] * self.has_agreement]
-        start = len(headers)
-        headers += [self.title(self.primary), level, *["SEM"] * has_sem]
-        headers += [*map(self.title, self.others), *["K"] * has_k, *["Weights"] * has_weights]
+        headers = [self.heading, "Items"]
+        if self.has_agreement:
+            headers.append("Agreement")
+        estimate_column = len(headers)
+        headers += [self.title(self.primary), level]
+        if has_sem:
+            headers.append("SEM")
+        headers += map(self.title, self.others)
+        if has_k:
+            headers.append("K")
+        if has_weights:
+            headers.append("Weights")
 
         def row(name: str) -> list[Cell]:
             if (part := self.analysed.get(name)) is None:
-                return [name, *[""] * (start - 1), "undefined", *[""] * (len(headers) - start - 1)]
+                blank: list[Cell] = [""] * len(headers)
+                blank[0], blank[estimate_column] = name, "undefined"
+                return blank
             lead = part.coefficients[self.primary]
-            return [
-                name,
-                count(part.data.items),
-                *[estimates.observed_in(part)] * self.has_agreement,
-                *estimates.value_cells(lead),
-                *[estimates.sem_of(part)] * has_sem,
-                *(estimates.value_cells(part.coefficients[other])[0] for other in self.others),
-                *[count(part.data.category_count)] * has_k,
-                *["none" if lead.weights in UNWEIGHTED else lead.weights.split("_")[-1]]
-                * has_weights,
-            ]
+            cells: list[Cell] = [name, count(part.data.items)]
+            if self.has_agreement:
+                cells.append(estimates.observed_in(part))
+            cells += estimates.value_cells(lead)
+            if has_sem:
+                cells.append(estimates.sem_of(part))
+            cells += [estimates.value_cells(part.coefficients[other])[0] for other in self.others]
+            if has_k:
+                cells.append(count(part.data.category_count))
+            if has_weights:
+                cells.append("none" if lead.weights in UNWEIGHTED else lead.weights.split("_")[-1])
+            return cells
 
-        caption = f"The weakest first{common.part_of(most, len(names), 'weakest')}" * is_sorted
-        words = [len(headers) - 1] * has_weights
+        caption = ""
+        if is_sorted:
+            caption = f"The weakest first{common.part_of(most, len(names), 'weakest')}"
+        words = [len(headers) - 1] if has_weights else []
         return Table(caption, headers, list(map(row, names[:most])), words=words)
 
     def blocks(self, plot: str, most_brief: int, every_interval: bool = False) -> Iterator[Block]:
@@ -120,7 +133,10 @@ class Lines:
                 names["interval", lead.inference.reason, None].append(quote(name))
         for place, ((what, reason, advice), own) in enumerate(names.items()):
             yield Text(
-                f"No {what} for {some(own)}. {reason}", place < _MOST_REASONS, "aside", advice
+                f"No {what} for {some(own)}. {reason}",
+                brief=place < _MOST_REASONS,
+                style="aside",
+                advice=advice,
             )
 
 
@@ -130,7 +146,8 @@ def beside_the_primary(
     """Of the coefficients `held`, all if they were asked for; or else the usual few."""
     names = list(held)
     if not result.options.estimation.coefficient:
-        usual = BESIDE_THE_PRIMARY["randolph" not in names]
+        are_measurements = "randolph" not in names
+        usual = BESIDE_THE_PRIMARY[are_measurements]
         planned = result.protocol.plan.comparators if result.protocol else usual
         wanted = [*planned, *(check.coefficient for check in result.checks or ())]
         names = [name for name in wanted if name in names]
@@ -147,14 +164,14 @@ def thresholds(checks: Sequence[Check] | None, titles: Mapping[str, str]) -> Ite
         failed = sorted((c for c in own if not c.met), key=lambda c: common.lowest_first(c.lower))
         if not failed:
             lowest = Figure(min(check.lower or 0 for check in own))
-            start = (
-                start.replace(" is", ", between raters, is")
-                if any(c.occasion for c in own)
-                else start
-            )
-            which = "throughout: the lowest interval starts at" if own[1:] else "its lower end is"
-            yield Text(f"{start} met{' ' if own[1:] else ': '}{which} {lowest}.", brief=True)
-        elif own[1:]:
+            if any(check.occasion for check in own):
+                start = start.replace(" is", ", between raters, is")
+            if len(own) > 1:
+                said = f"{start} met throughout: the lowest interval starts at {lowest}."
+            else:
+                said = f"{start} met: its lower end is {lowest}."
+            yield Text(said, brief=True)
+        elif len(own) > 1:
             listed = some([f"{_subject(check)} ({_lower_end(check)})" for check in failed])
             yield Text(f"{start} not met in {len(failed):,} of {len(own):,}: {listed}.", brief=True)
         else:

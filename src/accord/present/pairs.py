@@ -22,6 +22,8 @@ from accord.results.analysis import Summary
 from accord.results.diagnostics import Pair, PairWithTable
 
 _BRIEF_PAIRS = 6
+_WEAKEST_PAIRS = 3  # shown in the brief report, where there are more than _BRIEF_PAIRS
+_MOST_DISAGREEMENTS = 5  # listed in place of a cross-table that is too wide
 _MOST_PAIRS = 45
 _MOST_RATERS_IN_A_HEAT_MAP = 45
 _WIDEST_TABLE = 10
@@ -40,10 +42,13 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
         return
     is_weighted, details = light.weights not in UNWEIGHTED, light.details
     headers = ["Pair", "Items", "Kappa", estimates.interval_heading(light), "Observed", "By chance"]
-    headers += ["Exact matches"] * is_weighted
+    if is_weighted:
+        headers.append("Exact matches")
 
     def row(pair: Pair) -> list[Cell]:
-        shares = [pair.observed, pair.expected, *[pair.exact_agreement] * is_weighted]
+        shares = [pair.observed, pair.expected]
+        if is_weighted:
+            shares.append(pair.exact_agreement)
         both = " & ".join(shortened(pair.raters, 24).values())
         return [
             both,
@@ -61,13 +66,14 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
         f"run from {interval(details.range)}{f' ({skipped})' if skipped else ''}.",
         brief=True,
     )
-    shown = used if len(used) <= _BRIEF_PAIRS else used[:3]
+    shown = used if len(used) <= _BRIEF_PAIRS else used[:_WEAKEST_PAIRS]
     caption = "" if shown is used else f"The {len(shown)} weakest pairs"
     yield Table(caption, headers, list(map(row, shown)), brief=True, excerpt=True)
     yield from _every_pair(result, used, Table("", headers, list(map(row, used[:_MOST_PAIRS]))))
-    yield from _cross_table(used[0], names, "Weakest pair: " * (len(used) > 1), brief=True)
-    for pair in used[1:] if len(used) <= _BRIEF_PAIRS else []:
-        yield from _cross_table(pair, names, "", brief=False)
+    yield from _cross_table(used[0], names, "Weakest pair: " if len(used) > 1 else "", brief=True)
+    if len(used) <= _BRIEF_PAIRS:
+        for pair in used[1:]:
+            yield from _cross_table(pair, names, "", brief=False)
 
 
 def _every_pair(result: Summary, used: Sequence[Pair], table: Table) -> Iterator[Block]:
@@ -102,9 +108,9 @@ def _cross_table(pair: Pair, names: Sequence[str], lead: str, brief: bool) -> It
     if len(kept) <= _WIDEST_TABLE:
         rows: list[list[Cell]] = [[names[k], *(count(table[k][n]) for n in kept)] for k in kept]
         headers = [f"{first} \\ {second}", *shortened([names[k] for k in kept], 20).values()]
-        yield Table(f"{lead}{first} in rows, {second} in columns", headers, rows, brief)
+        yield Table(f"{lead}{first} in rows, {second} in columns", headers, rows, brief=brief)
     else:
         cells = sorted((-table[k][n], k, n) for k in every for n in every if k != n and table[k][n])
-        rows = [[names[k], names[n], count(-items)] for items, k, n in cells[:5]]
+        rows = [[names[k], names[n], count(-items)] for items, k, n in cells[:_MOST_DISAGREEMENTS]]
         caption = f"{lead}{first} and {second}, commonest disagreements"
-        yield Table(caption, [first, second, "Items"], rows, brief, [1])
+        yield Table(caption, [first, second, "Items"], rows, brief=brief, words=[1])

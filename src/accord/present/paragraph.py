@@ -33,7 +33,7 @@ def _beside(
     names = list(asked or ())
     if asked is None and "randolph" in coefficients and not coefficients["randolph"].reason:
         is_repeat = abs(coefficients["fleiss"] - lead) < SAME_TO_TWO_DECIMALS
-        names = ["randolph", *["fleiss"] * (not is_repeat)]
+        names = ["randolph"] if is_repeat else ["randolph", "fleiss"]
     chosen = (coefficients[name] for name in names if name != lead.name)
     return [each for each in chosen if not each.reason and each.title != "Percent agreement"]
 
@@ -57,11 +57,10 @@ def _computed(
     yield f"The primary coefficient was {draft.coefficient(lead.name, lead.weights, data)}{chosen}."
     if not (with_observed or others):
         return
-    *first, last = (
-        *["the observed agreement"] * with_observed,
-        *(draft.coefficient(e.name, e.weights, data) for e in others),
-    )
-    listed = f"{'; '.join(first)}; and {last}" if first[1:] else joined([*first, last])
+    reported = ["the observed agreement"] if with_observed else []
+    reported += [draft.coefficient(each.name, each.weights, data) for each in others]
+    *first, last = reported
+    listed = f"{'; '.join(first)}; and {last}" if len(first) > 1 else joined([*first, last])
     yield f"We also report {listed}."
 
 
@@ -113,7 +112,7 @@ def analysis_paragraph(result: Summary) -> Section:
     ]
     agreement, level = result.agreement if has_categories else None, lead.confidence_level
     results = [
-        *[_WEIGHTED_BY_ITEM] * bool(options.design.item_weight),
+        *([_WEIGHTED_BY_ITEM] if options.design.item_weight else []),
         words.result_sentence(lead),
         *([_observed(agreement, data, observed_interval(result), level)] if agreement else []),
         *scores_paragraph.results(draft, result),
@@ -162,16 +161,14 @@ def _two_categories(draft: Draft, result: Summary) -> Iterator[str]:
 
 
 def _within(result: Summary) -> Iterator[str]:
-    if (within := result.within) is None or not any(
-        isinstance(e, Brief | Summary) for e in (result.occasions or {}).values()
-    ):
+    occasions = (result.occasions or {}).values()
+    has_occasions = any(isinstance(each, Brief | Summary) for each in occasions)
+    if (within := result.within) is None or not has_occasions:
         return
     name = within.primary.coefficient
-    lead, own = (
-        within.coefficients[name],
-        sorted(e[name] for e in within.by_rater.values() if not e[name].reason),
-    )
-    spread = f", and from {interval((own[0], own[-1]))} for single raters" if own[1:] else ""
+    lead = within.coefficients[name]
+    own = sorted(each[name] for each in within.by_rater.values() if not each[name].reason)
+    spread = f", and from {interval((own[0], own[-1]))} for single raters" if len(own) > 1 else ""
     yield (
         f"Within raters, on the {counted(within.items, 'item')} that were rated again, "
         f"{lead.title} was {words.value_of(lead)} over all raters{spread}."
@@ -180,7 +177,7 @@ def _within(result: Summary) -> Iterator[str]:
 
 def _labels(result: Summary) -> Iterator[str]:
     leads = [(name, lead) for name, lead in label_lines(result).leads.items() if not lead.reason]
-    if leads[1:]:
+    if len(leads) > 1:
         low, high = (f"{words.value_of(lead)} for {name!r}" for name, lead in (leads[0], leads[-1]))
         yield f"For the presence of each label, {leads[0][1].title} ran from {low} to {high}."
 
@@ -259,10 +256,13 @@ def comparison_paragraph(result: "Comparison") -> Section:
         *draft.intervals([lead, *others]),
     ]
     if any(each.ci for each in changes):
-        is_tied = any(each.correlation for each in changes)
-        cited = draft.cite("Zou & Donner, 2008", *["Zou, 2007"] * is_tied)
+        are_correlated = any(each.correlation for each in changes)
+        sources = ["Zou & Donner, 2008", "Zou, 2007"] if are_correlated else ["Zou & Donner, 2008"]
+        cited = draft.cite(*sources)
         shared = "items" if any(each.paired for each in changes) else "clusters"
-        pairing = f"allowing for shared {shared}" if is_tied else "taking them as independent"
+        pairing = (
+            f"allowing for shared {shared}" if are_correlated else "taking them as independent"
+        )
         methods.append(f"A difference's interval joins two of these by MOVER{cited}, {pairing}.")
     return draft.section(methods, _compared(result, lead, others))
 

@@ -16,11 +16,15 @@ _MOST_RATERS = 200
 
 
 def _lines(
-    result: Summary, heading: str, parts: Mapping[str, Line | NoResult], **order: bool
+    result: Summary, heading: str, parts: Mapping[str, Line | NoResult], weakest_first: bool = True
 ) -> Lines:
     primary = result.primary.coefficient
     return Lines(
-        heading, parts, primary, beside_the_primary(result, primary, result.coefficients), **order
+        heading,
+        parts,
+        primary,
+        beside_the_primary(result, primary, result.coefficients),
+        weakest_first,
     )
 
 
@@ -39,7 +43,9 @@ def groups_blocks(result: Summary) -> Iterator[Block]:
 
 def labels_blocks(result: Summary) -> Iterator[Block]:
     if result.labels:
-        yield Text("Each label is taken as present or absent in a rating.", True, "aside")
+        yield Text(
+            "Each label is taken as present or absent in a rating.", brief=True, style="aside"
+        )
         yield from label_lines(result).blocks("labels", _BRIEF_LABELS)
         if (pooled := (result.pooled or {}).get(result.primary.coefficient)) is not None:
             yield Text(pooled_sentence(pooled, "labels"), brief=True)
@@ -61,7 +67,7 @@ def occasions_blocks(result: Summary) -> Iterator[Block]:
 def within_blocks(result: Summary) -> Iterator[Block]:
     if (within := result.within) is None:
         if result.occasions:
-            yield Text("No named rater rated an item on two occasions.", True, "aside")
+            yield Text("No named rater rated an item on two occasions.", brief=True, style="aside")
         return
     lead = within.coefficients[within.primary.coefficient]
     said = (
@@ -87,7 +93,9 @@ def _within_table(within: Within, most: int) -> Table:
         for rater, own in raters[:most]
     ]
     lead = within.coefficients[name]
-    rows += [["All, pooled", count(within.units), *estimates.value_cells(lead)]] * bool(raters[1:])
-    caption = f"The least consistent first{common.part_of(most, len(raters), 'lowest')}"
+    caption = ""
+    if len(raters) > 1:
+        rows.append(["All, pooled", count(within.units), *estimates.value_cells(lead)])
+        caption = f"The least consistent first{common.part_of(most, len(raters), 'lowest')}"
     headers = ["Rater", "Items", lead.title, estimates.interval_heading(lead)]
-    return Table(caption * bool(raters[1:]), headers, rows)
+    return Table(caption, headers, rows)

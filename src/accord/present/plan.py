@@ -22,8 +22,9 @@ from accord.results.plan import StudySize
 
 
 def describe_plan(result: StudySize) -> Document:
-    changes = common.changes(result.notes)
-    blocks = [*_raters(result), *_items(result), *[Facts(changes, brief=True)] * bool(changes)]
+    blocks = [*_raters(result), *_items(result)]
+    if changes := common.changes(result.notes):
+        blocks.append(Facts(changes, brief=True))
     sections = [Section("Result", blocks), common.assumptions(result.notes)]
     return document("Study plan", sections, result.notes)
 
@@ -51,7 +52,7 @@ def _items(result: StudySize) -> Iterator[Block]:
     if result.items is None:
         return
     clusters = f" in about {result.clusters:,} clusters" if result.clusters else ""
-    as_assumed = ", each by as many raters as were assumed," * (result.raters is not None)
+    as_assumed = ", each by as many raters as were assumed," if result.raters is not None else ""
     yield Headline("Items needed", count(result.items))
     yield Text(
         f"Rate {result.items:,} items{clusters}{as_assumed} for a "

@@ -27,11 +27,11 @@ def describe_reading(result: StudyOutline) -> Document:
     first = result.first_ratings
     cells = [["" if cell is None else str(cell) for cell in row.values()] for row in first]
     headings = [name.capitalize() for name in next(iter(first), ())]
-    ratings = Table("", headings, cells, True, range(len(headings)))
+    ratings = Table("", headings, cells, brief=True, words=range(len(headings)))
     sections = [
         Section("Summary", _summary(result)),
         common.receipt_section(result.receipt, brief=True),
-        Section("The first ratings", [ratings] * bool(first)),
+        Section("The first ratings", [ratings] if first else []),
         common.assumptions(result.notes),
     ]
     return document(f"How {common.source_of(result.receipt)} is read", sections, result.notes)
@@ -47,7 +47,7 @@ def _summary(result: StudyOutline) -> list[Block]:
     ]
     if len(result.parts) == 1:
         size = f"{counted(first.items, 'item')}, {counted(first.ratings, 'rating')}"
-        return [Facts([*facts, ("Size", size), ("Labels", some(first.categories, 12))], True)]
+        return [Facts([*facts, ("Size", size), ("Labels", some(first.categories, 12))], brief=True)]
     rows: list[list[Cell]] = [
         [
             ", ".join(filter(None, [part.variable, part.occasion])),
@@ -57,6 +57,8 @@ def _summary(result: StudyOutline) -> list[Block]:
         ]
         for part in result.parts
     ]
-    kinds = ["variable"] * bool(first.variable) + ["occasion"] * bool(first.occasion)
+    kinds = [
+        kind for kind, name in (("variable", first.variable), ("occasion", first.occasion)) if name
+    ]
     headers = [", ".join(kinds).capitalize(), "Items", "Ratings", "Labels"]
-    return [Facts(facts, brief=True), Table("What was rated", headers, rows, True, [3])]
+    return [Facts(facts, brief=True), Table("What was rated", headers, rows, brief=True, words=[3])]

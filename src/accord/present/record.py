@@ -49,7 +49,9 @@ def describe_record(
         "Corrections": str(verification.corrections or "none"),
         "Record's seal": record.fingerprint,
     }
-    blocks: list[Block] = [Facts([(name, text) for name, text in facts.items() if text], True)]
+    blocks: list[Block] = [
+        Facts([(name, text) for name, text in facts.items() if text], brief=True)
+    ]
     is_older = content["format"] == 1 and content["command"] == "analyze"
     if is_older or verification.bootstrap_replayed is False:
         why = (
@@ -59,7 +61,9 @@ def describe_record(
             else "Its bootstrap is drawn anew, so its intervals may differ a little."
         )
         blocks.append(_sealed_figures(content["results"]))
-        blocks.append(Text(f"The report below is computed again from the ratings. {why}", True))
+        blocks.append(
+            Text(f"The report below is computed again from the ratings. {why}", brief=True)
+        )
     return replace(verdict, sections=[Section("The record", blocks), *verdict.sections])
 
 
@@ -73,4 +77,4 @@ def _sealed_figures(results: Json) -> Table:
         ]
         for name, own in figures.items()
     ]
-    return Table("As sealed", ["Coefficient", "Estimate", "Interval"], rows, True)
+    return Table("As sealed", ["Coefficient", "Estimate", "Interval"], rows, brief=True)

@@ -127,4 +127,4 @@ def sources_of(coefficient: str, weights: str) -> list[str]:
     if weights in UNWEIGHTED:
         return _UNWEIGHTED[coefficient]
     sources = _WEIGHTED.get(coefficient, [*_UNWEIGHTED[coefficient], "Gwet, 2014"])
-    return sources + ["Passonneau, 2006"] * (weights == "masi")
+    return [*sources, "Passonneau, 2006"] if weights == "masi" else sources

@@ -60,16 +60,13 @@ def describe_regions(result: RegionAgreement) -> Document:
         *_parts(result, "Rater", "Each rater against the rest", result.by_rater, True),
         *_parts(result, "Pair", "Each pair", pairs, False),
     ]
+    by_label = list(_parts(result, "Label", "F1 for each label", result.by_label, True))
     sections = [
         Section("Result", list(_answer(result))),
         Section("What was rated", [Facts(facts, brief=True)]),
         Section("Kinds of disagreement", [_kinds(result)]),
-        Section(
-            "Labels",
-            list(_parts(result, "Label", "F1 for each label", result.by_label, True))
-            * (len(data.labels) > 1),
-        ),
-        Section("Raters", by_raters * (data.raters > 2)),
+        Section("Labels", by_label if len(data.labels) > 1 else []),
+        Section("Raters", by_raters if data.raters > 2 else []),
         Section("Kappas over positions", list(_positions(result))),
         Section(
             "The most contested items", [_item(own, n) for n, own in enumerate(result.contested)]
@@ -91,7 +88,7 @@ def _answer(result: RegionAgreement) -> Iterator[Block]:
     yield Text(
         "F1 is the share of the regions that another rater's region matches, one to one and with "
         "the same label. It does not allow for chance.",
-        True,
+        brief=True,
     )
     rows: list[list[Cell]] = [
         [
@@ -102,11 +99,13 @@ def _answer(result: RegionAgreement) -> Iterator[Block]:
         ]
         for name, own in found.items()
     ]
-    yield Table("", ["A match needs", "F1", f"{level} interval", "Labels ignored"], rows, True)
+    yield Table(
+        "", ["A match needs", "F1", f"{level} interval", "Labels ignored"], rows, brief=True
+    )
     yield Text(
         lead.reason or "Intervals allow for the sampling of items, with these same raters.",
-        True,
-        "aside",
+        brief=True,
+        style="aside",
     )
     titles = {name: f"F1 for {words}" for name, words in criteria.items()}
     kappas = {
@@ -125,7 +124,7 @@ def _kinds(result: RegionAgreement) -> Table:
         "Nothing to match it: they missed it": kinds.missed,
     }
     rows: list[list[Cell]] = [[kind, share(own)] for kind, own in shares.items() if own is not None]
-    return Table("", ["Where one rater has a region, the other has", "Share"], rows, True)
+    return Table("", ["Where one rater has a region, the other has", "Share"], rows, brief=True)
 
 
 def _parts(
@@ -158,9 +157,10 @@ def _parts(
     level = level_of(result.options.estimation.confidence_level)
     first, *rest = (_COLUMNS[name] for name in names)
     headers = [kind, "Regions", first, f"{level} interval", *rest]
-    for most, is_excerpt in ((_BRIEF_ROWS, True), (_MOST_ROWS, False))[not is_brief :]:
+    for is_excerpt in (True, False) if is_brief else (False,):
+        most = _BRIEF_ROWS if is_excerpt else _MOST_ROWS
         said = f"{caption}, the weakest first{common.part_of(most, len(parts), 'first')}"
-        yield Table(said, headers, rows[:most], is_excerpt, excerpt=is_excerpt)
+        yield Table(said, headers, rows[:most], brief=is_excerpt, excerpt=is_excerpt)
 
 
 def _positions(result: RegionAgreement) -> Iterator[Block]:
@@ -173,7 +173,8 @@ def _positions(result: RegionAgreement) -> Iterator[Block]:
         for n, own in positions.variables.items()
         if not isinstance(own, NoResult)
     }
-    lines |= {"All, pooled": positions.pooled} if len(lines) > 1 else {}
+    if len(lines) > 1:
+        lines["All, pooled"] = positions.pooled
     rows: list[list[Cell]] = [
         [
             name,
@@ -192,13 +193,13 @@ def _positions(result: RegionAgreement) -> Iterator[Block]:
         *map(title_of, names[1:-1]),
         "Observed",
     ]
-    yield Table("", headers, rows[-_BRIEF_ROWS - 1 :], True, excerpt=True)
+    yield Table("", headers, rows[-_BRIEF_ROWS - 1 :], brief=True, excerpt=True)
     yield Table("", headers, rows)
     yield Text(
         "These ask whether each character or moment has the label. What nobody marked flatters "
         "them, so report them beside F1.",
-        True,
-        "aside",
+        brief=True,
+        style="aside",
     )
 
 
@@ -233,7 +234,7 @@ def _item(item: ContestedItem, rank: int) -> Table | Plot:
         [rater, _marked(item, own) if item.text else _listed(own)]
         for rater, own in item.regions.items()
     ]
-    table = Table(caption, ["Rater", "Marked"], rows, rank == 0, [1])
+    table = Table(caption, ["Rater", "Marked"], rows, brief=rank == 0, words=[1])
     if item.text or rank >= _MOST_PLOTTED:
         return table
     marks = {
@@ -248,15 +249,15 @@ def _item(item: ContestedItem, rank: int) -> Table | Plot:
 def _sentence(result: RegionAgreement) -> str:
     data, criteria = result.data, _criteria(result)
     level = level_of(result.options.estimation.confidence_level)
-    figures = "; ".join(
-        f"{Figure(own.f1)}{f' ({level} CI {interval(own.ci)})' * bool(own.ci)} for {criteria[name]}"
-        for name, own in result.matching.by_criterion().items()
-    )
+    figures = []
+    for name, own in result.matching.by_criterion().items():
+        ci = f" ({level} CI {interval(own.ci)})" if own.ci else ""
+        figures.append(f"{Figure(own.f1)}{ci} for {criteria[name]}")
     changes = "".join(f" {note.method}" for note in result.notes if note.method)
     return (
         f"{counted(data.raters, 'rater')} marked {data.regions:,} {data.shape} in "
         f"{counted(data.items, 'item')} [independently of each other].{changes} Regions with the "
         "same label "
         "were matched one to one for each pair of raters, and agreement was the F1 over all pairs "
-        f"and items (Hripcsak & Rothschild, 2005). It was {figures}."
+        f"and items (Hripcsak & Rothschild, 2005). It was {'; '.join(figures)}."
     )

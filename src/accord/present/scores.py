@@ -27,6 +27,7 @@ _BRIEF_RATERS = 10
 _MOST_RATERS = 40
 _BRIEF_PAIRS = 6
 _MOST_PAIRS = 45
+_ENOUGH_SHARED_ITEMS = 10  # for a pair's limits of agreement to rank with the others
 _BRIEF_PANELS = 4
 _NAMES_ELSEWHERE = {  # McGraw and Wong's, and SPSS's
     "icc1": ("ICC(1)", "One-Way Random, Single"),
@@ -53,11 +54,13 @@ def forms(shown: Sequence[Estimate], level: str) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [each.title, *estimates.value_cells(each), *_NAMES_ELSEWHERE[each.name]] for each in shown
     ]
-    yield Table("", ["Form", "Estimate", level, "McGraw-Wong", "In SPSS"], rows, True, [3, 4])
+    yield Table(
+        "", ["Form", "Estimate", level, "McGraw-Wong", "In SPSS"], rows, brief=True, words=[3, 4]
+    )
     said = _WHICH_FORM
     if averaged := next((each.details.averaged for each in shown if each.details.averaged), None):
         said += f" The k forms are for the mean of an item's scores, of which k = {averaged:.3g}."
-    yield Text(said, True, "aside")
+    yield Text(said, brief=True, style="aside")
 
 
 def rows_beside(found: Measurement | None, style: str) -> Iterator[list[Cell]]:
@@ -97,28 +100,30 @@ def _variances(result: Summary) -> Iterator[Block]:
         [name, Figure(value, style), share(value / total if total else None)]
         for name, value in known.items()
     ]
-    yield Table("", ["Source", "Variance", "Share"], rows, True)
+    yield Table("", ["Source", "Variance", "Share"], rows, brief=True)
     if min(known.values()) < 0:
         said = (
             "A negative estimate says that its source varies less than error alone would make it."
         )
-        yield Text(said, True, "aside")
+        yield Text(said, brief=True, style="aside")
     elif 0 in known.values():
         none = " and ".join(name.lower() for name, value in known.items() if not value)
-        yield Text(f"The best estimate of the variance is 0 for: {none}.", True, "aside")
+        yield Text(
+            f"The best estimate of the variance is 0 for: {none}.", brief=True, style="aside"
+        )
     is_two_way = variance.rater is not None
     rows = [
         [
             count(each.raters),
             Figure(each.agreement),
-            *[Figure(each.consistency)] * is_two_way,
+            *([Figure(each.consistency)] if is_two_way else []),
             Figure(each.sem, result.unit_style),
         ]
         for each in found.mean_of_raters or ()
     ]
-    headers = ["Raters", "Agreement", *["Consistency"] * is_two_way, "SEM"]
+    headers = ["Raters", "Agreement", *(["Consistency"] if is_two_way else []), "SEM"]
     caption = "The reliability of the mean of several raters' scores"
-    yield Table(caption, headers, rows[:_BRIEF_PANELS], True, excerpt=True)
+    yield Table(caption, headers, rows[:_BRIEF_PANELS], brief=True, excerpt=True)
     yield Table(caption, headers, rows)
 
 
@@ -134,7 +139,7 @@ def _offsets(result: Summary) -> Iterator[Block]:
         short = shortened([name for name, _ in shown], 24)
         rows: list[list[Cell]] = [
             [
-                short[name] + " *" * bool(row.offset_stands_out),
+                short[name] + (" *" if row.offset_stands_out else ""),
                 count(row.items),
                 Figure(row.mean, style),
                 Figure(row.offset, "+" + style),
@@ -152,16 +157,16 @@ def _offsets(result: Summary) -> Iterator[Block]:
     whole, points = table(_MOST_RATERS)
     chart = Forest(points, "Offset from the average rater", is_coefficient=False)
     yield Plot("offsets", "Each rater's offset, with its interval", chart, whole)
-    yield Text(
-        "* marks a harsh or a lenient rater: one who is clearly lower or higher than the rest. "
-        * any(row.offset_stands_out for _, row in every)
-        + "An offset allows for which items a rater had, and a mean does not.",
-        is_brief,
-        "aside",
-    )
+    aside = "An offset allows for which items a rater had, and a mean does not."
+    if any(row.offset_stands_out for _, row in every):
+        mark = (
+            "* marks a harsh or a lenient rater: one who is clearly lower or higher than the rest."
+        )
+        aside = f"{mark} {aside}"
+    yield Text(aside, brief=is_brief, style="aside")
 
 
-def _reach(pair: RaterPair) -> float:
+def _widest_limit(pair: RaterPair) -> float:
     return max(map(abs, pair.limits or (0,)))
 
 
@@ -169,7 +174,10 @@ def farthest_pairs(result: Summary) -> list[RaterPair]:
     """Pairs that share only a few items come last, since their limits say little."""
     pairs = [pair for pair in result.pairs or () if pair.limits is not None]
     most = max((pair.items for pair in pairs), default=0)
-    return sorted(pairs, key=lambda pair: (2 * pair.items < min(most, 20), -_reach(pair)))
+    return sorted(
+        pairs,
+        key=lambda pair: (pair.items < min(most / 2, _ENOUGH_SHARED_ITEMS), -_widest_limit(pair)),
+    )
 
 
 def _pairs(result: Summary) -> Iterator[Block]:
@@ -186,20 +194,22 @@ def _pairs(result: Summary) -> Iterator[Block]:
                 interval(pair.bias_ci, style),
                 interval(pair.limits, style),
                 Figure(pair.ccc),
-                *[interval(pair.ccc_ci)] * with_intervals,
+                *([interval(pair.ccc_ci)] if with_intervals else []),
             ]
             for pair in pairs[:most]
         ]
         headers = ["Difference", "Items", "Bias", level, "Limits of agreement", "Lin's concordance"]
+        if with_intervals:
+            headers.append(level)
         caption = f"The farthest apart first{common.part_of(most, len(pairs), 'farthest')}"
-        return Table(caption * bool(pairs[1:]), headers + [level] * with_intervals, rows)
+        return Table(caption if len(pairs) > 1 else "", headers, rows)
 
     yield table(_BRIEF_PAIRS, False)._replace(brief=result.data.measured, excerpt=True)
     yield table(_MOST_PAIRS, True)
     yield Text(
         "The bias is the mean difference. About 95% of differences lie within the limits.",
-        result.data.measured,
-        "aside",
+        brief=result.data.measured,
+        style="aside",
     )
     by_raters = {tuple(pair.raters): pair for pair in pairs}
     for number, points in enumerate(result.measurement.points):
@@ -219,7 +229,7 @@ def _pairs(result: Summary) -> Iterator[Block]:
             ]
             title = " minus ".join(map(quote, pair.raters))
             yield Plot(
-                f"bland-altman{f'-{number + 1}' * bool(number)}",
+                f"bland-altman-{number + 1}" if number else "bland-altman",
                 f"A Bland-Altman plot of {title}",
                 chart,
                 Table(title, ["Line", "Estimate", level], rows),
@@ -251,4 +261,4 @@ def errors_against_reference(result: Summary) -> Iterator[Block]:
         for name, e in (*raters[:_MOST_RATERS], mean)
     ]
     caption = "Score minus reference" + common.part_of(_MOST_RATERS, len(raters), "farthest")
-    yield Table(caption, ["Rater", "Items", "Bias", "Mean absolute error"], rows, True)
+    yield Table(caption, ["Rater", "Items", "Bias", "Mean absolute error"], rows, brief=True)

@@ -38,7 +38,8 @@ def results(draft: Draft, result: Summary) -> Iterator[str]:
     if result.data.measured and (pairs := farthest_pairs(result)):
         pair = pairs[0]
         which = " minus ".join(map(quote, pair.raters))
-        which += f", the farthest apart of {counted(len(pairs), 'pair')}" * bool(pairs[1:])
+        if len(pairs) > 1:
+            which += f", the farthest apart of {counted(len(pairs), 'pair')}"
         yield (
             f"For {which}, the mean difference was "
             f"{words.with_interval(Figure(pair.bias, style), pair.bias_ci, level)}, with 95% "

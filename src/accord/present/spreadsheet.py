@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 SHEET_ROWS = 1_000_000
 CELL_LETTERS = 32_000
 _EXACT = 10**15  # a spreadsheet would round a longer id
+_SHEET_COLUMNS = 16_000  # Excel allows 16,384
+_SHEET_NAME_LETTERS = 31  # the longest name that Excel allows
 _ROW_POINTS = 409  # the tallest row that Excel allows
 _PARAGRAPH_COLUMNS, _LINE_LETTERS, _LINE_POINTS = 6, 125, 15
 
@@ -75,11 +77,10 @@ def _number_format(style: str) -> str:
     if style.endswith("g"):
         return "General"
     digits = int(found[1]) if (found := re.search(r"\.(\d+)", style)) else 0
-    return (
-        ("#,##0" if "," in style else "0")
-        + ("." + "0" * digits) * bool(digits)
-        + "%" * style.endswith("%")
-    )
+    whole = "#,##0" if "," in style else "0"
+    decimals = "." + "0" * digits if digits else ""
+    percent = "%" if style.endswith("%") else ""
+    return whole + decimals + percent
 
 
 def _with_ends_apart(table: Table) -> Table:
@@ -87,7 +88,9 @@ def _with_ends_apart(table: Table) -> Table:
     spans = {n for row in table.rows for n, cell in enumerate(row) if isinstance(cell, Span)}
 
     def apart(place: int, cell: Cell) -> Sequence[Cell]:
-        return cell if isinstance(cell, Span) else [cell, ""] if place in spans else [cell]
+        if isinstance(cell, Span):
+            return cell
+        return [cell, ""] if place in spans else [cell]
 
     headers = [
         header + end
@@ -110,7 +113,7 @@ class _Sheet:
         }
 
     def line(self, *cells: Cell, bold: bool = False) -> None:
-        for column, cell in enumerate(cells[:16_000]):
+        for column, cell in enumerate(cells[:_SHEET_COLUMNS]):
             if isinstance(cell, Figure) and cell.number is not None:
                 if cell.style not in self._formats:
                     self._formats[cell.style] = self._book.add_format(
@@ -170,14 +173,14 @@ def workbook_bytes(document: Document) -> bytes:
         for section in document.sections:
             is_summary &= not any(isinstance(block, Plot) for block in section.blocks)
             if not is_summary:
-                sheet = _Sheet(book, re.sub(r"[^\w ]", "", section.title)[:31])
+                sheet = _Sheet(book, re.sub(r"[^\w ]", "", section.title)[:_SHEET_NAME_LETTERS])
             sheet.line(section.title, bold=True)
             for block in section.shown():
                 sheet.block(block)
     return stream.getvalue()
 
 
-def _whole(cell: Cell) -> str:
+def _unrounded(cell: Cell) -> str:
     return str(cell.number if isinstance(cell, Figure) and cell.number is not None else cell)
 
 
@@ -187,7 +190,7 @@ def table_frame(table: Table) -> "pl.DataFrame":
 
     table = _with_ends_apart(table)
     rows = [
-        [_whole(cell).removesuffix(".0") if place else cell for place, cell in enumerate(row)]
+        [_unrounded(cell).removesuffix(".0") if place else cell for place, cell in enumerate(row)]
         for row in table.rows
     ]
     return pl.DataFrame(rows, dict.fromkeys(table.headers, pl.String), orient="row")
@@ -201,12 +204,15 @@ def cells_frame(document: Document) -> "pl.DataFrame":
     for section in document.sections:
         for block in section.shown():
             if isinstance(block, Headline):
-                headers = ["", "Estimate", f"{block.level} interval"][: 3 if block.level else 2]
-                block = Table("", headers, [[block.name, block.figure, block.ci][: len(headers)]])
+                headers, cells = ["", "Estimate"], list[Cell]([block.name, block.figure])
+                if block.level:
+                    headers.append(f"{block.level} interval")
+                    cells.append(block.ci)
+                block = Table("", headers, [cells])
             if isinstance(block, (Table, Plot)):
                 table = _with_ends_apart(block.table if isinstance(block, Plot) else block)
                 rows += [
-                    (section.title, table.caption, str(row[0]), header, _whole(cell))
+                    (section.title, table.caption, str(row[0]), header, _unrounded(cell))
                     for row in table.rows
                     for header, cell in zip(table.headers[1:], row[1:], strict=True)
                 ]

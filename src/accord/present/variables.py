@@ -43,17 +43,12 @@ def variable_lines(result: VariablesSummary) -> list[Lines]:
     for name, part in result.variables.items():
         own = None if isinstance(part, NoResult) else part.primary
         by_primary.setdefault(own.coefficient if own else main, {})[name] = part
-    return [
-        Lines(
-            "Variable",
-            parts,
-            primary,
-            beside_the_primary(result, primary, first.coefficients),
-            False,
-        )
-        for primary, parts in by_primary.items()
-        for first in [next(each for each in parts.values() if not isinstance(each, NoResult))]
-    ]
+    tables = []
+    for primary, parts in by_primary.items():
+        first = next(each for each in parts.values() if not isinstance(each, NoResult))
+        others = beside_the_primary(result, primary, first.coefficients)
+        tables.append(Lines("Variable", parts, primary, others, weakest_first=False))
+    return tables
 
 
 def describe_variables(result: VariablesSummary) -> Document:
@@ -87,16 +82,18 @@ def _table(result: VariablesSummary, lines: Lines, plot: str) -> Iterator[Block]
     words = weights_in_words(weights.pop()) if len(weights) == 1 else ""
     why = (next(iter(lines.analysed.values())).primary or result.primary).why
     which = "for each variable of measurements" if plot != "variables" else "by variable"
-    yield Text(f"{lines.title(lines.primary)}{f' ({words})' * bool(words)}, {which}. {why}", True)
+    title = lines.title(lines.primary)
+    if words:
+        title += f" ({words})"
+    yield Text(f"{title}, {which}. {why}", brief=True)
     yield from lines.blocks(plot, _BRIEF_VARIABLES, bool(result.options.estimation.coefficient))
 
 
 def _answer(result: VariablesSummary, tables: Sequence[Lines]) -> Iterator[Block]:
     across = result.across
     yield from _table(result, tables[0], "variables")
-    if (
-        pooled := result.pooled.get(result.primary.coefficient)
-    ) is not None and across.variables > 1:
+    pooled = result.pooled.get(result.primary.coefficient)
+    if pooled is not None and across.variables > 1:
         name = f"Pooled over {counted(across.variables, 'variable')}"
         yield estimates.headline(pooled, None)._replace(name=name)
         yield from estimates.reasons([pooled])
@@ -104,7 +101,7 @@ def _answer(result: VariablesSummary, tables: Sequence[Lines]) -> Iterator[Block
         yield Text(
             f"Their mean is {Figure(across.mean)}, and they run from "
             f"{interval(across.range)}. The weakest: {some(across.weakest)}.",
-            True,
+            brief=True,
         )
     for lines in tables[1:]:
         yield from _table(result, lines, "measurements")
@@ -159,7 +156,7 @@ def _within(lines: Lines) -> Iterator[Block]:
         level = estimates.interval_heading(leads[0][2])
         headers = ["Variable", "Items", "Agreement", "Coefficient", "Estimate", level]
         caption = "Each rater against themselves, pooled; the weakest first"
-        yield Table(caption, headers, rows[:_BRIEF_VARIABLES], True, [3], excerpt=True)
+        yield Table(caption, headers, rows[:_BRIEF_VARIABLES], brief=True, words=[3], excerpt=True)
         yield Table(caption, headers, rows[:_MOST_ROWS], words=[3])
 
 
@@ -195,10 +192,11 @@ def _raters(result: VariablesSummary, lines: Lines) -> Iterator[Block]:
 
 def _offsets(tables: Sequence[Lines]) -> Iterator[Block]:
     offsets: dict[str, dict[str, float | None]] = {}
-    for variable, line in (each for lines in tables for each in lines.analysed.items()):
-        for rater, row in (line.by_rater or {}).items():
-            if row.offset is not None:
-                offsets.setdefault(rater, {})[variable] = row.offset
+    for lines in tables:
+        for variable, line in lines.analysed.items():
+            for rater, row in (line.by_rater or {}).items():
+                if row.offset is not None:
+                    offsets.setdefault(rater, {})[variable] = row.offset
     if names := list(dict.fromkeys(name for own in offsets.values() for name in own)):
         caption = "Each rater's offset from the average rater, in the variable's units"
         table = _by_raters(caption, offsets, names, "+.2f")

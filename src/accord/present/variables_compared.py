@@ -80,7 +80,7 @@ def _answer(result: Comparison, compared: dict[str, Comparison]) -> Iterator[Blo
             )
             weights = weights_in_words(leads[earlier].weights)
             weights = weights if each.coefficient == name else leads[earlier].title
-            title = f"{each.variable}{f' ({weights})' * bool(weights)}"
+            title = f"{each.variable} ({weights})" if weights else str(each.variable)
             change_cells = [
                 Figure(each.estimate, "+.3f"),
                 interval(each.ci),
@@ -100,19 +100,23 @@ def _answer(result: Comparison, compared: dict[str, Comparison]) -> Iterator[Blo
             caption + common.part_of(_BRIEF_ROWS, len(rows), "lowest"),
             headers,
             rows[:_BRIEF_ROWS],
-            True,
+            brief=True,
             excerpt=True,
         )
         yield Table(caption, headers, rows[:_MOST_ROWS])
     for variable, part in (result.variables or {}).items():
         if isinstance(part, NoResult):
-            yield Text(f"No comparison for {quote(variable)}. {part.reason}", True, "aside")
+            yield Text(
+                f"No comparison for {quote(variable)}. {part.reason}", brief=True, style="aside"
+            )
     undefined = {
         quote(str(each.variable)): each.reason for each in _changes(compared) if each.reason
     }
     for reason in dict.fromkeys(undefined.values()):
         names = [variable for variable, own in undefined.items() if own == reason]
-        yield Text(f"No difference or no interval for {some(names)}. {reason}", True, "aside")
+        yield Text(
+            f"No difference or no interval for {some(names)}. {reason}", brief=True, style="aside"
+        )
 
 
 def rater_changes(result: Comparison) -> Iterator[Block]:
@@ -129,7 +133,9 @@ def _rater_changes(result: Comparison, changes: list[RaterChange], caption: str)
     are_steps = len({each.later for each in changes}) > 1
     rows: list[list[Cell]] = [
         [
-            ", ".join(filter(None, [each.rater, each.variable, f"to {each.later}" * are_steps])),
+            ", ".join(
+                filter(None, [each.rater, each.variable, f"to {each.later}" if are_steps else ""])
+            ),
             Figure(each.before),
             Figure(each.after),
             Figure(each.estimate, "+.3f"),
@@ -144,7 +150,7 @@ def _rater_changes(result: Comparison, changes: list[RaterChange], caption: str)
             caption + common.part_of(_MOST_ROWS, len(changes), "lowest"),
             headers,
             rows,
-            len(rows) <= _BRIEF_RATERS,
+            brief=len(rows) <= _BRIEF_RATERS,
         )
         yield Text(
             "These intervals take the rounds as independent, so shared items widen them.",
@@ -159,11 +165,12 @@ def _paragraph(result: Comparison, compared: dict[str, Comparison]) -> Section:
     cited = draft.cite(
         *{source for lead in leads for source in sources_of(lead.name, lead.weights)}
     )
-    weighted = ", with the weights that the table names" * any(
-        weights_in_words(e.weights) for e in leads
-    )
+    has_weights = any(weights_in_words(each.weights) for each in leads)
+    weighted = ", with the weights that the table names" if has_weights else ""
     for_scores = next((f", or for measurements {e.title}" for e in leads if e.name != name), "")
-    items = f"{min(sizes):,}" + f" to {max(sizes):,}" * (max(sizes) > min(sizes))
+    items = f"{min(sizes):,}"
+    if max(sizes) > min(sizes):
+        items += f" to {max(sizes):,}"
     methods = [
         f"We compared {counted(len(compared), 'variable')}, on {items} items in each round.",
         BLANKS,

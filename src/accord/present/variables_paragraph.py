@@ -26,16 +26,20 @@ def variables_paragraph(
     clusters = (
         f" in {counted(data.clusters, 'cluster')} [what a cluster is]" if data.clusters else ""
     )
-    occasions = f", on {data.occasions} occasions" * bool(data.occasions)
-    each = f"; each variable had two or more ratings on {min(sizes):,} to {max(sizes):,} of them"
+    occasions = f", on {data.occasions} occasions" if data.occasions else ""
+    gaps = ""
+    if min(sizes) < data.items:
+        gaps = (
+            f"; each variable had two or more ratings on {min(sizes):,} to {max(sizes):,} of them"
+        )
     chosen = ", as fixed in a frozen protocol" if result.protocol else f" {words.IN_ADVANCE}"
     leads = [lead for lines in (*tables, groups) for lead in lines.leads.values()]
     methods = [
         f"We analysed {counted(len(sizes), 'variable')}, rated{raters} on "
-        f"{counted(data.items, 'item')}{clusters}{occasions}{each * (min(sizes) < data.items)}.",
+        f"{counted(data.items, 'item')}{clusters}{occasions}{gaps}.",
         BLANKS,
         *dict.fromkeys(note.method for note in result.notes if note.method),
-        *(_computed(draft, lines, bool(tables[1:]), chosen) for lines in tables),
+        *(_computed(draft, lines, len(tables) > 1, chosen) for lines in tables),
         *_weights(tables[0]),
         *how_fitted(draft, leads),
         *draft.intervals(leads),
@@ -59,9 +63,8 @@ def variables_paragraph(
     }
     results += _range("Within raters, {}", within)
     known = {name for lines in tables for name, lead in lines.leads.items() if not lead.reason}
-    if (
-        others := [repr(name) for name in result.variables if name not in known]
-    ) and not groups.leads:
+    others = [repr(name) for name in result.variables if name not in known]
+    if others and not groups.leads:
         results.append(f"No coefficient could be computed for {some(others)} [why].")
     return draft.section(methods, results)
 
@@ -71,11 +74,9 @@ def _computed(draft: Draft, lines: Lines, is_one_of_two: bool, chosen: str) -> s
     cited = draft.cite(
         *{s for lead in lines.leads.values() for s in sources_of(name, lead.weights)}
     )
-    which = (
-        ("variable of measurements" if is_measured else "variable of labels")
-        if is_one_of_two
-        else "variable"
-    )
+    which = "variable"
+    if is_one_of_two:
+        which = "variable of measurements" if is_measured else "variable of labels"
     beside = "standard error of measurement" if is_measured else "observed agreement"
     return (
         f"For each {which} we computed the {beside} and {title_of(name)}{cited}, the primary "
@@ -100,16 +101,17 @@ def _range(start: str, leads: Mapping[str, Estimate], end: str = "") -> Iterator
     """`start` has a place for the coefficient's title."""
     defined = [each for each in leads.items() if not each[1].reason]
     defined.sort(key=lambda each: common.lowest_first(each[1]))
-    said = [f"{words.value_of(lead)} for {name!r}" for name, lead in defined[:1] + defined[1:][-1:]]
+    ends = [defined[0], defined[-1]] if len(defined) > 1 else defined
+    said = [f"{words.value_of(lead)} for {name!r}" for name, lead in ends]
     if said:
         subject = title_of(defined[0][1].name).join(start.rsplit("{}", 1))
-        yield f"{subject} {'ran from ' if said[1:] else 'was '}{' to '.join(said)}{end}."
+        yield f"{subject} {'ran from ' if len(said) > 1 else 'was '}{' to '.join(said)}{end}."
 
 
 def _results(lines: Lines) -> Iterator[str]:
     values = [float(lead) for lead in lines.leads.values() if not lead.reason]
-    mean = f", with a mean of {Figure(sum(values) / len(values))}" if values[1:] else ""
+    mean = f", with a mean of {Figure(sum(values) / len(values))}" if len(values) > 1 else ""
     yield from _range("{}", lines.leads, f"{mean} [the table]")
     observed = [line.agreement.pairs for line in lines.analysed.values() if line.agreement]
-    if observed[1:] and values:
+    if len(observed) > 1 and values:
         yield f"Exact agreement ran from {interval((min(observed), max(observed)), '.1%')}."

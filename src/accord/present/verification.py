@@ -6,7 +6,7 @@ from accord.results.verification import Verification
 
 def describe_verification(result: Verification) -> Document:
     if not result.verified:
-        differences = Section("What differs", [Bullets(result.problems, True)])
+        differences = Section("What differs", [Bullets(result.problems, brief=True)])
         return document("The record is NOT verified", [differences])
     lines = [
         "Every seal holds.",
@@ -24,5 +24,5 @@ def describe_verification(result: Verification) -> Document:
         "A seal shows that nothing was changed by accident or in passing. It does not show who "
         "made the record, or when."
     )
-    checks = Section("Checks", [Bullets(lines, True), Text(limit, True, "aside")])
+    checks = Section("Checks", [Bullets(lines, brief=True), Text(limit, brief=True, style="aside")])
     return document("The record is verified", [checks])

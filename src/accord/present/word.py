@@ -119,9 +119,8 @@ def _widths(table: Table) -> list[int]:
 
 def _add_grid(word: WordFile, table: Table) -> None:
     if table.caption:
-        word.add_paragraph(
-            printable(table.caption), "Caption"
-        ).paragraph_format.keep_with_next = True
+        caption = word.add_paragraph(printable(table.caption), "Caption")
+        caption.paragraph_format.keep_with_next = True
     grid, widths = word.add_table(0, len(table.headers), "Light Shading"), _widths(table)
     grid.autofit = False
     for column, width in zip(grid.columns, widths, strict=True):

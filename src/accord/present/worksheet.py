@@ -25,7 +25,7 @@ from accord.present.corrections import corrections_section
 from accord.present.paragraph import worksheet_paragraph
 from accord.results.worksheet import Control, StoppedWorksheet, Worksheet
 
-_TEN = ".10f"
+_TEN_DECIMALS = ".10f"
 _TITLE = "Randolph's free-marginal kappa"
 
 
@@ -39,13 +39,18 @@ def describe_stop(result: StoppedWorksheet) -> Document:
     blocks: list[Block] = [
         Text("The worksheet gives no coefficient, because:", brief=True),
         Bullets.of(stop.conditions),
-        Text(advice, True) if advice == advice.template else Text("", True, advice=advice),
     ]
+    if advice == advice.template:  # it names no option, so a saved report can show it too
+        blocks.append(Text(advice, brief=True))
+    else:
+        blocks.append(Text("", brief=True, advice=advice))
     if stop.command:
-        blocks.append(Text("This command handles such a design:", True, "before-command"))
-        blocks.append(Text(stop.command, True, "command"))
+        blocks.append(
+            Text("This command handles such a design:", brief=True, style="before-command")
+        )
+        blocks.append(Text(stop.command, brief=True, style="command"))
     was_run = any(control.status != "not run" for control in result.controls[:-1])
-    controls = Section("Controls", [_controls(result.controls)] * was_run)
+    controls = Section("Controls", [_controls(result.controls)] if was_run else [])
     return document("Free-marginal worksheet", [Section("Stopped", blocks), controls])
 
 
@@ -57,7 +62,9 @@ def describe_worksheet(result: Worksheet) -> Document:
         protocol_section(result.protocol),
         Section("Counts", [_counts(result)]),
         Section("The arithmetic", [_steps(result)]),
-        Section("Controls", [_controls(result.controls), Text(attested, True, "aside")]),
+        Section(
+            "Controls", [_controls(result.controls), Text(attested, brief=True, style="aside")]
+        ),
         common.assumptions(result.notes),
         common.receipt_section(result.receipt),
         worksheet_paragraph(result),
@@ -68,36 +75,35 @@ def describe_worksheet(result: Worksheet) -> Document:
 
 def _retained(result: Worksheet) -> Iterator[Block]:
     data, randolph = result.data, result.coefficients["randolph"]
-    yield Headline(_TITLE, Figure(randolph.estimate, _TEN))
+    yield Headline(_TITLE, Figure(randolph.estimate, _TEN_DECIMALS))
     yield Text(f"{result.primary.why} It is a point estimate, with no interval.", brief=True)
     rows: list[list[Cell]] = [
         ["Units, N", count(data.items)],
         ["Ratings per unit, r", count(data.ratings_per_item[0])],
         ["Categories, K (declared)", count(data.category_count)],
-        ["Observed agreement", Figure(randolph.observed, _TEN)],
-        ["Chance agreement, 1/K", Figure(randolph.expected, _TEN)],
-        [_TITLE, Figure(randolph.estimate, _TEN)],
+        ["Observed agreement", Figure(randolph.observed, _TEN_DECIMALS)],
+        ["Chance agreement, 1/K", Figure(randolph.expected, _TEN_DECIMALS)],
+        [_TITLE, Figure(randolph.estimate, _TEN_DECIMALS)],
     ]
     planned = {title_of(n): each for n, each in result.coefficients.items() if n != "randolph"}
     for title, each in planned.items():
-        rows.append([f"Planned: {title}", Figure(each.estimate, _TEN)])
+        rows.append([f"Planned: {title}", Figure(each.estimate, _TEN_DECIMALS)])
         if each.expected is not None:
-            rows.append([f"Planned: chance agreement of {title}", Figure(each.expected, _TEN)])
+            rows.append(
+                [f"Planned: chance agreement of {title}", Figure(each.expected, _TEN_DECIMALS)]
+            )
     for view in result.sensitivity:
         label = f"Planned: Randolph's kappa at K = {view.category_count}, adding {view.added}"
-        rows.append([label, Figure(view.coefficients["randolph"].estimate, _TEN)])
+        rows.append([label, Figure(view.coefficients["randolph"].estimate, _TEN_DECIMALS)])
     yield Table("", ["Retained", "Value"], rows, brief=True)
     for title, each in planned.items():
         if each.reason:
-            yield Text(f"No value for {title}. {each.reason}", True, "aside")
-    side = "less often than" if (randolph.estimate or 0) < 0 else "exactly as often as"
-    against_chance = f"The observers agreed {side} chance alone would have them. "
-    yield Text(
-        against_chance * ((randolph.estimate or 0) <= 0)
-        + "The coefficient describes these observers' agreement. It is not a clinical decision.",
-        True,
-        "aside",
-    )
+            yield Text(f"No value for {title}. {each.reason}", brief=True, style="aside")
+    aside = "The coefficient describes these observers' agreement. It is not a clinical decision."
+    if (kappa := randolph.estimate or 0) <= 0:
+        side = "less often than" if kappa < 0 else "exactly as often as"
+        aside = f"The observers agreed {side} chance alone would have them. {aside}"
+    yield Text(aside, brief=True, style="aside")
 
 
 def protocol_section(terms: FrozenTerms) -> Section:
@@ -131,7 +137,7 @@ def protocol_section(terms: FrozenTerms) -> Section:
     ]
     blocks: list[Block] = [
         Facts([(name, text) for name, text in facts.items() if text], brief=True),
-        Table("", ["Category", "Definition", "Rationale"], rows, True, [1, 2]),
+        Table("", ["Category", "Definition", "Rationale"], rows, brief=True, words=[1, 2]),
     ]
     return Section("Protocol", blocks)
 
@@ -162,7 +168,7 @@ def _counts(result: Worksheet) -> Table:
             *map(count, unit.counts),
             count(unit.total),
             f"{unit.agreeing_pairs}/{unit.pairs}",
-            Figure(unit.agreement, _TEN),
+            Figure(unit.agreement, _TEN_DECIMALS),
         ]
         for unit in result.units
     ]
@@ -172,10 +178,12 @@ def _counts(result: Worksheet) -> Table:
             *map(count, data.category_totals.values()),
             count(data.ratings),
             f"{steps.agreeing_pairs}/{steps.pairs}",
-            Figure(result.coefficients["randolph"].observed, _TEN),
+            Figure(result.coefficients["randolph"].observed, _TEN_DECIMALS),
         ]
     )
-    return Table("", ["Unit", *data.categories, "Total", "Agreeing pairs", "Agreement"], rows, True)
+    return Table(
+        "", ["Unit", *data.categories, "Total", "Agreeing pairs", "Agreement"], rows, brief=True
+    )
 
 
 def _steps(result: Worksheet) -> Table:
@@ -205,5 +213,7 @@ def _steps(result: Worksheet) -> Table:
                 fleiss.estimate,
             ),
         ]
-    rows: list[list[Cell]] = [[step, text, Figure(value, _TEN)] for step, text, value in sums]
+    rows: list[list[Cell]] = [
+        [step, text, Figure(value, _TEN_DECIMALS)] for step, text, value in sums
+    ]
     return Table("", ["Step", "Calculation", "Value"], rows, brief=True, words=[1])
