@@ -3,9 +3,14 @@
 import { page, startWith, state } from "./store.js";
 
 const MOST_BYTES_KEPT = 500_000; // across a reload; a tab keeps about 5 MB in all
+const DOWNLOAD_URL_LIFE_MS = 60_000;
 const blobs = new Map();
 
 startWith({ contents: {} });
+
+const toHex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+const fromBase64 = (text) => Uint8Array.from(atob(text), (each) => each.charCodeAt(0));
 
 // Takes a copy, since the file on disk may change before the result is downloaded.
 async function read(file) {
@@ -14,7 +19,7 @@ async function read(file) {
   // A dropped folder cannot be read, and is then reported as an empty file.
   const bytes = new Uint8Array(await file.arrayBuffer().catch(() => []));
   const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  return { name, size, bytes, digest: Array.from(hash, (byte) => byte.toString(16).padStart(2, "0")).join("") };
+  return { name, size, bytes, digest: toHex(hash) };
 }
 
 // `use` puts the attachments into the state.
@@ -22,7 +27,7 @@ export async function attach(files, use) {
   const attachments = (await Promise.all(files.map(read))).map(({ bytes, ...attachment }) => {
     if (bytes) blobs.set(attachment.digest, new Blob([bytes]));
     if (bytes?.length <= MOST_BYTES_KEPT) {
-      state.contents[attachment.digest] = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+      state.contents[attachment.digest] = toBase64(bytes);
     }
     return attachment;
   });
@@ -32,7 +37,7 @@ export async function attach(files, use) {
 // Undefined for a large file after a reload.
 export function blobOf({ digest }) {
   if (!blobs.has(digest) && digest in state.contents) {
-    blobs.set(digest, new Blob([Uint8Array.from(atob(state.contents[digest]), (each) => each.charCodeAt(0))]));
+    blobs.set(digest, new Blob([fromBase64(state.contents[digest])]));
   }
   return blobs.get(digest);
 }
@@ -47,7 +52,9 @@ export function onFiles(input, take) {
 }
 
 export function onDrop(take) {
-  document.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  document.addEventListener("dragover", (event) => {
+    if (event.dataTransfer.types.includes("Files")) event.preventDefault();
+  });
   document.addEventListener("drop", (event) => {
     if (!event.dataTransfer.files.length || event.target.type === "file") return;
     event.preventDefault();
@@ -62,5 +69,5 @@ export async function exampleFile(name) {
 export function saveFile(content, name) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_URL_LIFE_MS);
 }

@@ -30,7 +30,9 @@ function goOnToLabels() {
 }
 
 byId("task").addEventListener("change", ({ target }) => change(() => (state.task = target.value)));
-byId("study-name").addEventListener("input", ({ target }) => change(() => (state.name = target.value)));
+byId("study-name").addEventListener("input", ({ target }) =>
+  change(() => (state.name = target.value)),
+);
 addView(() => {
   setValue(byId("task"), state.task);
   setValue(byId("study-name"), state.name);
@@ -38,7 +40,8 @@ addView(() => {
   byId("calculate").textContent = task().button;
   byId("data-step").hidden = !task().data;
   const examples = page.examples.filter(({ tasks }) => tasks.includes(state.task));
-  paint(byId("examples"), state.task, () => ["Try an example: ", examples.map((own) => button(own.title, () => useExample(own), { className: "small" }))]);
+  const exampleButton = (own) => button(own.title, () => useExample(own), { className: "small" });
+  paint(byId("examples"), state.task, () => ["Try an example: ", examples.map(exampleButton)]);
   conflicts?.refresh();
 });
 
@@ -46,14 +49,22 @@ connectEntry(freeCounts());
 connectFields();
 onDrop((files) => task().data && useFiles(files));
 // An answer to a question that held up the result goes on to that result.
-const check = connectCheck(() => ({}), () => outcome.body?.problem && run());
+const check = connectCheck(
+  () => ({}),
+  () => outcome.body?.problem && run(),
+);
 // Deciding a conflict changes the sheet to download and the final labels, but not the list.
-const decisions = () => (task().fields.includes("decisions") ? { decisions: choices().decisions } : {});
+const decisions = () =>
+  task().fields.includes("decisions") ? { decisions: choices().decisions } : {};
 const { outcome, run } = connectOutcome({
-  currentRequest: () => request({ name: state.name, ...(state.task === "consensus" && decisions()) }),
+  currentRequest: () =>
+    request({ name: state.name, ...(state.task === "consensus" && decisions()) }),
   check,
   forDownload: decisions,
-  more: (body) => (conflicts = body.conflicts && conflictList(body.conflicts, goOnToLabels))?.section,
+  more(body) {
+    conflicts = body.conflicts && conflictList(body.conflicts, goOnToLabels);
+    return conflicts?.section;
+  },
 });
 byId("calculate").addEventListener("click", run);
 redraw();

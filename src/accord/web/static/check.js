@@ -12,23 +12,51 @@ import { Answer, post } from "./server.js";
 import { addView, page } from "./store.js";
 
 const PAUSE_MS = { forData: 250, forChoice: 60 };
-const SETTINGS_THAT_CHANGE_THE_READING = ["coefficient", "primary", "method", "single_ratings", "target"];
-const changesTheReading = (name) => page.fields[name].is_about_data || SETTINGS_THAT_CHANGE_THE_READING.includes(name);
+const SETTINGS_THAT_CHANGE_THE_READING = [
+  "coefficient",
+  "primary",
+  "method",
+  "single_ratings",
+  "target",
+];
+const changesTheReading = (name) =>
+  page.fields[name].is_about_data || SETTINGS_THAT_CHANGE_THE_READING.includes(name);
 
 // A grid checks its own rows, so only its presence matters here.
 function withoutCells({ entries, ...rest }) {
-  return { ...rest, entries: { ...entries, grids: entries.grids?.map(({ columns }) => ({ columns, rows: [] })) } };
+  const grids = entries.grids?.map(({ columns }) => ({ columns, rows: [] }));
+  return { ...rest, entries: { ...entries, grids } };
 }
 
-const dataOf = (sent) => JSON.stringify(sent && [sent.pasted, sent.files.ratings, sent.entries.grids, sent.entries.task]);
+const dataOf = (sent) =>
+  JSON.stringify(sent && [sent.pasted, sent.files.ratings, sent.entries.grids, sent.entries.task]);
 
 function modelList(raters) {
   const models = options().model ?? [];
-  const tick = (name, place) =>
-    h("label", { className: "tick" },
-      h("input", { type: "checkbox", id: `model-${place}`, checked: models.includes(name), onchange: ({ target }) => setOption("model", target.checked ? [...models, name] : models.filter((other) => other !== name)) }),
-      " ", name);
-  return h("fieldset", { className: "scale" }, h("legend", {}, "Which raters are models?"), raters.map(tick));
+  function tick(name, place) {
+    const onchange = ({ target }) => {
+      const chosen = target.checked ? [...models, name] : models.filter((other) => other !== name);
+      setOption("model", chosen);
+    };
+    const box = h("input", {
+      type: "checkbox",
+      id: `model-${place}`,
+      checked: models.includes(name),
+      onchange,
+    });
+    return h("label", { className: "tick" }, box, " ", name);
+  }
+  return h(
+    "fieldset",
+    { className: "scale" },
+    h("legend", {}, "Which raters are models?"),
+    raters.map(tick),
+  );
+}
+
+function noteList(notes) {
+  const items = notes.map((note) => h("li", {}, note));
+  return h("ul", { className: "aside" }, items);
 }
 
 function codebookOffer() {
@@ -38,28 +66,57 @@ function codebookOffer() {
     if (answer?.file) saveFile(answer.file, "draft codebook.xlsx");
     else status.textContent = answer?.problem.cause.join(" ") ?? "";
   }
-  return h("p", { className: "aside" }, button("Draft a codebook", draft, { className: "small" }), " to set every variable's scale in a spreadsheet, and give it back as “Codebook” below. ", status);
+  return h(
+    "p",
+    { className: "aside" },
+    button("Draft a codebook", draft, { className: "small" }),
+    " to set every variable's scale in a spreadsheet, and give it back as “Codebook” below. ",
+    status,
+  );
 }
 
 // `entries` gives what the page adds to a request, or null while there is nothing to check.
 export function connectCheck(entries, afterAnswer) {
-  const check = new Answer("check", () => (task().data && hasData() && entries() ? withoutCells(request(entries(), changesTheReading)) : null));
+  const check = new Answer("check", () => {
+    if (!task().data || !hasData() || !entries()) return null;
+    return withoutCells(request(entries(), changesTheReading));
+  });
   // Scales as the user has just changed them, shown until the next check arrives.
   let changed = { scales: {} };
 
   function showScales(found, isCurrent) {
-    if (isCurrent || changed.number !== check.number || changed.data !== dataKey()) changed = { scales: {}, number: check.number, data: dataKey() };
+    const isOutdated = isCurrent || changed.number !== check.number || changed.data !== dataKey();
+    if (isOutdated) changed = { scales: {}, number: check.number, data: dataKey() };
     const scales = (found.scales ?? []).map((scale, place) => changed.scales[place] ?? scale);
     const variables = found.variables ?? [];
-    const hasCodebook = (variables.length > 1 || found.problem?.mentions?.includes("codebook")) && task().fields.includes("codebook");
-    paint(byId("scales"), [scales, variables, hasCodebook, options().weights, options().coefficient, task().title, check.number], () => [
-      h("div", { className: "scales" }, scales.map((scale, place) => scaleCard(scale, place, variables, { takeAnswer, redrawWith: (own) => (changed.scales[place] = own) }))),
+    const needsCodebook = variables.length > 1 || found.problem?.mentions?.includes("codebook");
+    const hasCodebook = needsCodebook && task().fields.includes("codebook");
+    const card = (scale, place) => {
+      const redrawWith = (own) => (changed.scales[place] = own);
+      return scaleCard(scale, place, variables, { takeAnswer, redrawWith });
+    };
+    const { weights, coefficient } = options();
+    const shown = [
+      scales,
+      variables,
+      hasCodebook,
+      weights,
+      coefficient,
+      task().title,
+      check.number,
+    ];
+    paint(byId("scales"), shown, () => [
+      h("div", { className: "scales" }, scales.map(card)),
       hasCodebook && codebookOffer(),
     ]);
   }
 
-  byId("scales").addEventListener("click", ({ target }) => target.matches(".confirms") && afterAnswer());
-  byId("stopped").querySelector("button").addEventListener("click", () => check.ask());
+  byId("scales").addEventListener("click", ({ target }) => {
+    if (target.matches(".confirms")) afterAnswer();
+  });
+  byId("stopped")
+    .querySelector("button")
+    .addEventListener("click", () => check.ask());
   addView(() => {
     const [sent, isCurrent] = [check.currentRequest(), check.isCurrent];
     const isForThisData = dataOf(sent) === dataOf(check.request);
@@ -67,16 +124,27 @@ export function connectCheck(entries, afterAnswer) {
     const found = (sent && check.body) || {};
     const { problem } = found;
     byId("check-step").hidden = !sent;
-    Object.assign(byId("reading"), { inert: !isForThisData, ariaBusy: String(Boolean(sent) && !isCurrent) });
+    Object.assign(byId("reading"), {
+      inert: !isForThisData,
+      ariaBusy: String(Boolean(sent) && !isCurrent),
+    });
     byId("summary").textContent = (check.body ? found.summary : "Reading…") ?? "";
     byId("stopped").hidden = isCurrent || check.isWaiting;
-    for (const [id, isHere] of [["table-question", !problem?.isAboutLabels], ["label-question", problem?.isAboutLabels]]) {
-      paint(byId(id), isHere && [problem, check.number], () => isHere && problem && problemBox(problem, afterAnswer));
+    const questionPlaces = {
+      "table-question": !problem?.isAboutLabels,
+      "label-question": problem?.isAboutLabels,
+    };
+    for (const [id, isHere] of Object.entries(questionPlaces)) {
+      paint(
+        byId(id),
+        isHere && [problem, check.number],
+        () => isHere && problem && problemBox(problem, afterAnswer),
+      );
       for (const answer of byId(id).querySelectorAll("button")) answer.disabled = !isCurrent;
     }
     paint(byId("preview"), found.preview, () => found.preview && previewTable(found.preview));
     if (isCurrent && found.preview) showRoles(found.preview, check.number);
-    paint(byId("notes"), found.notes, () => found.notes?.length && h("ul", { className: "aside" }, found.notes.map((note) => h("li", {}, note))));
+    paint(byId("notes"), found.notes, () => found.notes?.length && noteList(found.notes));
     showScales(found, isCurrent);
     const raters = task().fields.includes("model") && found.raters;
     paint(byId("models"), [raters, options().model], () => raters && modelList(raters));

@@ -35,27 +35,39 @@ function takeUp(own) {
   const hasDecisions = (other) => !isEmpty(Object.keys(other.decisions));
   for (const other of others) other.isDismissed ||= !hasDecisions(other);
   own.isDismissed = false;
-  state.history = [...others.filter((other, place) => place > others.length - MOST_KEPT || hasDecisions(other)), own];
+  const isKept = (other, place) => place > others.length - MOST_KEPT || hasDecisions(other);
+  state.history = [...others.filter(isKept), own];
 }
 
-addView(() => state.history.includes(choices()) && takeUp(choices()));
+addView(() => {
+  if (state.history.includes(choices())) takeUp(choices());
+});
 
 export function choose(mutate) {
   change(() => {
     const own = Object.assign(choices(), { data: task().data ? dataKey() : "" });
     mutate(own);
-    for (const [name, value] of Object.entries(own.options)) if (isEmpty(value)) delete own.options[name];
+    for (const [name, value] of Object.entries(own.options)) {
+      if (isEmpty(value)) delete own.options[name];
+    }
     takeUp(own);
   });
 }
 
 export function setOption(name, value) {
   const { is_about_data: isAboutData } = page.fields[name];
-  if (!isAboutData) change(() => (isEmpty(value) ? delete state.settings[name] : (state.settings[name] = value)));
-  if (!isAboutData && !(name in choices().options)) return;
+  if (!isAboutData) {
+    change(() => {
+      if (isEmpty(value)) delete state.settings[name];
+      else state.settings[name] = value;
+    });
+    if (!(name in choices().options)) return;
+  }
   choose((own) => {
     // The columns' roles were chosen within the layout that is being left.
-    if (name === "layout") for (const role of ["rater", "raters", "label", "variables"]) delete own.options[role];
+    if (name === "layout") {
+      for (const role of ["rater", "raters", "label", "variables"]) delete own.options[role];
+    }
     own.options[name] = isAboutData ? value : "";
   });
 }
@@ -63,19 +75,24 @@ export function setOption(name, value) {
 export function takeAnswer({ sets, adds, unordered }) {
   choose((own) => {
     Object.assign(own.options, sets);
-    for (const [name, values] of Object.entries(adds)) own.options[name] = [...new Set([...(own.options[name] ?? []), ...values])];
+    for (const [name, values] of Object.entries(adds)) {
+      own.options[name] = [...new Set([...(own.options[name] ?? []), ...values])];
+    }
     own.unordered = [...new Set([...own.unordered, ...unordered])];
   });
 }
 
 // Names between commas, quoted as in CSV.
 export function joinList(names) {
-  return names.map((name) => (/[",;]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name)).join(",");
+  return names
+    .map((name) => (/[",;]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name))
+    .join(",");
 }
 
 // Typed counts have no file to read and no columns to name.
 export function fieldsInUse() {
-  const isForGrid = (name) => !page.fields[name].is_about_data || (page.forAGrid.includes(name) && state.task !== "amend");
+  const isForGrid = (name) =>
+    !page.fields[name].is_about_data || (page.forAGrid.includes(name) && state.task !== "amend");
   return task().fields.filter((name) => state.way !== "grid" || isForGrid(name));
 }
 
@@ -89,5 +106,9 @@ export function request(entries = {}, keeps = () => true) {
     else sent[name] = all[name];
   }
   const unordered = sent.categories || sent.define ? choices().unordered : [];
-  return { entries: { task: state.task, options: sent, unordered, grids, ...entries }, pasted, files };
+  return {
+    entries: { task: state.task, options: sent, unordered, grids, ...entries },
+    pasted,
+    files,
+  };
 }

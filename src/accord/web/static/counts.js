@@ -8,8 +8,9 @@ import { change, startWith, state } from "./store.js";
 const MOST_ROWS = 500;
 const MOST_COLUMNS = 30;
 const MOST_PLANNED_CELLS = 15_000;
+const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const FOR_MORE = "Choose “Paste cells” for more.";
-const times = (count) => Array.from({ length: count }, () => "");
+const blanks = (count) => Array.from({ length: count }, () => "");
 
 startWith({ counts: {} });
 
@@ -18,7 +19,10 @@ function cellsBy(keyOf) {
   const name = (row, column) => `${row} ${column < 0 ? "" : `:${keyOf(column)}`}`;
   return {
     get: (row, column) => state.counts[name(row, column)] ?? "",
-    set: (row, column, text) => (text ? (state.counts[name(row, column)] = text) : delete state.counts[name(row, column)]),
+    set(row, column, text) {
+      if (text) state.counts[name(row, column)] = text;
+      else delete state.counts[name(row, column)];
+    },
   };
 }
 
@@ -27,30 +31,44 @@ function hiddenCounts(rows, keys) {
     const [, row, key] = name.match(/^(\d+) :(.*)$/s) ?? [];
     return key !== undefined && (Number(row) >= rows || !keys.includes(key));
   };
-  return Object.keys(state.counts).some(isHidden) ? "Counts that you typed for other rows or categories are not used. They return with their row, or their category's name." : "";
+  return Object.keys(state.counts).some(isHidden)
+    ? "Counts that you typed for other rows or categories are not used. " +
+        "They return with their row, or their category's name."
+    : "";
 }
 
 function entryOf(describe) {
   return {
     draw: () => describe() && drawGrid(byId("grid"), describe()),
     key: () => [...describe().columns].sort(),
-    hasData: () => Boolean(describe()) && rowsOf(describe()).some(([, ...cells]) => cells.some(Boolean)),
-    grids: () => [describe()].filter(Boolean).map((grid) => ({ columns: grid.columns, rows: rowsOf(grid), total: grid.total })),
+    hasData: () =>
+      Boolean(describe()) && rowsOf(describe()).some(([, ...cells]) => cells.some(Boolean)),
+    grids: () =>
+      [describe()]
+        .filter(Boolean)
+        .map((grid) => ({ columns: grid.columns, rows: rowsOf(grid), total: grid.total })),
   };
 }
 
 // The calculator's, whose size and categories the user sets.
 export function freeCounts() {
-  const defaultName = (place) => (place < 26 ? String.fromCharCode(65 + place) : `K${place + 1}`);
-  const categories = times(MOST_COLUMNS).map((_, place) => ({ key: String(place), name: defaultName(place) }));
+  const defaultName = (place) => ALPHABET[place] ?? `K${place + 1}`;
+  const categories = blanks(MOST_COLUMNS).map((_, place) => ({
+    key: String(place),
+    name: defaultName(place),
+  }));
   startWith({ size: { rows: "5", columns: "3", total: "4" }, categories });
   for (const part of Object.keys(state.size)) {
-    byId(`grid-${part}`).addEventListener("input", ({ target }) => change(() => (state.size[part] = target.value)));
+    byId(`grid-${part}`).addEventListener("input", ({ target }) =>
+      change(() => (state.size[part] = target.value)),
+    );
   }
 
   function describe() {
-    const within = (text, least, most) => Math.min(Math.max(Math.trunc(text) || least, least), most);
-    const [rows, columns] = [within(state.size.rows, 1, MOST_ROWS), within(state.size.columns, 2, MOST_COLUMNS)];
+    const within = (text, least, most) =>
+      Math.min(Math.max(Math.trunc(text) || least, least), most);
+    const rows = within(state.size.rows, 1, MOST_ROWS);
+    const columns = within(state.size.columns, 2, MOST_COLUMNS);
     const shown = state.categories.slice(0, columns);
     const cells = cellsBy((column) => state.categories[column].key);
     const limit = `the grid holds ${MOST_ROWS} rows of ${MOST_COLUMNS} counts at most. ${FOR_MORE}`;
@@ -58,22 +76,35 @@ export function freeCounts() {
     return {
       place: 0,
       columns: shown.map(({ name }) => name),
-      items: times(rows),
+      items: blanks(rows),
       fixed: {},
       total: state.size.total,
       get: (row, column) => (row < 0 ? state.categories[column].name : cells.get(row, column)),
-      set: (row, column, text) => (row < 0 ? (state.categories[column].name = text) : cells.set(row, column, text)),
-      move: (column, step) => column + step < columns && (state.categories = moved(state.categories, column, step)),
+      set(row, column, text) {
+        if (row < 0) state.categories[column].name = text;
+        else cells.set(row, column, text);
+      },
+      move(column, step) {
+        if (column + step < columns) state.categories = moved(state.categories, column, step);
+      },
       makeRoom(height, width) {
         if (height > MOST_ROWS || width > MOST_COLUMNS) return limit;
-        Object.assign(state.size, { rows: String(Math.max(rows, height)), columns: String(Math.max(columns, width)) });
+        Object.assign(state.size, {
+          rows: String(Math.max(rows, height)),
+          columns: String(Math.max(columns, width)),
+        });
         return "";
       },
       clear(height, width) {
         state.counts = {};
         Object.assign(state.size, { rows: String(height), columns: String(width) });
       },
-      note: isCut ? `Note that ${limit}` : hiddenCounts(rows, shown.map(({ key }) => key)),
+      note: isCut
+        ? `Note that ${limit}`
+        : hiddenCounts(
+            rows,
+            shown.map(({ key }) => key),
+          ),
     };
   }
 
@@ -94,12 +125,18 @@ export function plannedCounts(frozen) {
     return {
       place: 0,
       columns: categories,
-      items: times(rows),
+      items: blanks(rows),
       fixed: { headings: true },
       total: String(ratingsPerUnit),
       ...cellsBy((column) => categories[column]),
-      makeRoom: (height, width) => (height > rows || width > categories.length ? `the grid has ${rows} rows of ${categories.length} counts.` : ""),
-      note: rows < units ? `The grid holds only ${rows} of the ${units} units. ${FOR_MORE}` : hiddenCounts(rows, categories),
+      makeRoom: (height, width) =>
+        height > rows || width > categories.length
+          ? `the grid has ${rows} rows of ${categories.length} counts.`
+          : "",
+      note:
+        rows < units
+          ? `The grid holds only ${rows} of the ${units} units. ${FOR_MORE}`
+          : hiddenCounts(rows, categories),
     };
   });
 }

@@ -17,11 +17,19 @@ export function button(words, onclick, properties = {}) {
 }
 
 export function select(choices, properties) {
-  return h("select", properties, choices.map(([value, words]) => h("option", { value }, words)));
+  return h(
+    "select",
+    properties,
+    choices.map(([value, words]) => h("option", { value }, words)),
+  );
 }
 
 export function scrolling(label, ...children) {
-  return h("div", { className: "scroll", tabIndex: 0, role: "group", "aria-label": label }, children);
+  return h(
+    "div",
+    { className: "scroll", tabIndex: 0, role: "group", "aria-label": label },
+    children,
+  );
 }
 
 export function counted(count, noun) {

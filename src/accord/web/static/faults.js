@@ -13,7 +13,9 @@ function mark({ field: id, text, isWarning }) {
   const field = visibleField(id);
   const message = h("p", { className: isWarning ? "warning" : "fault", id: `${id}-fault` }, text);
   const row = field.closest("tr");
-  const holder = row ? h("tr", { className: "message" }, h("td", { colSpan: row.cells.length }, message)) : message;
+  const holder = row
+    ? h("tr", { className: "message" }, h("td", { colSpan: row.cells.length }, message))
+    : message;
   if (row) row.after(holder);
   else (field.closest(".field") ?? field).append(holder);
   field.closest("details")?.setAttribute("open", "");
@@ -37,9 +39,13 @@ export function markFields(owner, faults) {
   const key = JSON.stringify(shown);
   if (key === before.key && before.marks.every(({ holder }) => holder.isConnected)) return;
   before.marks.forEach(unmark);
-  marked.set(owner, { key, marks: shown.flatMap((fault) => (byId(`${fault.field}-fault`) ? [] : [mark(fault)])) });
+  const marks = [];
+  for (const fault of shown) if (!byId(`${fault.field}-fault`)) marks.push(mark(fault));
+  marked.set(owner, { key, marks });
 }
 
 export function faultOf(problem) {
-  return problem?.field ? [{ field: problem.field, text: [...problem.cause, problem.hint].join(" ") }] : [];
+  return problem?.field
+    ? [{ field: problem.field, text: [...problem.cause, problem.hint].join(" ") }]
+    : [];
 }

@@ -1,14 +1,27 @@
 // The options' fields, the list of those in effect, and the offer of choices that were set aside.
 
 import { attach, onFiles } from "./attachments.js";
-import { choices, choose, fieldsInUse, isEmpty, options, setAside, setOption, task } from "./choices.js";
+import {
+  choices,
+  choose,
+  fieldsInUse,
+  isEmpty,
+  options,
+  setAside,
+  setOption,
+  task,
+} from "./choices.js";
 import { button, byId, counted, h, paint, setValue } from "./dom.js";
 import { hasData } from "./entry.js";
 import { addView, change, page } from "./store.js";
 
 const fields = [...document.querySelectorAll("[data-option]")];
 const LONGEST_VALUE = 90;
-const linesOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+const linesOf = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 function valueOf(field) {
   if (field.type === "checkbox") return field.checked;
@@ -23,50 +36,79 @@ function showValue(field, value) {
   } else if (field.type !== "file") {
     const text = String(value ?? "");
     // An answer may give a value that the list lacks.
-    if (field.options && ![...field.options].some((each) => each.value === text)) field.add(new Option(text, text));
+    if (field.options && ![...field.options].some((each) => each.value === text)) {
+      field.add(new Option(text, text));
+    }
     setValue(field, text);
   }
 }
 
+function definitionInWords(rule) {
+  const [, variable, field, text] = rule.match(/^(.+?)\.(categories|weights|missing)=(.*)$/s);
+  const said = inWords(field, text).replace(/./, (first) => first.toLowerCase());
+  return `${variable}, ${said}`;
+}
+
+function valueInWords(value, words) {
+  if (Object.hasOwn(words, value)) return words[value];
+  const parts = [value].flat();
+  const hasCommas = parts.some((part) => String(part).includes(","));
+  return parts.join(hasCommas ? "; " : ", ");
+}
+
 function inWords(name, value) {
-  if (name === "define") {
-    const rules = [value].flat().map((rule) => rule.match(/^(.+?)\.(categories|weights|missing)=(.*)$/s));
-    return rules.map(([, variable, field, text]) => `${variable}, ${inWords(field, text).replace(/./, (first) => first.toLowerCase())}`).join("; ");
-  }
+  if (name === "define") return [value].flat().map(definitionInWords).join("; ");
   const { label, choices: words } = page.fields[name];
   if (value === true) return label;
-  const parts = [value].flat();
-  const text = value.name ?? (Object.hasOwn(words, value) ? words[value] : parts.join(parts.some((part) => String(part).includes(",")) ? "; " : ", "));
+  const text = value.name ?? valueInWords(value, words);
   return `${label}: ${text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text}`;
 }
 
 function inEffect() {
   const all = options();
-  const listed = fieldsInUse().filter((name) => !isEmpty(all[name])).flatMap((name) =>
-    name === "define"
-      ? all.define.map((rule) => ({ says: inWords(name, rule), undo: () => setOption(name, all.define.filter((other) => other !== rule)) }))
-      : [{ says: inWords(name, all[name]), undo: () => setOption(name, "") }]);
+  const listed = [];
+  for (const name of fieldsInUse().filter((each) => !isEmpty(all[each]))) {
+    if (name !== "define") {
+      listed.push({ says: inWords(name, all[name]), undo: () => setOption(name, "") });
+      continue;
+    }
+    for (const rule of all.define) {
+      const others = all.define.filter((other) => other !== rule);
+      listed.push({ says: inWords(name, rule), undo: () => setOption(name, others) });
+    }
+  }
   const decided = Object.values(choices().decisions).filter(Boolean).length;
   if (decided && task().fields.includes("decisions")) {
     const says = `${counted(decided, "decision")} on conflicts`;
-    listed.push({ says, undo: () => confirm(`Forget your ${says}?`) && choose((own) => (own.decisions = {})) });
+    const undo = () => {
+      if (confirm(`Forget your ${says}?`)) choose((own) => (own.decisions = {}));
+    };
+    listed.push({ says, undo });
   }
   return listed;
 }
 
 function showChoices() {
   const listed = inEffect();
-  paint(byId("choices"), [listed.map(({ says }) => says), options()], () =>
-    listed.length && [
-      h("h3", {}, "Your choices"),
-      h("ul", { className: "chips" }, listed.map(({ says, undo }) => h("li", {}, says, button("×", undo, { className: "small", "aria-label": `Undo ${says}` })))),
-    ]);
+  const chip = ({ says, undo }) =>
+    h("li", {}, says, button("×", undo, { className: "small", "aria-label": `Undo ${says}` }));
+  const shown = [listed.map(({ says }) => says), options()];
+  paint(byId("choices"), shown, () => {
+    if (!listed.length) return null;
+    return [h("h3", {}, "Your choices"), h("ul", { className: "chips" }, listed.map(chip))];
+  });
+}
+
+function choicesInWords(own) {
+  const said = Object.entries(own.options).map(([name, value]) => inWords(name, value));
+  const decided = Object.values(own.decisions).filter(Boolean).length;
+  if (decided) said.push(counted(decided, "decision"));
+  return said.filter(Boolean);
 }
 
 function showSetAside() {
   const other = hasData() && setAside();
-  const decided = other ? Object.values(other.decisions).filter(Boolean).length : 0;
-  const said = other && [...Object.entries(other.options).map((each) => inWords(...each)), decided && counted(decided, "decision")].filter(Boolean);
+  const said = other && choicesInWords(other);
   const dismiss = () => change(() => (setAside().isDismissed = true));
   const useAgain = () => {
     const earlier = structuredClone(Object.assign(setAside(), { isDismissed: true }));
@@ -76,26 +118,50 @@ function showSetAside() {
       own.unordered = [...new Set([...earlier.unordered, ...own.unordered])];
     });
   };
-  paint(byId("set-aside"), said, () =>
-    said && h("div", { className: "notice" },
-      h("p", {}, h("strong", {}, "The data has changed, so your earlier choices are set aside. "), said.join("; "), "."),
-      h("p", {}, button("It is the same study: use them again", useAgain), button("It is another study", dismiss))));
+  paint(
+    byId("set-aside"),
+    said,
+    () =>
+      said &&
+      h(
+        "div",
+        { className: "notice" },
+        h(
+          "p",
+          {},
+          h("strong", {}, "The data has changed, so your earlier choices are set aside. "),
+          said.join("; "),
+          ".",
+        ),
+        h(
+          "p",
+          {},
+          button("It is the same study: use them again", useAgain),
+          button("It is another study", dismiss),
+        ),
+      ),
+  );
 }
 
 export function connectFields() {
   for (const field of fields) {
-    if (field.type === "file") onFiles(field, (files) => attach(files, ([file]) => setOption(field.id, file)));
-    else field.addEventListener("input", () => setOption(field.id, valueOf(field)));
+    if (field.type === "file") {
+      onFiles(field, (files) => attach(files, ([file]) => setOption(field.id, file)));
+    } else field.addEventListener("input", () => setOption(field.id, valueOf(field)));
   }
   addView(() => {
     const all = options();
     const inUse = fieldsInUse();
     for (const field of fields) {
-      const needsData = page.fields[field.id].is_about_data || (task().data && field.closest("details"));
-      field.closest(".field").hidden = !inUse.includes(field.id) || Boolean(needsData && !hasData());
+      const needsData =
+        page.fields[field.id].is_about_data || (task().data && field.closest("details"));
+      field.closest(".field").hidden =
+        !inUse.includes(field.id) || Boolean(needsData && !hasData());
       showValue(field, all[field.id]);
     }
-    for (const group of document.querySelectorAll("details.options")) group.hidden = !group.querySelector(".field:not([hidden])");
+    for (const group of document.querySelectorAll("details.options")) {
+      group.hidden = !group.querySelector(".field:not([hidden])");
+    }
     byId("real-names").hidden = !(all.anonymize && task().data && !inUse.includes("anonymize"));
     showChoices();
     showSetAside();

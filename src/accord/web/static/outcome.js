@@ -10,7 +10,14 @@ import { addView } from "./store.js";
 const container = byId("answer");
 
 // `currentRequest` may give null, and then nothing is shown. `forDownload` gives more entries.
-export function connectOutcome({ path = "calculate", currentRequest, check, forDownload = () => ({}), more, onAnswer }) {
+export function connectOutcome({
+  path = "calculate",
+  currentRequest,
+  check,
+  forDownload = () => ({}),
+  more,
+  onAnswer,
+}) {
   const outcome = new Answer(path, currentRequest);
 
   // The check asks most questions first, beside what they are about.
@@ -24,7 +31,8 @@ export function connectOutcome({ path = "calculate", currentRequest, check, forD
   const placeOf = (problem) => visibleField(problem.field) ?? askedAbove(problem);
 
   async function run() {
-    const isUnchecked = check?.currentRequest() && (!check.isCurrent || check.body.problem?.isFailure);
+    const isUnchecked =
+      check?.currentRequest() && (!check.isCurrent || check.body.problem?.isFailure);
     const [body] = await Promise.all([outcome.ask(), isUnchecked && check.ask()]);
     if (!body || !outcome.isCurrent) return;
     const place = body.problem && placeOf(body.problem);
@@ -39,16 +47,36 @@ export function connectOutcome({ path = "calculate", currentRequest, check, forD
 
   function pointerTo(problem) {
     const goThere = () => reveal(placeOf(problem));
-    return h("div", { className: "problem", role: "alert" }, h("p", {}, h("strong", {}, "Not done yet. "), problem.question || problem.cause[0], " ", button("Go there", goThere)));
+    return h(
+      "div",
+      { className: "problem", role: "alert" },
+      h(
+        "p",
+        {},
+        h("strong", {}, "Not done yet. "),
+        problem.question || problem.cause[0],
+        " ",
+        button("Go there", goThere),
+      ),
+    );
   }
 
   addView(() => {
     const problem = outcome.current?.problem;
     markFields(outcome, faultOf(problem));
     container.ariaBusy = String(outcome.isWaiting);
-    if (outcome.body?.html && currentRequest()) return showResult(container, outcome, { fileFor, again: run, more: () => more?.(outcome.body) });
+    if (outcome.body?.html && currentRequest()) {
+      return showResult(container, outcome, {
+        fileFor,
+        again: run,
+        more: () => more?.(outcome.body),
+      });
+    }
     const isElsewhere = Boolean(problem && placeOf(problem));
-    paint(container, problem && [outcome.number, isElsewhere], () => problem && (isElsewhere ? pointerTo(problem) : problemBox(problem, run)));
+    paint(container, problem && [outcome.number, isElsewhere], () => {
+      if (!problem) return null;
+      return isElsewhere ? pointerTo(problem) : problemBox(problem, run);
+    });
   });
   return { outcome, run };
 }

@@ -5,18 +5,35 @@ import { button, h } from "./dom.js";
 import { goToCell } from "./entry.js";
 import { state } from "./store.js";
 
+const MOST_CELLS_OFFERED = 5;
+
 export function cellButton(cell) {
-  return state.way === "paste" && button(`Go to the cell with “${cell.label}”`, () => goToCell(cell));
+  return (
+    state.way === "paste" && button(`Go to the cell with “${cell.label}”`, () => goToCell(cell))
+  );
 }
 
-export function problemBox({ cause, hint, question, answers = [], cells = [] }, afterAnswer = () => {}) {
+export function problemBox(
+  { cause, hint, question, answers = [], cells = [] },
+  afterAnswer = () => {},
+) {
   const answer = (own) => () => {
     takeAnswer(own);
     afterAnswer();
   };
-  return h("div", question ? { className: "question", tabIndex: -1, role: "group", "aria-label": question } : { className: "problem", tabIndex: -1, role: "alert" },
+  const look = question
+    ? { className: "question", tabIndex: -1, role: "group", "aria-label": question }
+    : { className: "problem", tabIndex: -1, role: "alert" };
+  const buttons = [
+    ...answers.map((own) => button(own.says, answer(own))),
+    ...cells.slice(0, MOST_CELLS_OFFERED).map(cellButton),
+  ];
+  return h(
+    "div",
+    look,
     question && h("h3", {}, question),
     cause.map((line) => h("p", {}, question ? line : h("strong", {}, line))),
-    h("div", { className: "answers" }, answers.map((own) => button(own.says, answer(own))), cells.slice(0, 5).map(cellButton)),
-    hint && h("p", {}, hint));
+    h("div", { className: "answers" }, buttons),
+    hint && h("p", {}, hint),
+  );
 }

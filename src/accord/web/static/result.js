@@ -11,9 +11,15 @@ const MOST_KEPT = 12;
 export function fetchFile(path, request) {
   const key = path + keyOf(request);
   if (!made.has(key)) {
-    const oldest = [...made.keys()].slice(0, -MOST_KEPT).filter((each) => !each.includes('"download":"record"'));
+    const oldest = [...made.keys()]
+      .slice(0, -MOST_KEPT)
+      .filter((each) => !each.includes('"download":"record"'));
     oldest.forEach((each) => made.delete(each));
-    made.set(key, post(path, request).then((answer) => (answer?.file || made.delete(key), answer)));
+    const forgetIfFailed = (answer) => {
+      if (!answer?.file) made.delete(key);
+      return answer;
+    };
+    made.set(key, post(path, request).then(forgetIfFailed));
   }
   return made.get(key);
 }
@@ -23,26 +29,52 @@ function downloadList(downloads, fileFor) {
   async function download({ kind, title, file: name }) {
     const answer = await fileFor(kind);
     if (answer?.file) saveFile(answer.file, name);
-    const failed = answer?.problem && `${title} was not downloaded. ${[...answer.problem.cause, answer.problem.hint ?? ""].join(" ")}`;
-    if (failed || status.dataset.kind === kind) status.replaceChildren(failed ? h("p", { className: "problem" }, failed) : "");
+    const problem = answer?.problem;
+    const why = problem && [...problem.cause, problem.hint ?? ""].join(" ");
+    const failed = problem && `${title} was not downloaded. ${why}`;
+    if (failed || status.dataset.kind === kind) {
+      status.replaceChildren(failed ? h("p", { className: "problem" }, failed) : "");
+    }
     if (failed) status.dataset.kind = kind;
   }
-  const offer = (own) => h("li", {}, button(own.title, () => download(own), { title: own.file }), h("small", {}, own.says));
-  return h("section", { className: "downloads", "aria-label": "Downloads" }, h("h3", {}, "Download"), h("ul", {}, downloads.map(offer)), status);
+  const offer = (own) =>
+    h(
+      "li",
+      {},
+      button(own.title, () => download(own), { title: own.file }),
+      h("small", {}, own.says),
+    );
+  return h(
+    "section",
+    { className: "downloads", "aria-label": "Downloads" },
+    h("h3", {}, "Download"),
+    h("ul", {}, downloads.map(offer)),
+    status,
+  );
 }
 
 function report({ html, notices, downloads }, fileFor, more) {
   const holder = h("div", { className: "result" });
   holder.innerHTML = html; // the server escapes all that it sends
-  holder.querySelector("section").after(...[more, downloads.length && downloadList(downloads, fileFor)].filter(Boolean));
-  holder.querySelector("section").before(...notices.map((text) => h("p", { className: "notice" }, text)));
+  holder
+    .querySelector("section")
+    .after(...[more, downloads.length && downloadList(downloads, fileFor)].filter(Boolean));
+  holder
+    .querySelector("section")
+    .before(...notices.map((text) => h("p", { className: "notice" }, text)));
   return holder;
 }
 
 // `more` builds what stands between the first section and the downloads.
 export function showResult(container, answer, { fileFor, again, more = () => null }) {
   paint(container, ["result", answer.number], () => [
-    h("p", { className: "out-of-date", role: "status" }, h("strong", {}, "Out of date."), " The input has changed since this result. ", again && button("Calculate again", again)),
+    h(
+      "p",
+      { className: "out-of-date", role: "status" },
+      h("strong", {}, "Out of date."),
+      " The input has changed since this result. ",
+      again && button("Calculate again", again),
+    ),
     report(answer.body, fileFor, more()),
   ]);
   const { isCurrent } = answer;

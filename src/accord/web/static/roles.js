@@ -6,6 +6,15 @@ import { byId, h, scrolling, select } from "./dom.js";
 const ONE_COLUMN = ["variable", "occasion", "cluster", "by", "reference", "item_weight", "count"];
 const [ROW_NUMBER, FILE_NAME] = ["(row number)", "(file name)"];
 const MOST_SHOWN = 200;
+const ROLE_HELP = [
+  "Item names what was rated. Mark each rater's own column as Rater. If each row is one " +
+    "rating, mark the column of raters' names as Rater, and each column of labels or scores " +
+    "as Variable.",
+  "Cluster is the patient, learner or document, where each has several items; the interval " +
+    "then allows for that. Group gives a result for each of its values. Occasion tells " +
+    "repeated readings apart. Reference is a standard that raters are compared with, and is " +
+    "not a rater.",
+];
 
 let lastChange = null;
 
@@ -23,8 +32,10 @@ function chooseShape(options, named, shape) {
   const [items, raters, labels] = ["item", "rater", "label"].map(named);
   const isLong = raters.length < 2 && (labels.length > 0 || shape === "long");
   const isWide = !isLong && (raters.length > 1 || shape === "wide");
-  options.layout = isLong ? "long" : isWide ? "wide" : "";
-  options.item = items.length ? itemOption(items) : isWide && shape ? ROW_NUMBER : "";
+  if (isLong) options.layout = "long";
+  else options.layout = isWide ? "wide" : "";
+  if (items.length) options.item = itemOption(items);
+  else options.item = isWide && shape ? ROW_NUMBER : "";
   options.rater = isLong && raters[0];
   options.label = isLong && labels.length === 1 && labels[0];
   // In a long table, `raters` names people and not columns.
@@ -34,15 +45,22 @@ function chooseShape(options, named, shape) {
 
 function changeRole(preview, place, role) {
   const before = preview.columns[place].role;
-  const roles = preview.columns.map((column, each) => (column.isFixed ? null : (byId(`role-${each}`)?.value ?? column.role)));
+  const roles = preview.columns.map((column, each) =>
+    column.isFixed ? null : (byId(`role-${each}`)?.value ?? column.role),
+  );
   const ratersLeft = roles.filter((each) => each === "rater").length;
   // Beside several raters' columns, a variable's column can only hold the variables' names.
-  if (role === "label" && ratersLeft > 1 && "variable" in preview.roles) roles[place] = role = "variable";
+  if (role === "label" && ratersLeft > 1 && "variable" in preview.roles) {
+    roles[place] = role = "variable";
+  }
   // A second column of raters' names replaces the first; a second of labels makes the table wide.
   const namesRaters = role === "rater" && preview.shape === "long" && before !== "label";
-  const isSingle = ONE_COLUMN.includes(role) || namesRaters || (preview.shape === "marks" && role !== "item");
+  const isSingle =
+    ONE_COLUMN.includes(role) || namesRaters || (preview.shape === "marks" && role !== "item");
   lastChange = { name: preview.columns[place].name, role };
-  roles.forEach((own, each) => isSingle && own === role && each !== place && (roles[each] = "ignore"));
+  for (const [each, own] of roles.entries()) {
+    if (isSingle && own === role && each !== place) roles[each] = "ignore";
+  }
   const names = preview.columns.map(({ name }) => name);
   const named = (wanted) => names.filter((_, each) => roles[each] === wanted);
   choose(({ options }) => {
@@ -56,11 +74,24 @@ function changeRole(preview, place, role) {
 
 // The lists show how the data was read, even where a chosen role changed nothing.
 export function showRoles(preview, number) {
-  preview.columns.forEach(({ role }, place) => byId(`role-${place}`) && (byId(`role-${place}`).value = role));
+  for (const [place, { role }] of preview.columns.entries()) {
+    const list = byId(`role-${place}`);
+    if (list) list.value = role;
+  }
   if (lastChange) lastChange.answeredBy ??= number;
-  const column = lastChange?.answeredBy === number && preview.columns.find(({ name }) => name === lastChange.name);
+  const column =
+    lastChange?.answeredBy === number &&
+    preview.columns.find(({ name }) => name === lastChange.name);
   const isKept = column?.role && column.role !== lastChange.role && column.role in preview.roles;
-  byId("role-note").textContent = isKept ? `“${column.name}” is still read as ${preview.roles[column.role]}, since the table needs one. Give that role to another column first.` : "";
+  byId("role-note").textContent = isKept
+    ? `“${column.name}” is still read as ${preview.roles[column.role]}, ` +
+      "since the table needs one. Give that role to another column first."
+    : "";
+}
+
+function roleHelp() {
+  const paragraphs = ROLE_HELP.map((text) => h("p", {}, text));
+  return h("details", { className: "help" }, h("summary", {}, "What the roles mean"), paragraphs);
 }
 
 export function previewTable(preview) {
@@ -68,19 +99,27 @@ export function previewTable(preview) {
   function role({ name, role: value, detail, isFixed }, place) {
     const offered = [...(value ? [] : [["", "Not set"]]), ...Object.entries(preview.roles)];
     const onchange = ({ target }) => changeRole(preview, place, target.value);
-    const control = isFixed ? h("span", { className: "fixed" }, value) : select(offered, { id: `role-${place}`, value, onchange, "aria-label": `Role of ${name}` });
+    const control = isFixed
+      ? h("span", { className: "fixed" }, value)
+      : select(offered, { id: `role-${place}`, value, onchange, "aria-label": `Role of ${name}` });
     return h("td", {}, control, detail && h("small", {}, detail));
   }
   const look = (place) => ({ className: columns[place].role === "ignore" ? "ignored" : "" });
+  const heading = ({ name }, place) => h("th", { scope: "col", ...look(place) }, name);
+  const cell = (text, place) => h("td", look(place), text);
+  const line = (cells) => h("tr", {}, cells.map(cell));
+  const head = h("thead", {}, h("tr", {}, columns.map(role)), h("tr", {}, columns.map(heading)));
+  const table = h("table", { className: "preview" }, head, h("tbody", {}, preview.rows.map(line)));
+  const hasRoles = preview.shape !== "marks" && Object.keys(preview.roles).length > 0;
   return [
-    scrolling("The first rows, with each column's role",
-      h("table", { className: "preview" },
-        h("thead", {}, h("tr", {}, columns.map(role)), h("tr", {}, columns.map(({ name }, place) => h("th", { scope: "col", ...look(place) }, name)))),
-        h("tbody", {}, preview.rows.map((cells) => h("tr", {}, cells.map((cell, place) => h("td", look(place), cell))))))),
+    scrolling("The first rows, with each column's role", table),
     h("p", { id: "role-note", className: "warning", role: "status" }),
-    preview.columns.length > MOST_SHOWN && h("p", { className: "aside" }, `These are the first ${MOST_SHOWN} of ${preview.columns.length} columns.`),
-    preview.shape !== "marks" && Object.keys(preview.roles).length > 0 && h("details", { className: "help" }, h("summary", {}, "What the roles mean"),
-      h("p", {}, "Item names what was rated. Mark each rater's own column as Rater. If each row is one rating, mark the column of raters' names as Rater, and each column of labels or scores as Variable."),
-      h("p", {}, "Cluster is the patient, learner or document, where each has several items; the interval then allows for that. Group gives a result for each of its values. Occasion tells repeated readings apart. Reference is a standard that raters are compared with, and is not a rater.")),
+    preview.columns.length > MOST_SHOWN &&
+      h(
+        "p",
+        { className: "aside" },
+        `These are the first ${MOST_SHOWN} of ${preview.columns.length} columns.`,
+      ),
+    hasRoles && roleHelp(),
   ];
 }

@@ -6,40 +6,65 @@ import { cellButton } from "./problem.js";
 import { page } from "./store.js";
 
 const ICC = "icc";
+const PLACE_OF_ICC = 5; // in the list of scales
 
 // A named variable's choice is a definition, and an only variable's a plain option.
 function define(own, variable, field, value) {
   if (!variable) return (own.options[field] = value);
   const start = `${variable}.${field}=`;
   const others = (own.options.define ?? []).filter((rule) => !rule.startsWith(start));
-  own.options.define = value ? [...others, start + (Array.isArray(value) ? joinList(value) : value)] : others;
+  own.options.define = value
+    ? [...others, start + (Array.isArray(value) ? joinList(value) : value)]
+    : others;
 }
 
 // Any list of categories is an order to the library, so we note whether a person chose it.
 function declare({ variable }, categories, isInOrder) {
   choose((own) => {
-    define(own, variable, "categories", categories.map(({ name }) => name));
-    own.unordered = [...own.unordered.filter((name) => name !== variable), ...(isInOrder ? [] : [variable])];
+    define(
+      own,
+      variable,
+      "categories",
+      categories.map(({ name }) => name),
+    );
+    own.unordered = [
+      ...own.unordered.filter((name) => name !== variable),
+      ...(isInOrder ? [] : [variable]),
+    ];
   });
 }
 
 function scaleList(scale, id, isAlone) {
   const mayBeIcc = isAlone && !scale.areScores && task().fields.includes("coefficient");
   const offered = [
-    ["", scale.areScores ? "Measurements: near misses earn credit (ICC)" : "Not set: only equal labels agree"],
+    [
+      "",
+      scale.areScores
+        ? "Measurements: near misses earn credit (ICC)"
+        : "Not set: only equal labels agree",
+    ],
     ...Object.entries(page.fields.weights.choices),
   ];
-  if (mayBeIcc) offered.splice(5, 0, [ICC, "Scores whose differences are amounts (ICC)"]);
+  if (mayBeIcc) {
+    offered.splice(PLACE_OF_ICC, 0, [ICC, "Scores whose differences are amounts (ICC)"]);
+  }
   const onchange = ({ target }) =>
     choose((own) => {
       // A named variable would otherwise take the scale that was set for all.
       const unset = scale.variable && own.options.weights ? "nominal" : "";
-      define(own, scale.variable, "weights", (target.value !== ICC && target.value) || unset);
-      if (mayBeIcc && (target.value === ICC || own.options.coefficient === ICC)) own.options.coefficient = target.value === ICC && ICC;
+      const isIcc = target.value === ICC;
+      define(own, scale.variable, "weights", isIcc ? unset : target.value || unset);
+      if (mayBeIcc && isIcc) own.options.coefficient = ICC;
+      else if (mayBeIcc && own.options.coefficient === ICC) delete own.options.coefficient;
     });
   const weights = (!scale.variable && options().weights) || scale.weights;
   const value = weights || (mayBeIcc && options().coefficient === ICC ? ICC : "");
-  return h("div", { className: "field" }, h("label", { htmlFor: id }, "Scale"), select(offered, { id, value, onchange }));
+  return h(
+    "div",
+    { className: "field" },
+    h("label", { htmlFor: id }, "Scale"),
+    select(offered, { id, value, onchange }),
+  );
 }
 
 function categoryList(scale, id, redrawWith) {
@@ -50,13 +75,32 @@ function categoryList(scale, id, redrawWith) {
   }
   function category({ name, count }, place) {
     const move = (step, sign, side) =>
-      button(sign, () => {
-        update(moved(categories, place, step), isOrdered);
-        byId(`${id}-move${step}-${Math.min(Math.max(place + step, 0), categories.length - 1)}`).focus();
-      }, { id: `${id}-move${step}-${place}`, className: "small", "aria-label": `Move ${name} ${side}` });
-    const remove = () => update(categories.filter((_, each) => each !== place), isOrdered);
-    return h("li", {}, !areNumbers && move(-1, "←", "earlier"), h("span", {}, name, " ", h("small", {}, `(${count.toLocaleString("en")})`)),
-      !areNumbers && move(1, "→", "later"), !count && button("×", remove, { className: "small", "aria-label": `Remove ${name}` }));
+      button(
+        sign,
+        () => {
+          update(moved(categories, place, step), isOrdered);
+          const newPlace = Math.min(Math.max(place + step, 0), categories.length - 1);
+          byId(`${id}-move${step}-${newPlace}`).focus();
+        },
+        {
+          id: `${id}-move${step}-${place}`,
+          className: "small",
+          "aria-label": `Move ${name} ${side}`,
+        },
+      );
+    const remove = () =>
+      update(
+        categories.filter((_, each) => each !== place),
+        isOrdered,
+      );
+    return h(
+      "li",
+      {},
+      !areNumbers && move(-1, "←", "earlier"),
+      h("span", {}, name, " ", h("small", {}, `(${count.toLocaleString("en")})`)),
+      !areNumbers && move(1, "→", "later"),
+      !count && button("×", remove, { className: "small", "aria-label": `Remove ${name}` }),
+    );
   }
   function add() {
     const name = byId(`${id}-new`).value.trim();
@@ -64,38 +108,78 @@ function categoryList(scale, id, redrawWith) {
     const list = [...categories, { name, count: 0 }];
     update(areNumbers ? list.sort((a, b) => a.name - b.name || 0) : list, false);
   }
-  const list = h("ol", { className: "chips", "aria-label": "Categories" }, categories.map(category));
+  const list = h(
+    "ol",
+    { className: "chips", "aria-label": "Categories" },
+    categories.map(category),
+  );
   return [
     scale.needsOrder
-      ? h("div", { className: "question", tabIndex: -1, role: "group", "aria-label": "In which order do the grades go?" },
-          h("h3", {}, "In which order do the grades go?"), h("p", {}, "Put the lowest first."), list,
-          h("p", {}, button("Use this order", () => update(categories, true), { className: "confirms" })))
+      ? h(
+          "div",
+          {
+            className: "question",
+            tabIndex: -1,
+            role: "group",
+            "aria-label": "In which order do the grades go?",
+          },
+          h("h3", {}, "In which order do the grades go?"),
+          h("p", {}, "Put the lowest first."),
+          list,
+          h(
+            "p",
+            {},
+            button("Use this order", () => update(categories, true), { className: "confirms" }),
+          ),
+        )
       : list,
-    h("p", { className: "add" },
-      h("input", { id: `${id}-new`, "aria-label": "A category that nobody used", placeholder: "Unused category", onkeydown: ({ key }) => key === "Enter" && add() }),
-      button("Add", add, { className: "small" })),
+    h(
+      "p",
+      { className: "add" },
+      h("input", {
+        id: `${id}-new`,
+        "aria-label": "A category that nobody used",
+        placeholder: "Unused category",
+        onkeydown: ({ key }) => key === "Enter" && add(),
+      }),
+      button("Add", add, { className: "small" }),
+    ),
   ];
 }
 
 function typoNotice({ typo, answer, cell }, takeAnswer) {
-  return h("p", { className: "notice" }, `“${typo}” may be a typo. It counts as a category of its own. `, button(answer.says, () => takeAnswer(answer)), cellButton(cell));
+  return h(
+    "p",
+    { className: "notice" },
+    `“${typo}” may be a typo. It counts as a category of its own. `,
+    button(answer.says, () => takeAnswer(answer)),
+    cellButton(cell),
+  );
 }
 
 function variableButtons({ variable }, variables) {
   const only = (names) => () => choose((own) => (own.options.variables = names));
-  return h("p", {},
+  return h(
+    "p",
+    {},
     button("Analyse it alone", only([variable]), { className: "small" }),
-    button("Leave it out", only(variables.filter((name) => name !== variable)), { className: "small" }));
+    button("Leave it out", only(variables.filter((name) => name !== variable)), {
+      className: "small",
+    }),
+  );
 }
 
 // `redrawWith` shows a changed scale at once, before the server has read the data again.
 export function scaleCard(scale, place, variables, { redrawWith, takeAnswer }) {
   const id = `scale-${place}`;
-  return h("fieldset", { className: "scale" },
+  return h(
+    "fieldset",
+    { className: "scale" },
     h("legend", {}, scale.title || (scale.areScores ? "The scores" : "The categories")),
     scaleList(scale, id, variables.length < 2),
     h("p", { className: "aside" }, scale.says),
     scale.categories && categoryList(scale, id, redrawWith),
     (scale.typos ?? []).map((typo) => typoNotice(typo, takeAnswer)),
-    variables.length > 1 && variableButtons(scale, variables));
+    variables.length > 1 && variableButtons(scale, variables),
+  );
 }

@@ -27,7 +27,11 @@ function whyNotSendable(request) {
   const size = attachments.reduce((sum, each) => sum + each.size, request.pasted?.length ?? 0);
   if (size > page.mostBytes) return page.tooLarge;
   const lost = attachments.find((each) => !blobOf(each));
-  return lost && `“${lost.name}” was too large to keep when the page was reloaded. Choose it again, and your choices for it will be back.`;
+  if (!lost) return null;
+  return (
+    `“${lost.name}” was too large to keep when the page was reloaded. ` +
+    "Choose it again, and your choices for it will be back."
+  );
 }
 
 async function showProgress(job) {
@@ -40,7 +44,8 @@ async function showProgress(job) {
   busy.hidden = false;
 }
 
-// Gives the answer, {file} or {problem}; or null if it was stopped. The server stops when we hang up.
+// Gives the answer, {file} or {problem}; or null if it was stopped.
+// The server stops when we hang up.
 export async function post(path, request, controller = new AbortController()) {
   const obstacle = whyNotSendable(request);
   if (obstacle) return failure(obstacle);
@@ -48,13 +53,21 @@ export async function post(path, request, controller = new AbortController()) {
   running.set(job, controller);
   const timer = setInterval(() => showProgress(job).catch(() => {}), PROGRESS_EVERY_MS);
   try {
-    const response = await fetch(`/api/${path}?job=${job}`, { method: "POST", body: formOf(request), signal: controller.signal });
+    const response = await fetch(`/api/${path}?job=${job}`, {
+      method: "POST",
+      body: formOf(request),
+      signal: controller.signal,
+    });
     if (response.headers.get("Content-Type") === "application/json") return await response.json();
     if (response.ok) return { file: await response.blob() };
-    return failure(response.status === 500 ? "accord failed on this input." : await response.text());
+    return failure(
+      response.status === 500 ? "accord failed on this input." : await response.text(),
+    );
   } catch {
     if (controller.signal.aborted) return null;
-    return failure("accord did not answer. If you closed it, start it again. What you entered is still here.");
+    return failure(
+      "accord did not answer. If you closed it, start it again. What you entered is still here.",
+    );
   } finally {
     clearInterval(timer);
     running.delete(job);
@@ -70,7 +83,10 @@ busy.querySelector("button").addEventListener("click", stopAll);
 addEventListener("pagehide", stopAll);
 
 export function keyOf(request) {
-  return JSON.stringify([request, request && attachmentsOf(request).map((each) => Boolean(blobOf(each)))]);
+  return JSON.stringify([
+    request,
+    request && attachmentsOf(request).map((each) => Boolean(blobOf(each))),
+  ]);
 }
 
 // What the server last answered, with the request that it answered.
@@ -118,7 +134,12 @@ export class Answer {
     const body = await pending;
     if (controller !== this.#controller) return null;
     this.#controller = null;
-    if (body) [this.#key, this.request, this.body, this.number] = [key, request, body, this.number + 1];
+    if (body) {
+      this.#key = key;
+      this.request = request;
+      this.body = body;
+      this.number += 1;
+    }
     redraw();
     return body;
   }
@@ -130,6 +151,8 @@ export class Answer {
     if (key === this.#followed) return;
     this.#followed = key;
     this.#cancel();
-    if (request && (key !== this.#key || this.body.problem?.isFailure)) this.#timer = setTimeout(() => this.ask(), pauseMs);
+    if (!request) return;
+    const needsAnswer = key !== this.#key || this.body.problem?.isFailure;
+    if (needsAnswer) this.#timer = setTimeout(() => this.ask(), pauseMs);
   }
 }

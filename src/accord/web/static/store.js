@@ -32,7 +32,9 @@ export function redraw() {
 function save() {
   // A small file's content is kept for as long as anything refers to it.
   const rest = JSON.stringify({ ...state, contents: null });
-  for (const digest of Object.keys(state.contents ?? {})) if (!rest.includes(digest)) delete state.contents[digest];
+  for (const digest of Object.keys(state.contents ?? {})) {
+    if (!rest.includes(digest)) delete state.contents[digest];
+  }
   try {
     sessionStorage.removeItem(NAME); // or a failure would leave an older state to come back
     sessionStorage.setItem(NAME, JSON.stringify(state));
@@ -49,7 +51,9 @@ export function change(mutate) {
   redraw();
 }
 
-addEventListener("beforeunload", (event) => isSaved || event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (!isSaved) event.preventDefault();
+});
 
 byId("clear").addEventListener("click", () => {
   if (!confirm("Clear everything that you entered on this page?")) return;

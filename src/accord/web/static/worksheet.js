@@ -51,11 +51,18 @@ async function load(file) {
   await attach([file], (attachments) => (protocol = attachments));
   const answer = await askAboutProtocol("load", { files: { protocol } });
   const isOwnWork = ![JSON.stringify(blankDraft()), state.loadedDraft].includes(draftKey());
-  if (!answer || (isOwnWork && !confirm("Replace the protocol that you have written here?"))) return false;
+  if (!answer || (isOwnWork && !confirm("Replace the protocol that you have written here?"))) {
+    return false;
+  }
   change(() => {
     state.draft = answer.draft;
     const draft = draftKey();
-    Object.assign(state, { loadedDraft: draft, frozen: answer.frozen && { ...answer.frozen, draft }, showsForm: !answer.frozen, triedToFreeze: false });
+    Object.assign(state, {
+      loadedDraft: draft,
+      frozen: answer.frozen && { ...answer.frozen, draft },
+      showsForm: !answer.frozen,
+      triedToFreeze: false,
+    });
   });
   if (answer.frozen) reveal(byId("frozen"), "start");
   return true;
@@ -63,9 +70,17 @@ async function load(file) {
 
 async function useExample() {
   const [protocol, counts] = await Promise.all(["protocol.toml", "counts.csv"].map(exampleFile));
-  const table = (await counts.text()).trim().split(/\r?\n/).map((line) => line.split(","));
+  const table = (await counts.text())
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split(","));
   if (!(await load(protocol))) return;
-  if (!Object.keys(state.counts).length || confirm("Replace the counts in the grid with the example's?")) change(() => fillCounts(table));
+  if (
+    !Object.keys(state.counts).length ||
+    confirm("Replace the counts in the grid with the example's?")
+  ) {
+    change(() => fillCounts(table));
+  }
 }
 
 async function saveDraft() {
@@ -90,13 +105,20 @@ addView(() => {
   byId("frozen").hidden = !own;
   byId("counts").hidden = !own || own.stops.length > 0;
   byId("freeze").textContent = frozen() ? "Go on with the frozen protocol" : "Freeze the protocol";
-  paint(byId("frozen-terms"), own?.text, () => own && h("div", { innerHTML: own.html })); // escaped by the server
+  // The server escapes this HTML.
+  paint(byId("frozen-terms"), own?.text, () => own && h("div", { innerHTML: own.html }));
   paint(byId("frozen-stops"), own?.stops, () => own && stopNotice(own.stops, "gives"));
 });
 connectEntry(plannedCounts(inUse));
 connectFields();
 const entries = () => inUse() && { protocol: inUse().text };
-const check = connectCheck(() => state.way !== "grid" && entries(), () => outcome.body?.problem && run());
-const { outcome, run } = connectOutcome({ currentRequest: () => inUse() && request({ ...entries(), name: inUse().study }), check });
+const check = connectCheck(
+  () => state.way !== "grid" && entries(),
+  () => outcome.body?.problem && run(),
+);
+const { outcome, run } = connectOutcome({
+  currentRequest: () => inUse() && request({ ...entries(), name: inUse().study }),
+  check,
+});
 byId("calculate").addEventListener("click", run);
 redraw();
