@@ -6,8 +6,7 @@ import pytest
 
 import accord
 from benchmarks import synthetic
-from tests.conftest import refusal
-from tests.test_variables import (
+from tests.coded_studies import (
     CODERS,
     a_column_each,
     a_row_each,
@@ -16,6 +15,7 @@ from tests.test_variables import (
     kappas,
     leads,
 )
+from tests.conftest import refusal
 
 
 def rubric(items=40):

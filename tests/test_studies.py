@@ -14,11 +14,10 @@ from sklearn.metrics import cohen_kappa_score
 
 import accord
 from benchmarks import peers, synthetic
-from tests.conftest import CASES, refusal, run, run_json
+from tests.conftest import refusal, run_json
+from tests.study_shapes import NAMES, long, wide
 
 pytestmark = pytest.mark.filterwarnings("ignore::accord.ColumnLeftOutWarning")
-
-NAMES = ["Anna", "Max", "Chen"]
 SIZES = [40, 3000]
 
 
@@ -38,16 +37,6 @@ CONTAINERS = {
     "Parquet": lambda frame: saved(frame, lambda f: f.write_parquet("study.file")),
     "JSON Lines": lambda frame: saved(frame, lambda f: f.write_ndjson("study.file")),
 }
-
-
-def wide(codes):
-    return synthetic.wide(codes, "f{}").rename(
-        dict(zip(["item", "r1", "r2", "r3"], ["Fall", *NAMES], strict=True))
-    )
-
-
-def long(codes):
-    return wide(codes).unpivot(index="Fall", variable_name="Person", value_name="Urteil")
 
 
 def with_ward(frame):
@@ -211,166 +200,3 @@ def test_spss_columns_that_are_coded_apart_match_by_label(folder):
     labels = {"r1": {1: "yes", 2: "no"}, "r2": {1: "no", 2: "yes"}}
     pyreadstat.write_sav(frame, "study.sav", variable_value_labels=labels)
     assert accord.fleiss_kappa("study.sav").exact == Fraction(1, 3)
-
-
-def codebook(layout):
-    """Two variables that two coders rated, and each one's labels by item."""
-    codes = {"war": synthetic.panel(40, 2, 2, 0.9), "econ": synthetic.panel(40, 2, 2, 0.9, seed=1)}
-    rows = pl.DataFrame(
-        {"story": n, "coder": f"coder{who}", "question": name, "value": int(own[n, place])}
-        for name, own in codes.items()
-        for n in range(40)
-        for place, who in enumerate("AB")
-    )
-    named = rows.with_columns(name=pl.format("{}_{}", "question", "coder"))
-    return codes, {
-        "rows": lambda: (rows, {"variable": "question"}),
-        "columns": lambda: (rows.pivot("question", values="value"), {}),
-        "grid": lambda: (named.pivot("name", index="story", values="value"), {}),
-    }[layout]()
-
-
-@pytest.mark.parametrize("layout", ["rows", "columns", "grid"])
-def test_a_call_for_one_coefficient_asks_which_variable(layout):
-    codes, (frame, options) = codebook(layout)
-    study = accord.read(frame, **options)
-    assert (study.variables, study.raters) == (("war", "econ"), ("coderA", "coderB"))
-    assert study.table().group_by("variable").len()["len"].to_list() == [80, 80]
-    with pytest.raises(accord.AmbiguityError, match="'war', 'econ'") as raised:
-        accord.cohen_kappa(study)
-    found = accord.cohen_kappa(study, **raised.value.readings[1].options)
-    assert found.estimate == pytest.approx(cohen_kappa_score(*codes["econ"].T))
-
-
-def test_a_call_for_one_coefficient_never_pools_occasions():
-    _, (frame, _) = codebook("rows")
-    study = accord.read(frame, occasion="question")
-    assert study.occasions == ("war", "econ")
-    with pytest.raises(accord.AmbiguityError, match="several occasions"):
-        accord.cohen_kappa(study)
-
-
-def test_every_call_takes_a_study_with_its_options(folder):
-    study = accord.read("clinical.csv", cluster="patient", reference="gold")
-    direct = accord.analyze("clinical.csv", cluster="patient", reference="gold")
-    assert accord.analyze(study, record="record.json").to_dict() == direct.to_dict()
-    assert accord.verify("record.json", source="clinical.csv").verified
-    panel = accord.read("panel.csv")
-    assert accord.randolph_kappa(panel, categories="A,B,C").exact == Fraction(
-        2, 3
-    )  # (7/9-1/3)/(2/3)
-    assert accord.compare(panel, panel).differences[0]["estimate"] == 0
-    assert (
-        accord.plan(width=0.2, pilot=panel).items == accord.plan(width=0.2, pilot="panel.csv").items
-    )
-    for call, name, options in (
-        (accord.judge, "diagnostics/judge.csv", {"model": "model"}),
-        (accord.ioa, "worksheet/intervals.csv", {}),
-    ):
-        path = CASES / name
-        assert call(accord.read(path), **options).to_dict() == call(path, **options).to_dict()
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-@pytest.mark.parametrize(
-    ("arguments", "again"),
-    [
-        ([CASES / "files" / "rater_rows.csv"], []),
-        ([CASES / "exports" / "label_studio.json"], []),
-        ([CASES / "worked" / "skewed.csv", "--layout", "counts"], []),
-        ([CASES / "worked" / "pair_table.csv"], ["--count", "count"]),
-    ],
-)
-def test_the_tidy_table_reads_back_and_is_never_overwritten(folder, suffix, arguments, again):
-    assert run("read", *arguments, "--output", f"tidy{suffix}").exit_code == 0
-    first, second = run_json("analyze", *arguments), run_json("analyze", f"tidy{suffix}", *again)
-    assert second["coefficients"]["fleiss"]["exact"] == first["coefficients"]["fleiss"]["exact"]
-    assert "not overwritten" in refusal("read", *arguments, "--output", f"tidy{suffix}")
-
-
-def test_read_shows_the_roles_and_the_first_ratings(folder):
-    shown = " ".join(run("read", "clinical.csv").stdout.split())
-    assert "left out: a consensus or reference gold" in shown
-    first = run_json("read", "panel.csv")["first_ratings"][-1]
-    assert first == {"item": "i4", "rater": "r3", "label": "B"}
-
-
-@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1]])
-def test_a_column_that_marks_agreement_is_told_from_two_raters_with_two_labels(order):
-    codes = synthetic.panel(60, 2, 2)
-    frame = pd.DataFrame({"Ana": codes[:, 0], "Luz": codes[:, 1], "Acuerdo": 1 - np.ptp(codes, 1)})
-    assert accord.read(frame.iloc[:, order]).raters == ("Ana", "Luz")
-
-
-@pytest.mark.parametrize("running", ["No.", "ID", ""])
-def test_files_are_joined_on_their_ids_not_on_a_running_number(write, running):
-    codes, files = synthetic.panel(40, 3), []
-    for name, labels in zip(NAMES, codes.T, strict=True):
-        order = np.random.default_rng(len(files)).permutation(40)
-        rows = [f"{n},p{item},x{labels[item]}" for n, item in enumerate(order, 1)]
-        files.append(write("\n".join([f"{running},Patient,grade", *rows]), f"{name}.csv"))
-    assert accord.fleiss_kappa(files).estimate == pytest.approx(peers.fleiss(codes))
-
-
-@pytest.mark.parametrize("grouped", ["1,200", "1.200", "1 200"])
-def test_a_label_with_and_without_a_mark_for_thousands_is_one(write, grouped):
-    name = write(f"item;r1;r2\na;{grouped};1200\nb;800;800\nc;{grouped};800")
-    assert accord.fleiss_kappa(name).exact == Fraction(1, 3)
-
-
-def test_series_with_one_index_in_two_orders_are_refused():
-    first = pd.Series(["x", "y", "x", "y"])
-    with pytest.raises(accord.InputError, match="indexes"):
-        accord.cohen_kappa(first, first[::-1])
-
-
-def test_read_names_the_options_that_read_its_tidy_table_back(folder):
-    options = ["--cluster", "patient", "--by", "site", "--reference", "gold"]
-    options += ["--categories", "none,mild,moderate,severe"]
-    again = run_json("read", "clinical.csv", *options, "--output", "tidy.csv")["tidy_arguments"]
-    first = run_json("analyze", "clinical.csv", *options, "--weights", "linear")
-    second = run_json("analyze", "tidy.csv", *again, "--weights", "linear")
-    for part in ("fleiss", "light"):
-        assert second["coefficients"][part]["ci"] == pytest.approx(
-            first["coefficients"][part]["ci"]
-        )
-    assert second["groups"].keys() == first["groups"].keys()
-
-
-def test_lists_that_pandas_wrote_to_csv_are_ratings(folder):
-    codes = synthetic.panel(30, 3)
-    pd.DataFrame({"labels": [list(synthetic.words(row)) for row in codes]}).to_csv("lists.csv")
-    assert accord.fleiss_kappa("lists.csv").estimate == pytest.approx(peers.fleiss(codes))
-
-
-def test_a_cross_tables_last_category_is_no_footer_whatever_it_is_called(write):
-    name = write(",Disagree,Neutral,Agree\nDisagree,4,1,0\nNeutral,1,4,0\nAgree,0,0,10")
-    assert accord.percent_agreement(name).exact == Fraction(18, 20)
-
-
-def test_labels_tell_items_from_raters_where_there_are_as_many_of_each():
-    codes = synthetic.panel(20, 20)
-    rater, item = np.divmod(np.arange(400), 20)
-    frame = pd.DataFrame({"name": rater, "Fall": item, "Urteil": codes[item, rater]})
-    assert accord.fleiss_kappa(frame).estimate == pytest.approx(peers.fleiss(codes))
-
-
-def test_counts_beside_an_age_and_uneven_counts_are_never_taken_for_ratings():
-    counts = synthetic.counts(synthetic.panel(40, 4))
-    frame = pd.DataFrame(counts, columns=["ausente", "leve", "moderado", "grave"])
-    aged = frame.assign(idade=18 + np.arange(40) * 7 % 60)
-    found = accord.fleiss_kappa(aged, layout="counts")
-    assert found.estimate == pytest.approx(peers.inter_rater.fleiss_kappa(counts))
-    for data in (aged, frame.clip(upper=2).assign(idade=aged.idade), frame.clip(upper=2)):
-        with pytest.raises(accord.AmbiguityError, match="counts"):
-            accord.fleiss_kappa(data)
-
-
-def test_a_row_pasted_twice_does_not_hide_the_long_layout(write):
-    frame = long(synthetic.panel(8, 3))
-    assert "twice" in refusal("analyze", write(pl.concat([frame, frame[:2]]).write_csv()))
-
-
-def test_only_a_reference_is_keyed_by_item(folder):
-    with pytest.raises(accord.OptionError, match="for each row"):
-        accord.analyze(pd.read_csv("panel.csv"), cluster={1: "A"})

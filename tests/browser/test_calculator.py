@@ -184,7 +184,7 @@ def test_an_ambiguity_becomes_a_question(page, text, prompt, answer, words):
 
 
 def test_the_sheet_is_asked_for(page, tmp_path):
-    from tests.test_reading import panel_frame, pd
+    from tests.panel_study import panel_frame, pd
 
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         for name in ("Pilot", "Main"):
