@@ -19,10 +19,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def check_commands(text):
-    for command, shown in re.findall(
-        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text.replace("\\\n", ""), re.MULTILINE
-    ):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         program, *arguments = shlex.split(command)
         assert program == "accord"
         done = run(*arguments)
@@ -52,6 +55,14 @@ def test_the_examples_run(page, folder):
             names = test.globs
 
 
+def test_the_example_files_can_be_copied(tmp_path, monkeypatch):
+    page = (ROOT / "docs" / "getting-started.md").read_text()
+    (code,) = re.findall(r'^python -c "(.*)"$', page, re.MULTILINE)
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert (tmp_path / "accord-examples" / "clinical.csv").exists()
+
+
 def test_every_command_and_option_is_in_the_reference():
     reference = (ROOT / "docs" / "reference.md").read_text()
     own = [
@@ -68,5 +79,14 @@ def test_every_command_and_option_is_in_the_reference():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert not [target for target in targets if not (page.parent / target).exists()]
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_can_be_typed_on_windows(page):
+    # cmd passes single quotes on as text, and does not continue a line after a backslash.
+    commands = re.findall(r"^\$ (.*)", page.read_text(), re.MULTILINE)
+    assert not [command for command in commands if "'" in command or command.endswith("\\")]
