@@ -1,6 +1,7 @@
 """The calculator's routes. Each request brings its own ratings, and none are kept."""
 
 import json
+import mimetypes
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -49,6 +50,8 @@ _PAGES = {
     "/worksheet": ("worksheet", ["worksheet"]),
     "/records": ("records", ["amend"]),
 }
+# Windows' registry may call a script plain text, and a browser would then not run it.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def _page(path: str, request: Request) -> Response:
@@ -102,6 +105,8 @@ def _posted(handle: Handler, jobs: Jobs) -> Callable[[Request], Awaitable[Respon
 
 
 def create_app(port: int) -> Starlette:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     jobs = Jobs()
     routes = [
         *(Route(path, partial(_page, path)) for path in _PAGES),

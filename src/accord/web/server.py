@@ -1,6 +1,6 @@
 """Starts the calculator on loopback."""
 
-import os
+import asyncio
 import socket
 import threading
 import webbrowser
@@ -16,7 +16,7 @@ def serve(port: int, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
+        reason = str(error.strerror).partition(" (while")[0].rstrip(".")  # os knows no Winsock code
         raise AccordError(
             f"Cannot listen on port {port}: {reason}.", "choose another with --port."
         ) from None
@@ -30,7 +30,9 @@ def serve(port: int, browser: bool) -> None:
     config = uvicorn.Config(
         create_app(port), log_level="critical", access_log=False, server_header=False
     )
-    _Server(config).run([listener])
+    # Windows' default loop stops listening for good if a browser drops a connection too early.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(_Server(config).serve([listener]))
 
 
 class _Server(uvicorn.Server):
