@@ -14,8 +14,9 @@ def main() -> None:
     # nor compete with OpenBLAS's threads, which spin while they have nothing to do.
     sys.setswitchinterval(0.0002)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a label's letters
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows' code pages lack many labels' letters
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     from accord.cli.commands import app
     from accord.cli.output import refusing
 

@@ -1,5 +1,6 @@
 """Runs a command's work with progress and clear errors, then shows or saves its result."""
 
+import errno
 import json
 import os
 import signal
@@ -62,7 +63,7 @@ def _output_failed(error: OSError) -> AccordError:
     """Files report their own faults, so this is standard output's."""
     with suppress(OSError, ValueError):  # what is still buffered would fail again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if isinstance(error, BrokenPipeError):
+    if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
         return AccordError("The output is not whole: the program that was reading it has closed.")
     return AccordError(f"The output is not whole: {error.strerror or error}.")
 
@@ -71,7 +72,7 @@ def _output_failed(error: OSError) -> AccordError:
 def _stoppable() -> Iterator[None]:
     """A request to end is taken as Ctrl-C is, so that no half-written file stays behind."""
     is_main = threading.current_thread() is threading.main_thread()
-    asked = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP") if is_main)
+    asked = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if is_main)
     taken = [each for each in asked if each and signal.getsignal(each) == signal.SIG_DFL]
     for each in taken:
         signal.signal(each, signal.default_int_handler)

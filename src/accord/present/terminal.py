@@ -1,5 +1,6 @@
 """A document as terminal text. Everything goes in as plain text, never as Rich markup."""
 
+import re
 from collections.abc import Iterator
 
 from rich import box
@@ -21,10 +22,11 @@ from accord.present.blocks import (
 
 _WIDTH = 100
 _NARROWEST_WORDS, _GAP = 10, 2
+_STYLE = re.compile("\x1b[^m]*m")
 
 
 def render(document: Document, console: Console, full: bool = False, footer: str = "") -> None:
-    console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
+    console.width = width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
     with console.capture() as captured:
         console.print(_words(document.title, "bold"))
         for section in document.sections:
@@ -35,16 +37,20 @@ def render(document: Document, console: Console, full: bool = False, footer: str
                 for place, block in enumerate(blocks):
                     if full and place and isinstance(block, (Table, Plot)):
                         console.print()
-                    for part in _parts(block, console.width):
-                        _print(console, part, isinstance(block, Text) and block.style == "command")
+                    for part in _parts(block, width):
+                        is_command = isinstance(block, Text) and block.style == "command"
+                        _print(console, part, width, is_command)
         if footer:
             console.print(_words(footer, "dim"))
-    console.file.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
+    text = captured.get()
+    if console.legacy_windows:
+        # An old console shows a style's code, and PowerShell garbles a piped rule.
+        text = _STYLE.sub("", text).replace("─", "-")
+    console.file.write("".join(line.rstrip() + "\n" for line in text.splitlines()))
 
 
-def _print(console: Console, part: RenderableType, is_command: bool) -> None:
+def _print(console: Console, part: RenderableType, width: int, is_command: bool) -> None:
     """A table that cannot fit runs past the edge, since Rich would cut its numbers short."""
-    width = console.width
     if isinstance(part, Grid):
         needed = sum((column.min_width or _NARROWEST_WORDS) + _GAP for column in part.columns)
         console.width = max(width, needed)
