@@ -1,9 +1,12 @@
 """Bytes to be read: a file on disk, or what was piped, pasted or uploaded."""
 
+import errno
 import glob
 import io
 import os
 import sys
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
@@ -11,6 +14,8 @@ from typing import IO, Any, cast
 from accord.model.errors import InputError, LimitError, OptionError, quote
 from accord.model.limits import MIB
 from accord.model.messages import command, option
+
+CLOSE_IT = "if it is open in another program, such as Excel or Word, close it there."
 
 
 @dataclass(frozen=True)
@@ -21,15 +26,14 @@ class Source:
 
     @staticmethod
     def at(path: Path) -> "Source":
+        name = unicodedata.normalize("NFC", path.name)  # macOS may store an accent apart
         try:
             if path.is_file():
                 with path.open("rb"):
-                    return Source(path.name, path)
-            return Source(path.name, path.read_bytes())  # a pipe can be read only once
+                    return Source(name, path)
+            return Source(name, path.read_bytes())  # a pipe can be read only once
         except OSError as error:
-            is_brat = path.suffix == "" and os.path.isdir(path) and any(path.glob("**/*.ann"))
-            hint = f"for brat's folders, use {command('regions')}." * is_brat
-            raise InputError(f"Cannot open {str(path)!r}: {error.strerror}.", hint) from None
+            raise unopened(path, error) from None
 
     @property
     def title(self) -> str:
@@ -91,6 +95,38 @@ class Source:
         )
 
 
+def unopened(path: Path, error: OSError) -> InputError:
+    """Windows calls a folder forbidden, and a pattern that matches nothing invalid."""
+    reason, hint = error.strerror, CLOSE_IT * isinstance(error, PermissionError)
+    if os.path.isdir(path):
+        is_brat = path.suffix == "" and any(path.glob("**/*.ann"))
+        reason, hint = "It is a folder", f"for brat's folders, use {command('regions')}." * is_brat
+    elif error.errno == errno.EINVAL and not os.path.exists(path):
+        reason = os.strerror(errno.ENOENT)
+    return InputError(f"Cannot open {path.as_posix()!r}: {reason}.", hint)
+
+
+def at_home(name: str) -> str:
+    """Expands only `~/`, since a name such as `~draft.csv` means no user's folder."""
+    return os.path.expanduser(name) if name.startswith(("~/", f"~{os.sep}")) else name
+
+
+def matches(pattern: str) -> list[str]:
+    """The paths that a name or a pattern stands for; itself, if there are none."""
+    if os.path.exists(pattern := at_home(pattern)):
+        return [pattern]
+    # Brackets are more often part of a name, as in "Study [2024]", than a set of letters.
+    for each in (pattern.replace("[", "[[]"), pattern):
+        if found := _without_locks(sorted(glob.glob(each, recursive=True))):
+            return found
+    return [pattern]
+
+
+def _without_locks(files: Sequence[Any]) -> list[Any]:
+    """While a workbook is open, Excel keeps a hidden `~$` file beside it, which `*` matches."""
+    return [f for f in files if not (isinstance(f, str | Path) and Path(f).name.startswith("~$"))]
+
+
 def sources_of(data: Any) -> list[Source] | None:
     """The files that `data` names or holds; None if it is ratings in memory."""
     several = data if type(data) in (list, tuple) else [data]
@@ -98,7 +134,7 @@ def sources_of(data: Any) -> list[Source] | None:
         isinstance(each, (str, os.PathLike, Source)) or hasattr(each, "read") for each in several
     ):
         return None
-    return [source for each in several for source in _sources(each)]
+    return [source for each in _without_locks(several) or several for source in _sources(each)]
 
 
 def _sources(file: Any) -> list[Source]:
@@ -110,6 +146,4 @@ def _sources(file: Any) -> list[Source]:
         content = file.read()
         name = Path(str(getattr(file, "name", "stream"))).name
         return [Source(name, content.encode() if isinstance(content, str) else content)]
-    path = Path(file).expanduser()
-    matches = [] if os.path.exists(path) else sorted(glob.glob(str(path), recursive=True))
-    return [Source.at(Path(match)) for match in matches] or [Source.at(path)]
+    return [Source.at(Path(match)) for match in matches(str(Path(file)))]
