@@ -12,7 +12,7 @@ from pathlib import Path
 
 from accord.model.errors import AccordError, OptionError
 from accord.present.blocks import Document
-from accord.study.storage import refuse_read_only, write_atomically
+from accord.study.storage import refuse_read_only, unwritten, write_atomically
 
 SUFFIXES = (".html", ".docx", ".md", ".json", ".xlsx", ".csv")
 
@@ -30,26 +30,30 @@ def check_target(path: Path, inputs: Sequence[Path] = ()) -> None:
             f"Cannot tell a format from {path.name!r}.", f"end it in {', '.join(SUFFIXES)}."
         )
     if not os.path.isdir(path.parent) or (os.path.exists(path) and not os.path.isfile(path)):
-        raise AccordError(f"Cannot write {str(path)!r}: it is no file, or its folder is missing.")
+        raise AccordError(
+            f"Cannot write {path.as_posix()!r}: it is no file, or its folder is missing."
+        )
     if not os.path.exists(path):
         return
     if any(os.path.exists(each) and path.samefile(each) for each in inputs):
         raise AccordError(
-            f"{str(path)!r} is an input, and is never overwritten.", "choose another name."
+            f"{path.as_posix()!r} is an input, and is never overwritten.", "choose another name."
         )
     refuse_read_only(path)
     if path.stat().st_size and not _is_as_written(path):
         raise AccordError(
-            f"{str(path)!r} was edited, or is not a report that accord wrote on this computer, "
+            f"{path.as_posix()!r} was edited, or is not a report that accord wrote on this computer, "
             "so it was not overwritten.",
             "choose another name.",
         )
 
 
 def _is_as_written(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as stream:
-        return _mark_of(hashlib.file_digest(stream, "sha256").hexdigest()).exists()
-    return False
+    try:
+        with path.open("rb") as stream:
+            return os.path.exists(_mark_of(hashlib.file_digest(stream, "sha256").hexdigest()))
+    except OSError as error:
+        raise unwritten(path, error) from None
 
 
 def save(path: Path, content: bytes, inputs: Sequence[Path]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from accord.model.errors import AccordError
+from accord.reading.sources.source import CLOSE_IT
 
 RECORD_KIND = "accord record"
 RECORD_MARK = f'"{RECORD_KIND}"'.encode()
@@ -58,7 +59,7 @@ def content_hash(value: Any) -> str:
 def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
         raise AccordError(
-            f"{str(path)!r} exists, and is never overwritten.", "choose another name."
+            f"{path.as_posix()!r} exists, and is never overwritten.", "choose another name."
         )
 
 
@@ -68,8 +69,16 @@ def refuse_read_only(path: Path) -> None:
         path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)
     ):
         raise AccordError(
-            f"{str(path)!r} is read-only, so it was not overwritten.", "choose another name."
+            f"{path.as_posix()!r} is read-only, so it was not overwritten.", "choose another name."
         )
+
+
+def unwritten(path: Path, error: OSError) -> AccordError:
+    """Windows denies access to a file while another program has it open."""
+    may_be_open = isinstance(error, PermissionError) and os.path.exists(path)
+    return AccordError(
+        f"Cannot write {path.as_posix()!r}: {error.strerror}.", CLOSE_IT * may_be_open
+    )
 
 
 def write_atomically(path: Path, content: bytes, *, overwrite: bool = False) -> None:
@@ -92,7 +101,7 @@ def write_atomically(path: Path, content: bytes, *, overwrite: bool = False) -> 
             draft.chmod(path.stat().st_mode)
         os.replace(draft, path)
     except OSError as error:
-        raise AccordError(f"Cannot write {str(path)!r}: {error.strerror}.") from None
+        raise unwritten(path, error) from None
     finally:
         if os.path.lexists(draft):
             draft.unlink()
