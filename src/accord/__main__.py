@@ -22,7 +22,8 @@ def main() -> None:
 
     try:
         with refusing():  # the help, too, can meet a full disk
-            app(prog_name="accord")
+            # Click would take an option's value, such as "Q*", for a pattern of files.
+            app(prog_name="accord", windows_expand_args=False)
     except SystemExit as done:
         # Everything is written by now, and unloading the libraries would add a tenth to a run.
         with contextlib.suppress(OSError, AttributeError):

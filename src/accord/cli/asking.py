@@ -1,10 +1,10 @@
 """Words a question for the command line, and at a terminal takes its answer."""
 
-import shlex
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from accord.cli import shell
 from accord.model.errors import AccordError, AmbiguityError
 from accord.model.messages import Voice
 from accord.model.options import SPECS, arguments_for, flag
@@ -16,7 +16,7 @@ T = TypeVar("T")
 def _as_flag(name: str, value: str | float | None) -> str:
     if value is None or isinstance(value, bool):
         return flag(f"no_{name}" if value is False else name)
-    return f"{flag(name)} {shlex.quote(str(value))}"
+    return shell.join([flag(name), str(value)])
 
 
 FLAGS = Voice(option=_as_flag, command=lambda name: f"`accord {name}`")
@@ -33,7 +33,7 @@ def worded(error: AccordError) -> str:
         for number, reading in enumerate(error.readings, 1):
             lines += [
                 f"  {number}. {reading.says}",
-                f"     {shlex.join(arguments_for(reading.options))}",
+                f"     {shell.join(arguments_for(reading.options))}",
             ]
     return "\n".join([*lines, f"Hint: {error.hint.worded(FLAGS)}"] if error.hint else lines)
 
@@ -53,7 +53,7 @@ def asking(call: Callable[..., T], options: dict[str, Any]) -> tuple[T, str]:
     answers: dict[str, Any] = {}
     while True:
         try:
-            return call(**options | answers), shlex.join(arguments_for(answers))
+            return call(**options | answers), shell.join(arguments_for(answers))
         except AmbiguityError as error:
             if not error.readings:
                 raise

@@ -22,6 +22,13 @@ def app() -> None:
 app.command_class = take.Command
 
 
+def _expanded(patterns: tuple[str, ...]) -> list[str]:
+    """As a shell would, which Windows' do not. The library reads a pattern as one study's files."""
+    from accord.reading.sources.source import matches
+
+    return [path for pattern in patterns for path in matches(pattern)]
+
+
 @app.command()
 @take.files
 @take.as_json
@@ -72,7 +79,8 @@ def compare(files: tuple[str, ...], **given: Any) -> None:
 
     Give ratings files or records, the earliest first; or one file and --by.
     """
-    run(partial(accord.compare, *files), **given)
+    is_series = len(files) == 1 and given["by"] is None  # else each pattern is one round's files
+    run(partial(accord.compare, *(_expanded(files) if is_series else files)), **given)
 
 
 @app.command()
@@ -166,7 +174,7 @@ def regions(files: tuple[str, ...], **given: Any) -> None:
     FILE is a table of item, rater, label and bounds (start and end; time; or x1, y1, x2 and y2),
     an export of Label Studio, Prodigy, doccano or BORIS, or brat's folder.
     """
-    run(partial(accord.regions, files), **given)
+    run(partial(accord.regions, _expanded(files)), **given)
 
 
 @app.command()

@@ -14,7 +14,20 @@ from accord.model.options import DEFAULTS, READING, SPECS, flag
 
 Action = Callable[..., None]
 
-PATH = click.Path(path_type=Path)
+
+def _at_home(name: str) -> str:
+    """Windows' shells leave `~` as it is."""
+    from accord.reading.sources.source import at_home
+
+    return at_home(name)
+
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(_at_home(str(value)), param, ctx)
+
+
+PATH = _Path(path_type=Path)
 
 files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON at full precision.")
@@ -43,6 +56,8 @@ def _option(name: str) -> click.Option:
         settings["is_flag"] = True
     elif spec.kind == "repeated":
         settings = {"multiple": True}
+    elif "FILE" in spec.metavar:
+        settings["type"] = _at_home
     return click.Option(
         [flag(name) + f"/--no-{name}" * (spec.kind == "switch")],
         help=spec.help
