@@ -42,8 +42,8 @@ def check_target(path: Path, inputs: Sequence[Path] = ()) -> None:
     refuse_read_only(path)
     if path.stat().st_size and not _is_as_written(path):
         raise AccordError(
-            f"{path.as_posix()!r} was edited, or is not a report that accord wrote on this computer, "
-            "so it was not overwritten.",
+            f"{path.as_posix()!r} was edited, or is not a report that accord wrote on this "
+            "computer, so it was not overwritten.",
             "choose another name.",
         )
 
