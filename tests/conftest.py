@@ -82,7 +82,16 @@ def write(folder):
 def state_folder(tmp_path_factory):
     """Where accord notes the reports that it wrote; the user's own stays untouched."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def modern_console():
+    """Rich takes captured output on Windows for an old console, which gets other rules."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rich.console.detect_legacy_windows", lambda: False)
         yield
 
 
