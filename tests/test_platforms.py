@@ -48,16 +48,15 @@ def test_the_server_answers_and_a_second_one_is_told_why_it_cannot():
             said = refusal("serve", "--no-browser", "--port", address.split(":")[2].strip("/"))
         finally:
             server.kill()
-    assert "--port" in said
-    assert "Unknown error" not in said
+    assert "another program is using it" in said
 
 
 def test_winsocks_own_words_explain_a_port(monkeypatch):
     def refuse(address):
-        raise OSError(10048, f"Only one usage is permitted (while attempting to bind on {address})")
+        raise OSError(10013, f"Access is forbidden (while attempting to bind on {address})")
 
     monkeypatch.setattr(socket, "create_server", refuse)
-    assert "port 8765: Only one usage is permitted.\n" in refusal("serve", "--no-browser")
+    assert "port 8765: Access is forbidden.\n" in refusal("serve", "--no-browser")
 
 
 def test_output_is_utf_8_whatever_the_code_page(write):

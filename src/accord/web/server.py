@@ -1,6 +1,7 @@
 """Starts the calculator on loopback."""
 
 import asyncio
+import errno
 import socket
 import threading
 import webbrowser
@@ -16,7 +17,8 @@ def serve(port: int, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        reason = str(error.strerror).partition(" (while")[0].rstrip(".")  # os knows no Winsock code
+        said = str(error.strerror).partition(" (while")[0]  # os.strerror knows no Winsock code
+        reason = "another program is using it" if error.errno == errno.EADDRINUSE else said
         raise AccordError(
             f"Cannot listen on port {port}: {reason}.", "choose another with --port."
         ) from None
