@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOW := .venv-lowest
 
-.PHONY: demo test lint bench coverage readings
+.PHONY: demo test lint lowest bench coverage readings
 
 demo: .venv-demo/ready
 	.venv-demo/bin/accord analyze src/accord/examples/panel.csv
@@ -14,6 +15,9 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports
+
+lowest: $(LOW)/ready
+	$(LOW)/bin/pytest --ignore tests/browser -k "not spark"
 
 bench: .venv/ready
 	$(BIN)/python -m compileall -q src
@@ -35,4 +39,14 @@ readings: .venv/ready
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install --quiet --editable ".[stats,duckdb,spark]" --group dev
+	touch $@
+
+# The lowest versions are pinned first, so that no test tool can raise one.
+$(LOW)/ready: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOW)
+	$(LOW)/bin/python -m pip install --quiet uv
+	$(LOW)/bin/uv pip compile --quiet --python $(LOW) --resolution lowest-direct --no-deps \
+		--extra stats --extra duckdb --output-file $(LOW)/pins.txt pyproject.toml
+	$(LOW)/bin/uv pip install --quiet --python $(LOW) --requirements $(LOW)/pins.txt \
+		--editable . --group dev
 	touch $@
