@@ -20,7 +20,7 @@ BLOCK = re.compile(r"^```(\w*)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DO
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
@@ -30,20 +30,21 @@ def check_commands(text):
         assert program == "accord"
         done = run(*arguments)
         assert done.exit_code == 0 or shown, done.output
-        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("…"))
-        assert re.search(pattern, " ".join(done.output.split())), f"{command}\n{done.output}"
+        parts = (re.escape(" ".join(part.split())) for part in shown.split("…"))
+        pattern = "".join(f"(?>.*?{part})" for part in parts)  # a mismatch must not backtrack
+        assert re.match(pattern, " ".join(done.output.split())), f"{command}\n{done.output}"
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if re.search("```(console|pycon)", page.read_text())],
+    [page for page in PAGES if re.search("```(console|pycon)", page.read_text("utf-8"))],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, folder):
     names = {}
-    for kind, file, text in BLOCK.findall(page.read_text()):
+    for kind, file, text in BLOCK.findall(page.read_text("utf-8")):
         if file:
-            Path(file).write_text(text)
+            Path(file).write_text(text, "utf-8")
         elif kind == "console":
             check_commands(text)
         elif kind == "pycon":
@@ -56,7 +57,7 @@ def test_the_examples_run(page, folder):
 
 
 def test_the_example_files_can_be_copied(tmp_path, monkeypatch):
-    page = (ROOT / "docs" / "getting-started.md").read_text()
+    page = (ROOT / "docs" / "getting-started.md").read_text("utf-8")
     (code,) = re.findall(r'^python -c "(.*)"$', page, re.MULTILINE)
     monkeypatch.chdir(tmp_path)
     exec(code, {})
@@ -64,7 +65,7 @@ def test_the_example_files_can_be_copied(tmp_path, monkeypatch):
 
 
 def test_every_command_and_option_is_in_the_reference():
-    reference = (ROOT / "docs" / "reference.md").read_text()
+    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
     own = [
         name
         for command in app.commands.values()
@@ -79,7 +80,7 @@ def test_every_command_and_option_is_in_the_reference():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
@@ -88,5 +89,5 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_can_be_typed_on_windows(page):
     # cmd passes single quotes on as text, and does not continue a line after a backslash.
-    commands = re.findall(r"^\$ (.*)", page.read_text(), re.MULTILINE)
+    commands = re.findall(r"^\$ (.*)", page.read_text("utf-8"), re.MULTILINE)
     assert not [command for command in commands if "'" in command or command.endswith("\\")]

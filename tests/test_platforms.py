@@ -17,7 +17,7 @@ from rich.console import Console
 from starlette.testclient import TestClient
 
 import accord
-from accord.cli import shell
+from accord.model import shell
 from accord.present import terminal
 from accord.reading.sources.source import sources_of
 from accord.web.app import create_app

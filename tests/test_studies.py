@@ -13,6 +13,7 @@ import xlsxwriter
 from sklearn.metrics import cohen_kappa_score
 
 import accord
+from accord.model import shell
 from benchmarks import peers, synthetic
 from tests.conftest import refusal, run_json
 from tests.study_shapes import NAMES, long, wide
@@ -139,7 +140,7 @@ def test_thousands_in_item_weights(write, weights):
 
 def test_a_mark_that_may_be_either_is_asked_about(write):
     name = write("item;r1;r2;w\na;x;x;1.200\nb;x;y;800")
-    assert "--decimal ," in refusal("analyze", name, "--item-weight", "w")
+    assert shell.join(["--decimal", ","]) in refusal("analyze", name, "--item-weight", "w")
     assert accord.percent_agreement(name, item_weight="w", decimal=",").estimate == 0.6
     scores = write("item;r1;r2\na;1.200;1.250\nb;950;990\nc;700;640")
     expected = accord.icc([[1200, 1250], [950, 990], [700, 640]], layout="wide")["icc2"].estimate

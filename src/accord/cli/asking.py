@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from accord.cli import shell
+from accord.model import shell
 from accord.model.errors import AccordError, AmbiguityError
 from accord.model.messages import Voice
 from accord.model.options import SPECS, arguments_for, flag

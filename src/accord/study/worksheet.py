@@ -1,6 +1,5 @@
 """The free-marginal worksheet: a narrow design, eight controls, and a point estimate."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from fractions import Fraction
@@ -11,6 +10,7 @@ import numpy as np
 from accord.analysis.analysis import Analysis
 from accord.analysis.notes import disclosures
 from accord.analysis.primary import FROM_PROTOCOL
+from accord.model import shell
 from accord.model.coefficients import title_of
 from accord.model.errors import LimitError, listing, quote
 from accord.model.matrices import dense
@@ -83,7 +83,7 @@ def with_command(
         return sheet
     words = ["accord", "analyze", *files, "--protocol", protocol]
     words += arguments_for({"anonymize": True} if options.report.anonymize else options.changed())
-    whole = f"{shlex.join(words)} {sheet.stop.command}".strip()
+    whole = f"{shell.join(words)} {sheet.stop.command}".strip()
     return replace(sheet, stop=replace(sheet.stop, command=whole))
 
 

@@ -1,5 +1,6 @@
 """What the page sends: its files, and one JSON object with everything else."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -80,7 +81,8 @@ class Submission:
         for name, value in parts.multi_items():
             if isinstance(value, UploadFile):
                 content = await value.read()
-                files[name].append(Source(PureWindowsPath(value.filename or "").name, content))
+                title = unicodedata.normalize("NFC", PureWindowsPath(value.filename or "").name)
+                files[name].append(Source(title, content))
         await parts.close()
         return Submission(entries, dict(files))
 

@@ -8,13 +8,14 @@ from accord.model.errors import InputError
 from accord.reading.regions.marks import Exported, Found, View
 from accord.reading.sources.source import Source
 
+_ANN = "[!.]*.ann"  # macOS leaves a ._NAME.ann beside each on other drives
 _SPAN = re.compile(r"T[^\t]*\t(\S+) (\d+) (\d+)((?:;\d+ \d+)*)(\t.*)?")
 
 
 def annotators_folders(given: Sequence[Path]) -> list[Path]:
     """Those given, or the folders within the only one."""
     folders = list(given) if len(given) > 1 else sorted(p for p in given[0].iterdir() if p.is_dir())
-    folders = [own for own in folders if any(own.rglob("*.ann"))]
+    folders = [own for own in folders if any(own.rglob(_ANN))]
     if len(folders) < max(len(given), 2):
         raise InputError(
             "A folder is read as brat's, which takes two or more annotators' folders of .ann "
@@ -54,7 +55,7 @@ def from_folders(
     folders: Sequence[Path], names: Sequence[str], encoding: str | None, exported: Exported
 ) -> None:
     for folder, rater in zip(folders, names, strict=True):
-        for path in sorted(folder.rglob("*.ann")):
+        for path in sorted(folder.rglob(_ANN)):
             within, beside = path.relative_to(folder), path.with_suffix(".txt")
             place = repr(f"{rater}/{within.as_posix()}")
             lines = re.split(r"\r?\n", _text_of(path, encoding))

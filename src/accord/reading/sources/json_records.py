@@ -1,5 +1,6 @@
 """JSON and JSON Lines: a tool's export, or a plain table."""
 
+import glob
 import json
 from typing import Any
 
@@ -23,7 +24,9 @@ def read_json(source: Source, encoding: str) -> Sheet | Table | Export:
     try:
         lines = (first := _first_of_several_lines(source, encoding)) is not None
         if lines and encoding == "utf_8_sig" and source.size > limits.MIB and _is_plain(first):
-            scan = pl.scan_ndjson(source.content, infer_schema_length=None)
+            content = source.content  # Polars takes any path here for a pattern
+            literal = content if isinstance(content, bytes) else glob.escape(str(content))
+            scan = pl.scan_ndjson(literal, infer_schema_length=None)
             return frames.table_of_scan(scan, source, "JSON Lines")
         data = json_value(source, encoding)
         receipt = Receipt(format="JSON Lines" if lines else "JSON", sources=(source.name,))
