@@ -110,7 +110,7 @@ def test_timed_events_ask_what_the_data_cannot_say(page):
 def test_conflicts_are_decided_on_the_page(page, tmp_path):
     choose_task(page, "reconcile")
     calculate(page, PANEL)
-    leads_with(page, "4 of 12")
+    leads_with(page, "4 among 12")
     field(page, "Decision for i4").select_option("B")  # against the majority
     expect(page.get_by_text("1 of 4 conflicts decided")).to_be_visible()
     assert_fits(page, 360)

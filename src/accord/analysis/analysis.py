@@ -14,7 +14,7 @@ from accord.analysis.parts import NO_PAIRS_IN_GROUP, WithParts
 from accord.analysis.prepare import refuse_groups_that_are_variables
 from accord.analysis.score_raters import ScoreRaters, errors_against_reference
 from accord.analysis.two_categories import positive_place, two_categories
-from accord.model import limits
+from accord.model import limits, progress
 from accord.model.coefficients import ICC_FORMS
 from accord.model.lazy import cached_property
 from accord.model.matrices import Array
@@ -193,7 +193,7 @@ class Analysis(WithParts):
             else each._summary(True)
             if whole
             else each.brief_of(self.side_by_side)
-            for name, each in parts.items()
+            for name, each in progress.each("Analysing the groups", parts.items())
         }
 
     def _summary(self, whole: bool, every_group: bool = False) -> Summary:

@@ -7,6 +7,7 @@ from accord.analysis.compare import Comparer, Round
 from accord.analysis.notes import about
 from accord.analysis.prepare import anonymized_study, options_that_apply
 from accord.analysis.variables import shared_primary
+from accord.model import progress
 from accord.model.errors import AccordError, InputError, UnknownOrderError, listing
 from accord.model.options import Options
 from accord.model.receipt import Note
@@ -14,6 +15,8 @@ from accord.model.scale import fold
 from accord.model.study import Study
 from accord.results.analysis import NoResult
 from accord.results.comparison import Comparison
+
+_TASK = "Comparing the variables"
 
 
 def compared(rounds: Sequence[Round], options: Options) -> Comparison:
@@ -31,7 +34,7 @@ def compared(rounds: Sequence[Round], options: Options) -> Comparison:
     titles = [
         f"variable {n}" if options.report.anonymize else name for n, name in enumerate(ordered, 1)
     ]
-    for name, title in zip(ordered, titles, strict=True):
+    for name, title in progress.each(_TASK, list(zip(ordered, titles, strict=True))):
         try:
             own = [_of_variable(each, name) for each in rounds]
             comparer = Comparer(own, applying(own[0].ratings))
@@ -50,7 +53,7 @@ def compared(rounds: Sequence[Round], options: Options) -> Comparison:
         for each in alike:
             each.primary = shared
     primary = by_kind[min(by_kind)][0].primary
-    found = {name: comparer.result() for name, comparer in comparers.items()}
+    found = {name: comparer.result() for name, comparer in progress.each(_TASK, comparers.items())}
     withheld = NoResult("It cannot be compared.")  # the reason would hold real names
     return Comparison(
         primary=primary,

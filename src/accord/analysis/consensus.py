@@ -10,7 +10,7 @@ from accord.analysis.conflicts import VariableItems
 from accord.analysis.decisions import Decisions
 from accord.analysis.final_labels import FinalLabels
 from accord.analysis.prepare import merged, options_that_apply
-from accord.model import limits
+from accord.model import limits, progress
 from accord.model.errors import AccordError, InputError, OptionError, counted, listing, quote
 from accord.model.matrices import Array
 from accord.model.options import Options
@@ -85,7 +85,7 @@ class Labelling(NamedTuple):
         study: Study, options: Options, variables: Mapping[str, VariableItems], decisions: Decisions
     ) -> "Labelling":
         found, refused = {}, dict(study.refused)
-        for name, own in variables.items():
+        for name, own in progress.each("Labelling the variables", variables.items()):
             method = options.task.method or (
                 "mean" if isinstance(own.ratings.scale, Scores) else "majority"
             )

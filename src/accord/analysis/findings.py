@@ -13,6 +13,8 @@ from accord.results.diagnostics import Confusion, Pair, PairWithTable, RaterStan
 _PARTING = 0.1
 _MOST_NAMED = 3
 
+_ONLY_PAIR = 1 - 1e-9  # where just two labels are used, no others can be confused
+
 
 def findings(result: Summary) -> Iterator[Note]:
     data = result.data
@@ -92,7 +94,7 @@ def _shift(pairs: Sequence[Pair]) -> Iterator[Note]:
 
 
 def _confusions(confusions: Sequence[Confusion]) -> Iterator[Note]:
-    if not confusions:
+    if not confusions or confusions[0].share_by_chance > _ONLY_PAIR:
         return
     # Common labels meet most often anyway, so the pair most in excess of that is named too.
     excess = max(confusions, key=lambda row: row.share - row.share_by_chance)

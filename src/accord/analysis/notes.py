@@ -159,8 +159,9 @@ def changes_to_the_data(options: Options) -> Iterator[Note]:
     reading = options.reading
     for rule in options.scale.merge:
         members, name = parse_merge(rule)
-        said = f"{listing(members)} were merged into {quote(name)}"
-        yield Note("merged", f"{said}. {_FLATTERS}", method=f"The categories {said} {_WHY}.")
+        noun, verb = ("category", "was") if len(members) == 1 else ("categories", "were")
+        said = f"{listing(members)} {verb} merged into {quote(name)}"
+        yield Note("merged", f"{said}. {_FLATTERS}", method=f"The {noun} {said} {_WHY}.")
     if reading.drop_rater:
         yield Note(
             "rater-dropped",

@@ -135,7 +135,7 @@ class WithParts(Figures):
         if self.are_scores:
             return {
                 name: NO_PAIRS_IN_GROUP if each is None else each.brief_of(names)
-                for name, each in self.groups.items()
+                for name, each in progress.each("Analysing the groups", self.groups.items())
             }
         sample, estimation = self.cheapest_sample, self.options.estimation
         stacked = {name: side_by_side.estimates(name, sample, estimation) for name in names}

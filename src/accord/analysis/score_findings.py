@@ -48,8 +48,9 @@ def _offsets(result: Summary) -> Iterator[Note]:
             f"{abs(own) * (1 + is_pair):{result.unit_style}}"
             for own in (offset, *sorted(raters[name].offset_ci or (offset, offset), key=abs))
         )
-        kind = f", which is {'lenient' if offset > 0 else 'harsh'} if high is good" * (
-            not result.data.measured
+        manner = "lenient" if offset > 0 else "harsh"
+        kind = (
+            "" if result.data.measured else f", which is {manner} where a high score is the better"
         )
         yield Note(
             "rater-offset",

@@ -8,6 +8,7 @@ import numpy as np
 from accord.analysis.judge import Trial
 from accord.analysis.notes import about, disclosures
 from accord.analysis.prepare import anonymized_study, merged, options_that_apply
+from accord.model import progress
 from accord.model.errors import AmbiguityError, InputError, OptionError, Reading, listing, quote
 from accord.model.messages import option
 from accord.model.options import Options
@@ -78,7 +79,7 @@ def scorecard(study: Study, models: Sequence[str], epsilon: float, options: Opti
         options = options.updated(humans=options.task.humans and tuple(humans))
     applying = options_that_apply(options, [part.ratings for part in study.parts])
     rows, holders = list[Verdict | NoVerdict](), dict[Note, list[str]]()
-    for name, _, source in study.parts:
+    for name, _, source in progress.each("Testing the variables", study.parts):
         variable, own = name if study.has_several_variables else None, applying(source)
         ratings, plain = merged(source, own.scale.merge), own.updated(anonymize=False, merge=())
         for model in models:

@@ -266,8 +266,7 @@ class VariablesAnalysis(Analysis):
             yield from (notes.about(quote(name), note) for note in list(own)[:1])
 
     def _each(self, whole: bool) -> Iterator[tuple[str, Summary | Brief | NoResult]]:
-        for number, (name, each) in enumerate(self.variables.items()):
-            progress.report("Analysing the variables", number, len(self._analysed))
+        for name, each in progress.each("Analysing the variables", self.variables.items()):
             if each is None:
                 error = self._reasons[name]
                 yield name, NoResult(str(error.cause), _as_a_sentence(error.hint))

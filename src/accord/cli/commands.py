@@ -11,6 +11,7 @@ import accord
 from accord.cli import parameters as take
 from accord.cli.output import refusing, run
 from accord.cli.parameters import PATH
+from accord.model import shell
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -237,7 +238,8 @@ def new(path: Path) -> None:
     """Write a commented protocol to fill in."""
     with refusing():
         accord.protocol_new(path)
-        click.echo(f"Wrote {path}. Fill it in with a text editor, then run: accord protocol freeze")
+        command = shell.join(["accord", "protocol", "freeze", str(path)])
+        click.echo(f"Wrote {path}. Fill it in with a text editor, then run: {command}")
 
 
 @protocol.command()

@@ -6,7 +6,11 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
+from accord.model import progress
+
 Json = dict[str, Any]
+
+_MANY_PARTS = 20
 
 
 class Fields:
@@ -57,7 +61,12 @@ def to_json(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return [to_json(each) for each in value]
     if isinstance(value, Mapping):
-        return {key: to_json(each) for key, each in value.items()}
+        # An estimate works out its interval and its fraction only now, so this can take long.
+        is_long = len(value) >= _MANY_PARTS
+        items = (
+            progress.each("Working out the figures", value.items()) if is_long else value.items()
+        )
+        return {key: to_json(each) for key, each in items}
     return str(value) if isinstance(value, str) else value
 
 

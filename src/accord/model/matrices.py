@@ -179,9 +179,11 @@ def _pack(columns: list[Array], base: int, length: int, always: bool) -> Distinc
                 digits *= base
                 np.add(digits, column[part], out=digits, casting="unsafe")
         frequency = tally(key, None, space)
-        used = np.flatnonzero(frequency)
-        if len(used) > length // 2 and not always:
+        # Further columns only tell more rows apart, so with some to come, fewer must differ now.
+        most = length // (2 if width == len(columns) else 8)
+        if np.count_nonzero(frequency) > most and not always:
             return None
+        used = np.flatnonzero(frequency > 0)
         before, *added = np.unravel_index(used, (len(known), *[base] * width))
         known = np.column_stack([known[before], *added]).astype(known.dtype)
         row_of_key = places(frequency > 0)

@@ -71,7 +71,7 @@ class ReadOptions:
     drop_rater: tuple[str, ...] = _option("repeated", "Leave a rater out.", "NAME")
     count: str | None = _option("text", "Each row stands for this many items.", "COLUMN")
     match_rows: bool = _option("flag", "Raters' files hold the same items in the same order.")
-    variables: tuple[str, ...] | None = _option("list", "The variables that count.", "A,B,'q*'")
+    variables: tuple[str, ...] | None = _option("list", "The variables that count.", 'A,B,"q*"')
     variable: str | None = _option("text", "The column that names each row's variable.", "COLUMN")
     occasion: str | None = _option("text", "The column that tells repeated readings.", "COLUMN")
     raters_per_variable: int | None = _option(

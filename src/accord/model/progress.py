@@ -1,9 +1,11 @@
 """Lets long work say how far it is, to whoever listens."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
+T = TypeVar("T")
 Listener = Callable[[str, int, int | None], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
@@ -12,6 +14,14 @@ _listener: ContextVar[Listener | None] = ContextVar("progress", default=None)
 def report(task: str, done: int, total: int | None = None) -> None:
     if listener := _listener.get():
         listener(task, done, total)
+
+
+def each(task: str, parts: Collection[T]) -> Iterator[T]:
+    """The parts, reporting before each one, which is also where the work can be stopped."""
+    for done, part in enumerate(parts):
+        if len(parts) > 1:
+            report(task, done, len(parts))
+        yield part
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from accord.model.matrices import (
 _DENSE_CATEGORIES = 24
 _DENSE_COLUMNS = 4096
 _FEW_CELLS = 1000
+_FIRST_ROWS = 1000
 
 
 @lru_cache(maxsize=_DENSE_CATEGORIES)
@@ -124,7 +125,9 @@ class Grid:
         return np.asarray(np.einsum("ij->i", self.codes >= 0, dtype=np.int64))
 
     def active_raters(self) -> Array:
-        return np.asarray(self.codes.max(0, initial=-1) >= 0)
+        # The first rows mostly show every rater, which spares a pass over all.
+        is_active = self.codes[:_FIRST_ROWS].max(0, initial=-1) >= 0
+        return np.asarray(is_active if is_active.all() else self.codes.max(0, initial=-1) >= 0)
 
     def counts(self, categories: int) -> Matrix:
         if categories > max(_DENSE_CATEGORIES, 4 * self.shape[1]):
@@ -145,7 +148,10 @@ class Grid:
         return np.asarray(np.einsum("ij->i", values))
 
     def take(self, rows: Array) -> "Grid":
-        return Grid(self.codes.take(rows, 0))
+        taken = Grid(self.codes.take(rows, 0))
+        if "size" in vars(self):  # which need not be counted again
+            vars(taken)["size"] = self.size[rows]
+        return taken
 
     def of_raters(self, keep: Array) -> "Grid":
         return Grid(self.codes[:, keep])

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from accord.model import progress
 from accord.model.errors import LimitError
 from accord.present.spreadsheet import CELL_LETTERS, SHEET_ROWS
 
@@ -31,7 +32,7 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
             "key": {"font_color": "#777777"},
         }
         bold = book.add_format({**text, "bold": True, "bottom": 1})
-        for place, column in enumerate(table):
+        for place, column in enumerate(progress.each("Writing the workbook", table.get_columns())):
             cells = ["" if cell is None else str(cell)[:CELL_LETTERS] for cell in column]
             style = book.add_format(text | styles.get(column.name, {}))
             longest = max(map(len, [column.name, *cells])) + 3

@@ -210,7 +210,10 @@ def describe_conflicts(result: Conflicts) -> Document:
     paired = sum(each.items for each in result.by_variable.values())
     are_several = len(result.by_variable) > 1
     answer: list[Block] = [
-        Headline("Conflicts", f"{result.conflicts_total:,} of {paired:,} rated twice or more")
+        Headline(
+            "Conflicts",
+            f"{result.conflicts_total:,} among {paired:,} that were rated twice or more",
+        )
     ]
     if are_several:
         rows: list[list[Cell]] = [
@@ -218,9 +221,7 @@ def describe_conflicts(result: Conflicts) -> Document:
         ]
         answer.append(Table("", ["Variable", "Items", "Conflicts"], rows, brief=True))
     if result.decided:
-        answer.append(
-            Text(f"{counted(result.decided, 'earlier decision')} still stand.", brief=True)
-        )
+        answer.append(Text(f"Kept from before: {counted(result.decided, 'decision')}.", brief=True))
     rows = [
         [
             shorten(each.item, 40),

@@ -110,7 +110,7 @@ def distinct_coefficients(
 def duplicates_line(first: Estimate, duplicates: Iterable[Estimate]) -> str:
     titles = [each.title for each in duplicates]
     verb = "come" if len(titles) > 1 else "comes"
-    return f"{joined(titles)} {verb} to the same as {first.title} here."
+    return f"{joined(titles)} {verb} to the same as {first.title} here, to three decimals."
 
 
 def coverage(estimates: Iterable[Estimate]) -> Iterator[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from accord.model import progress
 from accord.model.errors import LimitError
 from accord.present.blocks import (
     Block,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 SHEET_ROWS = 1_000_000
 CELL_LETTERS = 32_000
+_ROWS_TO_A_REPORT = 5000
 _EXACT = 10**15  # a spreadsheet would round a longer id
 _SHEET_COLUMNS = 16_000  # Excel allows 16,384
 _SHEET_NAME_LETTERS = 31  # the longest name that Excel allows
@@ -66,6 +68,8 @@ def frame_bytes(frame: "pl.DataFrame", title: str) -> bytes:
     with xlsxwriter.Workbook(stream, settings) as book:
         sheet = book.add_worksheet(title)
         for number, row in enumerate([frame.columns, *frame.iter_rows()]):
+            if number % _ROWS_TO_A_REPORT == 0:
+                progress.report("Writing the workbook", number, frame.height)
             for place, cell in enumerate(row):
                 is_plain = cell is None or (isinstance(cell, (int, float)) and abs(cell) < _EXACT)
                 write = sheet.write if is_plain else sheet.write_string

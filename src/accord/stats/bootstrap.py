@@ -38,12 +38,14 @@ def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     return tally(picks.ravel(), None, resamples * len(counts)).reshape(resamples, -1).astype(float)
 
 
-def _masses(units: Units, rng: "np.random.Generator", resamples: int, size: int) -> Iterator[Array]:
+def _masses(
+    units: Units, rng: "np.random.Generator", resamples: int, width: int
+) -> Iterator[Array]:
     """Stacks of resampled row masses. How the draws are batched must not depend on the rows."""
     for batch in chunks(resamples, len(units.counts), _BATCH_CELLS):
         drawn = _draw(rng, units.counts, batch.stop - batch.start)
-        for part in chunks(len(drawn), max(units.mass.shape[1], size), _BATCH_CELLS):
-            yield drawn[part] @ units.mass
+        for part in chunks(len(drawn), width, _BATCH_CELLS):
+            yield units.masses(drawn[part])
 
 
 def as_profiles(sample: Sample) -> Sample:
@@ -71,7 +73,7 @@ def resampled_values(
     rng, units = np.random.default_rng(options.seed), units_of(sample.ratings, by_rater)
     masses: Iterator[Array] = (sample.mass for _ in range(options.bootstrap))
     if options.resample != "raters":
-        masses = chain.from_iterable(_masses(units, rng, options.bootstrap, 1))
+        masses = chain.from_iterable(_masses(units, rng, options.bootstrap, len(sample.mass)))
     values = np.empty(options.bootstrap)
     for done, mass in enumerate(masses):
         progress.report("Resampling", done, options.bootstrap)
@@ -137,7 +139,9 @@ def bootstrap(name: str, sample: Sample, options: EstimateOptions) -> Inference:
         return percentile(values, sample, options)
     pooled, stacks = as_profiles(sample), []
     rng, units = np.random.default_rng(options.seed), units_of(pooled.ratings, by_rater=False)
-    for masses in _masses(units, rng, options.bootstrap, sample.distances.size):
+    for masses in _masses(
+        units, rng, options.bootstrap, max(len(pooled.mass), sample.distances.size)
+    ):
         stacks.append(fit_profiles(name, pooled, masses, options).value)
         progress.report("Resampling", sum(map(len, stacks)), options.bootstrap)
     return percentile(np.concatenate(stacks), sample, options)

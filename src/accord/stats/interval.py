@@ -97,19 +97,24 @@ def unit_scores(name: str, sample: Sample, found: Fit) -> tuple[Array, Array]:
     return items.position[kept], scores[kept] / (sample.mass @ used)
 
 
+def _total(mass: Array, by_row: Array) -> Any:
+    """`mass @ by_row`. BLAS would share a long sum among threads, at more cost than gain."""
+    return np.einsum("...i,i", mass, by_row.astype(mass.dtype))
+
+
 def evidence(name: str, sample: Sample, found: Fit) -> Evidence:
     ratings, items = sample.ratings, sample.ratings.items
     sizes, used = ratings.rows.size, rows_used(name, sample)
     paired, square = sizes > 1, ratings.weight_sums(2)
-    paired_mass = sample.mass @ paired
-    effective, df = paired_mass**2 / (square @ paired), ratings.frequency @ paired - 1
+    paired_mass = _total(sample.mass, paired)
+    effective, df = paired_mass**2 / _total(square, paired), ratings.frequency @ paired - 1
     units: Any
     if items.cluster is None:
         units = ratings.frequency @ used
         squares = (square * used * found.influence() ** 2).sum(-1)
         if name in ("conger", "cohen") and ratings.patterns is None:
             squares = max(squares + summarised_conger_squares(sample, found), 0)
-        squares /= (sample.mass @ used) ** 2
+        squares /= _total(sample.mass, used) ** 2
     else:
         position, scores = unit_scores(name, sample, found)
         clusters, cluster = compact(items.cluster.codes[position], len(items.cluster.names))
@@ -125,7 +130,7 @@ def evidence(name: str, sample: Sample, found: Fit) -> Evidence:
         moments = distances.moments(profiles.gather(sample.mass * used) @ profiles.counts > 0)
         floor = -1.0
     se = np.sqrt(divide(squares * units, units - 1))
-    mean_size = (sample.mass * paired) @ sizes / paired_mass
+    mean_size = _total(sample.mass, paired * sizes) / paired_mass
     value, expected = found.value, found.expected
     return Evidence(value, se, expected, effective, df, mean_size, moments, floor)
 

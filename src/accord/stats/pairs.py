@@ -48,9 +48,7 @@ class Pairs:
         kept: list[tuple[Tables | Counting, slice]] = []
         columns = [np.zeros(0, dtype=int)] * 5
         start = cells = 0
-        for number, block in enumerate(blocks):
-            if len(blocks) > 1:
-                progress.report("Counting pairs of raters", number, len(blocks))
+        for block in progress.each("Counting pairs of raters", blocks):
             if not len((tables := block() if callable(block) else block).first):
                 continue
             figures = tables.first, tables.second, *_disagreements(tables, distances)
@@ -86,9 +84,7 @@ class Pairs:
         return np.asarray(np.concatenate(same) / self.mass)
 
     def slices(self) -> Iterator[tuple[Tables, slice]]:
-        for number, (block, place) in enumerate(self.blocks):
-            if len(self.blocks) > 1:
-                progress.report("Comparing pairs of raters", number, len(self.blocks))
+        for block, place in progress.each("Comparing pairs of raters", self.blocks):
             yield block() if callable(block) else block, place
 
     def only(self, chosen: Array) -> "Pairs":
@@ -104,7 +100,7 @@ class Pairs:
 
     def _only(self, chosen: Array) -> "Pairs":
         cells: list[tuple[Array, ...]] = []
-        for block, place in self.blocks:
+        for block, place in progress.each("Listing pairs of raters", self.blocks):
             if len(own := np.flatnonzero((chosen >= place.start) & (chosen < place.stop))):
                 tables = (block() if callable(block) else block).of_pairs(chosen[own] - place.start)
                 cells.append((own[tables.pair], tables.row, tables.column, tables.mass))

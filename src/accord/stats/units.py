@@ -4,12 +4,14 @@ Units with the same ratings are one kind, and kinds are sorted by a hash of thos
 seed gives one interval, whatever the container and the order of its rows and raters.
 """
 
+from collections.abc import Callable
+from functools import partial
 from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, Matrix, compact, matrix, tally
+from accord.model.matrices import Array, compact, matrix, tally
 from accord.model.ratings import Ratings
 from accord.model.scale import Scale, fold
 from accord.model.scores import Scores, numbers_of
@@ -20,7 +22,7 @@ _MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], dtype=np.uint64)
 
 class Units(NamedTuple):
     counts: Array  # of each kind of item or cluster
-    mass: Matrix  # that one unit of each kind gives to each row
+    masses: Callable[[Array], Array]  # from how often each kind was drawn, each row's mass
     rater_ranks: Array | None  # each rater's place in the order in which raters are drawn
 
 
@@ -65,6 +67,13 @@ def _row_hashes(ratings: Ratings, by_rater: bool) -> tuple[Array, Array | None]:
     return _summed(entries.row, _mixed(labels + _mixed(ranks)[entries.rater]), len(entries)), ranks
 
 
+def _on_rows(row_of_kind: Array, rows: int, drawn: Array) -> Array:
+    """A kind's first row stands for all the rows that are like it."""
+    masses = np.zeros((len(drawn), rows))
+    masses[:, row_of_kind] = drawn
+    return masses
+
+
 def units_of(ratings: Ratings, by_rater: bool) -> Units:
     """`by_rater` says whether it matters who gave each rating."""
     items, rows = ratings.items, len(ratings.rows)
@@ -76,9 +85,12 @@ def units_of(ratings: Ratings, by_rater: bool) -> Units:
         hashes = _mixed(hashes[row] + _mixed(weight))
     if items.cluster is None:
         _, first, kind = np.unique(hashes, return_index=True, return_inverse=True)
+        counts = tally(kind, copies, len(first))
+        if items.weight is None:
+            return Units(counts, partial(_on_rows, first, rows), ranks)
         mass = matrix(np.arange(len(first)), row[first], weight[first], (len(first), rows))
-        return Units(tally(kind, copies, len(first)), mass, ranks)
+        return Units(counts, lambda drawn: drawn @ mass, ranks)
     clusters, cluster = compact(items.cluster.codes[items.position], len(items.cluster.names))
     place = np.argsort(np.argsort(_summed(cluster, hashes * copies, len(clusters))))
     mass = matrix(place[cluster], row, copies * weight, (len(clusters), rows))
-    return Units(np.ones(len(clusters)), mass, ranks)
+    return Units(np.ones(len(clusters)), lambda drawn: drawn @ mass, ranks)

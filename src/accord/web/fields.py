@@ -14,8 +14,8 @@ class Field(NamedTuple):
     is_about_data: bool = True  # then it is set aside when the data changes
 
 
-def _pick(label: str, choices: Mapping[str, str], help: str = "") -> Field:
-    return Field(label, "pick", help, choices)
+def _pick(label: str, choices: Mapping[str, str]) -> Field:
+    return Field(label, "pick", choices=choices)
 
 
 def _worked_out(label: str, **choices: str) -> Field:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from accord.model.errors import InputError
-from accord.model.matrices import Array, tally
+from accord.model.matrices import Array, chunks, tally
 from accord.model.options import text_of
 
 _SMALL_RANGE = 2**15
@@ -67,13 +67,22 @@ def encode_numbers(values: Array) -> tuple[Array, Sequence[str]]:
             raise InputError("The ratings hold an infinite number.", "use NaN for a gap.")
         if high - low < _SMALL_RANGE and low % 1 == 0 and abs(low) < 2**53:
             span = int(high - low)
-            shifted = np.fmin(np.subtract(values, low, dtype=float), span + 1)  # NaN goes last
-            codes = shifted.astype(np.min_scalar_type(span + 1))
-            if high % 1 == 0 and (codes == shifted).all():
-                return codes, (*_numerals(int(low), int(low) + span), "")
+            if high % 1 == 0 and (offsets := _offsets(values, low, span)) is not None:
+                return offsets, (*_numerals(int(low), int(low) + span), "")
     distinct = np.unique(values)
     codes = np.searchsorted(distinct, values).astype(np.min_scalar_type(len(distinct)))
-    return codes, [text_of(value) for value in distinct]
+    return codes, list(map(str, distinct.tolist()) if kind in "iu" else map(text_of, distinct))
+
+
+def _offsets(values: Array, low: float, span: int) -> Array | None:
+    """From the lowest value, with NaN last. None unless all are whole."""
+    codes = np.empty_like(values, dtype=np.min_scalar_type(span + 1))
+    for part in chunks(len(values), 4 * values.size // len(values)):  # so as to stay in the cache
+        shifted = np.subtract(values[part], low, dtype=float)
+        codes[part] = np.fmin(shifted, span + 1, out=shifted)
+        if (codes[part] != shifted).any():
+            return None
+    return codes
 
 
 def joint_codes(parts: Sequence[tuple[Array, Sequence[str]]]) -> Cells:

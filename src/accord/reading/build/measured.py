@@ -12,6 +12,7 @@ from accord.reading.build.gaps import MISSING_CODES
 from accord.reading.build.vocabulary import Vocabulary
 from accord.reading.sources.table import Table
 
+_CELLS_TO_A_LABEL = 10  # in the sample, above which a column plainly holds labels
 _PLAIN = r"^-?\d+([.,]\d+)?$"
 _MAY_HAVE_THOUSANDS = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 
@@ -24,7 +25,7 @@ class NumberStore:
 
     def __init__(self, table: Table, plan: Plan, labels: Vocabulary) -> None:
         self._labels, self._parts, self._count = labels, list[Array](), 0
-        self._open = {n for n in plan.places("ratings") if _may_be_measured(table, plan, n)}
+        self._table, self._plan, self._open = table, plan, set(plan.places("ratings"))
         self._taken: set[int] = set()
         tokens = [*plan.variables[0].missing, *(t for own in plan.codebook for t in own.missing)]
         self._gaps = [*MISSING_CODES, *(v for t in tokens if (v := number_of(t)) is not None)]
@@ -34,8 +35,7 @@ class NumberStore:
         place = int(column.name)
         if place in self._open and len(column) >= HEAD_CELLS:
             self._open.remove(place)
-            head = column.head(HEAD_CELLS * 50).drop_nulls() if column.has_nulls() else column
-            if are_mostly_distinct(self._values(head[:HEAD_CELLS])):
+            if self._holds_measurements(place, column):
                 self._taken.add(place)
         if place not in self._taken:
             return self._labels.encode(column)
@@ -48,6 +48,14 @@ class NumberStore:
         start, self._count = self._count, self._count + len(self._parts[-1])
         codes[is_kept] = np.arange(-1 - start, -1 - self._count, -1, dtype=np.int32)
         return codes
+
+    def _holds_measurements(self, place: int, column: pl.Series) -> bool:
+        sample = self._table.sample[place]
+        are_few = _CELLS_TO_A_LABEL * len(set(sample)) < len(sample) - sample.count("")
+        if are_few or not _may_be_measured(self._table, self._plan, place):
+            return False
+        head = column.head(HEAD_CELLS * 50).drop_nulls() if column.has_nulls() else column
+        return are_mostly_distinct(self._values(head[:HEAD_CELLS]))
 
     @staticmethod
     def _values(column: pl.Series) -> Array:

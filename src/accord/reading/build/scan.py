@@ -106,7 +106,7 @@ def scan(table: Table, plan: Plan) -> Scan:
     for role, index in naming.items():
         labelled = value_labels(table, index) if role != "reference" else {}
         spellings = [labelled.get(text, text) for text in vocabularies[role].spellings()]
-        names[role] = _in_order_of_appearance(codes[role].whole, list(map(tidy, spellings)))
+        names[role] = _in_order_of_appearance(codes[role].whole, _tidied(spellings))
     return Scan(
         measured.cells([column.whole for column in cells], are_numbers),
         names,
@@ -115,6 +115,13 @@ def scan(table: Table, plan: Plan) -> Scan:
         hashes.whole if item else None,
         respelled.whole if varies else None,
     )
+
+
+def _tidied(names: list[str]) -> list[str]:
+    """Clusters may have as many names as the items, and mostly none needs it."""
+    joined = "".join(names)
+    is_tidy = joined.isascii() and joined.isprintable() and " " not in joined
+    return names if is_tidy else list(map(tidy, names))
 
 
 def _refuse_too_many_labels(labels: Vocabulary, plan: Plan) -> None:

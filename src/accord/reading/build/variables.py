@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from accord.model import progress
 from accord.model.codebook import entry_for
 from accord.model.items import Factor
 from accord.model.matrices import Array
@@ -29,7 +30,7 @@ def divided(
     for number, place in enumerate(places):
         columns_of.setdefault(plan.columns[place].variable, []).append(number)
     skipped = skipped_rows(coded, plan) if plan.blank_is_unticked else []
-    for variable in plan.variables:
+    for variable in progress.each("Sorting the ratings by variable", plan.variables):
         own = columns_of[variable.name]
         at = [places[n] for n in own]
         columns = replace(

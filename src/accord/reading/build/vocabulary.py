@@ -29,7 +29,9 @@ class Vocabulary:
         return self._highest + 1
 
     def spellings(self) -> list[str]:
-        return [text or "" for text in self._categories.to_series().to_list()]
+        if len(self) <= _SHORT_LIST:
+            return [text or "" for text in self._categories]
+        return pl.Series(np.arange(len(self), dtype=np.uint32)).cat.to(self._type).to_list()
 
     def ends_in_numbers(self) -> bool:
         latest = self._categories.to_series().tail(_SHORT_LIST).to_list()

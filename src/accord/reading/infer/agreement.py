@@ -129,14 +129,14 @@ def consensus_among(columns: Sequence[Sequence[str]], least: int = FEWEST_DISSEN
     """The place of a column that is never outvoted, though each of the others often is."""
     dissents, votes = [0] * len(columns), [0] * len(columns)
     for row, count in Counter(zip(*columns, strict=True)).items():
-        tally = Counter(filter(None, row))
-        for place, label in enumerate(row):
-            others = tally - Counter([label])
-            top, most = (others.most_common(1) or [("", 0)])[0]
-            if label and most > max(1, others.total() / 2):
-                votes[place] += count
-                if label != top:
-                    dissents[place] += count
+        filled = list(filter(None, row))
+        # Only a label that half of a row's raters gave can be the majority of all but one.
+        for top in {label for label in filled if 2 * filled.count(label) >= len(filled)}:
+            for place, label in enumerate(row):
+                if label and filled.count(top) - (label == top) > max(1, (len(filled) - 1) / 2):
+                    votes[place] += count
+                    if label != top:
+                        dissents[place] += count
     rate = sum(dissents) / max(sum(votes), 1)
     never = [n for n, own in enumerate(dissents) if not own and rate * votes[n] >= least * MOST]
     if len(never) == 1 and sum(dissents) >= least * (len(columns) - 1):

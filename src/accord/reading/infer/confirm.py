@@ -16,7 +16,7 @@ from accord.reading.build.ids import within
 from accord.reading.build.scan import Scan, spellings_joined
 from accord.reading.build.units import without_unit
 from accord.reading.infer.footer import footer_rows, footers_in_long
-from accord.reading.infer.headings import kind_of
+from accord.reading.infer.headings import named_as_references
 from accord.reading.infer.thresholds import A_FEW, LARGEST_PANEL
 from accord.reading.request import Request
 from accord.reading.sources.table import SAMPLE_ROWS, Table
@@ -90,8 +90,8 @@ def without_columns_that_never_differ(scan: Scan, plan: Plan) -> tuple[Scan, Pla
 
 def with_reference_raters(plan: Plan, raters: Sequence[str]) -> Plan:
     """A rater named as a consensus or a reference is left out, unless the user lists the raters."""
-    others = (name for name in raters if fold(name) != fold(plan.reference_rater or ""))
-    references = tuple(name for name in others if kind_of(name) == "reference")
+    chosen = fold(plan.reference_rater or "")
+    references = tuple(name for name in named_as_references(raters) if fold(name) != chosen)
     is_left_out = references and plan.raters is None and len(raters) - len(references) > 1
     return replace(plan, reference_raters=references) if is_left_out else plan
 

@@ -7,7 +7,7 @@ from accord.model.matrices import matrix, nonzeros, tally
 from accord.model.options import join_list
 from accord.model.plan import Plan
 from accord.model.ratings import Ratings
-from accord.model.rows import Entries, Grid
+from accord.model.rows import Entries, Grid, Patterns
 from accord.reading.infer.agreement import consensus_among
 from accord.reading.infer.thresholds import (
     A_FEW,
@@ -50,11 +50,17 @@ def ask_about_raters(ratings: Ratings, plan: Plan, request: Request) -> None:
     if rows is None or not 0 < len(raters) <= LARGEST_PANEL or request.reading.raters:
         return
     has_no_gaps = isinstance(rows, Grid) and rows.known_complete
-    if not (has_no_gaps or request.keeps_single_ratings):
+    if not (has_no_gaps or request.keeps_single_ratings or _all_have_partners(rows)):
         _ask_about_lone_raters(ratings, rows.entries, raters)
     are_rows = plan.layout == "long" or plan.transposed
     if isinstance(rows, Grid) and len(raters) > 2 and are_rows and not ratings.scale.measured:
         _ask_about_a_consensus(ratings, rows, raters)
+
+
+def _all_have_partners(rows: Patterns) -> bool:
+    """A quick sign from some of the rows, which spares the full check."""
+    some = np.arange(0, len(rows), len(rows) // SAMPLE_ROWS + 1)
+    return bool(rows.take(some[rows.size[some] > 1]).active_raters().all())
 
 
 def _adjacent_raters_ever_agree(grid: Grid) -> bool:

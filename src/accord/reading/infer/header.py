@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from accord.model.errors import AmbiguityError, OptionError, Reading, listing
@@ -41,7 +42,8 @@ def find_header(rows: Sequence[Row], options: ReadOptions) -> Top:
     filled = [index for index, row in enumerate(rows[:_LOOK_AHEAD]) if is_filled(row)]
     if not filled or declared is False:
         return Top(None, filled[0] if filled else len(rows))
-    body = [[fold(cell) for cell in rows[index][:MOST_ACROSS]] for index in filled]
+    folded = cache(fold)  # labels recur
+    body = [list(map(folded, rows[index][:MOST_ACROSS])) for index in filled]
     left = min(
         next((n for n, cell in enumerate(row) if cell), 0) for row in body[-_ROWS_FOR_MARGIN:]
     )

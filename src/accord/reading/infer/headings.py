@@ -14,6 +14,7 @@ _THINGS = (
     "text|sentence|task|student|essay|file|filename|interval|trial|record|specimen|target|object|"
     "tweet|utterance|segment|example|stimulus|client|learner|child|article|abstract|transcript"
 )
+_REFERENCES = "gold|consensus|adjudicated|adjudication|resolved|majority|final|reference|truth|true"
 _NUMBERING = "id|no|nr|num|number|name|key|uuid|#"
 _KINDS = {
     "rater": rf"({_PEOPLE}|user|rated by|completed by)s?( ?({_NUMBERING}|email))?",
@@ -25,9 +26,8 @@ _KINDS = {
     "total": r"(row |column |category |grand |sub ?)?(totals?|sum)"
     r"( (ratings|raters|votes|score|count|\d+))?|n (ratings|raters)",
     "frequency": r"count|freq|frequency",
-    "reference": r"(gold|consensus|adjudicated|adjudication|resolved|majority|final|reference|"
-    r"ground truth|truth|(y )?true)( (standard|label|rating|vote|answer|score|grade|code|"
-    r"decision|class|diagnosis))?",
+    "reference": rf"({_REFERENCES}|ground truth|y true)( (standard|label|rating|vote|answer|score|"
+    r"grade|code|decision|class|diagnosis))?",
     "remark": r"(.* )?(notes?|comments?|remarks?|date|time|timestamp|confidence|duration|seconds|"
     r"minutes|rationale|reason|explanation|url)( (\w|in \w+|ms|secs?|mins?))?|(created|updated) at",
     "occasion": r"session|round|wave|phase|period|occasion|reading",
@@ -48,6 +48,7 @@ _KINDS = {
     "category": r"category\w|(category|cat|class) .+",
 }
 _PATTERN = re.compile("|".join(f"(?P<k{n}>{each})" for n, each in enumerate(_KINDS.values())))
+_REFERENCE_WORD = re.compile(_REFERENCES)
 _NAMES = list(_KINDS)
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z\xe0-\u024f])|[^\W\d_][^\W\dA-Z_]*|[#%]")
 
@@ -75,6 +76,12 @@ def kind_of(heading: str) -> str | None:
         return None
     match = _PATTERN.fullmatch(words)
     return _NAMES[int(match.lastgroup[1:])] if match and match.lastgroup else None
+
+
+def named_as_references(names: Sequence[str]) -> list[str]:
+    """Among a crowd's thousands, few have one of the words at all."""
+    worded = (name for name in names if _REFERENCE_WORD.search(name.casefold()))
+    return [name for name in worded if kind_of(name) == "reference"]
 
 
 def _is_counter(word: str) -> bool:

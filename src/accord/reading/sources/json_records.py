@@ -2,6 +2,8 @@
 
 import glob
 import json
+from contextlib import suppress
+from itertools import filterfalse
 from typing import Any
 
 import polars as pl
@@ -42,13 +44,19 @@ def json_value(source: Source, encoding: str) -> Any:
     with source.text(encoding) as stream:
         if _first_of_several_lines(source, encoding) is None:
             return _parse(stream.read(), source, 0)
-        return [_parse(line, source, n) for n, line in enumerate(stream) if line.strip()]
+        lines = stream.readlines()
+    # As one list they are parsed twice as fast; one at a time, a fault is found in its line.
+    filled = list(filterfalse(str.isspace, lines))
+    with suppress(ValueError):
+        if len(records := _DECODER.decode(f"[{','.join(filled)}]")) == len(filled):
+            return records
+    return [_parse(line, source, n) for n, line in enumerate(lines) if line.strip()]
 
 
 def _first_of_several_lines(source: Source, encoding: str) -> Any:
     with source.text(encoding) as stream:
         line = stream.readline(limits.LINE_BYTES)
-        return _whole_value(line) if stream.read(4096).strip() else None
+        return _whole_value(line) if line.endswith("\n") and stream.read(4096).strip() else None
 
 
 def _whole_value(line: str) -> Any:

@@ -19,7 +19,7 @@ def read_statistical(source: Source, kind: str, encoding: str | None) -> Table:
     except ImportError:
         raise InputError(
             f"{source.title} is a file of {kind}, which needs an extra package.",
-            "in accord's folder, run: pip install '.[stats]'",
+            "run: python -m pip install pyreadstat",
         ) from None
     if source.size > limits.WORKBOOK_BYTES:
         raise source.too_large(f"a file of {kind}", limits.WORKBOOK_BYTES)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -34,15 +35,20 @@ COLUMNS = ("item", "rater", "question", "label", "void")
 
 def frame_of(answers: Sequence[Answer]) -> pl.DataFrame:
     """As text, in which a list ends in `SET_MARK`. Only a rater may be null."""
-    item, rater, question, label, void = ([own[n] for own in answers] for n in range(len(COLUMNS)))
-    texts = [
-        own[0] + SET_MARK
-        if type(own) is list and len(own) == 1 and type(own[0]) is str
-        else cell_text(own)
-        for own in label
-    ]
-    columns = [_ids(item).fill_null(""), _ids(rater), question, texts, void]
+    item, rater, question, label, void = (
+        list(map(itemgetter(n), answers)) for n in range(len(COLUMNS))
+    )
+    columns = [_ids(item).fill_null(""), _ids(rater), question, _labels(label), void]
     return pl.DataFrame(dict(zip(COLUMNS, columns, strict=True)), dict.fromkeys(COLUMNS, pl.String))
+
+
+def _labels(values: list[Any]) -> pl.Series:
+    """As `cell_text` gives them. Most exports hold only texts, or only lists of texts."""
+    kinds = set(map(type, values))
+    if kinds == {list}:
+        with suppress(TypeError):
+            return pl.Series(list(map(SET_MARK.join, values)), dtype=pl.String) + SET_MARK
+    return pl.Series(values if kinds == {str} else list(map(cell_text, values)), dtype=pl.String)
 
 
 def _ids(values: list[Any]) -> pl.Series:

@@ -1,10 +1,11 @@
 """Argilla 2: records with nested responses, or flattened to parallel lists."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from accord.model.receipt import Note
-from accord.reading.sources.exports.answers import SUGGESTIONS, Answer, Answers, Export
+from accord.reading.sources.exports.answers import SUGGESTIONS, Answers, Export
 
 _NO_STATUS = Note(
     "drafts-unknown",
@@ -23,10 +24,10 @@ def is_flat(record: Mapping[str, Any]) -> bool:
     return "_server_id" in record or any(str(key).endswith(_USERS) for key in record)
 
 
-def _answer(item: Any, question: str, user: Any, value: Any, status: Any) -> Answer:
-    if type(value) is list and any(isinstance(part, dict) for part in value):
-        return item, user, question, value, "spans or rankings"
-    return item, user, question, value, f"{status} responses" if status in _NOT_SUBMITTED else ""
+def _why_void(value: Any, status: Any) -> str:
+    if isinstance(value, list) and any(isinstance(part, dict) for part in value):
+        return "spans or rankings"
+    return f"{status} responses" if status in _NOT_SUBMITTED else ""
 
 
 def _count_suggestions(count: int, export: Export) -> None:
@@ -43,21 +44,31 @@ def from_nested(records: Sequence[Any], export: Export) -> Answers:
             for each in responses:
                 if "status" not in each:
                     export.note(_NO_STATUS)
-                yield _answer(
-                    record["id"], question, each["user_id"], each["value"], each.get("status")
-                )
+                void = _why_void(each["value"], each.get("status"))
+                yield record["id"], each["user_id"], question, each["value"], void
+
+
+@lru_cache(maxsize=64)
+def _questions_among(keys: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The questions that a flat record has responses to, and the keys of its suggestions."""
+    asked = [key.removesuffix(_USERS) for key in keys if key.endswith(_USERS)]
+    return asked, [key for key in keys if key.endswith(".suggestion")]
 
 
 def from_flat(records: Sequence[Any], export: Export) -> Answers:
     for record in records:
-        suggested = [
-            key for key in record if key.endswith(".suggestion") and record[key] is not None
-        ]
-        _count_suggestions(len(suggested), export)
-        asked = [key.removesuffix(_USERS) for key in record if key.endswith(_USERS) and record[key]]
-        export.dropped["unrated records"] += not asked
-        for question in asked:
-            users, values = record[question + _USERS], record[f"{question}.responses"]
-            statuses = record.get(f"{question}.responses.status") or [None] * len(users)
+        questions, suggestions = _questions_among(tuple(record))
+        if suggestions:
+            _count_suggestions(sum(record[key] is not None for key in suggestions), export)
+        is_rated = False
+        for question in questions:
+            if not (users := record[question + _USERS]):
+                continue
+            item, is_rated = record["id"], True
+            values = record[question + ".responses"]
+            statuses = record.get(question + ".responses.status") or [None] * len(users)
             for user, value, status in zip(users, values, statuses, strict=True):
-                yield _answer(record["id"], question, user, value, status)
+                is_plain = type(value) is not list and status not in _NOT_SUBMITTED
+                yield item, user, question, value, "" if is_plain else _why_void(value, status)
+        if not is_rated:
+            export.dropped["unrated records"] += 1
