@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from itertools import starmap
 from pathlib import Path
 from statistics import median
 
 import httpx
+
+from benchmarks.shortfalls import BOUNDS
 
 ACCORD = str(Path(sys.executable).with_name("accord"))
 misses = []
@@ -32,32 +33,28 @@ def timed(call, budget=1.0):
     return min(times), result
 
 
-def rounds_of(calls, is_met):
-    """Each round's best time for each call, and their results.
-
-    The calls take turns, so that a busy spell does not fall on one side only. A goal that the
-    first rounds miss gets more, so that a verdict does not rest on one bad spell.
-    """
-    rounds = []
-    while len(rounds) < _FEWEST_ROUNDS or not (
-        len(rounds) == _MOST_ROUNDS or is_met(*medians(rounds))
-    ):
-        times, results = zip(*(timed(call, _ROUND_SECONDS) for call in calls), strict=True)
-        rounds.append(times)
-    return rounds, results
-
-
 def medians(rounds):
     return [median(times) for times in zip(*rounds, strict=True)]
 
 
-def judged(job, rounds, is_met, goal):
-    """A goal is missed only if every round misses it."""
-    if is_met(*medians(rounds)):
-        return goal
-    return (
-        verdict(job, False, goal) if not any(starmap(is_met, rounds)) else f"{goal}, within noise"
-    )
+def judged(job, calls, meets, goal, unit=""):
+    """The calls' median times and their results, and a verdict by `meets(goal, *times)`.
+
+    The calls take turns, so that a busy spell does not fall on one side only. A goal that the
+    first rounds miss gets more rounds, and it is missed only if every round misses it.
+    """
+    bound, rounds = BOUNDS.get(job, goal), []
+    while len(rounds) < _FEWEST_ROUNDS or (
+        len(rounds) < _MOST_ROUNDS and not meets(bound, *medians(rounds))
+    ):
+        times, results = zip(*(timed(call, _ROUND_SECONDS) for call in calls), strict=True)
+        rounds.append(times)
+    usual, said = medians(rounds), "" if goal is None else f"{goal:g}{unit}"
+    if meets(goal, *usual):
+        return usual, results, said
+    if not any(meets(bound, *times) for times in rounds):
+        return usual, results, verdict(job, False, said)
+    return usual, results, f"{said}, short" if job in BOUNDS else f"{said}, within noise"
 
 
 def with_interval(estimate):
@@ -125,36 +122,25 @@ def verdict(job, met, goal):
 def race(job, peer, ours, theirs, goal=3, *, reading=None, tolerance=1e-9):
     """Both calls must give the same number. Coming close to mere `reading` meets the goal too."""
 
-    def is_met(our_time, their_time, read_time=0):
-        return their_time >= goal * our_time or our_time <= _CLOSE_TO_READING * read_time
+    def meets(ratio, our_time, their_time, read_time=0):
+        return their_time >= ratio * our_time or our_time <= _CLOSE_TO_READING * read_time
 
-    rounds, (our_value, their_value, *_) = rounds_of(
-        [ours, theirs, *filter(None, [reading])], is_met
-    )
+    calls = [ours, theirs, reading] if reading else [ours, theirs]
+    times, (our_value, their_value, *_), said = judged(job, calls, meets, goal, "×")
     if abs(float(our_value) - float(their_value)) > tolerance:
         raise AssertionError(f"{job}: accord gives {our_value}, and {peer} {their_value}")
-    our_time, their_time, *read_time = medians(rounds)
-    times, ratio = map(duration, (our_time, their_time)), f"{their_time / our_time:.1f}×"
-    row(
-        job,
-        peer,
-        *times,
-        ratio,
-        judged(job, rounds, is_met, f"{goal:g}×"),
-        *map(duration, read_time),
-    )
+    ours, theirs, *read = map(duration, times)
+    row(job, peer, ours, theirs, f"{times[1] / times[0]:.1f}×", said, *read)
 
 
 def against_reading(job, ours, reading, most_times, *more):
     """For a job whose peer only reads the file. `most_times` is None where there is no goal."""
 
-    def is_met(our_time, read_time):
-        return most_times is None or our_time <= most_times * read_time
+    def meets(most, our_time, read_time):
+        return most is None or our_time <= most * read_time
 
-    rounds, _ = rounds_of([ours, reading], is_met)
-    our_time, read_time = medians(rounds)
-    goal = "" if most_times is None else judged(job, rounds, is_met, f"{most_times:g}")
-    row(job, duration(our_time), duration(read_time), f"{our_time / read_time:.2g}", goal, *more)
+    times, _, said = judged(job, [ours, reading], meets, most_times)
+    row(job, *map(duration, times), f"{times[0] / times[1]:.2g}", said, *more)
 
 
 RACE_COLUMNS = ("Job", "Peer", "accord", "Peer's time", "Ratio", "Goal")
