@@ -9,11 +9,10 @@
 //   move(column, step), clear(rows, columns)   only where the headings are not fixed
 
 import { button, byId, h, paint, scrolling, setValue } from "./dom.js";
+import { isCount, pasteBlock, sumOf } from "./paste.js";
 import { change } from "./store.js";
 
 const MOST_ROWS_NAMED = 20;
-const sumOf = (cells) => cells.reduce((sum, cell) => sum + Number(cell), 0);
-const isCount = (text) => /^\d*$/.test(text.trim());
 const cellId = (grid, row, column) =>
   `grid${grid.place}-${row < 0 ? "heading" : row}-${column < 0 ? "name" : column}`;
 const latest = new WeakMap();
@@ -121,69 +120,6 @@ function showTotals(container, grid) {
   if (!off.length) return "";
   const more = off.length > MOST_ROWS_NAMED ? " and more" : "";
   return `Rows to correct: ${off.slice(0, MOST_ROWS_NAMED).join(", ")}${more}.`;
-}
-
-const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
-const addsUp = (grid, cells) =>
-  cells.length > 0 && cells.every(isCount) && sumOf(cells) === Number(grid.total);
-
-function startsWithHeadings(grid, [[corner, ...headings], ...rows]) {
-  if (!headings.length) return false;
-  const isColumnName = (cell) => grid.columns.some((name) => sameName(name, cell));
-  if (grid.fixed.headings && !isCount(corner) && headings.every(isColumnName)) {
-    if (!headings.every(isCount) || !addsUp(grid, headings)) return true;
-  }
-  if (grid.total === undefined) return false;
-  // Categories may be numbered, and then only the corner tells their row from one of counts.
-  const isCorner =
-    /^(items?|units?|subjects?|id|)$/i.test(corner.trim()) &&
-    rows.length > 0 &&
-    rows.every(([, ...cells]) => addsUp(grid, cells));
-  return headings.every((cell) => !isCount(cell)) || isCorner;
-}
-
-// A block may bring its own headings and items' names. Gives the reason if it does not fit.
-function pasteBlock(grid, block, top, left) {
-  const hasHeadings = top < 0 || (top === 0 && startsWithHeadings(grid, block));
-  const body = block.slice(hasHeadings ? 1 : 0);
-  top = Math.max(top, 0);
-  const isItemOfRow = (name, row) => sameName(name, grid.items[top + row] ?? "");
-  if (left <= 0 && body.length) {
-    const areCounts = grid.total !== undefined;
-    const isNamed = ([name, ...cells], row) =>
-      areCounts ? !isCount(name) || addsUp(grid, cells) : cells.length && isItemOfRow(name, row);
-    if (areCounts && body.every((cells) => addsUp(grid, cells))) left = 0;
-    else if (body.every(isNamed)) left = -1;
-  }
-  const width = Math.max(...block.map((cells) => cells.length));
-  let columns = Array.from({ length: width }, (_, offset) => left + offset);
-  if (hasHeadings && grid.fixed.headings) {
-    const columnNamed = (heading) => grid.columns.findIndex((name) => sameName(name, heading));
-    columns = columns.map((column, offset) =>
-      column < 0 ? -1 : columnNamed(block[0][offset] ?? ""),
-    );
-    const unknown = columns.indexOf(-1, left < 0 ? 1 : 0);
-    if (unknown >= 0) return `the heading “${block[0][unknown] ?? ""}” is not one of the grid's.`;
-  }
-  const otherItem =
-    grid.fixed.items && left < 0 && body.find(([name], row) => !isItemOfRow(name, row));
-  if (otherItem) return `the item “${otherItem[0]}” is not in that row of the grid.`;
-  const tooSmall = grid.makeRoom(top + body.length, Math.max(...columns) + 1);
-  if (tooSmall) return tooSmall;
-  // A whole table replaces the grid, or a leftover category would change K.
-  if (hasHeadings && body.length && left <= 0) grid.clear?.(body.length, left + width);
-  if (hasHeadings && !grid.fixed.headings) {
-    for (const [offset, column] of columns.entries()) {
-      if (column >= 0) grid.set(-1, column, block[0][offset] ?? "");
-    }
-  }
-  for (const [row, cells] of body.entries()) {
-    for (const [offset, cell] of cells.entries()) {
-      const isFixedName = columns[offset] < 0 && grid.fixed.items;
-      if (!isFixedName) grid.set(top + row, columns[offset], cell.trim());
-    }
-  }
-  return "";
 }
 
 function listen(container) {
