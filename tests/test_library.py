@@ -22,7 +22,9 @@ from sklearn.metrics import accuracy_score, cohen_kappa_score
 import accord
 from accord.model import keywords
 from accord.model.coefficients import NAMES
-from accord.model.options import SCIPY_NAMES, SPECS, WEIGHTS
+from accord.model.option_checks import SCIPY_NAMES
+from accord.model.option_stages import SPECS
+from accord.model.weights import WEIGHTS
 from benchmarks import synthetic
 from tests.conftest import ROOT
 from tests.test_reports import results

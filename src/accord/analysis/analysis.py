@@ -18,8 +18,8 @@ from accord.model import limits, progress
 from accord.model.coefficients import ICC_FORMS
 from accord.model.lazy import cached_property
 from accord.model.matrices import Array
-from accord.model.options import ORDERED_WEIGHTS
 from accord.model.receipt import Note
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.results import diagnostics as rows
 from accord.results.analysis import Brief, NoResult, Summary
 from accord.results.common import HowRead

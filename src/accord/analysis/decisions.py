@@ -12,9 +12,10 @@ from accord.analysis.conflicts import VariableItems, split_key
 from accord.model.errors import InputError, counted, listing, quote
 from accord.model.lazy import cached_property
 from accord.model.messages import command, option
-from accord.model.options import parse_merge, text_of
+from accord.model.option_stages import parse_merge
 from accord.model.receipt import Note
 from accord.model.scale import find, fold, number_of
+from accord.model.text import text_of
 from accord.reading.build.labels import TRUTH_VALUES
 from accord.reading.sources.table import EMPTY_SET
 

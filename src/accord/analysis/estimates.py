@@ -12,9 +12,11 @@ from accord.model.coefficients import ICC_FORMS
 from accord.model.errors import quote
 from accord.model.estimate import NO_DETAILS, Details, Estimate, Exact, Inference
 from accord.model.messages import Message, option
-from accord.model.options import EstimateOptions, Options, WeightMatrix
+from accord.model.option_stages import EstimateOptions
+from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.scores import Scores
+from accord.model.weights import WeightMatrix
 from accord.stats import bootstrap, weights
 from accord.stats.chance import Fit
 from accord.stats.coefficients import POOLED_MODELS, distances_of, fit, light_weights

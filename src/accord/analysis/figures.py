@@ -13,10 +13,11 @@ from accord.model.errors import LimitError, NotInThisStudyError
 from accord.model.estimate import Estimate
 from accord.model.keywords import CoefficientName
 from accord.model.lazy import cached_property
-from accord.model.options import ORDERED_WEIGHTS, Options
+from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
 from accord.model.scores import Scores
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.results.analysis import Brief, Observed, Size
 from accord.results.common import Agreement, Data, Primary
 from accord.results.scores import Measurement

@@ -7,7 +7,7 @@ from accord.model import limits
 from accord.model.estimate import Details, Estimate, Inference
 from accord.model.lazy import cached_property
 from accord.model.messages import Message, option
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.model.ratings import Ratings
 from accord.stats import bootstrap, icc, weights
 from accord.stats.sample import Sample

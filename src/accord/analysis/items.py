@@ -6,7 +6,7 @@ import numpy as np
 
 from accord.analysis.columns import Columns, lowest
 from accord.model.matrices import Array, chunks, dense, nonzeros, tally
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.model.rows import Grid
 from accord.model.scores import Scores
 from accord.results.diagnostics import AgreementLevel

@@ -14,11 +14,12 @@ from accord.model.fields import figure
 from accord.model.items import Factor, Items
 from accord.model.lazy import cached_property
 from accord.model.matrices import Array, tally
-from accord.model.options import ORDERED_WEIGHTS, Options
+from accord.model.options import Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
 from accord.model.rows import Entries, Grid
 from accord.model.scores import numbers_of
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.results import judgement
 from accord.results.common import Interval
 from accord.results.diagnostics import RaterStanding

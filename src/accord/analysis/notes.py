@@ -7,10 +7,12 @@ from accord.model.coefficients import ICC_FORMS
 from accord.model.errors import AccordError, counted, listing, quote
 from accord.model.estimate import Estimate
 from accord.model.messages import option
-from accord.model.options import DEFAULTS, ORDERED_WEIGHTS, Options, parse_merge
+from accord.model.option_stages import parse_merge
+from accord.model.options import DEFAULTS, Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import Note
 from accord.model.scores import Scores
+from accord.model.weights import ORDERED_WEIGHTS
 
 _FLATTERS = "Doing so after seeing the result flatters it."
 _WHY = "[why, and whether this was planned]"

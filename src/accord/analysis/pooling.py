@@ -7,7 +7,7 @@ import numpy as np
 
 from accord.model.estimate import Estimate, Inference
 from accord.model.matrices import Array
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.stats.coefficients import fit
 from accord.stats.interval import covered, evidence, inferences, rows_used
 from accord.stats.pooled import Term, pooled_evidence

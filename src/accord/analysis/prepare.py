@@ -10,7 +10,8 @@ from accord.model.errors import InputError, OptionError, listing, quote
 from accord.model.items import Factor
 from accord.model.matrices import Array, dense, matrix
 from accord.model.messages import option
-from accord.model.options import Options, parse_merge
+from accord.model.option_stages import parse_merge
+from accord.model.options import Options
 from accord.model.plan import ROLE_OF_OPTION
 from accord.model.ratings import Ratings
 from accord.model.receipt import CallersTypes, Receipt

@@ -6,7 +6,7 @@ from accord.analysis.columns import Columns, plain
 from accord.model import limits
 from accord.model.fields import figure
 from accord.model.matrices import Array
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.model.ratings import Ratings
 from accord.results.diagnostics import ReferenceAccuracy, Shift
 from accord.stats import accuracy

@@ -10,7 +10,7 @@ import numpy as np
 from accord.model.estimate import Estimate
 from accord.model.items import Factor, Items
 from accord.model.matrices import Array, chunks, dense, distinct_rows, matrix, tally
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.model.rows import Grid
 from accord.stats.bootstrap import as_profiles
 from accord.stats.categories import item_agreement

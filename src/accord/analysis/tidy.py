@@ -7,10 +7,10 @@ import numpy as np
 from accord.model import limits
 from accord.model.errors import InputError, LimitError
 from accord.model.matrices import nonzeros
-from accord.model.options import text_of
 from accord.model.scale import values_of
 from accord.model.scores import Scores
 from accord.model.study import Part, Study
+from accord.model.text import text_of
 
 
 def options_for_tidy_table(study: Study) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from accord.api.variables_result import VariablesResult
 from accord.model.errors import OptionError
 from accord.model.keywords import AnalyzeKeywords, FilePath
 from accord.model.messages import command
-from accord.model.options import KINDS_OF_F1, Options
+from accord.model.option_checks import KINDS_OF_F1
+from accord.model.options import Options
 from accord.model.study import Study
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from accord.api.shown import Report
 from accord.model.errors import InputError, listing
 from accord.model.keywords import ReadKeywords
 from accord.model.messages import option
-from accord.model.options import join_list
 from accord.model.study import Study
+from accord.model.text import join_list
 from accord.present.blocks import Document, Section, Table, Text, document
 from accord.present.common import assumptions
 from accord.reading.infer.variable_doubts import VariableDoubts

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from accord.model.keywords import TAKES
-from accord.model.options import DEFAULTS, READING, SPECS
+from accord.model.option_stages import SPECS
+from accord.model.options import DEFAULTS, READING
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 _WIDTH = 88

@@ -11,9 +11,9 @@ import polars as pl
 from accord.analysis.columns import Columns
 from accord.model import limits
 from accord.model.estimate import Estimate
-from accord.model.options import text_of
 from accord.model.plan import Role
 from accord.model.ratings import Ratings
+from accord.model.text import text_of
 
 _PYTHON_TYPES = {
     bool: pl.Boolean,

@@ -10,10 +10,11 @@ from typing import Any
 from accord.model.errors import AmbiguityError, OptionError, Reading
 from accord.model.keywords import TAKES
 from accord.model.messages import Message, option
-from accord.model.options import DEFAULTS, DESIGN, READING, WEIGHTS, Options
+from accord.model.options import DEFAULTS, DESIGN, READING, Options
 from accord.model.ratings import Ratings
 from accord.model.scale import values_of
 from accord.model.study import Study
+from accord.model.weights import WEIGHTS
 from accord.reading.infer.variable_doubts import raise_doubts_of_study
 from accord.reading.load import Purpose, read_study
 from accord.reading.request import request_of

@@ -12,9 +12,11 @@ from accord.api.inputs import held, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.errors import AccordError, AmbiguityError
 from accord.model.keywords import JudgeKeywords
-from accord.model.options import Options, as_number, text_of
+from accord.model.option_stages import as_number
+from accord.model.options import Options
 from accord.model.scale import find
 from accord.model.study import Study
+from accord.model.text import text_of
 from accord.present.blocks import Document
 from accord.present.judgement import describe_judgement, describe_scorecard
 from accord.results.judgement import Judgement, Scorecard, Verdict

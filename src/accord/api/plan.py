@@ -15,8 +15,10 @@ from accord.model.coefficients import ICC_FORMS
 from accord.model.errors import OptionError
 from accord.model.keywords import Names, PlanKeywords
 from accord.model.messages import option
-from accord.model.options import Options, as_number, split_list
+from accord.model.option_stages import as_number
+from accord.model.options import Options
 from accord.model.scale import number_of
+from accord.model.text import split_list
 from accord.present.blocks import Document
 from accord.present.plan import describe_plan
 from accord.results.plan import StudySize

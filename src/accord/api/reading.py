@@ -10,10 +10,11 @@ from accord.api.shown import Shown
 from accord.model.fields import Json
 from accord.model.keywords import ReadKeywords
 from accord.model.messages import option
-from accord.model.options import arguments_for, join_list
 from accord.model.plan import Role
 from accord.model.receipt import Note
 from accord.model.scores import Scores
+from accord.model.shell import arguments_for
+from accord.model.text import join_list
 from accord.present.blocks import Document
 from accord.present.reading import describe_reading
 from accord.results.common import HowRead

@@ -13,9 +13,9 @@ from accord.api.shown import Shown
 from accord.model.errors import AccordError
 from accord.model.lazy import cached_property
 from accord.model.messages import option
-from accord.model.options import text_of
 from accord.model.plan import Role
 from accord.model.receipt import Note
+from accord.model.text import text_of
 from accord.present.blocks import Document
 
 if TYPE_CHECKING:

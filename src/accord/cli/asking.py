@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from accord.model import shell
 from accord.model.errors import AccordError, AmbiguityError
 from accord.model.messages import Voice
-from accord.model.options import SPECS, arguments_for, flag
+from accord.model.option_stages import SPECS
+from accord.model.shell import arguments_for, flag
 from accord.present.blocks import printable
 
 T = TypeVar("T")

@@ -10,7 +10,9 @@ import click
 from accord.cli.output import refusing
 from accord.model.errors import OptionError
 from accord.model.keywords import TAKES
-from accord.model.options import DEFAULTS, READING, SPECS, flag
+from accord.model.option_stages import SPECS
+from accord.model.options import DEFAULTS, READING
+from accord.model.shell import flag
 
 Action = Callable[..., None]
 

@@ -1,10 +1,10 @@
-"""The keywords that each call takes, as a type checker sees them. `options.py` describes each."""
+"""The keywords that each call takes, for a type checker. `option_stages.py` describes each."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict
 
-from accord.model.options import SPECS
+from accord.model.option_stages import SPECS
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from accord.model.matrices import Array
-from accord.model.options import text_of
 from accord.model.scale import Scale
+from accord.model.text import text_of
 
 Seen = TypeVar("Seen")
 

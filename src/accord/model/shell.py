@@ -1,9 +1,30 @@
-"""Words quoted for the user to copy into a shell."""
+"""Options as flags, and words quoted for the user to copy into a shell."""
 
 import re
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from accord.model.option_stages import SPECS
+from accord.model.text import join_list
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def arguments_for(values: Mapping[str, Any]) -> list[str]:
+    """Options as the words of a command line."""
+    words = []
+    for name, value in values.items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        elif SPECS[name].kind == "repeated":
+            words += [word for each in value for word in (flag(name), each)]
+        else:
+            words += [flag(name), join_list(value) if SPECS[name].kind == "list" else str(value)]
+    return words
 
 
 def join(words: Iterable[str]) -> str:

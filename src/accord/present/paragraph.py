@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from accord.model.coefficients import ICC_FORMS, title_of
 from accord.model.errors import counted, quote
 from accord.model.estimate import Estimate
-from accord.model.options import SET_WEIGHTS, Options
+from accord.model.options import Options
+from accord.model.weights import SET_WEIGHTS
 from accord.present import draft as words
 from accord.present import scores_paragraph
 from accord.present.answer import observed_interval

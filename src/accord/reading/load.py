@@ -10,7 +10,7 @@ from accord.model.errors import (
     RepeatedRatingError,
 )
 from accord.model.messages import Message, command, option
-from accord.model.options import ColumnName
+from accord.model.option_stages import ColumnName
 from accord.model.plan import Plan
 from accord.model.scale import find
 from accord.model.study import Study, refuse_several_variables, refuse_unknown_variable

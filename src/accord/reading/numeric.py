@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from accord.model.matrices import Array
-from accord.model.options import DEFAULTS, ReadOptions
+from accord.model.option_stages import ReadOptions
+from accord.model.options import DEFAULTS
 from accord.model.plan import ColumnRole, Plan
 from accord.model.receipt import CallersTypes, Receipt
 from accord.model.study import Part, Study

@@ -17,7 +17,7 @@ from accord.model.errors import (
     listing,
 )
 from accord.model.messages import option
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.plan import FilePlan
 from accord.model.receipt import Note, Receipt
 from accord.reading.infer.files import plan_files

@@ -10,7 +10,7 @@ import numpy as np
 from accord.model import progress
 from accord.model.estimate import Inference
 from accord.model.matrices import Array, chunks, tally
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.model.ratings import count_profiles
 from accord.model.rows import Counts
 from accord.stats.coefficients import POOLED_MODELS, fit, fit_profiles

@@ -8,7 +8,7 @@ import numpy as np
 
 from accord.model.estimate import Inference
 from accord.model.matrices import Array, compact, tally
-from accord.model.options import EstimateOptions
+from accord.model.option_stages import EstimateOptions
 from accord.stats.chance import Fit, divide
 from accord.stats.coefficients import PAIRED_ONLY, distances_of, summarised_conger_squares
 from accord.stats.sample import Sample

@@ -21,8 +21,8 @@ from accord.model.matrices import (
     sparse,
 )
 from accord.model.messages import option
-from accord.model.options import SET_WEIGHTS, WeightMatrix
 from accord.model.scale import Scale, find
+from accord.model.weights import SET_WEIGHTS, WeightMatrix
 
 _IRRATIONAL = ("radical", "circular")
 

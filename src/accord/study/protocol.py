@@ -13,9 +13,10 @@ from pydantic import ValidationError
 from accord.model.coefficients import COEFFICIENTS, own_name
 from accord.model.errors import InputError, OptionError, listing, quote
 from accord.model.messages import command, option
-from accord.model.options import ORDERED_WEIGHTS, Options
+from accord.model.options import Options
 from accord.model.scale import fold, number_of, tidy
 from accord.model.terms import FrozenTerms, Terms
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.reading.sources.source import Source
 from accord.study.storage import content_hash
 

@@ -13,13 +13,14 @@ from accord.model import limits
 from accord.model.errors import InputError, LimitError
 from accord.model.keywords import TAKES
 from accord.model.messages import command, option
-from accord.model.options import DEFAULTS, Options, WeightMatrix
+from accord.model.options import DEFAULTS, Options
 from accord.model.plan import Plan
 from accord.model.ratings import Ratings
 from accord.model.regions import Regions
 from accord.model.scale import Scale
 from accord.model.study import Part, Study
 from accord.model.version import __version__
+from accord.model.weights import WeightMatrix
 from accord.reading.sources.source import Source
 from accord.study.protocol import Protocol
 from accord.study.storage import RECORD_KIND, content_hash, readable_json

@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, Posit
 
 from accord.model.items import Factor, Items, listed
 from accord.model.matrices import matrix, nonzeros
-from accord.model.options import ORDERED_WEIGHTS
 from accord.model.plan import Numbers, Variable
 from accord.model.ratings import Ratings
 from accord.model.receipt import Receipt
@@ -16,6 +15,7 @@ from accord.model.rows import Counts, Entries
 from accord.model.scale import Scale
 from accord.model.scores import Scores
 from accord.model.study import Study
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.reading.build.assemble import from_entries
 
 _TRAITS = ("cluster", "group", "reference")

@@ -15,10 +15,11 @@ from accord.model.coefficients import title_of
 from accord.model.errors import LimitError, listing, quote
 from accord.model.matrices import dense
 from accord.model.messages import Message, command, option
-from accord.model.options import DEFAULTS, Options, arguments_for
+from accord.model.options import DEFAULTS, Options
 from accord.model.ratings import Ratings
 from accord.model.receipt import UNRATED_ITEMS, Note
 from accord.model.scale import Scale
+from accord.model.shell import arguments_for
 from accord.model.terms import Design, Plan, Terms
 from accord.results.common import HowRead, Primary
 from accord.results.worksheet import (

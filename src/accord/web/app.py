@@ -16,8 +16,8 @@ from starlette.staticfiles import StaticFiles
 from accord.model.coefficients import COEFFICIENTS
 from accord.model.errors import AccordError
 from accord.model.fields import Json
-from accord.model.options import ORDERED_WEIGHTS
 from accord.model.version import __version__
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.present import html
 from accord.web import protocols, records, results
 from accord.web.arguments import Arguments

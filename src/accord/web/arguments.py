@@ -8,8 +8,10 @@ from accord.api.inputs import parse
 from accord.model.codebook import entry_for
 from accord.model.errors import InputError
 from accord.model.lazy import cached_property
-from accord.model.options import ORDERED_WEIGHTS, SPECS, WEIGHTS, ColumnName, Options
+from accord.model.option_stages import SPECS, ColumnName
+from accord.model.options import Options
 from accord.model.scale import Scale, values_of
+from accord.model.weights import ORDERED_WEIGHTS, WEIGHTS
 from accord.reading.sources.source import Source
 from accord.reading.sources.weights_file import matrix_in
 from accord.stats.weights import require_order

@@ -5,8 +5,8 @@ import io
 from collections.abc import Sequence
 
 from accord.model.errors import InputError, listing, quote
-from accord.model.options import text_of
 from accord.model.scale import GROUPED_NUMBER, find, fold, number_of, tidy
+from accord.model.text import text_of
 from accord.reading.sources.source import Source
 from accord.study.record_cells import Cells, CellTable
 from accord.web.submission import FieldError, Grid

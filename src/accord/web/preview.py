@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from accord.model.errors import AccordError, shorten
 from accord.model.fields import Json
-from accord.model.options import Options, split_list, text_of
+from accord.model.options import Options
 from accord.model.plan import ROLE_OF_OPTION, ColumnRole, Plan
 from accord.model.regions import Regions
 from accord.model.scale import find
+from accord.model.text import split_list, text_of
 from accord.present.blocks import printable
 from accord.reading.regions.headings import roles_of
 from accord.reading.sources.reshaped import ROW_NUMBER

@@ -11,7 +11,7 @@ from accord.model.errors import (
     UnknownOrderError,
 )
 from accord.model.fields import Json
-from accord.model.options import SPECS
+from accord.model.option_stages import SPECS
 from accord.present.blocks import printable
 from accord.reading.infer.variable_doubts import VariableDoubts
 from accord.web.submission import FieldError, Value

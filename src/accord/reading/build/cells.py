@@ -8,7 +8,7 @@ import numpy as np
 
 from accord.model.errors import InputError
 from accord.model.matrices import Array, chunks, tally
-from accord.model.options import text_of
+from accord.model.text import text_of
 
 _SMALL_RANGE = 2**15
 HEAD_CELLS = 2000

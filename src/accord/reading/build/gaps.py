@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 
 from accord.model.errors import DoubtfulLabelError, InputError, Reading, counted, quote
-from accord.model.options import join_list
 from accord.model.plan import Variable
 from accord.model.scale import fold, number_of, tidy, values_of
+from accord.model.text import join_list
 
 MISSING = frozenset({"", "na", "nan", "null", "#n/a", ".", "<na>", "#null!"})
 _MISSING_AMONG_NUMBERS = frozenset({"n/a", "n.a", "-", "--", "\u2013", "\u2014", "?"})

@@ -19,7 +19,6 @@ from accord.model.errors import (
 )
 from accord.model.matrices import Array, code_type
 from accord.model.messages import command, option
-from accord.model.options import text_of
 from accord.model.plan import Variable
 from accord.model.receipt import Note, Receipt
 from accord.model.scale import (
@@ -33,6 +32,7 @@ from accord.model.scale import (
     without_thousands,
 )
 from accord.model.scores import Scores
+from accord.model.text import text_of
 from accord.reading.build.cells import Cells
 from accord.reading.build.gaps import MISSING, LabelError, take_gaps
 from accord.reading.build.typos import likely_typos

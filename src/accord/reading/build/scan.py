@@ -9,9 +9,9 @@ import polars as pl
 from accord.model import limits
 from accord.model.items import Factor, Ids
 from accord.model.matrices import Array, code_type, look_up
-from accord.model.options import text_of
 from accord.model.plan import Plan, Role
 from accord.model.scale import tidy
+from accord.model.text import text_of
 from accord.reading.build.cells import Cells
 from accord.reading.build.ids import (
     IdStore,

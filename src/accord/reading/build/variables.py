@@ -9,10 +9,10 @@ from accord.model import progress
 from accord.model.codebook import entry_for
 from accord.model.items import Factor
 from accord.model.matrices import Array
-from accord.model.options import ORDERED_WEIGHTS
 from accord.model.plan import Numbers, Plan, Role, Variable
 from accord.model.scale import find, values_of
 from accord.model.study import matching
+from accord.model.weights import ORDERED_WEIGHTS
 from accord.reading.build.assemble import Coded
 from accord.reading.build.levels import with_levels
 from accord.reading.build.measured import with_own_numbers

@@ -8,7 +8,7 @@ import narwhals as nw
 
 from accord.model.errors import OptionError
 from accord.model.messages import option
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.receipt import Receipt
 from accord.reading.engine import queries
 from accord.reading.sources.exports.answers import Export

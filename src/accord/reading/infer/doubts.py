@@ -4,10 +4,10 @@ import numpy as np
 
 from accord.model.errors import AmbiguityError, Reading, counted, listing, quote
 from accord.model.matrices import matrix, nonzeros, tally
-from accord.model.options import join_list
 from accord.model.plan import Plan
 from accord.model.ratings import Ratings
 from accord.model.rows import Entries, Grid, Patterns
+from accord.model.text import join_list
 from accord.reading.infer.agreement import consensus_among
 from accord.reading.infer.thresholds import (
     A_FEW,

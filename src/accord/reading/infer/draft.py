@@ -7,9 +7,9 @@ from typing import Any
 
 from accord.model.errors import OptionError, Reading, listing, quote
 from accord.model.messages import option
-from accord.model.options import split_list
 from accord.model.plan import NOT_ASKED_FOR, ROLE_OF_OPTION, ColumnRole, Plan, Role
 from accord.model.scale import find
+from accord.model.text import split_list
 from accord.reading.infer.columns import Column, key_evidence
 from accord.reading.infer.footer import without_likely_footer
 from accord.reading.infer.thresholds import (

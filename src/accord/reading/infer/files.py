@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from accord.model.errors import InputError, listing
-from accord.model.options import DesignOptions, ReadOptions
+from accord.model.option_stages import DesignOptions, ReadOptions
 from accord.model.plan import FilePlan
 from accord.model.scale import find, fold
 from accord.reading.build.reference import reference_title

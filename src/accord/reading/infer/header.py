@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from accord.model.errors import AmbiguityError, OptionError, Reading, listing
 from accord.model.messages import option
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.scale import fold, number_of, values_of
 from accord.reading.build.gaps import means_missing
 from accord.reading.infer.headings import NAMES_AN_ITEM, kind_of

@@ -5,8 +5,8 @@ from itertools import combinations
 
 from accord.model.errors import AmbiguityError, Reading, listing, quote
 from accord.model.messages import option
-from accord.model.options import join_list
 from accord.model.scale import find
+from accord.model.text import join_list
 from accord.reading.infer import agreement
 from accord.reading.infer.columns import Column, is_constant, key_evidence, repeats
 from accord.reading.infer.draft import UNNAMED_ROWS, Draft, as_long, as_raters, names

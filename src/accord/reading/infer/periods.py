@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from accord.model.options import split_list
 from accord.model.scale import PERIOD_HEADING, find, fold
+from accord.model.text import split_list
 from accord.reading.infer.headings import kind_of
 from accord.reading.request import Request
 from accord.reading.sources.reshaped import FILE_NAME, ROW_NUMBER

@@ -1,8 +1,8 @@
 """What it may mean that an item was rated twice."""
 
 from accord.model.errors import Reading, RepeatedRatingError, listing, quote
-from accord.model.options import join_list
 from accord.model.plan import Plan
+from accord.model.text import join_list
 from accord.reading.infer.columns import Column, key_evidence
 from accord.reading.infer.draft import UNNAMED_ROWS, Draft, as_long, names
 from accord.reading.infer.sample import widened

@@ -7,11 +7,11 @@ from typing import Any
 from accord.model.codebook import ENTRY_FIELDS
 from accord.model.errors import MOST_READINGS, AmbiguityError, Reading, counted, listing, quote
 from accord.model.messages import command, option
-from accord.model.options import join_list
 from accord.model.plan import Plan
 from accord.model.ratings import Ratings
 from accord.model.scale import fold
 from accord.model.study import Study
+from accord.model.text import join_list
 from accord.reading.build.ticks import are_ticks
 from accord.reading.infer import doubts
 from accord.reading.infer.measurements import ask_about_measurements

@@ -8,7 +8,7 @@ import polars as pl
 
 from accord.model.errors import AmbiguityError, Reading, quote
 from accord.model.messages import option
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.receipt import Note
 from accord.model.scale import number_of
 from accord.reading.infer.headings import kind_of

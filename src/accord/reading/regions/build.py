@@ -18,7 +18,8 @@ from accord.model.errors import (
 )
 from accord.model.matrices import Array, compact, tally
 from accord.model.messages import option
-from accord.model.options import Options, parse_merge
+from accord.model.option_stages import parse_merge
+from accord.model.options import Options
 from accord.model.plan import Variable
 from accord.model.receipt import Note, Receipt
 from accord.model.regions import Regions

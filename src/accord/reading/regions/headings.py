@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from accord.model.errors import AmbiguityError, InputError, OptionError, Reading, listing, quote
 from accord.model.messages import option
-from accord.model.options import ReadOptions, join_list, split_list
+from accord.model.option_stages import ReadOptions
 from accord.model.scale import find
+from accord.model.text import join_list, split_list
 from accord.reading.infer.headings import NAMES_AN_ITEM, kind_of, words_of
 from accord.reading.sources.reshaped import FILE_NAME
 from accord.reading.sources.table import Table

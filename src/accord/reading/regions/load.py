@@ -13,7 +13,8 @@ import polars as pl
 
 from accord.model.errors import InputError, OptionError
 from accord.model.messages import command, option
-from accord.model.options import Options, ReadOptions
+from accord.model.option_stages import ReadOptions
+from accord.model.options import Options
 from accord.model.plan import FilePlan
 from accord.model.receipt import Receipt
 from accord.model.regions import Regions

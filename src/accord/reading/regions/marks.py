@@ -9,9 +9,9 @@ import polars as pl
 
 from accord.model.errors import AmbiguityError, InputError, OptionError, Reading, listing, quote
 from accord.model.messages import option
-from accord.model.options import text_of
 from accord.model.receipt import Receipt
 from accord.model.scale import find
+from accord.model.text import text_of
 
 SPAN, BOX = ("start", "end"), ("x1", "y1", "x2", "y2")
 NO_LABEL = "region"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from accord.model.errors import InputError, quote
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.receipt import Receipt
 from accord.model.scale import fold, number_of, seconds_of, without_thousands
 from accord.reading.build.gaps import means_missing

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from accord.model.codebook import ENTRY_FIELDS, Entry
+from accord.model.codebook import ENTRY_FIELDS, Entry, entry_of
 from accord.model.errors import OptionError, listing, quote
-from accord.model.options import entry_of
 from accord.model.scale import fold
 from accord.reading.sources.side_table import filled_rows, table_headed
 from accord.reading.sources.table import SET_MARK, members_of

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import polars as pl
 
 from accord.model.errors import InputError
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.plan import FilePlan
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.sheet import Sheet

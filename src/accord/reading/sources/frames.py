@@ -11,9 +11,9 @@ from narwhals import dependencies as kinds
 from accord.model import limits, progress
 from accord.model.errors import InputError
 from accord.model.matrices import chunks
-from accord.model.options import text_of
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
+from accord.model.text import text_of
 from accord.reading.sources import exports
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.source import Source

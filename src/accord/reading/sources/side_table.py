@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from accord.model.errors import AmbiguityError
-from accord.model.options import ReadOptions
+from accord.model.option_stages import ReadOptions
 from accord.model.plan import FilePlan
 from accord.model.receipt import Receipt
 from accord.model.scale import fold, tidy

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from accord.model.errors import quote
-from accord.model.options import text_of
 from accord.model.plan import FilePlan, Role
 from accord.model.receipt import Receipt
+from accord.model.text import text_of
 
 if TYPE_CHECKING:
     import polars as pl

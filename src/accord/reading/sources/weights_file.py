@@ -5,9 +5,10 @@ from pathlib import Path
 
 from accord.model.errors import OptionError, listing, quote
 from accord.model.messages import option
-from accord.model.options import WEIGHTS, ReadOptions, WeightMatrix
+from accord.model.option_stages import ReadOptions
 from accord.model.plan import FilePlan
 from accord.model.scale import find, number_of, tidy
+from accord.model.weights import WEIGHTS, WeightMatrix
 from accord.reading.sources.source import Source
 
 

@@ -18,13 +18,13 @@ from accord.model.errors import counted as counted
 from accord.model.errors import listing as listing
 from accord.model.messages import command as command
 from accord.model.messages import option as option
-from accord.model.options import ReadOptions
-from accord.model.options import split_list as split_list
-from accord.model.options import text_of as text_of
+from accord.model.option_stages import ReadOptions
 from accord.model.plan import Role as Role
 from accord.model.receipt import Receipt
 from accord.model.scale import find as find
 from accord.model.study import matching as matching
+from accord.model.text import split_list as split_list
+from accord.model.text import text_of as text_of
 from accord.reading.sources.exports import argilla, context, label_studio, mturk, prodigy, qualtrics
 from accord.reading.sources.exports.answers import BLANK as BLANK
 from accord.reading.sources.exports.answers import UNTICKED as UNTICKED

@@ -10,9 +10,9 @@ from typing import Any
 import polars as pl
 
 from accord.model.errors import InputError
-from accord.model.options import text_of
 from accord.model.plan import FilePlan
 from accord.model.receipt import Note, Receipt
+from accord.model.text import text_of
 from accord.reading.sources.table import SET_MARK, cell_text
 
 UNTICKED, BLANK = "questions with nothing chosen", "blank answers"

@@ -20,10 +20,11 @@ from accord.model.errors import (
     quote,
 )
 from accord.model.messages import command, option
-from accord.model.options import ReadOptions, split_list, text_of
+from accord.model.option_stages import ReadOptions
 from accord.model.plan import Role
 from accord.model.scale import find
 from accord.model.study import matching
+from accord.model.text import split_list, text_of
 from accord.reading.sources.exports.answers import AS_LISTED, BLANK, UNTICKED, Export
 from accord.reading.sources.frames import table_of_columns
 from accord.reading.sources.reshaped import FILE_NAME
