@@ -117,8 +117,9 @@ class Analysis(WithParts):
             return []
         if self._has_label_details and self._why_no_standing:
             return [self._why_no_standing]
-        reason = self._has_offsets and self._score_raters.why_no_offsets
-        return [Note("no-offsets", f"The raters have no offsets. {reason}")] if reason else []
+        if self._has_offsets and (reason := self._score_raters.why_no_offsets):
+            return [Note("no-offsets", f"The raters have no offsets. {reason}")]
+        return []
 
     @property
     def _has_label_details(self) -> bool:

@@ -46,8 +46,12 @@ class VariableItems:
     def known_as(self) -> str:
         """Its name, also where it was chosen alone from among several."""
         reading = self.options.reading
-        chosen = [*(reading.variables or ()), reading.label or reading.question or ""][0]
-        return self.name or ("" if set(chosen) & set("*?") else chosen)
+        if self.name:
+            return self.name
+        chosen = reading.variables[0] if reading.variables else reading.label or reading.question
+        if not chosen or "*" in chosen or "?" in chosen:  # a pattern is not a name
+            return ""
+        return chosen
 
     @cached_property
     def voting(self) -> Voting:

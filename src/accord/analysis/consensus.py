@@ -38,6 +38,7 @@ _FEW_RATINGS = Note(
     "raters' estimated accuracy rests on the model's assumptions.",
 )
 _UNSETTLED = Note("not-settled", "Dawid and Skene's estimates were still moving at the last step.")
+_FEWEST_TO_OUTVOTE = 3  # ratings of an item; with two, every disagreement is a tie
 
 
 def variables_of(study: Study, options: Options) -> dict[str, VariableItems]:
@@ -106,13 +107,15 @@ class Labelling(NamedTuple):
             yield from _unrated(name, own.variable)
         for own in self.variables.values():
             ratings, voting = own.variable.ratings, own.variable.voting
-            yield from {"majority": [_VOTE_SHARES], "dawid-skene": [_HEURISTIC]}.get(own.method, [])
+            if own.method == "majority":
+                yield _VOTE_SHARES
+            elif own.method == "dawid-skene":
+                yield _HEURISTIC
             if own.outcome.questions and not voting.why_not("dawid-skene"):
-                yield from [_FEW_RATINGS] * bool(ratings.rows.size.max() < 3)
-                is_used = own.method == "dawid-skene"
-                yield from [_UNSETTLED] * (
-                    is_used and not all(m.has_settled for m in voting.models)
-                )
+                if ratings.rows.size.max() < _FEWEST_TO_OUTVOTE:
+                    yield _FEW_RATINGS
+                if own.method == "dawid-skene" and not all(m.has_settled for m in voting.models):
+                    yield _UNSETTLED
             if (
                 own.outcome.code is None
                 and ratings.rating_count < len(ratings.raters or ()) * ratings.item_count

@@ -178,7 +178,8 @@ def match_decisions(
             name, item = index.item_of(cells)
             matched[name].append((item, place, cells))
         except _Fault as fault:
-            faults |= {place: fault} if cells["decision"].strip() else {}
+            if cells["decision"].strip():
+                faults[place] = fault
     decisions: dict[str, dict[int, str]] = {name: {} for name in variables}
     for name, own in matched.items():
         variable, chosen = variables[name], np.array([item for item, *_ in own])
@@ -205,7 +206,9 @@ def match_decisions(
         if type(faults.get(place)) in refused
     ]:
         raise _refusal(lines_refused, bool(kinds[_Stale]) and not keeps_going)
-    notes = [_NO_DECISIONS] * bool(rows and not faults and not any(decisions.values()))
+    notes = []
+    if rows and not faults and not any(decisions.values()):
+        notes.append(_NO_DECISIONS)
     if kinds[_Stale]:
         said = f"Decisions on ratings that have since changed were not kept ({kinds[_Stale]:,})."
         notes.append(Note("decisions-stale", said))
@@ -217,7 +220,8 @@ def match_decisions(
 
 
 def _refusal(faults: list[str], are_stale: bool) -> InputError:
-    more = [f"And {len(faults) - _MOST_NAMED:,} more."] * (len(faults) > _MOST_NAMED)
+    unnamed = len(faults) - _MOST_NAMED
+    more = [f"And {unnamed:,} more."] if unnamed > 0 else []
     hint = "correct those rows."
     if are_stale:
         hint = (

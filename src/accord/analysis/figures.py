@@ -222,7 +222,7 @@ class Figures:
             data=Size(
                 items=ratings.item_count,
                 ratings=ratings.rating_count,
-                category_count=len(ratings.scale) * (not self.has_no_labels),
+                category_count=0 if self.has_no_labels else len(ratings.scale),
             ),
             agreement=None
             if self.has_no_labels

@@ -109,7 +109,12 @@ def _kinds(name: str, ratings: Ratings, options: Options) -> list[str]:
         return ["trials"]
     headings = f"{_headings(ratings, 'item')} {name or _headings(ratings, 'label')}"
     are_timed = _OF_TIME.search(headings) or any((_value(own) or 0) % 1 for own in labels)
-    return ["counts", *["durations"] * bool(are_timed), *["trials"] * ("trial" in headings.lower())]
+    kinds = ["counts"]
+    if are_timed:
+        kinds.append("durations")
+    if "trial" in headings.lower():
+        kinds.append("trials")
+    return kinds
 
 
 def _primary(kinds: list[str], ratings: Ratings, units: Units) -> str:
@@ -161,9 +166,12 @@ def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
     shares: Shares = {}
     if kinds != ["trials"]:
         values = _numbers(ratings)[codes]
-        shares |= units.counts(values, values > 0) if "counts" in kinds else {}
-        shares |= units.durations(values) if "durations" in kinds else {}
-    shares |= units.trials(codes) if "trials" in kinds else {}
+        if "counts" in kinds:
+            shares |= units.counts(values, values > 0)
+        if "durations" in kinds:
+            shares |= units.durations(values)
+    if "trials" in kinds:
+        shares |= units.trials(codes)
     is_observed = _by_period(source).total() > 0
     names = (
         [own if seen else "" for own, seen in zip(group.names, is_observed, strict=True)]

@@ -55,7 +55,9 @@ def ioa_of_events(regions: Regions, options: Options) -> Ioa:
             else "exact"
         )
         behaviours[label] = Observed(regions.items, is_paired, units, shares, primary)
-    notes = [*regions.receipt.notes, *[_LASTING] * bool(task.bin and not regions.is_instant.all())]
+    notes = list(regions.receipt.notes)
+    if task.bin and not regions.is_instant.all():
+        notes.append(_LASTING)
     return summarised(behaviours, regions.raters, regions.receipt, options, notes)
 
 

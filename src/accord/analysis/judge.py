@@ -115,7 +115,7 @@ class Trial:
                 f"Items without the model's label and two humans' ({left_out:,}) were left out."
             )
             found.append(Note("items-left-out", message))
-        codes = ("numbers-as-labels", "numbers-as-measurements") * (scale.values is not None)
+        codes = () if scale.values is None else ("numbers-as-labels", "numbers-as-measurements")
         return found + [
             note
             for note in assumptions(self.ratings, self.ratings, self._both.options)

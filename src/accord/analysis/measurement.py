@@ -33,18 +33,21 @@ def measurement(models: ScoreModels) -> Measurement:
     centre = scores @ mean / scores.sum()
     variance = (scores @ (mean - centre) ** 2 + mass @ within) / scores.sum()
     count = table.ratings.frequency @ (table.size * model.is_used)
+    components = sem = sdc = None
+    if found:
+        components = Variance(
+            item=float(found.item),
+            rater=float(found.rater) if model.by_rater else None,
+            error=float(found.error),
+        )
+        sem, sdc = found.sem, Z_95 * math.sqrt(2) * found.sem
     return Measurement(
         mean=float(centre + table.centre),
         sd=math.sqrt(variance * count / (count - 1)),
         range=table.range,
-        variance=found
-        and Variance(
-            item=float(found.item),
-            rater=float(found.rater) if model.by_rater else None,
-            error=float(found.error),
-        ),
-        sem=found and found.sem,
-        sdc=found and Z_95 * math.sqrt(2) * found.sem,
+        variance=components,
+        sem=sem,
+        sdc=sdc,
         reason=reason,
     )
 
@@ -57,7 +60,7 @@ def in_full(models: ScoreModels, brief: Measurement) -> Measurement:
     widest = item_tables.first_items(models.sample, np.where(spread > 0, -spread, np.inf), _WIDEST)
     return replace(
         brief,
-        mean_of_raters=found and [mean_of(found, count, model.by_rater) for count in _PANELS],
+        mean_of_raters=[mean_of(found, n, model.by_rater) for n in _PANELS] if found else None,
         kendall_w=figure(kendalls_w(table, model.mass)) if is_panel else None,
         growth=_growth(model),
         widest=rows_of(ItemScores, item_columns(table, widest)),

@@ -51,9 +51,8 @@ def on_one_scale(studies: Sequence[Ratings], by_value: bool) -> list[Ratings]:
     for n in (fullest, *range(len(scales))):
         for place, key in enumerate(keys[n]):
             names.setdefault(key, scales[n].categories[place])
-            members.setdefault(
-                key, frozenset(map(fold, (scales[n].sets or [()] * (place + 1))[place]))
-            )
+            own_sets = scales[n].sets
+            members.setdefault(key, frozenset(map(fold, own_sets[place] if own_sets else ())))
     scale, order = scales[fullest], list(names)
     rank = {key: place for place, key in enumerate(order)}
     ranks = (

@@ -42,7 +42,7 @@ def _clustered_by_item(units: Ratings, item: Factor) -> Ratings:
 
 def _units_within(occasions: Mapping[str, Ratings]) -> Ratings | None:
     found = within_raters(occasions)
-    return found and _clustered_by_item(*found)
+    return _clustered_by_item(*found) if found else None
 
 
 class WithParts(Figures):

@@ -47,7 +47,7 @@ def from_assumptions(value: float, raters: int) -> Basis:
 def from_pilot(analysis: Analysis) -> Basis:
     lead, level = analysis.lead, analysis.options.estimation.confidence_level
     variances = None if lead.reason else analysis.models.of_form(lead.name).variances
-    plain = variances and icc.f_interval(lead.name, variances, level).ci
+    plain = icc.f_interval(lead.name, variances, level).ci if variances else None
     if variances is None or not plain or not lead.ci or not lead > 0:
         why = lead.reason or lead.inference.reason or "Its ICC is not above 0."
         raise InputError(f"No study can be planned from this pilot. {why}")
@@ -58,7 +58,8 @@ def from_pilot(analysis: Analysis) -> Basis:
     single = analysis.coefficient(lead.name.removesuffix("k")).ci
     worth = min(((plain[1] - plain[0]) / (lead.ci[1] - lead.ci[0])) ** 2, 1)
     note, items = Note("from-pilot", message), lead.details.items or 0
-    return Basis(lead.name, variances, items, note, analysis.data, single and single[0], worth)
+    lowest = single[0] if single else None
+    return Basis(lead.name, variances, items, note, analysis.data, lowest, worth)
 
 
 def raters_for(target: float, single: float | None) -> int | None:

@@ -72,8 +72,13 @@ def _ratings(regions: Regions, is_whole: bool) -> Ratings:
 def _coefficients(regions: Regions) -> tuple[str, ...]:
     """The first one leads."""
     sizes, raters = regions.raters_per_item, len(regions.raters)
-    lead = "cohen" if raters == 2 else "fleiss" if sizes.min() == sizes.max() else "krippendorff"
-    by_pairs = ("light", "conger") * (2 < raters <= _PANEL)
+    if raters == 2:
+        lead = "cohen"
+    elif sizes.min() == sizes.max():
+        lead = "fleiss"
+    else:
+        lead = "krippendorff"
+    by_pairs = ("light", "conger") if 2 < raters <= _PANEL else ()
     return tuple(
         dict.fromkeys([lead, "percent", "randolph", "fleiss", *by_pairs, "gwet", "krippendorff"])
     )

@@ -71,8 +71,10 @@ def options_that_apply(options: Options, every: Sequence[Ratings]) -> Callable[[
         return all(find(label, known) is not None for label in labels)
 
     rules, positive = options.scale.merge, options.estimation.positive
-    for rule in (r for r in rules if not any(has(each, parse_merge(r)[0]) for each in every)):
-        raise OptionError(f"No variable has the categories of {option('merge')} {quote(rule)}.")
+    for rule in rules:
+        members, _ = parse_merge(rule)
+        if not any(has(each, members) for each in every):
+            raise OptionError(f"No variable has the categories of {option('merge')} {quote(rule)}.")
 
     def for_variable(ratings: Ratings) -> Options:
         if not (rules or positive):
@@ -172,7 +174,7 @@ def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
     """Neutral names, given before anything is computed, so that no result can hold a real one."""
 
     def neutral(factor: Factor | None, word: str) -> Factor | None:
-        return factor and Factor(factor.codes, numbered(word, len(factor.names)))
+        return Factor(factor.codes, numbered(word, len(factor.names))) if factor else None
 
     raters = ratings.raters and numbered("rater", len(ratings.raters))
     receipt, options = anonymized_receipt(ratings.receipt, options, raters)

@@ -244,7 +244,11 @@ class RegionAnalysis:
         whole = f1.overall(regions)
         (found,) = self._f1(whole, f1.overall)
         lead, instants = self._matched[self.primary], regions.is_instant
-        shapes = ["spans"] * (not instants.all()) + ["instants"] * bool(instants.any())
+        shapes = []
+        if not instants.all():
+            shapes.append("spans")
+        if instants.any():
+            shapes.append("instants")
         return results.RegionAgreement(
             primary=self.primary,
             data=results.RegionData(

@@ -29,9 +29,9 @@ _MOST_OFFERED = 50
 
 def _named(keyword: str, names: Sequence[str], raters: Sequence[str]) -> list[str]:
     places = {name: find(name, raters) for name in names}
-    for name in (name for name, place in places.items() if place is None):
+    if unknown := [name for name, place in places.items() if place is None]:
         raise OptionError(
-            f"{option(keyword)} names {quote(name)}, but there is no such rater.",
+            f"{option(keyword)} names {quote(unknown[0])}, but there is no such rater.",
             f"the raters are {listing(raters, 12)}.",
         )
     return list(dict.fromkeys(raters[place] for place in places.values() if place is not None))

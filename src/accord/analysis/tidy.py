@@ -20,18 +20,21 @@ def options_for_tidy_table(study: Study) -> dict[str, Any]:
     has_own_order = len(study.parts) == 1 and (
         scale.declared or (scale.ordered and not scale.measured and not values_of(scale.categories))
     )
-    options = {
-        "variable": first.variable and "variable",
-        "occasion": first.occasion and "occasion",
-        "count": items.count is not None and "count",
-        "cluster": items.cluster and "cluster",
-        "by": items.group and "group",
-        "item_weight": items.weight is not None and "weight",
-        "reference": items.reference and "reference",
-        "multi_label": sets and (study.plan.variables[0].multi_label or "|"),
-        "categories": has_own_order and scale.categories,
-    }
-    return {name: value for name, value in options.items() if value}
+    columns = (  # each one's option, its heading, and whether the table has it
+        ("variable", "variable", bool(first.variable)),
+        ("occasion", "occasion", bool(first.occasion)),
+        ("count", "count", items.count is not None),
+        ("cluster", "cluster", items.cluster is not None),
+        ("by", "group", items.group is not None),
+        ("item_weight", "weight", items.weight is not None),
+        ("reference", "reference", items.reference is not None),
+    )
+    options: dict[str, Any] = {name: heading for name, heading, is_there in columns if is_there}
+    if sets:
+        options["multi_label"] = study.plan.variables[0].multi_label or "|"
+    if has_own_order and scale.categories:
+        options["categories"] = scale.categories
+    return options
 
 
 def tidy_columns(part: Part, most_items: int | None = None) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def positive_place(scale: Scale, named: str | None) -> int | None:
         raise OptionError(
             f"{option('positive')} names one of two categories, but it is {quote(named)}, and "
             f"the categories are {listing(scale.categories)}.",
-            f"{option('merge')} can join categories into two." * (len(scale) > 2),
+            f"{option('merge')} can join categories into two." if len(scale) > 2 else "",
         )
     return place
 

@@ -81,7 +81,10 @@ class VariablesAnalysis(Analysis):
             try:
                 own = applying(next(iter(occasions.values())))
                 found = self._analysis.of_occasions(occasions, own, protocol)
-                _ = found.cheapest_sample, found.are_scores and found.models.table
+                # These are computed now, so that a variable that cannot be analysed fails here.
+                _ = found.cheapest_sample
+                if found.are_scores:
+                    _ = found.models.table
                 self._analysed[name] = found
             except (InputError, OptionError) as error:
                 self._reasons[name] = error

@@ -106,11 +106,11 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
         is_unordered = first.sets is None and (
             not first.ordered or (name in doubts and not first.values)
         )
-        notes = [
-            doubts.get(name, ""),
-            "Measurements." * first.measured,
-            "In the alphabet's order." * (is_unordered and len(labels) > 2),
-        ]
+        notes = [doubts.get(name, "")]
+        if first.measured:
+            notes.append("Measurements.")
+        if is_unordered and len(labels) > 2:
+            notes.append("In the alphabet's order.")
         if name in doubts:  # declared as they are, the labels would never be asked about
             notes, labels = [*notes, f"Seen: {join_list(labels)}"], []
         if len(labels) > _MOST_LABELS:
@@ -119,7 +119,7 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
             DraftEntry(
                 variable=name or study.plan.columns[study.plan.places("ratings")[0]].heading,
                 categories=join_list(labels),
-                weights=receipt.variable.weights or "nominal" * is_unordered,
+                weights=receipt.variable.weights or ("nominal" if is_unordered else ""),
                 missing=join_list(receipt.variable.missing),
                 notes=" ".join(filter(None, notes)),
             )

@@ -42,7 +42,7 @@ class ComparisonReport(Report, Comparison):
         of_each = {None: self} if self.variables is None else self.variables
         frames = (
             coefficient_frame(each.coefficients.values(), self.primary.coefficient).select(
-                *[pl.lit(variable).alias("variable")] * (variable is not None),
+                *([] if variable is None else [pl.lit(variable).alias("variable")]),
                 pl.lit(each.name).alias("round"),
                 pl.all(),
             )

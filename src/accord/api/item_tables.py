@@ -59,7 +59,7 @@ def context_of(study: Study, identities: Array | None, taken: Collection[str]) -
     types, taken = study.context.types, {name.casefold() for name in taken}
     return [
         as_given(each, types.get(each.name)).alias(
-            each.name + " (context)" * (each.name.casefold() in taken)
+            f"{each.name} (context)" if each.name.casefold() in taken else each.name
         )
         for each in own
     ]

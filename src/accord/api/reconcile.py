@@ -47,16 +47,15 @@ class ReconcileResult(Shown):
 
         found, rows = self._found, self._found.rows()
         raters = found.study.raters or (UNNAMED,)
-        by_rater = {
-            who + " (rater)" * (who.casefold() in _OWN_HEADINGS): [
-                each.ratings.get(who) for each in rows
-            ]
-            for who in raters * (len(raters) <= _MOST_RATER_COLUMNS)
-        } or {
-            UNNAMED: [
+        by_rater: dict[str, list[str | None]] = {}
+        if len(raters) <= _MOST_RATER_COLUMNS:
+            for who in raters:
+                heading = f"{who} (rater)" if who.casefold() in _OWN_HEADINGS else who
+                by_rater[heading] = [each.ratings.get(who) for each in rows]
+        else:
+            by_rater[UNNAMED] = [
                 "; ".join(f"{who}: {label}" for who, label in e.ratings.items()) for e in rows
             ]
-        }
         columns = {
             "item": [each.item for each in rows],
             **(

@@ -96,10 +96,11 @@ def worksheet(
         study, recorded = recording.as_recorded(read, parsed)
         found = sheet.worksheet(study.only_ratings(), frozen, recorded)
         if isinstance(found, Worksheet):
-            sealed = record and Record.of(found.to_dict(), study, recorded, sources, frozen)
-            return WorksheetReport.of(
-                found, inputs, recording.written(sealed, path) if sealed else None
-            )
+            written = None
+            if record:
+                sealed = Record.of(found.to_dict(), study, recorded, sources, frozen)
+                written = recording.written(sealed, path)
+            return WorksheetReport.of(found, inputs, written)
         stop = found
     files, own = (
         [] if parsed.report.anonymize else list(map(str, each))

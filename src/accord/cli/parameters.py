@@ -60,14 +60,13 @@ def _option(name: str) -> click.Option:
         settings = {"multiple": True}
     elif "FILE" in spec.metavar:
         settings["type"] = _at_home
-    return click.Option(
-        [flag(name) + f"/--no-{name}" * (spec.kind == "switch")],
-        help=spec.help
-        + " Repeatable." * (spec.kind == "repeated")
-        + f" Default: {default}." * bool(default),
-        metavar=spec.metavar or None,
-        **settings,
-    )
+    declaration = f"{flag(name)}/--no-{name}" if spec.kind == "switch" else flag(name)
+    help_text = spec.help
+    if spec.kind == "repeated":
+        help_text += " Repeatable."
+    if default:
+        help_text += f" Default: {default}."
+    return click.Option([declaration], help=help_text, metavar=spec.metavar or None, **settings)
 
 
 class Command(click.Command):
@@ -87,10 +86,13 @@ class Command(click.Command):
                 and not (option.multiple or option.is_flag)
             ):
                 is_list = option.metavar and "," in option.metavar and "|" not in option.metavar
+                hint = (
+                    "give it once, with commas between the names." if is_list else "give it once."
+                )
                 with refusing("--json" in args):
                     raise OptionError(
                         f"{option.opts[0]} is given more than once, but takes one value.",
-                        "give it once" + ", with commas between the names" * bool(is_list) + ".",
+                        hint,
                     )
         return super().parse_args(ctx, args)
 

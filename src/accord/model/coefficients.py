@@ -94,4 +94,5 @@ def known_as(name: str, weights: str) -> str:
 def full_title_of(name: str, weights: str) -> str:
     """The title with its weights, for a coefficient that stands alone."""
     words = "; ".join(filter(None, [weights_in_words(weights), known_as(name, weights)]))
-    return title_of(name, weights) + f" ({words})" * bool(words)
+    title = title_of(name, weights)
+    return f"{title} ({words})" if words else title

@@ -95,7 +95,9 @@ def open_data(
         options = replace(options, unnamed_raters=True) if is_ragged else options
     else:
         tables = _as_tables([_table_in_memory(data, options, extra)], request)
-    table, files = tables[0], tables[0].files or (tables[0].file,) * bool(sources)
+    table, files = tables[0], tables[0].files
+    if sources and not files:
+        files = (table.file,)
     if options.sheet is not None and table.receipt.sheet is None:
         raise OptionError(f"{option('sheet')} applies to a workbook, and {table.title} is not one.")
     if options.match_rows and (len(tables) < 2 or options.item):
@@ -133,8 +135,10 @@ def _open_sheets(sources: Sequence[Source], request: Request) -> tuple[list[Sour
         raise OptionError("A sheet for each rater or variable takes one workbook.")
     sheets, others = sheets_as_files(sources[0])
     first, *rest = open_files(sheets, request)
-    message = f"Sheets with other headings were left out: {listing(others)}."
-    receipt = first.receipt.noting(*[Note("sheets-left-out", message)] * bool(others))
+    receipt = first.receipt
+    if others:
+        message = f"Sheets with other headings were left out: {listing(others)}."
+        receipt = receipt.noting(Note("sheets-left-out", message))
     return sheets, [replace(first, receipt=receipt), *rest]
 
 

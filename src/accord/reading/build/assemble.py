@@ -78,9 +78,9 @@ class Coded:
         rated = np.any(
             [is_rating.take(column, mode="clip") for column in self.cells.columns], axis=0
         )
-        for row in np.flatnonzero(is_blank & rated)[:1].tolist():
+        if len(faulty := np.flatnonzero(is_blank & rated)):
             raise InputError(
-                f"There is a rating in {self.place(row)}, but no {what}.",
+                f"There is a rating in {self.place(int(faulty[0]))}, but no {what}.",
                 "fill the cell. A value that stands only at the top of a block must be repeated "
                 "below.",
             )
@@ -132,9 +132,9 @@ def chosen_raters(
 
     def places(keyword: str, wanted: Sequence[str]) -> set[int]:
         found = {name: find(name, names) for name in wanted}
-        for name in (name for name, place in found.items() if place is None):
+        if unknown := [name for name, place in found.items() if place is None]:
             raise OptionError(
-                f"{option(keyword)} names {quote(name)}, but there is no such rater.",
+                f"{option(keyword)} names {quote(unknown[0])}, but there is no such rater.",
                 f"the raters are {listing(names, 12)}.",
             )
         return {place for place in found.values() if place is not None}

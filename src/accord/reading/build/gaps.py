@@ -46,7 +46,9 @@ class LabelError(InputError):
             return InputError(cause, self.hint)
         used, variable = used or {}, variable or Variable()
         cells = sum(count for text, count in used.items() if fold(text) == fold(label))
-        gap = "It means not rated" + f", which leaves out {counted(cells, 'cell')}" * bool(cells)
+        gap = "It means not rated"
+        if cells:
+            gap += f", which leaves out {counted(cells, 'cell')}"
         readings = [Reading(f"{gap}.", {"missing": [label]})]
         gaps = MISSING | _MISSING_AMONG_NUMBERS | set(map(fold, (*variable.missing, label)))
         seen = {fold(text): tidy(text) for text in used if fold(text) not in gaps}.values()

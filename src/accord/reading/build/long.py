@@ -133,14 +133,14 @@ def _arranged(coded: Coded, source: Array | None) -> _Arranged:
     entries = Entries(
         np.diff(first, append=len(who)), who, who[:0], len(rater.names) if rater else 1
     )
-    first, twice = rows_of(first), rater and _given_twice(entries, starts)
+    first, twice = rows_of(first), None
+    if rater and (repeats := _given_twice(entries, starts)):
+        twice = rows_of(repeats[0]), rows_of(repeats[1])
     appearance = None
     if order is not None:
         bits = len(first).bit_length()
         appearance, _ = _sorted_positions(first.astype(np.uint64) << np.uint64(bits), bits)
-    return _Arranged(
-        entries, source, first, twice and (rows_of(twice[0]), rows_of(twice[1])), appearance
-    )
+    return _Arranged(entries, source, first, twice, appearance)
 
 
 def _repeats_nearby(rater: Array, starts: Array, reach: int) -> bool:
@@ -185,7 +185,9 @@ def _one_per_item(by_row: Items, first: Array, entries: Entries, source: Array |
         return chosen
 
     def factor(known: Factor | None, trait: str) -> Factor | None:
-        return known and Factor(agreed(known.codes, known.codes >= 0, -1, trait), known.names)
+        if known is None:
+            return None
+        return Factor(agreed(known.codes, known.codes >= 0, -1, trait), known.names)
 
     weight = by_row.weight
     return replace(

@@ -90,7 +90,8 @@ def build_study(
 def receipt_of(table: Table, plan: Plan) -> Receipt:
     held = {"wide": "item" if plan.transposed else "rater", "long": "label"}
     words = {"ratings": held.get(plan.layout, "category"), "total": "total, checked"}
-    words |= {"item": "category names"} if plan.layout == "table" else {}
+    if plan.layout == "table":
+        words |= {"item": "category names"}
     columns = [
         (table.name(n), f"left out: {c.reason}" if c.reason else words.get(c.role, c.role))
         for n, c in enumerate(plan.columns)
@@ -129,9 +130,10 @@ def receipt_of(table: Table, plan: Plan) -> Receipt:
         advice = f"To count them, name them in {option('variables')} or a codebook."
         receipt = receipt.noting(Note("never-differs", message, advice))
     reasons = {role.removeprefix("left out: ") for _, role in columns if ":" in role}
-    if left := sorted(
-        reasons - {EMPTY, NOT_ASKED_FOR, DROPPED, *[NEVER_DIFFERS] * (len(plan.variables) > 1)}
-    ):
+    reasons -= {EMPTY, NOT_ASKED_FOR, DROPPED}
+    if len(plan.variables) > 1:
+        reasons.discard(NEVER_DIFFERS)
+    if left := sorted(reasons):
         message = f"Columns that hold {' or '.join(left)} were left out."
         has_reference = any(column.reason == REFERENCE for column in plan.columns)
         advice = f"To compare raters with a reference, give its column to {option('reference')}."
@@ -203,7 +205,9 @@ def _rows_that_count(coded: Coded, count: Array | None, table: Table, plan: Plan
     if count is None:
         return coded.take(rows)
     rows = rows[(count[rows] != 0) & (is_filled | ~np.isnan(count))[rows]]
-    for row in rows[~((count[rows] > 0) & (count[rows] % 1 == 0))][:1].tolist():
+    is_valid = (count[rows] > 0) & (count[rows] % 1 == 0)
+    if not is_valid.all():
+        row = int(rows[~is_valid][0])
         raise InputError(f"The count in {table.place(row)} must be a whole number, 0 or more.")
     check_sum(count[rows].sum() * len(coded.headings))
     items = replace(coded.items, count=np.nan_to_num(count).astype(np.int64))

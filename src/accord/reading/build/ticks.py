@@ -67,7 +67,9 @@ def with_blanks_as_answers(coded: Coded, skipped: Sequence[Array]) -> Coded:
 def with_blanks_as_zeros(coded: Coded) -> Coded:
     """For counts. A second observer's column that is empty for a whole period stays so."""
     cells, group = coded.cells, coded.items.group
-    spellings = [*cells.spellings, *["0"] * ("0" not in cells.spellings)]
+    spellings = list(cells.spellings)
+    if "0" not in spellings:
+        spellings.append("0")
     is_blank = np.array([fold(text) in _NOTHING for text in cells.spellings])
     columns = []
     for number, column in enumerate(cells.columns):

@@ -29,7 +29,8 @@ def check_totals(coded: Coded, table: Table, plan: Plan) -> Coded:
     sums = numbers[:, :width].sum(1)
     if width < len(coded.headings):
         is_wrong = (cells.columns[width][rows] > 0) & (numbers[:, width] != sums)
-        for row in np.flatnonzero(is_wrong).tolist():
+        if is_wrong.any():
+            row = int(is_wrong.argmax())
             raise InputError(
                 f"The counts in {coded.place(rows[row])} add up to {sums[row]:g}, but its "
                 f"{quote(coded.headings[width])} says {numbers[row, width]:g}.",

@@ -102,9 +102,9 @@ def _refuse_unsupported(plan: Plan) -> None:
         "Counts for several variables": plan.layout == "counts" and plan.places("variable"),
         "A reference that is not a column": plan.reference_file or plan.reference_rater,
     }
-    for what in (what for what, is_asked in unsupported.items() if is_asked):
+    if asked := [what for what, is_asked in unsupported.items() if is_asked]:
         raise OptionError(
-            f"{what} cannot be used on a large frame in an engine.",
+            f"{asked[0]} cannot be used on a large frame in an engine.",
             "prepare the frame in the engine, or collect it yourself and pass that.",
         )
 

@@ -130,9 +130,11 @@ def _in_memory(
     order = {each.name: place for place, each in enumerate(plan.variables)}
     found = found.sort(pl.col("variable").replace_strict(order, default=0), maintain_order=True)
     found = found.with_row_index("pattern", 1).with_columns(rater=pl.lit(list(raters)))
-    rows = found.explode("label", *["rater"] * bool(raters), empty_as_null=False)
+    lists = ["label", "rater"] if raters else ["label"]
+    rows = found.explode(*lists, empty_as_null=False)
     role_of: dict[str, Role] = {"pattern": "item", "label": "ratings", "count": "count"}
-    role_of |= {"rater": "rater"} if raters else {}
+    if raters:
+        role_of["rater"] = "rater"
     role_of |= {
         role: role
         for role in ("variable", "cluster", "group", "weight", "reference")

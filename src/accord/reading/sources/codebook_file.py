@@ -28,8 +28,9 @@ def read_codebook(given: Any) -> tuple[Entry, ...]:
     names = [fold(entry.variable) for entry in entries]
     if not entries or "" in names:
         raise OptionError("Each row of a codebook must name its variable.", _FORM)
-    for entry in (e for place, e in enumerate(entries) if names.index(names[place]) < place):
-        raise OptionError(f"The codebook lists {quote(entry.variable)} twice.")
+    for place, entry in enumerate(entries):
+        if names[place] in names[:place]:
+            raise OptionError(f"The codebook lists {quote(entry.variable)} twice.")
     return tuple(entries)
 
 

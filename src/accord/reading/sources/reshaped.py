@@ -46,7 +46,8 @@ def stacked(tables: Sequence[Table], files: Sequence[FilePlan]) -> Table:
     headings, levels = [""] * width, dict[int, Levels]()
     sample: list[list[str]] = [[] for _ in range(width + 1)]
     receipt = replace(tables[0].receipt, sources=tuple(t.receipt.sources[0] for t in tables))
-    if len({table.receipt.sheet for table in tables}) > 1 == len(set(receipt.sources)):
+    are_from_one_file = len(set(receipt.sources)) == 1
+    if are_from_one_file and len({table.receipt.sheet for table in tables}) > 1:
         receipt = replace(receipt, sources=receipt.sources[:1], sheet=None)
     each = max(_FEWEST_SAMPLE_ROWS, 4 * SAMPLE_ROWS // len(tables))
     for table, file in zip(tables, files, strict=True):
@@ -55,9 +56,11 @@ def stacked(tables: Sequence[Table], files: Sequence[FilePlan]) -> Table:
         for joint, own in enumerate(file.columns):
             sample[joint] += [""] * rows if own is None else table.sample[own][:rows]
             headings[joint] = headings[joint] or ("" if own is None else table.headings[own])
-            levels |= {joint: table.levels[own]} if own is not None and own in table.levels else {}
-        for kind, count in () if table is tables[0] else table.receipt.dropped:
-            receipt = receipt.dropping(kind, count)
+            if own is not None and own in table.levels:
+                levels[joint] = table.levels[own]
+        if table is not tables[0]:  # the receipt started as the first table's
+            for kind, count in table.receipt.dropped:
+                receipt = receipt.dropping(kind, count)
     complete = all(table.complete and len(table.sample[0]) <= each for table in tables)
     return Table(
         [*headings, FILE_NAME], [*sample], batches, receipt, complete, place=place, levels=levels

@@ -57,7 +57,9 @@ class Sheet:
         above = list(map(tidy, self.rows[header - 1])) if header else []
         for row in filter(is_filled, self.rows[header + 1 : start]):
             if not is_filled(row[1:]):  # as pandas names a pivot table's rows
-                own[0], above[:1] = tidy(row[0]), [""] * bool(above)
+                own[0] = tidy(row[0])
+                if above:
+                    above[0] = ""
         if len(above) != len(own):
             return own
         if above[:2] == ["V1", "V2"]:  # an old Qualtrics export names its questions above

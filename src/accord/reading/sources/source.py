@@ -97,10 +97,12 @@ class Source:
 
 def unopened(path: Path, error: OSError) -> InputError:
     """Windows calls a folder forbidden, and a pattern that matches nothing invalid."""
-    reason, hint = error.strerror, CLOSE_IT * isinstance(error, PermissionError)
+    reason = error.strerror
+    hint = CLOSE_IT if isinstance(error, PermissionError) else ""
     if os.path.isdir(path):
         is_brat = path.suffix == "" and any(path.glob("**/*.ann"))
-        reason, hint = "It is a folder", f"for brat's folders, use {command('regions')}." * is_brat
+        reason = "It is a folder"
+        hint = f"for brat's folders, use {command('regions')}." if is_brat else ""
     elif error.errno == errno.EINVAL and not os.path.exists(path):
         reason = os.strerror(errno.ENOENT)
     return InputError(f"Cannot open {path.as_posix()!r}: {reason}.", hint)
