@@ -16,6 +16,7 @@ from accord.analysis.prepare import anonymized
 from accord.analysis.primary import FROM_PROTOCOL
 from accord.analysis.raters import rater_columns
 from accord.analysis.score_raters import ScoreRaters
+from accord.model import limits
 from accord.model.coefficients import ICC_FORMS
 from accord.model.errors import InputError, OptionError, counted, listing, quote
 from accord.model.estimate import Estimate
@@ -35,6 +36,7 @@ from accord.stats.coefficients import fit
 from accord.stats.interval import difference_limits, unit_scores
 
 _MOST_ROUNDS = 30
+_NO_VARIANCE = 1e-30  # a smaller sum of squared influence values is zero but for rounding
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def _standings(analysis: Analysis) -> dict[str, tuple[float | None, Interval | N
         sample, estimation = analysis.sample, analysis.options.estimation
         is_left_out = (
             estimation.coefficient
-            or sample.rater_count < 3
+            or sample.rater_count < limits.FEWEST_AGAINST_THE_REST
             or estimates.rater_obstacle(sample, by_pair=False)
         )
         columns, keys = None if is_left_out else rater_columns(sample, estimation), ("kappa", "ci")
@@ -199,7 +201,7 @@ class Comparer:
                 _share_of_items(analysis, name, sums[-1]) if is_icc else found.inference.real_share
             )
         norm = float(np.sqrt((sums[0] @ sums[0]) * (sums[1] @ sums[1])))
-        if norm < 1e-30:
+        if norm < _NO_VARIANCE:
             return 0.0
         # Whatever else widens each interval, such as imaginary items, is not shared and dilutes it.
         return float(sums[0] @ sums[1] / norm * (1 if is_of_items else real[0] * real[1]))

@@ -25,6 +25,8 @@ from accord.stats.pairs import THIN_ITEMS, is_thin
 from accord.stats.sample import Sample
 
 _KEPT_BY_ENGINE = "needs each item's pattern of ratings, and the engine sent only summaries."
+# The mean of thousands of unlike fractions can be too long for Python to print.
+_LARGEST_DENOMINATOR = 10**2000
 
 
 class Obstacle(NamedTuple):
@@ -197,8 +199,9 @@ def _exact(
         return None
     exact = sample.exact(weights.distances(family, ratings.scale, exact=True))
     value, observed, expected, *_ = fit(name, exact, options)
-    # The mean of thousands of unlike fractions can be too long for Python to print.
-    if not isinstance(value, Fraction) or value.denominator * expected.denominator > 10**2000:
+    if not isinstance(value, Fraction):
+        return None
+    if value.denominator * expected.denominator > _LARGEST_DENOMINATOR:
         return None
     return Exact(value, 1 - observed, 1 - Fraction(expected))
 

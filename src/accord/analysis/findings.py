@@ -14,6 +14,8 @@ _PARTING = 0.1
 _MOST_NAMED = 3
 
 _ONLY_PAIR = 1 - 1e-9  # where just two labels are used, no others can be confused
+_SIGNIFICANCE = 0.05  # the usual level
+_NOTABLE_EXCESS = 0.05  # of all disagreements, beyond the share that chance gives two labels
 
 
 def findings(result: Summary) -> Iterator[Note]:
@@ -83,7 +85,7 @@ def _raters(raters: Mapping[str, RaterStanding], fleiss: Estimate | None) -> Ite
 
 def _shift(pairs: Sequence[Pair]) -> Iterator[Note]:
     for pair in (each for each in pairs if isinstance(each, PairWithTable)):
-        if pair.shift and pair.shift_p is not None and pair.shift_p < 0.05:
+        if pair.shift and pair.shift_p is not None and pair.shift_p < _SIGNIFICANCE:
             (first, second), shift = map(quote, pair.raters), pair.shift
             yield Note(
                 "pair-shift",
@@ -99,7 +101,7 @@ def _confusions(confusions: Sequence[Confusion]) -> Iterator[Note]:
     # Common labels meet most often anyway, so the pair most in excess of that is named too.
     excess = max(confusions, key=lambda row: row.share - row.share_by_chance)
     named = [("Most confused", confusions[0])]
-    if excess is not confusions[0] and excess.share - excess.share_by_chance > 0.05:
+    if excess is not confusions[0] and excess.share - excess.share_by_chance > _NOTABLE_EXCESS:
         named.append(("Also confused", excess))
     for lead, row in named:
         first, second = map(quote, row.categories)

@@ -16,6 +16,9 @@ from accord.stats.sample import Sample
 _EXAMPLES = 3
 _MOST_CONFUSIONS_WITH_EXAMPLES = 10
 _MOST_RATERS_IN_A_PATTERN = 10
+_MOST_RATER_COLUMNS = 50  # a wider table of items could not be read
+_MOST_PATTERNS = 10
+_MOST_EXACT_LEVELS = 11  # as many as there are tenths from 0 to 1
 
 
 def first_items(sample: Sample, rank: Array, count: int) -> Array:
@@ -96,7 +99,9 @@ def item_columns(sample: Sample, positions: Array) -> Columns:
 def labels_by_rater(sample: Sample) -> Columns:
     """Who said what, for each item of a panel."""
     ratings = sample.ratings
-    if not isinstance(ratings.rows, Grid) or ratings.raters is None or len(ratings.raters) > 50:
+    if not isinstance(ratings.rows, Grid) or ratings.raters is None:
+        return {}
+    if len(ratings.raters) > _MOST_RATER_COLUMNS:
         return {}
     by_rater = zip(ratings.raters, ratings.rows.codes[ratings.items.row].T, strict=True)
     if isinstance(ratings.scale, Scores):
@@ -106,7 +111,7 @@ def labels_by_rater(sample: Sample) -> Columns:
     return {f"rater: {rater}": names[codes].tolist() for rater, codes in by_rater}
 
 
-def recurring_patterns(sample: Sample, most: int = 10) -> Columns:
+def recurring_patterns(sample: Sample) -> Columns:
     """The commonest ways in which an item's ratings differ."""
     ratings, profiles = sample.ratings, sample.profiles
     rows, raters, names = ratings.rows, ratings.raters or (), ratings.scale.categories
@@ -120,7 +125,7 @@ def recurring_patterns(sample: Sample, most: int = 10) -> Columns:
     marks = (marks if by_rater else profiles.spread(marks))[candidates]
     _, first, kind = np.unique(marks, return_index=True, return_inverse=True)
     totals = tally(kind, ratings.frequency[candidates].astype(float), len(first))
-    order = np.lexsort((first, -totals))[:most]
+    order = np.lexsort((first, -totals))[:_MOST_PATTERNS]
     order = order[totals[order] > 1]
     chosen = candidates[first[order]]
     if by_rater:
@@ -177,7 +182,7 @@ def agreement_levels(sample: Sample) -> list[AgreementLevel]:
     agreement = categories.item_agreement(sample)[paired].round(12)
     count = sample.profiles.gather(sample.ratings.frequency.astype(float))[paired]
     levels, level = np.unique(agreement, return_inverse=True)
-    step = 0.0 if len(levels) <= 11 else 0.1
+    step = 0.0 if len(levels) <= _MOST_EXACT_LEVELS else 0.1
     if step:
         levels, level = np.unique(np.floor(agreement * 10 + 1e-9) / 10, return_inverse=True)
     totals = tally(level, count, len(levels))

@@ -18,6 +18,7 @@ from accord.stats.variances import ScoreModel, Variances
 _PANELS = (1, 2, 3, 4, 5, 6, 8, 10)
 _WIDEST = 10
 _MOST_RANKED = 100_000  # items, which settle a correlation to two decimals
+_FEWEST_RANKED = 3  # items; two always correlate perfectly
 
 
 def fullest(models: ScoreModels) -> ScoreModel:
@@ -105,7 +106,9 @@ def _growth(model: ScoreModel) -> Growth | None:
         for own in (mean[rows], squares[rows] / (table.size[rows] - 1))
     )
     scale = math.sqrt((weight @ size**2) * (weight @ spread**2))
-    if not scale or weight.sum() < 3 or not (model.variances and model.variances.error):
+    if not scale or weight.sum() < _FEWEST_RANKED:
+        return None
+    if not (model.variances and model.variances.error):
         return None
     correlation = float(np.clip(weight @ (size * spread) / scale, -1, 1))
     # With clusters, each is cautiously taken to hold no more than one item does.

@@ -25,6 +25,8 @@ from accord.stats.interval import Evidence, as_a_kappa, evidence, on_own_scale
 _MOST_ITEMS = 10**9
 _SIMULATED_RATINGS = 2_000_000
 _MOST_RATERS = 200
+_SUM_TOLERANCE = 0.02  # so that rounded shares such as 0.33,0.33,0.33 add up to 1
+_RAREST_SHARE = 0.001  # a rarer category would hardly occur among the simulated ratings
 
 
 def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ratings:
@@ -41,13 +43,15 @@ def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ra
     if (
         len(shares) < 2
         or not min(shares) > 0
-        or not min(abs(sum(shares) - 1), abs(sum(shares) / 100 - 1)) < 0.02
+        or not min(abs(sum(shares) - 1), abs(sum(shares) / 100 - 1)) < _SUM_TOLERANCE
     ):
         raise OptionError(
             f"{option('shares')} takes two or more positive shares that add up to 1, as 0.7,0.3."
         )
-    if min(shares) / sum(shares) < 0.001:
-        raise OptionError("Shares below 0.001 are too rare to plan for; join such categories.")
+    if min(shares) / sum(shares) < _RAREST_SHARE:
+        raise OptionError(
+            f"Shares below {_RAREST_SHARE} are too rare to plan for; join such categories."
+        )
     rng, chances = np.random.default_rng(0), np.array(shares) / sum(shares)
     shape = (_SIMULATED_RATINGS // raters, raters)
     truth, guess = (

@@ -5,7 +5,7 @@ import numpy as np
 from accord.analysis.columns import Columns, plain
 from accord.model import limits
 from accord.model.fields import figure
-from accord.model.matrices import Array
+from accord.model.matrices import ROUNDING_ERROR, Array
 from accord.model.option_stages import EstimateOptions
 from accord.model.ratings import Ratings
 from accord.results.diagnostics import ReferenceAccuracy, Shift
@@ -84,7 +84,8 @@ def rater_columns(sample: Sample, options: EstimateOptions) -> Columns:
         "ci": intervals,
         "fleiss_without": standing.without,
         "leans_to": [
-            names[code] if gap[who, code] > 1e-12 else None for who, code in enumerate(most)
+            names[code] if gap[who, code] > ROUNDING_ERROR else None
+            for who, code in enumerate(most)
         ],
         "own_share": own[every, most],
         "others_share": rest[every, most],

@@ -215,7 +215,10 @@ class VariablesAnalysis(Analysis):
 
     @cached_property
     def _by_rater(self) -> dict[str, dict[str, float | None]] | None:
-        if self.options.estimation.coefficient or len(self.study.raters) < 3:
+        if (
+            self.options.estimation.coefficient
+            or len(self.study.raters) < limits.FEWEST_AGAINST_THE_REST
+        ):
             return None
         kappas: dict[str, dict[str, float | None]] = {name: {} for name in self.study.raters}
         for name, each in self._main.items():

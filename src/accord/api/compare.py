@@ -24,6 +24,8 @@ from accord.study.storage import RECORD_MARK
 if TYPE_CHECKING:
     import polars as pl
 
+_HEAD_BYTES = 4096  # a record's mark stands near its start
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ComparisonReport(Report, Comparison):
@@ -113,7 +115,7 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
 
 
 def is_record(source: Source) -> bool:
-    return RECORD_MARK in source.head(4096)
+    return RECORD_MARK in source.head(_HEAD_BYTES)
 
 
 def _groups_as_rounds(whole: Round) -> list[Round]:

@@ -12,6 +12,12 @@ Matrix: TypeAlias = Any  # an Array or a SciPy sparse array
 
 _CACHE_CELLS = 2**17
 _WORTH_COUNTING = 500
+# Dense beats sparse up to this many cells for each entry, beyond a size that is always cheap.
+_DENSE_CELLS_PER_ENTRY, _ALWAYS_DENSE_CELLS = 6, 2**18
+# Counting beats sorting up to this many bins for each code, beyond a number that is always cheap.
+_BINS_PER_CODE, _ALWAYS_COUNTED_BINS = 4, 2**16
+ROUNDING_ERROR = 1e-12  # figures of order 1 that differ by less are taken as equal
+LARGEST_EXACT_INTEGER = 2**53  # a float holds every whole number up to this
 
 
 def chunks(length: int, width: int = 1, cells: int = _CACHE_CELLS) -> Iterator[slice]:
@@ -52,7 +58,8 @@ def look_up(table: Array, codes: Array) -> Array:
 def matrix(row: Array, column: Array, values: Array | None, shape: tuple[int, int]) -> Matrix:
     """Sums by cell: dense where that costs little, else sparse."""
     cells = shape[0] * shape[1]
-    if cells <= 6 * len(row) + 2**18 or (values is not None and values.dtype == object):
+    is_small = cells <= _DENSE_CELLS_PER_ENTRY * len(row) + _ALWAYS_DENSE_CELLS
+    if is_small or (values is not None and values.dtype == object):
         sums = tally(row.astype(np.intp) * shape[1] + column, values, cells).reshape(shape)
         return sums.astype(float) if values is None else sums
     return sparse(row, column, np.ones(len(row)) if values is None else values, shape)
@@ -120,7 +127,7 @@ def spans(starts: Array, lengths: Array) -> Array:
 
 def compact(codes: Array, size: int) -> tuple[Array, Array]:
     """The codes that occur, in order, and each element's place among them."""
-    if size > 4 * len(codes) + 2**16:
+    if size > _BINS_PER_CODE * len(codes) + _ALWAYS_COUNTED_BINS:
         return np.unique(codes, return_inverse=True)
     occurs = tally(codes, None, size) > 0
     return np.flatnonzero(occurs), look_up(places(occurs), codes)
@@ -162,7 +169,7 @@ def distinct_rows(table: Array | Sequence[Array], base: int, *, always: bool = F
 
 
 def _pack(columns: list[Array], base: int, length: int, always: bool) -> Distinct | None:
-    room = max(4 * length, 2**16)
+    room = max(_BINS_PER_CODE * length, _ALWAYS_COUNTED_BINS)
     known = np.zeros((1, 0), dtype=columns[0].dtype)  # the distinct rows of the columns so far
     key: Array = np.zeros(length, dtype=np.uint8)
     while True:

@@ -15,6 +15,9 @@ from accord.model.scale import Scale
 from accord.model.scores import Scores
 from accord.model.summaries import PanelSummaries
 
+_WORTH_JOINING = 300  # rows; with fewer, finding equal profiles costs more than it saves
+_KEY_BITS = 62  # a packed profile must fit in a signed 64-bit integer
+
 
 @dataclass(frozen=True)
 class Profiles:
@@ -41,9 +44,9 @@ class Profiles:
 
 def count_profiles(rows: Rows, categories: int, *, always: bool = False) -> Profiles:
     """Equal profiles are joined where that pays; `always` is for work that will be repeated."""
-    if always or (len(rows) > 300 and not isinstance(rows, Counts)):
+    if always or (len(rows) > _WORTH_JOINING and not isinstance(rows, Counts)):
         base = int(rows.size.max()) + 1
-        if categories < 63 and base**categories < 2**62:
+        if categories <= _KEY_BITS and base**categories < 2**_KEY_BITS:
             # A profile is a number with a digit for each category, and each rating adds to one.
             digits = base ** np.arange(categories, dtype=np.int64)
             keys, of_row = compact(

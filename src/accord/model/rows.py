@@ -25,6 +25,7 @@ _DENSE_CATEGORIES = 24
 _DENSE_COLUMNS = 4096
 _FEW_CELLS = 1000
 _FIRST_ROWS = 1000
+_DENSE_CATEGORIES_PER_RATER = 4  # with more, a row's counts are mostly zeros
 
 
 @lru_cache(maxsize=_DENSE_CATEGORIES)
@@ -130,7 +131,7 @@ class Grid:
         return np.asarray(is_active if is_active.all() else self.codes.max(0, initial=-1) >= 0)
 
     def counts(self, categories: int) -> Matrix:
-        if categories > max(_DENSE_CATEGORIES, 4 * self.shape[1]):
+        if categories > max(_DENSE_CATEGORIES, _DENSE_CATEGORIES_PER_RATER * self.shape[1]):
             return self.entries.counts(categories)
         if self.codes.size <= _FEW_CELLS and categories <= _DENSE_CATEGORIES:  # in fewer steps
             return np.asarray(np.add.reduce(_one_hot(categories).take(self.codes.T, 0)))

@@ -18,6 +18,7 @@ _TIME = re.compile(
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad"))
 # Full-width letters and digits, the minus sign and the curly apostrophe.
 _LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: 45, 0x2019: 39}
+_TOO_MANY_DIGITS = 200  # such a text is a label, and could overflow as a float
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,12 @@ def tidy(text: str) -> str:
 
 def number_of(text: str) -> float | None:
     """The value of a number written with a decimal point or comma."""
-    if text.isdecimal() and text.isascii() and len(text) < 200:
+    if text.isdecimal() and text.isascii() and len(text) < _TOO_MANY_DIGITS:
         return float(text)
     text = text.replace("\u2212", "-")
-    return float(text.replace(",", ".")) if len(text) < 200 and _NUMBER.fullmatch(text) else None
+    if len(text) < _TOO_MANY_DIGITS and _NUMBER.fullmatch(text):
+        return float(text.replace(",", "."))
+    return None
 
 
 def seconds_of(text: str) -> float | None:

@@ -36,6 +36,8 @@ from accord.reading.request import Request
 from accord.reading.sources.arrays import RaterColumns, as_numbers, table_of_array
 from accord.reading.sources.table import sample_rows
 
+_LONG_TABLE_COLUMNS = 3  # item, rater and label
+
 
 @lru_cache(maxsize=32)
 def _plain_receipt(
@@ -130,5 +132,5 @@ def _may_be_otherwise(head: Array, cells: Cells, request: Request) -> bool:
         return True
     if request.reading.layout is not None:
         return False
-    may_have_key = width == 3 and labels**2 >= rows >= MANY_ROWS and not has_many
+    may_have_key = width == _LONG_TABLE_COLUMNS and labels**2 >= rows >= MANY_ROWS and not has_many
     return may_have_key or width > max(rows, MANY_ROWS - 1)

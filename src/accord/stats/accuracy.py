@@ -12,6 +12,7 @@ from accord.stats.categories import most_votes
 from accord.stats.chance import divide
 
 _EQUAL = 1 - 1e-9  # probabilities that differ only by rounding are tied
+NO_SPREAD = 1e-20  # a smaller sum of squares is zero but for rounding
 
 
 class Leaders(NamedTuple):
@@ -101,7 +102,7 @@ class Share(NamedTuple):
             units, squares = (tally(keys // clusters, own, raters) for own in (None, sums**2))
             by_spread = divide(value * (1 - value) * mass**2 * (units - 1), squares * units)
             # With no errors, or too few clusters to show their spread, each counts as one item.
-            worth = np.minimum(worth, np.fmax(np.where(squares > 1e-20, by_spread, 0), units))
+            worth = np.minimum(worth, np.fmax(np.where(squares > NO_SPREAD, by_spread, 0), units))
         return Share(count, value, worth)
 
     def intervals(self, level: float) -> list[tuple[float, float] | None]:

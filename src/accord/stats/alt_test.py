@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from accord.model.matrices import Array, tally
+from accord.model.matrices import ROUNDING_ERROR, Array, tally
 from accord.model.rows import Entries
 from accord.stats.weights import Distances
 
@@ -54,7 +54,7 @@ def human_lead_in_scores(humans: Entries, stand_in: Array, numbers: Array) -> Ar
 
 def contest(humans: Entries, frequency: Array, human_lead: Array) -> Contest:
     row, raters = humans.row, humans.shape[1]
-    lead = np.where(abs(human_lead) < 1e-12, 0, np.sign(human_lead))
+    lead = np.where(abs(human_lead) < ROUNDING_ERROR, 0, np.sign(human_lead))
     count = frequency[row].astype(float)
     items = tally(humans.rater, count, raters)
     tested = np.flatnonzero(items >= FEWEST_ITEMS)

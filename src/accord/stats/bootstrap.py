@@ -9,7 +9,7 @@ import numpy as np
 
 from accord.model import progress
 from accord.model.estimate import Inference
-from accord.model.matrices import Array, chunks, tally
+from accord.model.matrices import ROUNDING_ERROR, Array, chunks, tally
 from accord.model.option_stages import EstimateOptions
 from accord.model.ratings import count_profiles
 from accord.model.rows import Counts
@@ -20,12 +20,13 @@ from accord.stats.units import Units, units_of
 
 FEWEST_DRAWN = 5
 _BATCH_CELLS = 2**20
+_UNITS_PER_KIND = 8  # above this, one multinomial draw is faster than picking each unit
 
 
 def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     """How often each kind of unit occurs, in each resample of all the units."""
     total = int(counts.sum())
-    if total > 8 * len(counts):
+    if total > _UNITS_PER_KIND * len(counts):
         # Always in halves, so that a seed gives the same draws on any number of cores.
         halves = zip(rng.spawn(2), (resamples // 2, resamples - resamples // 2), strict=True)
         with ThreadPoolExecutor(2) as pool:
@@ -111,7 +112,7 @@ def percentile(values: Array, sample: Sample, options: EstimateOptions) -> Infer
     tail = (1 - options.confidence_level) / 2
     low, high = np.quantile(defined, [tail, 1 - tail]).tolist()
     se = float(defined.std(ddof=1))
-    if high - low < 1e-12:
+    if high - low < ROUNDING_ERROR:
         reason = (
             "The resamples give one value, and an interval of zero width would claim a "
             "certainty that the data cannot give. The default interval does not collapse."

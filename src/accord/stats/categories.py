@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, Matrix, compact, matrix, nonzeros, sparse, tally
+from accord.model.matrices import (
+    ROUNDING_ERROR,
+    Array,
+    Matrix,
+    compact,
+    matrix,
+    nonzeros,
+    sparse,
+    tally,
+)
 from accord.stats.chance import divide
 from accord.stats.interval import Evidence
 from accord.stats.sample import Sample, mean_disagreement
@@ -68,7 +77,7 @@ def category_agreement(sample: Sample) -> tuple[Array, Array]:
     chosen = mass[row] * count / size
     totals = tally(code, chosen, categories)
     lone = tally(code, chosen * (size - count) / np.maximum(size - 1, 1), categories)
-    others = np.where(totals > (1 - 1e-12) * mass.sum(), 0, 1 - totals / mass.sum())
+    others = np.where(totals > (1 - ROUNDING_ERROR) * mass.sum(), 0, 1 - totals / mass.sum())
     return 1 - divide(lone, totals * others), 1 - divide(lone, totals)
 
 

@@ -10,7 +10,7 @@ from accord.model import limits
 from accord.model.errors import LimitError
 from accord.model.matrices import Array, compact, spans, tally
 from accord.model.regions import Regions
-from accord.stats.accuracy import Share
+from accord.stats.accuracy import NO_SPREAD, Share
 from accord.stats.chance import divide
 from accord.stats.matching import Links
 
@@ -40,7 +40,7 @@ class Breakdown(NamedTuple):
         squares = total((matched - value[self.group] * self.compared) ** 2)
         by_spread = divide(value * (1 - value) * compared**2 * (items - 1), squares * items)
         # Where all items match alike, or not at all, each counts as one.
-        worth = np.where(squares > 1e-20, by_spread, items)
+        worth = np.where(squares > NO_SPREAD, by_spread, items)
         worth = np.minimum(worth, np.maximum(total(self.regions * (self.compared > 0)) / 2, items))
         sizes, place = np.unique(items, return_inverse=True)
         few = NormalDist().inv_cdf((1 + level) / 2) / stdtrit(sizes - 1, (1 + level) / 2)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from accord.model.estimate import Inference
-from accord.model.matrices import compact
+from accord.model.matrices import ROUNDING_ERROR, compact
 from accord.stats.chance import divide
 from accord.stats.variances import ScoreModel, Variances
 
@@ -15,11 +15,13 @@ _FEWEST_UNITS = 3
 
 
 def has_raters(form: str) -> bool:
-    return form[3] != "1"
+    """Whether the model has a term for the rater, which the one-way ICC(1) lacks."""
+    return not form.startswith("icc1")
 
 
 def is_absolute(form: str) -> bool:
-    return form[3] != "3"
+    """Whether a rater's steady offset counts as disagreement; ICC(3) measures consistency."""
+    return not form.startswith("icc3")
 
 
 def icc(form: str, found: Variances) -> Any:
@@ -31,7 +33,7 @@ def _on_form(form: str, found: Variances, single: Any) -> Any:
     if not form.endswith("k"):
         return single
     spread = 1 + (found.design.averaged - 1) * single
-    return divide(found.design.averaged * single, spread * (spread > 1e-12))
+    return divide(found.design.averaged * single, spread * (spread > ROUNDING_ERROR))
 
 
 def f_interval(form: str, found: Variances, level: float) -> Inference:

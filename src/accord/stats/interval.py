@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from accord.model.estimate import Inference
-from accord.model.matrices import Array, compact, tally
+from accord.model.matrices import ROUNDING_ERROR, Array, compact, tally
 from accord.model.option_stages import EstimateOptions
 from accord.stats.chance import Fit, divide
 from accord.stats.coefficients import PAIRED_ONLY, distances_of, summarised_conger_squares
@@ -15,6 +15,7 @@ from accord.stats.sample import Sample
 from accord.stats.weights import Moments
 
 _ON_DECLARED_CATEGORIES = ("percent", "randolph", "gwet")
+_NO_WIDTH = 1e-14  # a smaller width or standard error is zero but for rounding
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Evidence:
         with np.errstate(all="ignore"):
             low, high = self.limits(options.interval, options.confidence_level)
         ends = zip(low.tolist(), high.tolist(), strict=True)
-        return [(start, end) if end - start > 1e-14 else None for start, end in ends]
+        return [(start, end) if end - start > _NO_WIDTH else None for start, end in ends]
 
     def p_value(self, method: str, null: Any) -> Any:
         """The level at which the interval just reaches `null`."""
@@ -78,7 +79,7 @@ class Evidence:
 
         centre, spread = (self.estimate, self.se) if method == "wald" else self.plus_four()
         # Where the estimate and the centre lie on either side of `null`, every level holds it.
-        is_held = (abs(self.estimate - null) < 1e-12) | (
+        is_held = (abs(self.estimate - null) < ROUNDING_ERROR) | (
             (centre - null) * (self.estimate - null) <= 0
         )
         return np.where(is_held, 1.0, 2 * stdtr(self.df, -abs(centre - null) / spread))
@@ -178,7 +179,7 @@ def inferences(
             return Inference(reason=f"An interval needs two or more {units} with two ratings.")
         if chance == 0:
             return Inference(0.0, reason="With one category, no disagreement was possible.")
-        if method == "wald" and se < 1e-14:
+        if method == "wald" and se < _NO_WIDTH:
             return Inference(se, reason="The standard error is 0, so a Wald interval has no width.")
         low, high, p, real = figures
         return Inference(se, (low, high), p, method, f"{covers}, the same raters", real_share=real)

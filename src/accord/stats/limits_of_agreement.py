@@ -11,6 +11,7 @@ from accord.stats.chance import divide
 from accord.stats.scores import NOISE, ScoreTable
 
 Z_95 = 1.96  # as Bland and Altman have it, whatever the intervals' level
+_DIFFERENCE_NOISE = 1e2 * NOISE  # subtracting the covariance loses further digits
 
 
 class Errors(NamedTuple):
@@ -70,7 +71,7 @@ class ScorePairs:
     def _difference_variance(self) -> Array:
         both = self.first_variance + self.second_variance
         variance = both - 2 * self.covariance
-        return np.asarray(variance * (variance > 1e2 * NOISE * both))
+        return np.asarray(variance * (variance > _DIFFERENCE_NOISE * both))
 
     @cached_property
     def sd(self) -> Array:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, compact, dense, matrix, sparse, tally
-from accord.stats.variances import ScoreModel
+from accord.model.matrices import ROUNDING_ERROR, Array, compact, dense, matrix, sparse, tally
+from accord.stats.variances import LEAST_DF, ScoreModel
 
 _FALSE_ALARMS = 0.04  # over all raters
 _TRIVIAL = 0.1  # of the error's standard deviation
@@ -23,7 +23,7 @@ class Offsets(NamedTuple):
 
         effects, items = model.effects, model.table.ratings.items
         offset = effects.effect
-        if effects.df < 0.5:
+        if effects.df < LEAST_DF:
             return Offsets(offset, np.full(len(offset), np.nan), np.zeros(len(offset), dtype=bool))
         error, df = effects.residual / effects.df, np.full(len(offset), effects.df)
         variance = error * effects.covariance.diagonal()
@@ -33,7 +33,7 @@ class Offsets(NamedTuple):
         # One extreme rater shifts all the others' offsets, but hardly their median.
         least = np.maximum(se * stdtrit(df, 1 - _FALSE_ALARMS / 2 / len(se)), _TRIVIAL * error**0.5)
         distance = np.minimum(abs(offset), abs(offset - np.median(offset)))
-        return Offsets(offset, se * stdtrit(df, (1 + level) / 2), distance > least + 1e-12)
+        return Offsets(offset, se * stdtrit(df, (1 + level) / 2), distance > least + ROUNDING_ERROR)
 
 
 def _between_units(model: ScoreModel, plain: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from accord.model import progress
 from accord.model.lazy import cached_property
-from accord.model.matrices import Array, chunks, row_sums
+from accord.model.matrices import ROUNDING_ERROR, Array, chunks, row_sums
 from accord.model.rows import Patterns
 from accord.model.summaries import PairTables
 from accord.stats.chance import Fit, divide
@@ -180,7 +180,7 @@ def stuart_maxwell(tables: Array) -> tuple[Array, Array, Array]:
     covariance = -both
     covariance[:, diagonal, diagonal] = both.sum(2)
     spread, axes = np.linalg.eigh(covariance)
-    real = spread > 1e-12 * spread.max(1, keepdims=True)
+    real = spread > ROUNDING_ERROR * spread.max(1, keepdims=True)
     along = np.einsum("pk,pkl->pl", shift, axes)
     statistic = (along**2 * real / np.where(real, spread, 1)).sum(1)
     df = real.sum(1)

@@ -10,6 +10,8 @@ from accord.stats.chance import divide
 from accord.stats.interval import Evidence
 from accord.stats.weights import Moments
 
+_NO_VARIANCE = 1e-30  # a smaller sum of squared influence values is zero but for rounding
+
 
 class Term(NamedTuple):
     """What one variable brings. The arrays have an entry for each of its items."""
@@ -41,7 +43,7 @@ def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
         is_used[term.unit] = True
     units, squares = np.count_nonzero(is_used), sums @ sums
     # Variables whose errors are unrelated hold as much as that many times the items would.
-    unrelated = np.clip(apart**2 / squares, 1, len(terms)) if squares > 1e-30 else 1.0
+    unrelated = np.clip(apart**2 / squares, 1, len(terms)) if squares > _NO_VARIANCE else 1.0
     return Evidence(
         estimate=value,
         se=np.sqrt(divide(squares * units, units - 1)),

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from accord.model.lazy import cached_property
-from accord.model.matrices import Array, Matrix, compact, dense, gathered_dots, matrix, tally
+from accord.model.matrices import (
+    ROUNDING_ERROR,
+    Array,
+    Matrix,
+    compact,
+    dense,
+    gathered_dots,
+    matrix,
+    tally,
+)
 from accord.stats.categories import paired_mass
 from accord.stats.chance import divide
 from accord.stats.interval import Evidence
@@ -17,6 +26,9 @@ from accord.stats.weights import Distances
 FALSE_ALARM = 0.02
 # In a huge study any difference is significant, so it must also be this large.
 LEAST_GAP = 0.05
+_NEGLIGIBLE = 1e-9  # what rounding may leave of zero in a difference of long sums
+_LEAST_EXCESS = 1.5  # standard deviations; a smaller excess is never significant
+_LEAST_SKEW = 0.02  # the gamma approximation needs a positive skew
 
 
 def _upper_tail(excess: Array, variance: Array, third: Array, dependence: float) -> Array:
@@ -24,9 +36,9 @@ def _upper_tail(excess: Array, variance: Array, third: Array, dependence: float)
     from scipy.special import gammaincc
 
     tail, variance, third = np.ones(excess.shape), variance * dependence, third * dependence**2
-    clear = (variance > 1e-9) & (excess > 1.5 * np.sqrt(np.abs(variance)))
+    clear = (variance > _NEGLIGIBLE) & (excess > _LEAST_EXCESS * np.sqrt(np.abs(variance)))
     sd = np.sqrt(variance[clear])
-    skew = np.maximum(third[clear] / sd**3, 0.02)
+    skew = np.maximum(third[clear] / sd**3, _LEAST_SKEW)
     tail[clear] = gammaincc(4 / skew**2, 4 / skew**2 + 2 * excess[clear] / sd / skew)
     return tail
 
@@ -77,7 +89,7 @@ class Standing:
         own = self._by_choice(self._mass * self._partners)
         rest = dense(self._by_profile(self._mass) @ self._counts) - self._by_choice(self._mass)
         total = np.where(self._pairings > 0, self._pairings, 1)[:, None]
-        return own / total, np.where(rest > 1e-12 * total, rest, 0) / total
+        return own / total, np.where(rest > ROUNDING_ERROR * total, rest, 0) / total
 
     @cached_property
     def _observed(self) -> Array:
@@ -123,14 +135,14 @@ class Standing:
         left = spread * size * self._partners - 2 * self._away
         left *= stays / np.maximum(self._partners * (size - 2), 1)
         total = mass.sum() - self._by_rater(self._mass * ~stays)
-        total = np.where(total > 1e-9 * mass.sum(), total, 0)
+        total = np.where(total > _NEGLIGIBLE * mass.sum(), total, 0)
         observed = divide(
             mass @ sample.spread + self._by_rater(self._mass * (left - spread)), total
         )
         rest = self._mass * stays / np.maximum(self._partners, 1)
         sums = (mass / sample.profiles.size) @ self._counts - self._by_choice(rest)
         sums += dense(self._by_profile(rest - self._mass / size) @ self._counts)
-        sums = np.where(sums > 1e-12 * mass.sum(), sums, 0)
+        sums = np.where(sums > ROUNDING_ERROR * mass.sum(), sums, 0)
         return np.asarray(
             1 - divide(observed, divide(self._distances.across(sums, sums), total**2))
         )

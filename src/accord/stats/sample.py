@@ -14,6 +14,8 @@ from accord.stats.pair_tables import blocks_of_pairs
 from accord.stats.pairs import Pairs, is_thin
 from accord.stats.weights import Distances
 
+_CELLS_PER_RATING = 4  # with more possible cells, too few ratings share one to be worth joining
+
 
 def mean_disagreement(counts: Matrix, pairings: Array, distances: Distances) -> Array:
     """Over the ordered pairs of each row's ratings; 0 for a row that has none."""
@@ -181,7 +183,7 @@ class Sample:
         shape = (self.rater_count, self.distances.size, len(self.profiles.size))
         cells = (entries.rater, entries.code, self.profiles.of(entries.row))
         space = shape[0] * shape[1] * shape[2]
-        if space > len(entries.row) * 4:
+        if space > len(entries.row) * _CELLS_PER_RATING:
             rater, code, profile = cells
             place = None
         else:

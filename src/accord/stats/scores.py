@@ -15,6 +15,7 @@ from accord.model.scores import numbers_of
 
 _BLOCK_SCORES = 2**18
 NOISE = 1e-13  # a sum of squares below this share of the total is what rounding left of zero
+_RESIDUAL_NOISE = 1e3 * NOISE  # solving for the raters' effects loses further digits
 
 
 class Block(NamedTuple):
@@ -186,7 +187,7 @@ class RaterEffects(NamedTuple):
         residual = float(squares - effect @ totals)
         df = sums.scores - sums.items.sum() - len(team) + team.max() + 1
         return RaterEffects(
-            team, effect, covariance, residual * (residual > 1e3 * NOISE * squares), df
+            team, effect, covariance, residual * (residual > _RESIDUAL_NOISE * squares), df
         )
 
 

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from accord.model.lazy import cached_property
-from accord.model.matrices import Array, Matrix, dense, matrix, tally
+from accord.model.matrices import ROUNDING_ERROR, Array, Matrix, dense, matrix, tally
 from accord.stats.chance import divide
 from accord.stats.reml import reml
 from accord.stats.scores import NOISE, Block, RaterEffects, ScoreTable, Sums
 
 _JACKKNIFE_FITS = 40
+LEAST_DF = 0.5  # degrees of freedom are summed as floats, so less than this means none
 
 
 class Design(NamedTuple):
@@ -43,7 +44,7 @@ class Variances(NamedTuple):
         """Of the mean of so many scores. Consistency forgives a rater's steady offset."""
         noise = self.error + self.rater * is_absolute
         total = self.item + noise / scores
-        return divide(self.item, total * (total > 1e-12 * (abs(self.item) + noise)))
+        return divide(self.item, total * (total > ROUNDING_ERROR * (abs(self.item) + noise)))
 
     @property
     def sem(self) -> float:
@@ -189,8 +190,8 @@ def _with_gaps(sums: Sums, effects: RaterEffects | None) -> Variances | None:
     item = (squares - (moments[-2] @ to_item) ** 2 / items) / (items - 1)
     item *= item > NOISE * squares
     rater = effect @ effect / max(design.rater_df, 1)
-    if not residual > NOISE * squares or design.error_df < 0.5:
-        return Variances(item, rater, 0.0, design) if design.error_df >= 0.5 else None
+    if not residual > NOISE * squares or design.error_df < LEAST_DF:
+        return Variances(item, rater, 0.0, design) if design.error_df >= LEAST_DF else None
     error = residual / design.error_df
     found = reml(sums, [item / error, rater / error])
     return found and Variances(*found, design)

@@ -11,6 +11,8 @@ import numpy as np
 from accord.model.errors import OptionError, UnknownOrderError, listing, quote
 from accord.model.lazy import cached_property
 from accord.model.matrices import (
+    LARGEST_EXACT_INTEGER,
+    ROUNDING_ERROR,
     Array,
     Matrix,
     chunks,
@@ -27,6 +29,7 @@ from accord.model.weights import SET_WEIGHTS, WeightMatrix
 _IRRATIONAL = ("radical", "circular")
 
 _FEW_HALF_MARKS = 0.1  # of the ratings
+_STEP_SLACK = 1 + 1e-9  # so that rounding never puts neighbours more than one step apart
 
 
 class Moments(NamedTuple):
@@ -152,7 +155,7 @@ def krippendorff_ordinal(scale: Scale, totals: Array) -> Distances:
 def step_of(scale: Scale, totals: Array) -> float:
     """A few half marks do not halve the step, and marks of 10, 20 and 30 are one step apart."""
     values = np.array(scale.values or range(len(scale)), dtype=float)
-    is_whole = (values % 1 == 0) & (abs(values) < 2**53)
+    is_whole = (values % 1 == 0) & (abs(values) < LARGEST_EXACT_INTEGER)
     is_halved = scale.declared or totals @ ~is_whole > _FEW_HALF_MARKS * totals.sum()
     if is_halved and not is_whole.all():
         return float(np.diff(np.unique(values)).min(initial=np.inf).round(12))
@@ -161,7 +164,7 @@ def step_of(scale: Scale, totals: Array) -> float:
 
 def within_step(scale: Scale, step: float) -> Distances:
     values = np.array(scale.values or range(len(scale)), dtype=float)
-    return Distances("within one", len(scale), abs(values[:, None] - values) > step * (1 + 1e-9))
+    return Distances("within one", len(scale), abs(values[:, None] - values) > step * _STEP_SLACK)
 
 
 def require_order(scale: Scale, purpose: str) -> None:
@@ -244,7 +247,7 @@ def _checked(weights: WeightMatrix, scale: Scale) -> Array:
     for fault, cells in (
         ("must lie between 0 and 1", ~((table >= 0) & (table <= 1))),
         ("must be 1 on the diagonal, where raters agree", np.diag(np.diag(table) != 1)),
-        ("must be symmetric", abs(table - table.T) > 1e-12),
+        ("must be symmetric", abs(table - table.T) > ROUNDING_ERROR),
     ):
         if cells.any():
             row, column = np.argwhere(cells)[0]

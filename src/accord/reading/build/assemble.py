@@ -24,6 +24,7 @@ from accord.reading.sources.table import Levels, row_place
 
 NO_ITEMS = Items(np.zeros(0, dtype=int), np.zeros(0, dtype=int))
 _FEW_NUMBERS = 100
+_GRID_CELLS_PER_RATING = 6  # a grid with more is mostly gaps, so the ratings stay as entries
 
 
 @dataclass
@@ -196,7 +197,7 @@ def from_entries(
     frequency, key, row_of_key = np.ones(len(entries), dtype=np.int64), every, every
     if raters is None:
         rows = Counts(entries.counts(len(scale)))
-    elif entries.shape[0] * entries.shape[1] <= 6 * len(entries.code):
+    elif entries.shape[0] * entries.shape[1] <= _GRID_CELLS_PER_RATING * len(entries.code):
         codes = np.zeros(entries.shape[::-1], dtype=code_type(len(scale) + 1))
         codes[entries.rater, entries.row] = entries.code.astype(codes.dtype) + 1
         distinct, frequency, key, row_of_key = distinct_rows(codes.T, len(scale) + 1)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from accord.model.errors import InputError
-from accord.model.matrices import Array, chunks, tally
+from accord.model.matrices import LARGEST_EXACT_INTEGER, Array, chunks, tally
 from accord.model.text import text_of
 
 _SMALL_RANGE = 2**15
 HEAD_CELLS = 2000
+_BYTE_VALUES = 256
 
 
 class Cells(NamedTuple):
@@ -58,14 +59,14 @@ def encode_numbers(values: Array) -> tuple[Array, Sequence[str]]:
     if kind in "iu" and values.size:
         # A negative number sets the sign bit, so this one pass bounds both ends.
         bits = int(np.bitwise_or.reduce(values, None))
-        if 0 <= bits < 256:
+        if 0 <= bits < _BYTE_VALUES:
             codes = values.astype(np.uint8)
             return codes, _numerals(0, int(np.maximum.reduce(codes, None)))
     if values.size:
         low, high = np.fmin.reduce(values, None).item(), np.fmax.reduce(values, None).item()
         if np.inf in (-low, high):
             raise InputError("The ratings hold an infinite number.", "use NaN for a gap.")
-        if high - low < _SMALL_RANGE and low % 1 == 0 and abs(low) < 2**53:
+        if high - low < _SMALL_RANGE and low % 1 == 0 and abs(low) < LARGEST_EXACT_INTEGER:
             span = int(high - low)
             if high % 1 == 0 and (offsets := _offsets(values, low, span)) is not None:
                 return offsets, (*_numerals(int(low), int(low) + span), "")

@@ -11,6 +11,7 @@ from accord.model.text import join_list
 MISSING = frozenset({"", "na", "nan", "null", "#n/a", ".", "<na>", "#null!"})
 _MISSING_AMONG_NUMBERS = frozenset({"n/a", "n.a", "-", "--", "\u2013", "\u2014", "?"})
 _FORMULA_ERRORS = frozenset({"#value!", "#ref!", "#div/0!", "#name?", "#num!", "#spill!"})
+# The usual numbers for a missing answer: 9, 99, 97, 98, 77, 88, longer ones, and their negatives.
 MISSING_CODES = frozenset(
     sign * float(code)
     for length in range(1, 10)
@@ -25,6 +26,7 @@ _GRADE = re.compile(r"[<>≤≥]=? ?\d+|\d+[a-e+]|\d+ ?- ?\d+")  # 2a, 4+, >5 an
 _MOST_STRAY_MARKS = 3
 _LONG_SCALE = 20  # so many different numbers are measurements rather than grades
 _MOST_LISTED_CATEGORIES = 60
+_NUMBERS_PER_STRAY_MARK = 4  # a longer scale may have more stray marks
 
 
 class LabelError(InputError):
@@ -109,7 +111,8 @@ def take_gaps(
 
 
 def _are_stray_marks(words: Collection[str], numbers: int) -> bool:
-    are_few = 0 < len(words) <= min(numbers, max(_MOST_STRAY_MARKS, numbers // 4)) and numbers > 1
+    most = min(numbers, max(_MOST_STRAY_MARKS, numbers // _NUMBERS_PER_STRAY_MARK))
+    are_few = numbers > 1 and 0 < len(words) <= most
     are_answers = set(words) in ({"yes", "no"}, {"y", "n"})  # which one rater wrote as 1 and 0
     are_grades = numbers < _LONG_SCALE and all(map(_GRADE.fullmatch, words))
     return are_few and not are_answers and not are_grades

@@ -16,6 +16,7 @@ from accord.reading.build.assemble import Coded, chosen_raters, clean, from_entr
 # Up to this many ratings an item, comparing neighbours finds a repeat faster than sorting does.
 _NEAR = 24
 _ENDS = ("first", "last")
+_ROWS_PER_RUN = 1.5  # of one id, on average; with shorter runs the rows are simply sorted
 
 
 def repeated_hashes(hashes: Array) -> Array:
@@ -42,7 +43,8 @@ def _sorted_positions(keys: Array, bits: int) -> tuple[Array, Array]:
 def _group(hashes: Array) -> tuple[Array | None, Array]:
     """An order that brings each item's rows together (None if they are), and where items start."""
     starts = _changes(hashes)
-    if 3 * np.count_nonzero(starts) < 2 * len(hashes) and not repeated_hashes(hashes[starts]).size:
+    may_be_grouped = len(hashes) > _ROWS_PER_RUN * np.count_nonzero(starts)
+    if may_be_grouped and not repeated_hashes(hashes[starts]).size:
         return None, starts
     bits = len(hashes).bit_length()
     order, keys = _sorted_positions(hashes & ~np.uint64(2**bits - 1), bits)

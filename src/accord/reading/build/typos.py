@@ -10,6 +10,8 @@ from accord.model.scale import Scale
 
 _MOST_NAMED = 5
 _TIMES_AS_COMMON = 5
+_LONGEST_LABEL = 60  # characters; the work for a label grows with the square of its length
+_SHORT_PAIR = 4  # characters in two labels together; codes so short are often one edit apart
 
 
 def typos_among(labels: Sequence[str], totals: Sequence[int]) -> list[tuple[int, int]]:
@@ -22,12 +24,13 @@ def _one_slip_apart(labels: Sequence[str], totals: Sequence[int]) -> Iterator[tu
     commonest: dict[str, int] = {}
     for place in sorted(range(len(labels)), key=lambda each: -totals[each]):
         word = labels[place].casefold()
-        if not 2 <= len(word) <= 60:
+        if not 2 <= len(word) <= _LONGEST_LABEL:
             continue
         stems = [word, *(word[:n] + word[n + 1 :] for n, c in enumerate(word) if not c.isdigit())]
         near = [commonest.setdefault(stem, place) for stem in stems if len(stem) > 1]
         best = max(near, key=totals.__getitem__)
-        if totals[best] >= _TIMES_AS_COMMON * totals[place] and len(word + labels[best]) > 4:
+        is_rare = totals[best] >= _TIMES_AS_COMMON * totals[place]
+        if is_rare and len(word + labels[best]) > _SHORT_PAIR:
             yield place, best
 
 

@@ -13,10 +13,11 @@ _QUANTITY = re.compile(
     re.IGNORECASE,
 )
 _FEWEST = 8  # fewer different ones may be the labels of a scale, such as 25%, 50% and 75%
+_TOO_LONG = 40  # characters; such a text is no number with a unit
 
 
 def without_unit(text: str) -> str:
-    found = _QUANTITY.fullmatch(text) if len(text) < 40 else None
+    found = _QUANTITY.fullmatch(text) if len(text) < _TOO_LONG else None
     return found["number"] if found else text
 
 

@@ -12,6 +12,9 @@ from accord.reading.build.cells import encode_numbers
 _LEARNING_ROWS = 2000
 _WORTH_CACHING = 10_000
 _SHORT_LIST = 100
+_LONG_COLUMN = 50_000  # cells; a shorter one does not repay setting up a large cache
+_FEW_SLOTS, _MANY_SLOTS = 2**12, 2**18
+_EMPTY_SLOT = 2**63
 
 
 class Vocabulary:
@@ -62,7 +65,8 @@ class Vocabulary:
     def _through_cache(self, column: pl.Series) -> Array:
         """Labels repeat, and comparing 64-bit hashes is several times faster than text."""
         if self._cache is None:
-            self._cache = np.full(2**18 if len(column) > 50_000 else 2**12, 2**63, dtype=np.uint64)
+            slots = _MANY_SLOTS if len(column) > _LONG_COLUMN else _FEW_SLOTS
+            self._cache = np.full(slots, _EMPTY_SLOT, dtype=np.uint64)
         cache, hashes = self._cache, column.hash().to_numpy()
         codes = np.empty(len(column), dtype=np.min_scalar_type(self._highest))
         learning = [] if self._highest else [slice(0, _LEARNING_ROWS)]

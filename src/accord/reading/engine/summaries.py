@@ -48,6 +48,8 @@ _SUMMARISED = Note(
     "The engine sent count profiles, not each pattern of ratings. So there is no interval for "
     "Light's kappa, no accuracy by rater, and no list of a sparse crowd's pairs.",
 )
+_MOST_DISTINCT = 0.8  # the share of those rows that may differ, if patterns are to recur
+_TOO_WIDE = 20  # raters; with two labels they already have over a million patterns
 
 
 def read_engine(table: Table, plan: Plan, keeps_single_ratings: bool) -> Study:
@@ -181,8 +183,8 @@ class _Reader:
         else:
             sample = [self.table.sample[index][:_PATTERN_ROWS] for index in self.values]
             labels = len({cell for cells in sample for cell in cells})
-            repeats = len(set(zip(*sample, strict=True))) < 0.8 * _PATTERN_ROWS
-        if width < 20 and labels**width * width <= _PATTERN_CELLS:
+            repeats = len(set(zip(*sample, strict=True))) < _MOST_DISTINCT * _PATTERN_ROWS
+        if width < _TOO_WIDE and labels**width * width <= _PATTERN_CELLS:
             return limits.ENGINE_ROWS
         return _PATTERN_CELLS // width if repeats else 0
 

@@ -30,6 +30,7 @@ _FORMATS = {",": "CSV", ";": "CSV (semicolons)", "\t": "TSV", "|": "CSV (bars)",
 _NO_QUOTES = Reading(
     "Quotation marks are ordinary text, and each line is a row.", {"quotes": False}
 )
+_UTF8_BOM = b"\xef\xbb\xbf"
 
 
 def read_delimited(
@@ -152,7 +153,7 @@ class _Text:
             def line() -> bytes:
                 return as_bytes(stream.readline(limits.LINE_BYTES))
 
-            if plain and stream.read(3) != b"\xef\xbb\xbf":
+            if plain and stream.read(len(_UTF8_BOM)) != _UTF8_BOM:
                 stream.seek(0)
             for _ in range(skipped):
                 line()

@@ -25,7 +25,9 @@ _OTHER_FORMATS = {
 
 def json_encoding(source: Source, options: ReadOptions) -> str | None:
     """None unless the file is JSON."""
-    if source.head(16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")[:1] not in b"[{":
+    # Without zero bytes and byte order marks, the first character is the same in UTF-8 and UTF-16.
+    start = source.head(16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+    if start[:1] not in b"[{":
         return None
     with source.text(encoding := source.encoding(options.encoding)) as stream:
         return encoding if _JSON.match(stream.read(4096).lstrip()) else None

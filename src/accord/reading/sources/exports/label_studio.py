@@ -21,6 +21,7 @@ _GROUND_TRUTH = Note(
     "If they are a reference, not an independent rater's work, leave their author out with "
     f"{option('drop_rater')}.",
 )
+_USUALLY_FILLED = 0.8  # the share of rows above which a column is a question, not a comment
 
 
 def is_task(record: Mapping[str, Any]) -> bool:
@@ -136,7 +137,9 @@ def from_rows(rows: Sequence[Any], export: Export) -> Answers:
     # Only a task's own data is certain to be the same in all its annotations.
     varying = {name for (name, _), values in seen.items() if len(values) > 1}
     # A column that is often blank may be a comment, beside a question on which all agree.
-    answered = any(sum(bool(row.get(name)) for row in rated) > 0.8 * len(rated) for name in varying)
+    answered = any(
+        sum(bool(row.get(name)) for row in rated) > _USUALLY_FILLED * len(rated) for name in varying
+    )
     for name in set(names) - varying:
         values = {str(row.get(name)) for row in rated}
         is_data = any(row.get(name) for row in unrated) or 2 * len(values) > len(seen) / len(names)
