@@ -177,7 +177,7 @@ def test_verifying_follows_the_stored_plan_and_never_guesses(tmp_path, monkeypat
     monkeypatch.chdir(CASES / "misreads")
     monkeypatch.setattr(records, "MOST_RATINGS", 1)
     run_json("analyze", *arguments, "--record", tmp_path / "record.json")
-    for guess in ("infer_plan", "completed", "raise_doubts_of_study"):
+    for guess in ("infer_plan", "confirmed_by_scan", "ask_if_study_is_ambiguous"):
         monkeypatch.delattr(load, guess)
     for guess in ("find_header", "plan_files"):
         monkeypatch.delattr(opening, guess)

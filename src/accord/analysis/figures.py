@@ -8,7 +8,12 @@ from accord.analysis.icc import ScoreModels
 from accord.analysis.measurement import measurement
 from accord.analysis.prepare import analysable, merged
 from accord.model import limits
-from accord.model.coefficients import BESIDE_THE_PRIMARY, ICC_FORMS, own_name
+from accord.model.coefficients import (
+    COMPARATORS_FOR_LABELS,
+    COMPARATORS_FOR_MEASUREMENTS,
+    ICC_FORMS,
+    own_name,
+)
 from accord.model.errors import LimitError, NotInThisStudyError
 from accord.model.estimate import Estimate
 from accord.model.keywords import CoefficientName
@@ -212,7 +217,8 @@ class Figures:
     @cached_property
     def side_by_side(self) -> list[str]:
         """The coefficients of a table with a line for each group or variable, the primary first."""
-        beside = self.asked or self._planned or BESIDE_THE_PRIMARY[self.has_no_labels]
+        usual = COMPARATORS_FOR_MEASUREMENTS if self.has_no_labels else COMPARATORS_FOR_LABELS
+        beside = self.asked or self._planned or usual
         checked = (name for name, _ in self.thresholds)
         return list(dict.fromkeys([self.primary.coefficient, *beside, *checked]))
 

@@ -14,7 +14,7 @@ from accord.model.lazy import cached_property
 from accord.model.matrices import Array, dense, row_dots, tally
 from accord.model.scale import number_of
 from accord.results import consensus as results
-from accord.stats.accuracy import Checked, Share
+from accord.stats.accuracy import ReferencedItems, Share
 
 _UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN = range(5)
 _CALIBRATION = np.array([0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1])
@@ -209,7 +209,7 @@ class FinalLabels:
         count, weight = self._copies[known], items.unit_weight[known]
         cluster = None if items.cluster is None else items.cluster.codes[items.position][known]
         checked, every = (
-            Checked(rows, codes[known], count, count * weight, count * weight**2, cluster),
+            ReferencedItems(rows, codes[known], count, count * weight, count * weight**2, cluster),
             np.arange(len(known)),
         )
         share, by_method = (

@@ -10,7 +10,7 @@ from accord.model.receipt import Note
 from accord.results.analysis import Summary
 from accord.results.diagnostics import Confusion, Pair, PairWithTable, RaterStanding
 
-_PARTING = 0.1
+_NOTABLE_GAP = 0.1  # between the free-marginal and the fixed-marginal kappa
 _MOST_NAMED = 3
 
 _ONLY_PAIR = 1 - 1e-9  # where just two labels are used, no others can be confused
@@ -33,7 +33,7 @@ def findings(result: Summary) -> Iterator[Note]:
 
 def _chance_models(result: Summary) -> Iterator[Note]:
     free, fixed = (result.coefficients.get(name) for name in ("randolph", "fleiss"))
-    if free is None or fixed is None or not abs(free - fixed) >= _PARTING:
+    if free is None or fixed is None or not abs(free - fixed) >= _NOTABLE_GAP:
         return
     totals = result.data.category_totals
     top = max(totals, key=totals.__getitem__)

@@ -39,7 +39,7 @@ class Trial:
     options: Options
 
     @cached_property
-    def _both(self) -> Analysis:
+    def _usable(self) -> Analysis:
         """On the items that have the model's rating and two humans'."""
         ratings = self.ratings
         assert ratings.patterns is not None and ratings.raters is not None
@@ -52,7 +52,7 @@ class Trial:
 
     @cached_property
     def _humans(self) -> Analysis:
-        usable = self._both.ratings
+        usable = self._usable.ratings
         return Analysis(
             usable.of_raters(np.array([n != self.model for n in usable.raters or ()])), self.options
         )
@@ -65,7 +65,7 @@ class Trial:
     @cached_property
     def _said(self) -> Array:
         """The model's code in each row."""
-        usable = self._both.ratings
+        usable = self._usable.ratings
         assert usable.patterns is not None
         entries = usable.patterns.entries
         return np.asarray(entries.code[entries.rater == (usable.raters or ()).index(self.model)])
@@ -80,15 +80,15 @@ class Trial:
     @cached_property
     def _contests(self) -> tuple[Contest, Contest, str]:
         """The model's, the baseline's, and what the baseline always says."""
-        panel, frequency, scale = self._panel, self._both.ratings.frequency, self.ratings.scale
-        if self._both.has_no_labels:
+        panel, frequency, scale = self._panel, self._usable.ratings.frequency, self.ratings.scale
+        if self._usable.has_no_labels:
             numbers, mean = numbers_of(scale), np.average(self._human_means, weights=frequency)
             stand_ins, label = (numbers[self._said], np.full(len(panel), mean)), f"{mean:.4g}"
             leads = [alt_test.human_lead_in_scores(panel, own, numbers) for own in stand_ins]
         else:
             commonest, distances = (
                 int(self._humans.ratings.totals.argmax()),
-                self._both.sample.distances,
+                self._usable.sample.distances,
             )
             stand_ins, label = (
                 (self._said, np.full(len(panel), commonest)),
@@ -110,7 +110,7 @@ class Trial:
                 f"Humans with under {FEWEST_ITEMS} items ({untested:,}) serve only as references."
             )
             found.append(Note("humans-untested", message))
-        if left_out := self.ratings.item_count - self._both.ratings.item_count:
+        if left_out := self.ratings.item_count - self._usable.ratings.item_count:
             message = (
                 f"Items without the model's label and two humans' ({left_out:,}) were left out."
             )
@@ -118,12 +118,12 @@ class Trial:
         codes = () if scale.values is None else ("numbers-as-labels", "numbers-as-measurements")
         return found + [
             note
-            for note in assumptions(self.ratings, self.ratings, self._both.options)
+            for note in assumptions(self.ratings, self.ratings, self._usable.options)
             if note.code in codes
         ]
 
     def _agreement(self) -> judgement.JudgeAgreement:
-        humans, both = self._humans, self._both
+        humans, both = self._humans, self._usable
         if both.has_no_labels:
             with_model, alone = (
                 _side(self._paired_with_each_human().estimate("icc2")),
@@ -144,7 +144,7 @@ class Trial:
 
     def _paired_with_each_human(self) -> Analysis:
         """A unit for each human's score and the model's, clustered by item."""
-        usable, panel = self._both.ratings, self._panel
+        usable, panel = self._usable.ratings, self._panel
         pairs = panel.take(usable.items.row)
         codes, every = (
             np.c_[self._said[usable.items.row][pairs.row], pairs.code],
@@ -162,9 +162,11 @@ class Trial:
     def _bias(self) -> tuple[float | None, Interval | None]:
         from scipy.special import stdtrit
 
-        if not (self._both.has_no_labels or self._both.options.scale.weights in ORDERED_WEIGHTS):
+        if not (
+            self._usable.has_no_labels or self._usable.options.scale.weights in ORDERED_WEIGHTS
+        ):
             return None, None
-        frequency = self._both.ratings.frequency
+        frequency = self._usable.ratings.frequency
         gap, items = numbers_of(self.ratings.scale)[self._said] - self._human_means, frequency.sum()
         bias, upper = (
             float(frequency @ gap / items),
@@ -213,8 +215,8 @@ class Trial:
             agreement=self._agreement(),
             bias=bias,
             bias_ci=bias_ci,
-            weights="none" if self._both.has_no_labels else self._both.sample.distances.name,
-            data=self._both.data,
+            weights="none" if self._usable.has_no_labels else self._usable.sample.distances.name,
+            data=self._usable.data,
         )
 
 

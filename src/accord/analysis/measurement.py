@@ -21,12 +21,13 @@ _MOST_RANKED = 100_000  # items, which settle a correlation to two decimals
 _FEWEST_RANKED = 3  # items; two always correlate perfectly
 
 
-def fullest(models: ScoreModels) -> ScoreModel:
+def best_model(models: ScoreModels) -> ScoreModel:
+    """The two-way model, if the design allows it."""
     return models.one_way if models.why_one_way else models.two_way
 
 
 def measurement(models: ScoreModels) -> Measurement:
-    model, table = fullest(models), models.table
+    model, table = best_model(models), models.table
     reason = models.why_no_variances(model)
     found = None if reason else model.variances
     (mean, within), mass = table.by_row, model.mass * model.is_used
@@ -54,7 +55,7 @@ def measurement(models: ScoreModels) -> Measurement:
 
 
 def in_full(models: ScoreModels, brief: Measurement) -> Measurement:
-    model, table = fullest(models), models.table
+    model, table = best_model(models), models.table
     found = None if brief.reason else model.variances
     is_panel = model.by_rater and model.is_complete and bool(model.is_used.all())
     spread = table.by_row[1] / np.maximum(table.size - 1, 1)

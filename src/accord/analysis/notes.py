@@ -119,10 +119,12 @@ def _about_gaps(source: Ratings, ratings: Ratings, options: Options) -> Iterator
             ": each item is scored on the ratings it has, and each pair on the items both rated. "
             "Items weigh equally, except in alpha, where ratings do"
         )
+        if options.estimation.icc_only or ratings.scale.measured:
+            scoring = ""
         yield Note(
             "gaps",
             f"Items have {sizes.min():,.0f} to {sizes.max():,.0f} ratings. Gaps were not filled "
-            f"in{scoring * (not (options.estimation.icc_only or ratings.scale.measured))}.",
+            f"in{scoring}.",
             method="Missing ratings were not imputed.",
         )
 

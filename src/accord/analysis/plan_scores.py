@@ -28,7 +28,7 @@ class Basis(NamedTuple):
     note: Note
     pilot: Data | None = None
     lowest: float | None = None  # the lower end of the pilot's interval for one score
-    worth: float = 1.0  # of an item, against an independent one
+    efficiency: float = 1.0  # 1 over the design effect of clusters or item weights
 
 
 def from_assumptions(value: float, raters: int) -> Basis:
@@ -56,10 +56,10 @@ def from_pilot(analysis: Analysis) -> Basis:
         "like its own. A small pilot can misjudge the need by a wide margin."
     )
     single = analysis.coefficient(lead.name.removesuffix("k")).ci
-    worth = min(((plain[1] - plain[0]) / (lead.ci[1] - lead.ci[0])) ** 2, 1)
+    efficiency = min(((plain[1] - plain[0]) / (lead.ci[1] - lead.ci[0])) ** 2, 1)
     note, items = Note("from-pilot", message), lead.details.items or 0
     lowest = single[0] if single else None
-    return Basis(lead.name, variances, items, note, analysis.data, lowest, worth)
+    return Basis(lead.name, variances, items, note, analysis.data, lowest, efficiency)
 
 
 def raters_for(target: float, single: float | None) -> int | None:
@@ -72,7 +72,7 @@ def raters_for(target: float, single: float | None) -> int | None:
 
 
 def _interval_at(basis: Basis, items: float, level: float) -> Interval:
-    design, factor = basis.variances.design, items * basis.worth / basis.items
+    design, factor = basis.variances.design, items * basis.efficiency / basis.items
     rater_df = design.rater_df * icc.has_raters(basis.form)
     scaled = design._replace(
         item_df=max((design.item_df + 1) * factor - 1, 1),

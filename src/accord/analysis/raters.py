@@ -82,14 +82,14 @@ def rater_columns(sample: Sample, options: EstimateOptions) -> Columns:
         "agreement": standing.agreement,
         "kappa": standing.kappa,
         "ci": intervals,
-        "fleiss_without": standing.without,
+        "fleiss_without": standing.fleiss_without,
         "leans_to": [
             names[code] if gap[who, code] > ROUNDING_ERROR else None
             for who, code in enumerate(most)
         ],
         "own_share": own[every, most],
         "others_share": rest[every, most],
-        "stands_apart": standing.apart & screened,
+        "stands_apart": standing.stands_apart & screened,
         "leans_clearly": leans.any(1),
         "reason": [
             None if defined else "This rater has no partner, or they all used one category."
@@ -109,7 +109,7 @@ def reference_rows(ratings: Ratings, level: float) -> dict[str, ReferenceAccurac
     place = {name: code for code, name in enumerate(ratings.scale.categories)}
     codes = [place.setdefault(name, len(place)) for name in reference.names]
     truth = np.array([*codes, -1])[reference.codes[ratings.items.position]]
-    checked = accuracy.Checked.of(ratings.items, truth, len(place))
+    checked = accuracy.ReferencedItems.of(ratings.items, truth, len(place))
 
     def by_category(shares: Array, who: int) -> dict[str, float | None] | None:
         is_small = shares.size <= _MOST_CELLS_BY_CATEGORY

@@ -19,7 +19,7 @@ from accord.stats.interval import closed_forms
 from accord.stats.sample import Sample
 
 _STACK_CELLS = 2**21
-_FEW = 3  # variables, which are not worth a stack
+_FEWEST_STACKED = 4  # variables; fewer are as fast one at a time
 _CELLS_PER_ITEM = 50  # past this, a stack is mostly zeros, and one group at a time is faster
 
 
@@ -71,7 +71,9 @@ def stacks_of_variables(samples: Sequence[Sample]) -> Iterator[tuple[list[int], 
             scale = sample.distances.name, len(ratings.scale), ratings.scale.sets
             weights = None if table is None else (table.tobytes(), sample.distances.unit)
             alike[scale, weights, rows.shape[1], rows.complete].append((place, rows.codes))
-    for places, codes in (zip(*own, strict=True) for own in alike.values() if own[_FEW:]):
+    for places, codes in (
+        zip(*own, strict=True) for own in alike.values() if len(own) >= _FEWEST_STACKED
+    ):
         first = samples[places[0]]
         found = distinct_rows(
             np.concatenate(codes, dtype=np.int32) + 1, first.distances.size + 1, always=True

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from accord.analysis.prepare import anonymized_study
 from accord.analysis.variables import analysis_of
 from accord.api.documented import documented
-from accord.api.inputs import files_of, held, load_study, parse, paths_of
+from accord.api.inputs import buffered, files_of, load_study, parse, paths_of
 from accord.api.result import Result
 from accord.api.variables_result import VariablesResult
 from accord.model.errors import OptionError
@@ -63,7 +63,7 @@ def analyze(
     parsed, extra = parse(options, data)
     if parsed.estimation.fail_under and parsed.estimation.thresholds.keys() & KINDS_OF_F1:
         raise OptionError(f"A threshold for F1 belongs to {command('regions')}.")
-    data = held(data)
+    data = buffered(data)
     if protocol is None and not record:
         study = load_study("analyze", data, parsed, extra)
         result = result_of(

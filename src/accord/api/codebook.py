@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Unpack
 
 from accord.api.documented import documented
-from accord.api.inputs import held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.errors import InputError, listing
 from accord.model.keywords import ReadKeywords
@@ -71,7 +71,7 @@ def codebook(data: object, **options: Unpack[ReadKeywords]) -> CodebookReport:
     docs/guide-codebook.md takes two coders' files to the table in a paper.
     """
     parsed, extra = parse_for("codebook", options, data)
-    data, doubts = held(data), dict[str, str]()
+    data, doubts = buffered(data), dict[str, str]()
     try:
         study = load_study("codebook", data, parsed, extra)
     except VariableDoubts as error:

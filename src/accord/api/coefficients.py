@@ -51,7 +51,7 @@ def _analysis(command: str, data: object, keywords: Mapping[str, Any]) -> Analys
     return analysis
 
 
-def _both(first: object, second: object) -> object:
+def _table_or_pair(first: object, second: object) -> object:
     return first if second is None else RaterColumns((first, second))
 
 
@@ -208,7 +208,7 @@ def cohen_kappa(
     Psychological Measurement, 20(1), 37-46. With weights: Cohen, J. (1968). Weighted kappa.
     Psychological Bulletin, 70(4), 213-220.
     """
-    return _analysis(_ONE, _both(first, second), options).estimate("cohen")
+    return _analysis(_ONE, _table_or_pair(first, second), options).estimate("cohen")
 
 
 @documented(_ONE)
@@ -235,7 +235,7 @@ def scott_pi(
     Scott, W. A. (1955). Reliability of content analysis: The case of nominal scale coding.
     Public Opinion Quarterly, 19(3), 321-325.
     """
-    return _analysis(_ONE, _both(first, second), options).estimate("scott")
+    return _analysis(_ONE, _table_or_pair(first, second), options).estimate("scott")
 
 
 @documented(_ONE)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from accord.analysis.compare import Round
 from accord.analysis.compare_variables import compared
 from accord.api.documented import documented
-from accord.api.inputs import files_of, held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, files_of, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.errors import OptionError
 from accord.model.keywords import CompareKeywords
@@ -88,7 +88,7 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
         raise OptionError(
             f"{option('by')} compares the groups of one study.", "give one file, or leave it out."
         )
-    read = [(name, held(data)) for name, data in named]
+    read = [(name, buffered(data)) for name, data in named]
     files = [files_of(data) for _, data in read]
     titles = [
         str(name if name is not None else own[0].name if own else f"round {number}")

@@ -7,7 +7,7 @@ import numpy as np
 from accord.analysis.consensus import Labelling, variables_of
 from accord.analysis.final_labels import FinalLabels
 from accord.api.documented import documented
-from accord.api.inputs import held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, load_study, parse_for, paths_of
 from accord.api.shown import Shown
 from accord.model.errors import NotInThisStudyError
 from accord.model.fields import Json
@@ -161,7 +161,7 @@ def consensus(
     from accord.api.item_tables import read_decisions
 
     parsed, extra = parse_for("consensus", options, data)
-    study = load_study("consensus", data := held(data), parsed, extra)
+    study = load_study("consensus", data := buffered(data), parsed, extra)
     variables = variables_of(study, parsed)
     decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
     result = ConsensusResult(Labelling.of(study, parsed, variables, decided))

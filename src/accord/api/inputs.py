@@ -15,7 +15,7 @@ from accord.model.ratings import Ratings
 from accord.model.scale import values_of
 from accord.model.study import Study
 from accord.model.weights import WEIGHTS
-from accord.reading.infer.variable_doubts import raise_doubts_of_study
+from accord.reading.infer.variable_doubts import ask_if_study_is_ambiguous
 from accord.reading.load import Purpose, read_study
 from accord.reading.request import request_of
 from accord.reading.sources.source import Source, sources_of
@@ -82,13 +82,13 @@ def parse_for(
     return options, extra
 
 
-def held(data: Any) -> Any:
+def buffered(data: Any) -> Any:
     """The data, with any stream read to its end, so that it can be used more than once."""
     return sources_of(data) or data
 
 
 def files_of(data: Any) -> list[Source]:
-    """The files behind data that is `held`."""
+    """The files behind data that is `buffered`."""
     data = data.data if isinstance(data, StudyAsRead) else data
     return data if type(data) is list and data and isinstance(data[0], Source) else []
 
@@ -115,7 +115,7 @@ def load_study(
             as_read = as_read._replace(takes_scores=request.takes_scores and as_read.takes_scores)
         if extra or request != as_read:
             return read_study(data.data, request, data.extra_with(options, extra or {}), purpose)
-        raise_doubts_of_study(data, request, is_analysed=purpose != "reading")
+        ask_if_study_is_ambiguous(data, request, is_analysed=purpose != "reading")
         return data
     except AmbiguityError as error:
         raise _answerable(error, command, options) from None

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from accord.analysis.ioa import ioa as interobserver_agreement
 from accord.api.documented import documented
-from accord.api.inputs import held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.errors import OptionError
 from accord.model.keywords import TAKES, IoaKeywords
@@ -47,7 +47,7 @@ def ioa(data: object, **options: Unpack[IoaKeywords]) -> IoaReport:
     Cooper, J. O., Heron, T. E., & Heward, W. L. (2020). Applied Behavior Analysis (3rd ed.).
     """
     parsed, extra = parse_for("ioa", options, data)
-    data = held(data)
+    data = buffered(data)
     task = parsed.task
     if task.bin is not None or task.tolerance is not None:
         from accord.analysis.ioa_events import ioa_of_events

@@ -8,7 +8,7 @@ from typing import Any, Unpack, overload
 
 from accord.analysis.scorecard import scorecard
 from accord.api.documented import documented
-from accord.api.inputs import held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.errors import AccordError, AmbiguityError
 from accord.model.keywords import JudgeKeywords
@@ -91,7 +91,7 @@ def judge(
     parsed, extra = parse_for("judge", options, data)
     models = list(map(text_of, [model] if isinstance(model, (str, Integral, int)) else model))
     parsed = with_models(parsed, models)
-    study = read_with_models(data := held(data), models, parsed, extra)
+    study = read_with_models(data := buffered(data), models, parsed, extra)
     found = scorecard(study, models, as_number("epsilon", epsilon), parsed)
     inputs, (first, *others) = (
         paths_of(data, options.get("weights"), options.get("codebook")),

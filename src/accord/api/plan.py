@@ -9,7 +9,7 @@ from accord.analysis.analysis import Analysis
 from accord.analysis.plan import assumed_population
 from accord.analysis.plan import plan as study_size
 from accord.api.documented import documented
-from accord.api.inputs import held, load, parse, parse_for, paths_of
+from accord.api.inputs import buffered, load, parse, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.coefficients import ICC_FORMS
 from accord.model.errors import OptionError
@@ -100,7 +100,7 @@ def plan(
                 f"With {option('pilot')}, the coefficient, the shares and the number of raters "
                 "come from it."
             )
-        parsed, pilot = parsed.updated(**Options.of(raters=raters).changed()), held(pilot)
+        parsed, pilot = parsed.updated(**Options.of(raters=raters).changed()), buffered(pilot)
         return PlanReport.of(_from_pilot(pilot, width, target, parsed, extra), paths_of(pilot))
     allowed = _WITHOUT_A_PILOT if icc is None else ("confidence_level",)
     if others := [option(name) for name in parsed.changed() if name not in allowed]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from accord.analysis.tidy import options_for_tidy_table, tidy_columns
 from accord.api.documented import documented
-from accord.api.inputs import StudyAsRead, held, load_study, parse_for, paths_of
+from accord.api.inputs import StudyAsRead, buffered, load_study, parse_for, paths_of
 from accord.api.shown import Shown
 from accord.model.fields import Json
 from accord.model.keywords import ReadKeywords
@@ -139,7 +139,7 @@ def read(data: object, **options: Unpack[ReadKeywords]) -> Study:
     docs/input.md gives the rules by which a table is read.
     """
     parsed, extra = parse_for("read", options, data)
-    study = load_study("read", data := held(data), parsed, extra)
+    study = load_study("read", data := buffered(data), parsed, extra)
     if isinstance(data, StudyAsRead):
         data, extra = data.data, data.extra_with(parsed, extra)
     return Study(study.plan, study.parts, study.refused, data, parsed, extra)

@@ -8,7 +8,7 @@ from accord.analysis.conflicts import UNNAMED
 from accord.analysis.consensus import ConflictList, variables_of
 from accord.analysis.decisions import choices
 from accord.api.documented import documented
-from accord.api.inputs import held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, load_study, parse_for, paths_of
 from accord.api.shown import Shown
 from accord.model.fields import Json
 from accord.model.keywords import ReconcileKeywords
@@ -130,7 +130,7 @@ def reconcile(
     from accord.api.item_tables import read_decisions
 
     parsed, extra = parse_for("reconcile", options, data)
-    study = load_study("reconcile", data := held(data), parsed, extra)
+    study = load_study("reconcile", data := buffered(data), parsed, extra)
     variables = variables_of(study, parsed)
     decided = read_decisions(decisions, variables, takes_numbers=True, keeps_going=True)
     result = ReconcileResult(ConflictList.of(study, parsed, variables, decided))

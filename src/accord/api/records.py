@@ -9,7 +9,7 @@ from accord.analysis.prepare import anonymized_study
 from accord.api import recording
 from accord.api.analyze import result_of
 from accord.api.documented import documented
-from accord.api.inputs import files_of, held, load_study, parse_for, paths_of
+from accord.api.inputs import buffered, files_of, load_study, parse_for, paths_of
 from accord.api.shown import Report
 from accord.api.variables_result import VariablesResult
 from accord.api.worksheet import StoppedWorksheetReport, WorksheetReport, read_units
@@ -132,7 +132,7 @@ def amend(
     docs/formats.md describes the log of corrections.
     """
     given, extra = parse_for("amend", options, data)
-    path, data = recording.record_path(record), held(data)
+    path, data = recording.record_path(record), buffered(data)
     old, sources = Record.read(recording.one_file(earlier)), files_of(data)
     parsed, protocol = amending.options_for_amending(old, given), old.protocol
     unchanged = parsed.updated(categories=old.options.scale.categories)

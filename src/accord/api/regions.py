@@ -5,7 +5,7 @@ from typing import Unpack
 
 from accord.analysis.regions import RegionAnalysis, anonymized_regions
 from accord.api.documented import documented
-from accord.api.inputs import files_of, held, parse_for, paths_of
+from accord.api.inputs import buffered, files_of, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.keywords import FilePath, RegionsKeywords
 from accord.present.blocks import Document
@@ -55,7 +55,7 @@ def regions(
     information retrieval. Journal of the American Medical Informatics Association, 12(3), 296-298.
     """
     parsed, _ = parse_for("regions", options, data)
-    marked = read_regions(data := folders_of(data) or held(data), parsed)
+    marked = read_regions(data := folders_of(data) or buffered(data), parsed)
     if parsed.report.anonymize:
         marked, parsed = anonymized_regions(marked, parsed)
     found, content = RegionAnalysis(marked, parsed).summary(), None

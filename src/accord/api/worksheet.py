@@ -5,7 +5,7 @@ from typing import Unpack
 
 from accord.api import recording
 from accord.api.documented import documented
-from accord.api.inputs import files_of, held, load, parse_for, paths_of
+from accord.api.inputs import buffered, files_of, load, parse_for, paths_of
 from accord.api.shown import Report
 from accord.model.errors import RepeatedRatingError
 from accord.model.keywords import FilePath, WorksheetKeywords
@@ -87,7 +87,7 @@ def worksheet(
     fixed-marginal multirater kappa. Joensuu Learning and Instruction Symposium.
     """
     parsed, _ = parse_for("worksheet", options, data)
-    path, data = recording.record_path(record), held(data)
+    path, data = recording.record_path(record), buffered(data)
     frozen, sources = Protocol.read(recording.one_file(protocol)), files_of(data)
     read, inputs = read_units(data, frozen, parsed), paths_of(sources, protocol)
     if isinstance(read, StoppedWorksheet):

@@ -31,7 +31,9 @@ OTHER_NAMES = {
     "alpha": "krippendorff",
     "qwk": "cohen",
 }
-BESIDE_THE_PRIMARY = {False: ["randolph", "fleiss"], True: ["icc3"]}  # for labels; measurements
+# Shown beside the primary coefficient, unless the user or a protocol names others.
+COMPARATORS_FOR_LABELS = ("randolph", "fleiss")
+COMPARATORS_FOR_MEASUREMENTS = ("icc3",)
 NAMES = (*COEFFICIENTS, *ICC_FORMS, *OTHER_NAMES)
 
 UNWEIGHTED = ("nominal", "none")  # the latter is an ICC's, which takes the scores as they are

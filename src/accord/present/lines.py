@@ -4,7 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from accord.model.coefficients import BESIDE_THE_PRIMARY, UNWEIGHTED, title_of
+from accord.model.coefficients import (
+    COMPARATORS_FOR_LABELS,
+    COMPARATORS_FOR_MEASUREMENTS,
+    UNWEIGHTED,
+    title_of,
+)
 from accord.model.errors import quote
 from accord.model.estimate import Estimate
 from accord.model.lazy import cached_property
@@ -147,7 +152,7 @@ def beside_the_primary(
     names = list(held)
     if not result.options.estimation.coefficient:
         are_measurements = "randolph" not in names
-        usual = BESIDE_THE_PRIMARY[are_measurements]
+        usual = COMPARATORS_FOR_MEASUREMENTS if are_measurements else COMPARATORS_FOR_LABELS
         planned = result.protocol.plan.comparators if result.protocol else usual
         wanted = [*planned, *(check.coefficient for check in result.checks or ())]
         names = [name for name in wanted if name in names]

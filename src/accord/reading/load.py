@@ -18,7 +18,7 @@ from accord.reading.beside import values_beside
 from accord.reading.build.scan import scan
 from accord.reading.build.study import build_study
 from accord.reading.infer.confirm import (
-    completed,
+    confirmed_by_scan,
     with_reference_raters,
     without_columns_that_never_differ,
 )
@@ -27,8 +27,8 @@ from accord.reading.infer.files import plan_reference
 from accord.reading.infer.measurements import ask_about_measurements, with_measurements
 from accord.reading.infer.periods import with_periods
 from accord.reading.infer.plan import infer_plan
-from accord.reading.infer.repeats import explained
-from accord.reading.infer.variable_doubts import raise_doubts_of_study
+from accord.reading.infer.repeats import with_readings_that_keep_all
+from accord.reading.infer.variable_doubts import ask_if_study_is_ambiguous
 from accord.reading.numeric import study_of_numbers
 from accord.reading.opening import open_data, open_reference
 from accord.reading.regions.headings import bounds_among
@@ -95,7 +95,7 @@ def read_study(data: Any, request: Request, extra: Mapping[str, Any], purpose: P
             raise
     except AmbiguityError as error:
         if isinstance(error, RepeatedRatingError) and not plan.is_reshaped:
-            error = explained(error, Draft(table, request), plan)
+            error = with_readings_that_keep_all(error, Draft(table, request), plan)
         if bounds_among(table.headings):
             error.hint = _FOR_REGIONS
         raise error from None
@@ -112,12 +112,18 @@ def follow_plan(tables: Sequence[Table], plan: Plan, reference: Table | None) ->
 def _in_memory(table: Table, plan: Plan, request: Request, gold: Table | None) -> Study:
     scanned, plan = without_columns_that_never_differ(scan(table, plan), plan)
     study = build_study(
-        scanned, table, completed(plan, scanned, table, request), gold, request.keeps_context
+        scanned,
+        table,
+        confirmed_by_scan(plan, scanned, table, request),
+        gold,
+        request.keeps_context,
     )
     study = with_measurements(study, request)
     if study.plan.measured and not scanned.cells.plain_numbers:
         # As a label, 1,200 is the same whatever its mark means. As a measurement it is not.
-        again = completed(replace(plan, measured=study.plan.measured), scanned, table, request)
+        again = confirmed_by_scan(
+            replace(plan, measured=study.plan.measured), scanned, table, request
+        )
         study = (
             study
             if again == study.plan
@@ -146,5 +152,5 @@ def _built(
         names = study.variables or [table.name(place) for place in plan.places("ratings")]
         if find(entry.variable, names) is None and not are_chosen:
             refuse_unknown_variable(entry.variable, study.variables)
-    raise_doubts_of_study(study, request, is_analysed=purpose != "reading")
+    ask_if_study_is_ambiguous(study, request, is_analysed=purpose != "reading")
     return study

@@ -21,16 +21,16 @@ from accord.reading.build.cells import (
     joint_codes,
 )
 from accord.reading.infer.counts import looks_like_counts
-from accord.reading.infer.doubts import raise_doubts
+from accord.reading.infer.doubts import ask_if_ambiguous
 from accord.reading.infer.measurements import with_measurements
 from accord.reading.infer.plan import infer_plan
 from accord.reading.infer.thresholds import (
-    APART,
     MANY_FRACTIONS,
     MANY_ROWS,
     MOST_ACROSS,
     MOST_LEVELS,
     NEARLY_ALL,
+    OUTLIER_RATIO,
 )
 from accord.reading.request import Request
 from accord.reading.sources.arrays import RaterColumns, as_numbers, table_of_array
@@ -83,7 +83,7 @@ def study_of_numbers(data: Any, request: Request) -> Study | None:
         if len(ratings.scale) >= MANY_FRACTIONS:
             measured = with_measurements(Study.of(ratings), request)
             plan, ratings = measured.plan, measured.parts[0].ratings
-        raise_doubts(ratings, plan, request)
+        ask_if_ambiguous(ratings, plan, request)
     return Study(plan, (Part("", "", assemble.without_raters(ratings, plan)),))
 
 
@@ -117,20 +117,24 @@ def _of_rows(data: Any, request: Request) -> tuple[Cells, Receipt] | None:
     head = numbers[: sample_rows(numbers.shape[1])]
     if request.reading.layout is None and cells.spellings[0][:1] != "-" and looks_like_counts(head):
         return None
-    if receipt.layout == "wide" and _may_be_otherwise(head, cells, request):
+    if receipt.layout == "wide" and _needs_inference(head, cells, request):
         table = replace(table_of_array(head[:, :MOST_ACROSS], {})[0], complete=True)
         if infer_plan(table, request).columns != receipt.plan.columns[:MOST_ACROSS]:
             return None
     return cells, receipt
 
 
-def _may_be_otherwise(head: Array, cells: Cells, request: Request) -> bool:
+def _needs_inference(head: Array, cells: Cells, request: Request) -> bool:
     """Whether the rules could find ids, a key, or raters in rows. Mostly they cannot."""
     (rows, width), labels = head.shape, len(cells.spellings)
-    has_many = rows >= MANY_ROWS and labels > min(MOST_LEVELS + 1, NEARLY_ALL * rows)
-    if has_many and (head[:, 1:] == head[:, :-1]).mean(0).min(initial=1) < APART:
-        return True
+    has_many_labels = rows >= MANY_ROWS and labels > min(MOST_LEVELS + 1, NEARLY_ALL * rows)
+    if has_many_labels:  # a column that seldom equals its neighbour may hold ids
+        least_agreement = (head[:, 1:] == head[:, :-1]).mean(0).min(initial=1)
+        if least_agreement < OUTLIER_RATIO:
+            return True
     if request.reading.layout is not None:
         return False
-    may_have_key = width == _LONG_TABLE_COLUMNS and labels**2 >= rows >= MANY_ROWS and not has_many
+    may_have_key = (
+        width == _LONG_TABLE_COLUMNS and labels**2 >= rows >= MANY_ROWS and not has_many_labels
+    )
     return may_have_key or width > max(rows, MANY_ROWS - 1)

@@ -49,7 +49,7 @@ class Leaders(NamedTuple):
         return np.asarray(tally(at, 1.0 * (code == truth[at]), len(rows)) / self.size[rows])
 
 
-class Checked(NamedTuple):
+class ReferencedItems(NamedTuple):
     """Items that have a reference, with those alike in ratings, reference and cluster joined."""
 
     row: Array
@@ -60,7 +60,7 @@ class Checked(NamedTuple):
     cluster: Array | None
 
     @staticmethod
-    def of(items: Items, truth: Array, categories: int) -> "Checked":
+    def of(items: Items, truth: Array, categories: int) -> "ReferencedItems":
         """`truth` holds a code for each item in `items.position`, or -1."""
         known = truth >= 0
         row, code, count, weight = (
@@ -68,12 +68,12 @@ class Checked(NamedTuple):
         )
         if items.cluster is not None:
             cluster = items.cluster.codes[items.position][known]
-            return Checked(row, code, count, count * weight, count * weight**2, cluster)
+            return ReferencedItems(row, code, count, count * weight, count * weight**2, cluster)
         keys, kind = compact(
             row.astype(np.int64) * categories + code, int(row.max(initial=0) + 1) * categories
         )
         count, mass, square = (tally(kind, count * weight**power, len(keys)) for power in (0, 1, 2))
-        return Checked(keys // categories, keys % categories, count, mass, square, None)
+        return ReferencedItems(keys // categories, keys % categories, count, mass, square, None)
 
 
 class Share(NamedTuple):
@@ -81,15 +81,15 @@ class Share(NamedTuple):
 
     items: Array
     value: Array
-    worth: Array  # the number of independent items that they are worth
+    effective_items: Array  # the number of independent items that would be as precise
 
     @staticmethod
-    def of(checked: Checked, at: Array, who: Array, credit: Array, raters: int) -> "Share":
+    def of(checked: ReferencedItems, at: Array, who: Array, credit: Array, raters: int) -> "Share":
         """`at` gives each answer's place in `checked`."""
         count, mass, square = (
             tally(who, own[at], raters) for own in (checked.items, checked.mass, checked.square)
         )
-        value, worth = (
+        value, effective_items = (
             divide(tally(who, checked.mass[at] * credit, raters), mass),
             divide(mass**2, square),
         )
@@ -102,18 +102,22 @@ class Share(NamedTuple):
             units, squares = (tally(keys // clusters, own, raters) for own in (None, sums**2))
             by_spread = divide(value * (1 - value) * mass**2 * (units - 1), squares * units)
             # With no errors, or too few clusters to show their spread, each counts as one item.
-            worth = np.minimum(worth, np.fmax(np.where(squares > NO_SPREAD, by_spread, 0), units))
-        return Share(count, value, worth)
+            effective_items = np.minimum(
+                effective_items, np.fmax(np.where(squares > NO_SPREAD, by_spread, 0), units)
+            )
+        return Share(count, value, effective_items)
 
     def intervals(self, level: float) -> list[tuple[float, float] | None]:
-        """Wilson's."""
-        pull = NormalDist().inv_cdf((1 + level) / 2) ** 2 / np.where(
-            self.worth > 0, self.worth, np.nan
+        """Wilson score intervals, on the effective number of items."""
+        z2_over_n = NormalDist().inv_cdf((1 + level) / 2) ** 2 / np.where(
+            self.effective_items > 0, self.effective_items, np.nan
         )
-        centre = (self.value + pull / 2) / (1 + pull)
-        reach = np.sqrt(pull * np.abs(self.value * (1 - self.value)) + pull**2 / 4) / (1 + pull)
+        centre = (self.value + z2_over_n / 2) / (1 + z2_over_n)
+        half_width = np.sqrt(
+            z2_over_n * np.abs(self.value * (1 - self.value)) + z2_over_n**2 / 4
+        ) / (1 + z2_over_n)
         low, high = (
-            np.where(self.value == end, end, centre + side * reach)
+            np.where(self.value == end, end, centre + side * half_width)
             for end, side in ((0, -1), (1, 1))
         )
         return [(a, b) if a < b else None for a, b in zip(low.tolist(), high.tolist(), strict=True)]
@@ -134,7 +138,7 @@ def _by_category(
     return [divide(right, dense(matrix(who, own, mass, shape))) for own in (truth, said)]
 
 
-def of_raters(ratings: Ratings, checked: Checked, categories: int) -> Accuracy:
+def of_raters(ratings: Ratings, checked: ReferencedItems, categories: int) -> Accuracy:
     assert ratings.patterns is not None
     entries = ratings.patterns.entries.take(checked.row)
     at, who, truth = entries.row, entries.rater, checked.truth[entries.row]
@@ -145,7 +149,9 @@ def of_raters(ratings: Ratings, checked: Checked, categories: int) -> Accuracy:
     )
 
 
-def of_majority(ratings: Ratings, checked: Checked, categories: int) -> tuple[Accuracy, int]:
+def of_majority(
+    ratings: Ratings, checked: ReferencedItems, categories: int
+) -> tuple[Accuracy, int]:
     """Also gives the number of items on which it was tied."""
     leaders, profile = Leaders.of(ratings.profiles.counts), ratings.profiles.of(checked.row)
     every, (at, said) = np.arange(len(profile)), leaders.of_rows(profile)

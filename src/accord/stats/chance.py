@@ -91,7 +91,7 @@ def pooled(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Ch
     return Chance(expected, lambda: (counts @ away.T).T / size - for_each_row(expected))
 
 
-def hard_items(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
+def random_guessing(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
     """Only guesses on unclear items agree by chance; even shares suggest many. Gwet (2008)."""
     if distances.size < 2:
         return Chance(0)

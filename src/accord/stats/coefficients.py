@@ -17,7 +17,7 @@ POOLED_MODELS: dict[str, chance.Model] = {
     "randolph": chance.uniform,
     "fleiss": chance.pooled,
     "scott": chance.pooled,
-    "gwet": chance.hard_items,
+    "gwet": chance.random_guessing,
     "krippendorff": chance.pooled,
 }
 # These never use an item rated once, whatever --single-ratings says.

@@ -40,11 +40,13 @@ class Breakdown(NamedTuple):
         squares = total((matched - value[self.group] * self.compared) ** 2)
         by_spread = divide(value * (1 - value) * compared**2 * (items - 1), squares * items)
         # Where all items match alike, or not at all, each counts as one.
-        worth = np.where(squares > NO_SPREAD, by_spread, items)
-        worth = np.minimum(worth, np.maximum(total(self.regions * (self.compared > 0)) / 2, items))
+        effective_items = np.where(squares > NO_SPREAD, by_spread, items)
+        effective_items = np.minimum(
+            effective_items, np.maximum(total(self.regions * (self.compared > 0)) / 2, items)
+        )
         sizes, place = np.unique(items, return_inverse=True)
         few = NormalDist().inv_cdf((1 + level) / 2) / stdtrit(sizes - 1, (1 + level) / 2)
-        return Share(items, value, np.where(items > 1, worth * few[place] ** 2, 0))
+        return Share(items, value, np.where(items > 1, effective_items * few[place] ** 2, 0))
 
 
 def _by_cell(regions: Regions, cell: Array, group: Array, groups: int) -> Breakdown:

@@ -127,7 +127,7 @@ class Standing:
         return Evidence(self.kappa, se, self._expected, effective, units - 1, 2, moments)
 
     @cached_property
-    def without(self) -> Array:
+    def fleiss_without(self) -> Array:
         """Fleiss' kappa of the others, for every rater at once: only their items change."""
         sample, size, profile = self.sample, self._size, self.sample.votes.profile
         mass, spread = paired_mass(sample), sample.spread[profile]
@@ -171,7 +171,7 @@ class Standing:
         return max(1.0, float(squares.sum() / variance.sum()))
 
     @cached_property
-    def apart(self) -> Array:
+    def stands_apart(self) -> Array:
         """Who disagrees more than they would if each item's ratings were dealt out at random.
 
         Two ratings always disagree with each other equally, so such items are pooled instead.

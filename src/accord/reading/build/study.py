@@ -38,7 +38,7 @@ from accord.reading.build.ids import within
 from accord.reading.build.reference import with_reference
 from accord.reading.build.scan import Scan, spellings_joined
 from accord.reading.build.totals import check_totals
-from accord.reading.build.variables import divided
+from accord.reading.build.variables import by_variable_and_occasion
 from accord.reading.sources.reshaped import ROW_NUMBER
 from accord.reading.sources.table import Table
 
@@ -67,7 +67,7 @@ def build_study(
         from accord.reading.build.context import ItemContext  # which loads Narwhals
 
         context = ItemContext(table, plan, coded)
-    for variable, occasion, own, places in divided(coded, scan, table, plan):
+    for variable, occasion, own, places in by_variable_and_occasion(coded, scan, table, plan):
         if context is not None:
             context.parts[variable] = own, places
         try:

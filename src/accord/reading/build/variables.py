@@ -21,7 +21,7 @@ from accord.reading.build.ticks import skipped_rows, with_blanks_as_answers, wit
 from accord.reading.sources.table import Table
 
 
-def divided(
+def by_variable_and_occasion(
     coded: Coded, scan: Scan, table: Table, plan: Plan
 ) -> Iterator[tuple[str, str, Coded, list[int]]]:
     """Each variable and occasion, with its rows and the places of its columns."""

@@ -13,12 +13,12 @@ import numpy as np
 from accord.model.scale import number_of
 from accord.reading.infer.columns import Column
 from accord.reading.infer.thresholds import (
-    APART,
     CLEAR_ERRORS,
     FEWEST_DISSENTS,
     MOST,
     MOST_LEVELS,
     NEARLY_ALL,
+    OUTLIER_RATIO,
 )
 
 
@@ -39,7 +39,7 @@ class Agreement(NamedTuple):
 
     def is_apart_from(self, usual: "Agreement") -> bool:
         """Whether it is nearer to chance than to what is usual, which must be more than chance."""
-        bound = min(APART * usual.value + self.error, MOST * usual.value)
+        bound = min(OUTLIER_RATIO * usual.value + self.error, MOST * usual.value)
         return self.value < bound and usual.value > usual.error and self.pairs > 0
 
 

@@ -26,7 +26,8 @@ _GROUP_DIGITS = 3  # between two marks for thousands
 _OTHER_MARK = {".": ",", ",": "."}
 
 
-def completed(plan: Plan, scan: Scan, table: Table, request: Request) -> Plan:
+def confirmed_by_scan(plan: Plan, scan: Scan, table: Table, request: Request) -> Plan:
+    """The plan with what only all the rows show: footers, reference raters, ids and decimals."""
     rater, given = scan.names.get("rater"), request.reading.decimal
     if plan.layout != "long" and not table.is_array:
         across = plan.places("ratings") if plan.layout == "table" else ()

@@ -18,7 +18,6 @@ from accord.reading.infer.draft import Draft, long_readings, names
 from accord.reading.infer.headings import named_raters
 from accord.reading.infer.thresholds import (
     A_FEW,
-    APART,
     CLEAR_ERRORS,
     COUNTS_VARIANCE,
     ENOUGH_ROWS,
@@ -27,6 +26,7 @@ from accord.reading.infer.thresholds import (
     MOST_COMPARED,
     MOST_LEVELS,
     NEARLY_ALL,
+    OUTLIER_RATIO,
 )
 
 AS_COUNTS = Reading("Counts: each column is a category.", {"layout": "counts"})
@@ -143,9 +143,9 @@ def _could_be_categories(columns: list[Column], table: Array) -> bool:
     if filled.all() or filled.max() < 2:
         return mean.value < -CLEAR_ERRORS * mean.error
     # Uneven totals make counts rise together too, but raters would sometimes all say 0.
-    is_sparse = np.count_nonzero(filled) < (1 - APART) * filled.size and filled.any(1).all()
-    are_raters = mean.value > 0 and any(own.is_clear or own.value > APART for own in pairs)
-    return not are_raters or bool(is_sparse and mean.value < APART)
+    is_sparse = np.count_nonzero(filled) < (1 - OUTLIER_RATIO) * filled.size and filled.any(1).all()
+    are_raters = mean.value > 0 and any(own.is_clear or own.value > OUTLIER_RATIO for own in pairs)
+    return not are_raters or bool(is_sparse and mean.value < OUTLIER_RATIO)
 
 
 def read_as_counts(draft: Draft, layout: str) -> None:

@@ -22,7 +22,8 @@ from accord.reading.request import Request
 from accord.reading.sources.table import SAMPLE_ROWS
 
 
-def raise_doubts(ratings: Ratings, plan: Plan, request: Request) -> None:
+def ask_if_ambiguous(ratings: Ratings, plan: Plan, request: Request) -> None:
+    """Raises an `AmbiguityError` if the counted ratings suggest another reading."""
     ask_about_labels(ratings, plan, request)
     ask_about_raters(ratings, plan, request)
 

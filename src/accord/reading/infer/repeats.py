@@ -12,7 +12,9 @@ from accord.reading.sources.reshaped import FILE_NAME, ROW_NUMBER
 _MOST_THAT_KEEP_ALL = 4  # which leaves room for the first and the last rating
 
 
-def explained(error: RepeatedRatingError, draft: Draft, plan: Plan) -> RepeatedRatingError:
+def with_readings_that_keep_all(
+    error: RepeatedRatingError, draft: Draft, plan: Plan
+) -> RepeatedRatingError:
     """The question, led by the readings that keep every rating."""
     if draft.table.roles:  # an export, in which each person's own copy may call them rater 1
         by_file = []

@@ -18,9 +18,9 @@ PASTED_TWICE = 2
 
 # Agreement is clear when it is this many standard errors above chance, or above another figure.
 CLEAR_ERRORS = 2
-# A column stands apart if it agrees less than this share of what the others reach among
+# A column is an outlier if it agrees less than this share of what the others reach among
 # themselves. In a small study up to MOST is suspect, since chance could give that much.
-APART = 0.3
+OUTLIER_RATIO = 0.3
 # A column is a consensus if it never differs from the others' majority, while each of them
 # differs this often.
 FEWEST_DISSENTS = 3

@@ -29,11 +29,11 @@ class VariableDoubts(AmbiguityError):
     by_variable: Mapping[str, AmbiguityError]
 
 
-def raise_doubts_of_study(study: Study, request: Request, is_analysed: bool) -> None:
+def ask_if_study_is_ambiguous(study: Study, request: Request, is_analysed: bool) -> None:
     """Only an analysis must know whether numbers are labels; reading them needs no answer."""
     if not study.has_several_variables:
         for part in study.parts:
-            doubts.raise_doubts(part.ratings, study.plan, request)
+            doubts.ask_if_ambiguous(part.ratings, study.plan, request)
             if is_analysed:
                 ask_about_measurements(part.ratings, request)
         return

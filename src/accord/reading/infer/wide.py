@@ -27,11 +27,11 @@ from accord.reading.infer.odd_columns import (
     unexplained,
 )
 from accord.reading.infer.thresholds import (
-    APART,
     MANY_ROWS,
     MOST,
     MOST_COMPARED,
     MOST_LEVELS,
+    OUTLIER_RATIO,
 )
 
 _REASON_BY_KIND = {
@@ -146,7 +146,7 @@ def _raters(draft: Draft) -> list[Column]:
         panels.sort(key=lambda own: (bool(people & set(own)), agreement.among(own)), reverse=True)
     # A column that uses only some of the raters' labels may be one of them all the same.
     pool = {label for column in panels[0] for label in column.labels}
-    subsets = {c for c in set(plain).difference(*panels) if c.share_in(pool) > 1 - APART}
+    subsets = {c for c in set(plain).difference(*panels) if c.share_in(pool) > 1 - OUTLIER_RATIO}
     raters = sorted({*panels[0], *subsets}, key=lambda column: column.index)
     # In a large panel, a total or a mean stands at an end, or does not share the labels.
     inner = people.union(raters[MOST_COMPARED // 2 : -MOST_COMPARED // 2])

@@ -33,7 +33,7 @@ class Source:
                     return Source(name, path)
             return Source(name, path.read_bytes())  # a pipe can be read only once
         except OSError as error:
-            raise unopened(path, error) from None
+            raise cannot_open(path, error) from None
 
     @property
     def title(self) -> str:
@@ -95,7 +95,7 @@ class Source:
         )
 
 
-def unopened(path: Path, error: OSError) -> InputError:
+def cannot_open(path: Path, error: OSError) -> InputError:
     """Windows calls a folder forbidden, and a pattern that matches nothing invalid."""
     reason = error.strerror
     hint = CLOSE_IT if isinstance(error, PermissionError) else ""
