@@ -46,7 +46,7 @@ _Parts = dict[str, Summary | Brief | NoResult]
 
 class Analysis(WithParts):
     def check_options(self) -> Self:
-        """Refuses now what would be refused later, when some part is first asked for."""
+        """Raises any error in the options now, and not when a lazy part is first computed."""
         _ = self.cheapest_sample, self.primary, self.names, self._positive
         if self.are_scores:
             _ = self.models.table
@@ -56,7 +56,7 @@ class Analysis(WithParts):
 
     def __getstate__(self) -> dict[str, Any]:
         if self.source.summaries is not None:
-            _ = self.summary, self._whole  # the engine will be out of reach
+            _ = self.summary, self._whole  # a pickle cannot query the engine later
         return {name: value for name, value in vars(self).items() if name not in _MADE_AGAIN}
 
     @property

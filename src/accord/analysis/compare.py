@@ -73,7 +73,7 @@ def _item_scores(analysis: Analysis, name: str) -> tuple[Array, Array]:
 
 
 def _for_these_raters(analysis: Analysis, found: Estimate) -> Interval | None:
-    """ICC(2) allows for new raters, a doubt that drops out where both rounds have the same."""
+    """ICC(2) allows for sampling raters, which cancels where both rounds have the same ones."""
     model = analysis.models.of_form(found.name)
     if not found.name.startswith("icc2") or model.variances is None:
         return None
@@ -203,7 +203,7 @@ class Comparer:
         norm = float(np.sqrt((sums[0] @ sums[0]) * (sums[1] @ sums[1])))
         if norm < _NO_VARIANCE:
             return 0.0
-        # Whatever else widens each interval, such as imaginary items, is not shared and dilutes it.
+        # The rest of each interval, such as plus-four's added items, is independent between rounds.
         return float(sums[0] @ sums[1] / norm * (1 if is_of_items else real[0] * real[1]))
 
     @cached_property
@@ -212,7 +212,7 @@ class Comparer:
 
     @cached_property
     def _fixed_intervals(self) -> dict[str, list[Interval]]:
-        """Each round's, for the forms whose difference is for these same raters."""
+        """Each round's interval with the raters taken as fixed, where the difference needs it."""
         if not self._have_the_same_raters:
             return {}
         rounds = list(zip(self.rounds.values(), self._estimates, strict=True))

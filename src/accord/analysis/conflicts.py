@@ -104,7 +104,7 @@ class VariableItems:
         return found
 
     def item_keys(self, chosen: Array) -> Iterator[str]:
-        """They start with a letter, so that no spreadsheet takes one for a number."""
+        """Keys start with a letter, so that no spreadsheet takes one for a number."""
         items = self.ratings.items
         factors = [each for each in (items.group, items.cluster) if each and self._ids_recur]
         for place, position in zip(chosen.tolist(), items.position[chosen].tolist(), strict=True):
@@ -116,7 +116,7 @@ class VariableItems:
         return len(set(self.ids)) < len(self.ids)
 
     def keys(self, chosen: Array, given: list[dict[str, str]]) -> list[str]:
-        """Raters' names stay out of them, since a rater's file may be renamed."""
+        """The keys leave out raters' names, since a rater's file may be renamed."""
         labels = ([fold(own[who]) for who in sorted(own, key=fold)] for own in given)
         return [
             f"{item}-{_digest(3, *own, *texts)}"
@@ -126,7 +126,7 @@ class VariableItems:
         ]
 
     def _texts(self, chosen: Array) -> list[tuple[str, ...]]:
-        """Rows that were re-sorted keep their numbers, so only their own text can tell."""
+        """Identifies items by their text, since row numbers do not show that rows were sorted."""
         items = self.ratings.items
         if items.explicit or self.context is None or items.identity is None:
             return [()] * len(chosen)

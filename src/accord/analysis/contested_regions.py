@@ -21,7 +21,7 @@ def contested(regions: Regions, matching: Links) -> list[ContestedItem]:
     compared, missing = (
         tally(regions.item, own, len(regions.items)) for own in (others, unmatched)
     )
-    # By the regions that a rater has unmatched, so that a larger panel does not come first.
+    # Ranked by unmatched regions per rater, so that items with more raters do not come first.
     per_pair = missing / (regions.raters_per_item * (regions.raters_per_item - 1))
     found = []
     for item in lowest(-per_pair, _MOST_ITEMS).tolist():

@@ -30,7 +30,7 @@ class Decisions(NamedTuple):
 
 
 class _Fault(Exception):
-    """In one row."""
+    """What is wrong with one row of decisions."""
 
 
 class _Stale(_Fault):
@@ -38,7 +38,7 @@ class _Stale(_Fault):
 
 
 class _OfAnotherVariable(_Fault):
-    """One that was not asked for."""
+    """The row belongs to a variable that was not asked for."""
 
 
 def choices(variable: VariableItems) -> Sequence[str]:

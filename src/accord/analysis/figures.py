@@ -32,7 +32,7 @@ from accord.stats.sample import Sample
 if TYPE_CHECKING:
     from accord.model.terms import FrozenTerms
 
-_MOST_STEPS = 101  # on a longer scale, one step is too little to speak of adjacent agreement
+_MOST_STEPS = 101  # on a longer scale, agreement within one step is not reported
 
 
 class Figures:
@@ -85,14 +85,14 @@ class Figures:
 
     @cached_property
     def cheapest_sample(self) -> Sample:
-        """For what takes no weights; measurements can have too many values for their matrix."""
+        """The sample for unweighted figures. It spares measurements a huge matrix of weights."""
         if not (self.options.estimation.icc_only or self.has_no_labels):
             return self.sample
         return Sample.of(self.ratings, weights.distances(None, self.ratings.scale))
 
     @property
     def _on_labels(self) -> Sample:
-        """The cheapest sample, for what measurements lack; `sample` refuses those."""
+        """The sample for figures that need labels. For measurements it raises an error."""
         return self.sample if self.has_no_labels else self.cheapest_sample
 
     @property
@@ -181,7 +181,7 @@ class Figures:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of the coefficients that the result holds."""
+        """The names of the coefficients that the result holds."""
         names = self.asked or [*self._planned, *estimates.available(self.ratings)]
         checked = (name for name, _ in self.thresholds)
         return list(dict.fromkeys([*names, self.primary.coefficient, *checked]))

@@ -99,7 +99,7 @@ def _value(label: str) -> float | None:
 
 
 def _kinds(name: str, ratings: Ratings, options: Options) -> list[str]:
-    """A number may be a count or a duration, so headings can add measures, but take none away."""
+    """A number may be a count or a duration, so headings only ever add measures."""
     labels = ratings.scale.categories
     if options.task.measure:
         return [options.task.measure]

@@ -40,7 +40,7 @@ class Trial:
 
     @cached_property
     def _usable(self) -> Analysis:
-        """On the items that have the model's rating and two humans'."""
+        """The analysis of the items that the model and at least two humans rated."""
         ratings = self.ratings
         assert ratings.patterns is not None and ratings.raters is not None
         entries = ratings.patterns.entries

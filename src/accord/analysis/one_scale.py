@@ -33,7 +33,7 @@ def _on_all_numbers(studies: Sequence[Ratings]) -> list[Ratings]:
 
 
 def on_one_scale(studies: Sequence[Ratings], by_value: bool) -> list[Ratings]:
-    """K and the weights must be the same in every round, or a difference could be theirs."""
+    """Gives all rounds the same categories and weights, so that these cause no difference."""
     scales = [ratings.scale for ratings in studies]
     if any(scale.measured for scale in scales) and all(scale.values for scale in scales):
         studies = [ratings.as_measured() for ratings in studies]

@@ -76,7 +76,7 @@ class WithParts(Figures):
         return found
 
     def _like_this(self, source: Ratings, options: Options) -> Self:
-        """Of a group or an occasion, which is shown with the whole study's coefficients."""
+        """An analysis of one group or occasion, with the whole study's coefficients."""
         part = type(self)(source, options)
         part.primary, part.asked, part.most_items = self.primary, self.asked, self.most_items
         part.names = list(dict.fromkeys([*part.names, *self.names]))
@@ -195,7 +195,7 @@ class WithParts(Figures):
 
     @cached_property
     def _labels(self) -> dict[str, Self]:
-        """Of sets of labels, each label's presence."""
+        """Where cells hold sets, a yes-or-no variable for each label."""
         if self.is_withheld or not 0 < len(self.ratings.scale.members) <= _MOST_LABELS:
             return {}
         options = self._options_of_a_part.updated(weights=None, positive=None)

@@ -88,7 +88,7 @@ def options_that_apply(options: Options, every: Sequence[Ratings]) -> Callable[[
 
 
 def refuse_groups_that_are_variables(ratings: Ratings, by: str) -> None:
-    """The same items in groups that use other labels were asked other questions."""
+    """Groups that share their items but not their labels are really separate variables."""
     items = ratings.items
     if items.group is None or ratings.scale.declared or ratings.scale.measured:
         return

@@ -38,7 +38,7 @@ def for_the_design(studies: Sequence[Ratings], *, is_weighted: bool, are_scores:
 
 
 def chosen(fitting: Primary, named: str | None, asked: Sequence[str]) -> Primary:
-    """The user's word goes before the design's."""
+    """A coefficient that the user names overrides the one that the design suggests."""
     if named not in (None, "icc", fitting.coefficient):
         return Primary(str(named), _NAMED)
     if named or not asked or fitting.coefficient in asked:

@@ -35,7 +35,7 @@ _Divider = Callable[[Regions], f1.Breakdown]
 
 
 class _Matched(NamedTuple):
-    """By one criterion. `regions` are those that it applies to."""
+    """The matches by one criterion. `regions` are those that it applies to."""
 
     regions: Regions
     labelled: Links
@@ -165,7 +165,7 @@ class RegionAnalysis:
         ], cells.groups
 
     def _disagreement(self, compared: float) -> results.Disagreement:
-        """Each step allows more, so its further matches are disagreements of one kind."""
+        """Relaxes the criterion by steps; each step's new matches are one kind of disagreement."""
         by_window = self.primary == "tolerance"
         loosest = self._matched["tolerance" if by_window else "any"]
         strictest = loosest if by_window else self._matched["exact"]

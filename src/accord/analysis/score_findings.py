@@ -9,7 +9,7 @@ from accord.results.analysis import Summary
 
 _MOST_NAMED = 3
 _FEWEST_TO_COMPARE = 10
-_FAR_WIDER = 6  # times the standard deviation of the item with the fifth largest
+_FAR_WIDER = 6  # times the fifth largest standard deviation of an item
 _RARELY_BY_CHANCE = 0.01
 _WORTH_NOTING = 0.2  # a correlation
 

@@ -40,7 +40,7 @@ _MOST_MEASURED = 10
 _WEAKEST = 3
 _LISTED_IN_ALL = 25_000  # items, over all the variables' own results
 _FEWEST_LISTED = 10
-# What each variable's own result says of its scale and gaps, the study's table shows at a glance.
+# These notes are not repeated for the study, whose table shows each variable's scale and gaps.
 _SAID_ONCE = {
     "categories-inferred": "Where no categories were declared, K counts only the labels seen.",
     "single-ratings": "Items with one rating of a variable do not enter its agreement.",
@@ -184,7 +184,7 @@ class VariablesAnalysis(Analysis):
 
     @cached_property
     def notes(self) -> list[Note]:
-        """A note that only some variables have names them."""
+        """The variables' notes. One that applies to only some of them says which."""
         holders: dict[Note, list[str]] = {}
         for name, each in self._analysed.items():
             for note in each.notes:

@@ -102,7 +102,7 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
         receipt, first = next(iter(occasions.values())).receipt, scales[0]
         named = (x for s in scales if not s.measured for x in s.members or s.categories)
         labels = list(dict.fromkeys(named))
-        # Words stand in the alphabet's order, which weights for all variables must not take up.
+        # Words are listed alphabetically, and ordered weights must not take that for a scale.
         is_unordered = first.sets is None and (
             not first.ordered or (name in doubts and not first.values)
         )

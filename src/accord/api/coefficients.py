@@ -33,7 +33,7 @@ def _analysis(command: str, data: object, keywords: Mapping[str, Any]) -> Analys
     analysis = Analysis(
         *anonymized(ratings, options) if options.report.anonymize else (ratings, options)
     )
-    # A lone number has no receipt to say what was left out.
+    # The caller gets only a number, so a column that was left out needs a warning.
     plan = ratings.receipt.plan
     if plan and (analysis.source is not analysis.ratings or ratings.receipt.columns):
         unasked = [

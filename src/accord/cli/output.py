@@ -60,7 +60,7 @@ def refusing(as_json: bool = False) -> Iterator[None]:
 
 
 def _output_failed(error: OSError) -> AccordError:
-    """Files report their own faults, so this is standard output's."""
+    """Handles a failed write to standard output. Errors on files are reported elsewhere."""
     with suppress(OSError, ValueError):  # what is still buffered would fail again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
@@ -97,7 +97,7 @@ def _defer_numpy_tools() -> None:
 
 
 class _Watcher(ExitStack):
-    """Hears how far long work is. Shows a bar on a terminal, once it has taken a while."""
+    """Receives progress reports, and shows a bar on a terminal once the work has taken a while."""
 
     def __init__(self) -> None:
         super().__init__()

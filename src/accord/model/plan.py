@@ -29,7 +29,7 @@ ROLE_OF_OPTION: dict[str, Role] = {
 # occurred, so that 9 is a count and "-" says that there was none.
 Numbers = Literal["undeclared", "codes", "values", "measurements", "occurrences"]
 
-# Why a column was left out, where that is no news to the user.
+# Reasons for leaving a column out that need no note.
 EMPTY, NOT_ASKED_FOR, DROPPED = "empty", "not asked for", "dropped"
 REFERENCE = "a consensus or reference"
 CONTEXT = "notes or context"

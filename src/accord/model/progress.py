@@ -1,4 +1,4 @@
-"""Lets long work say how far it is, to whoever listens."""
+"""Progress reports from long work, for a front end to show."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager

@@ -43,7 +43,7 @@ class Profiles:
 
 
 def count_profiles(rows: Rows, categories: int, *, always: bool = False) -> Profiles:
-    """Equal profiles are joined where that pays; `always` is for work that will be repeated."""
+    """Joins equal profiles if that saves time; `always` is for work that will be repeated."""
     if always or (len(rows) > _WORTH_JOINING and not isinstance(rows, Counts)):
         base = int(rows.size.max()) + 1
         if categories <= _KEY_BITS and base**categories < 2**_KEY_BITS:
@@ -65,7 +65,7 @@ class Ratings:
     frequency: Array
     items: Items
     receipt: Receipt
-    summaries: PanelSummaries | None = None  # from an engine that kept the patterns to itself
+    summaries: PanelSummaries | None = None  # from an engine that sent only counts
 
     @property
     def patterns(self) -> Patterns | None:

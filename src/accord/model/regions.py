@@ -12,7 +12,7 @@ from accord.model.receipt import Receipt
 
 @dataclass(frozen=True)
 class Regions:
-    """A view is one rater's sight of one item, whether or not they marked anything in it.
+    """A view is a rater and an item that they saw, whether or not they marked anything in it.
 
     Views are in order of item and rater. A span is half-open, and an instant has no extent.
     """

@@ -34,7 +34,7 @@ from accord.reading.sources.table import Table
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """An export becomes millions of objects and no cycles; looking for some triples the time."""
+    """Pauses the garbage collector, which would triple the time to parse a large export."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -34,7 +34,7 @@ class Leaders(NamedTuple):
 
     @property
     def sole(self) -> Array:
-        """-1 in a tie."""
+        """Each row's leading label, or -1 in a tie."""
         return np.where(self.size > 1, -1, self.code[np.cumsum(self.size) - self.size])
 
     def of_rows(self, rows: Array) -> tuple[Array, Array]:
@@ -44,7 +44,7 @@ class Leaders(NamedTuple):
         return np.repeat(np.arange(len(rows)), count), self.code[spans(starts, count)]
 
     def credit(self, rows: Array, truth: Array) -> Array:
-        """A tie counts as a draw among the tied labels."""
+        """1 for a right label; a tie that includes it shares the 1 among the tied labels."""
         at, code = self.of_rows(rows)
         return np.asarray(tally(at, 1.0 * (code == truth[at]), len(rows)) / self.size[rows])
 
@@ -77,7 +77,7 @@ class ReferencedItems(NamedTuple):
 
 
 class Share(NamedTuple):
-    """Of right answers, by rater."""
+    """The share of right answers, by rater."""
 
     items: Array
     value: Array
@@ -124,7 +124,7 @@ class Share(NamedTuple):
 
 
 class Accuracy(NamedTuple):
-    """By rater, and the last two by category too."""
+    """Accuracy by rater; sensitivity and precision by rater and category."""
 
     share: Share
     sensitivity: Array

@@ -24,14 +24,14 @@ _PROPORTION = Moments(mean=1.0, variance=0.0, row_mean_variance=0.0, largest=1.0
 
 
 def most_votes(counts: Matrix) -> Array:
-    """For each row of counts."""
+    """The largest count in each row."""
     return np.asarray(
         counts.max(1) if isinstance(counts, np.ndarray) else counts.max(1).toarray()
     ).ravel()
 
 
 def paired_mass(sample: Sample) -> Array:
-    """By profile; 0 for items rated once."""
+    """Each profile's total item weight; 0 for items rated once."""
     return np.asarray(sample.profiles.gather(sample.mass) * (sample.pairings > 0))
 
 

@@ -14,7 +14,7 @@ from accord.stats.weights import Distances
 
 
 class Chance(NamedTuple):
-    """The disagreement expected by chance, and each row's pull on it."""
+    """The disagreement expected by chance, and each row's `pull`: half its influence on that."""
 
     expected: Any
     pull: Callable[[], Any] = lambda: 0.0
@@ -92,7 +92,10 @@ def pooled(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Ch
 
 
 def random_guessing(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
-    """Only guesses on unclear items agree by chance; even shares suggest many. Gwet (2008)."""
+    """Only random guesses agree by chance. Gwet (2008).
+
+    The share of guesses is estimated from how evenly the categories are used.
+    """
     if distances.size < 2:
         return Chance(0)
     shares = category_shares(counts, size, mass)

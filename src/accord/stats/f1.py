@@ -16,7 +16,7 @@ from accord.stats.matching import Links
 
 
 class Breakdown(NamedTuple):
-    """Of the study into groups, such as labels. A cell is what a group has in one item."""
+    """The study divided into groups, such as labels. A cell is a group's regions in one item."""
 
     group: Array  # of each cell
     groups: int
@@ -25,7 +25,7 @@ class Breakdown(NamedTuple):
     matches: Callable[[Links], Array]  # by cell
 
     def f1(self, matching: Links, level: float) -> Share:
-        """Worth as many independent regions as its variance between items shows."""
+        """Each group's F1, with an effective sample size from its variance between items."""
         from scipy.special import stdtrit
 
         def total(by_cell: Array) -> Array:

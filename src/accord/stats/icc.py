@@ -91,7 +91,7 @@ def jackknife_interval(form: str, model: ScoreModel, whole: Variances, level: fl
 
 
 def between_units(form: str, model: ScoreModel, whole: Variances, level: float) -> Inference:
-    """The jackknife sees no new raters, so ICC(2) keeps either end of F that lies further out."""
+    """The jackknife interval. It holds raters fixed, so for ICC(2) it is widened to cover F's."""
     found = jackknife_interval(form, model, whole, level)
     plain = f_interval(form, whole, level).ci if has_raters(form) and is_absolute(form) else None
     if not (found.ci and plain and found.covers):

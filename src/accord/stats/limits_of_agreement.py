@@ -75,7 +75,7 @@ class ScorePairs:
 
     @cached_property
     def sd(self) -> Array:
-        """Of the differences."""
+        """The standard deviation of the differences."""
         return np.asarray(np.sqrt(divide(self._difference_variance * self.items, self.items - 1)))
 
     @cached_property

@@ -21,7 +21,7 @@ class _Sums(NamedTuple):
 
     squares: Array  # of its units' influence on its kappa
     units: Array  # items or clusters
-    effective: Array  # the number of items that they are worth
+    effective: Array  # the effective number of items
 
 
 def pair_intervals(

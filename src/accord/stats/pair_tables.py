@@ -22,7 +22,7 @@ from accord.model.summaries import PairTables
 
 _BLOCK_CELLS = 2**21
 _ROWS_AT_ONCE = 2048
-# A dense product spends K² quick steps on two raters and an item, whether or not they met there.
+# A dense product takes K² cheap steps for each pair of raters and item, rated or not.
 _QUICK_STEPS_TO_A_SPARSE_ONE = 125
 
 

@@ -24,7 +24,7 @@ class Term(NamedTuple):
     unit: Array  # the item's number, or its cluster's, which is the same in every variable
     value_score: Array  # its share of the error in the variable's coefficient
     chance_score: Array  # and of that in its expected disagreement
-    effective: float  # the number of items that they are worth
+    effective: float  # the effective number of items
 
 
 def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
@@ -42,7 +42,7 @@ def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
         apart += np.sqrt(by_unit @ by_unit)
         is_used[term.unit] = True
     units, squares = np.count_nonzero(is_used), sums @ sums
-    # Variables whose errors are unrelated hold as much as that many times the items would.
+    # Variables with unrelated errors multiply the effective number of items.
     unrelated = np.clip(apart**2 / squares, 1, len(terms)) if squares > _NO_VARIANCE else 1.0
     return Evidence(
         estimate=value,

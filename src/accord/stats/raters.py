@@ -22,7 +22,7 @@ from accord.stats.interval import Evidence
 from accord.stats.sample import Sample
 from accord.stats.weights import Distances
 
-# The chance that one screen names anybody in a panel of like raters.
+# The chance that one test flags any rater, if all the raters are in fact alike.
 FALSE_ALARM = 0.02
 # In a huge study any difference is significant, so it must also be this large.
 LEAST_GAP = 0.05
@@ -213,6 +213,6 @@ class Standing:
         dependence = self._dependence(by_unit, excess, variance)
         tail = _upper_tail(excess - 0.5, variance, first - 3 * second + 2 * third, dependence)
         lean = self.shares[0] - self.shares[1]
-        # One rater's bias tilts everybody else the other way, so the typical rater is the mark.
+        # One rater's bias shifts all the others the other way, so the median is the baseline.
         gap = lean - np.maximum(np.median(lean, axis=0), 0)
         return np.asarray((tail < FALSE_ALARM / tail.size) & (gap > LEAST_GAP))

@@ -166,7 +166,7 @@ class ScoreTable:
 class RaterEffects(NamedTuple):
     """The least-squares fit of score = item + rater. Each team's effects are centred on 0."""
 
-    team: Array  # raters are in one if shared items link them
+    team: Array  # each rater's group of raters who are linked by shared items
     effect: Array
     covariance: Array  # of the effects, over the error's variance
     residual: float  # the sum of squares
@@ -192,7 +192,7 @@ class RaterEffects(NamedTuple):
 
 
 def _teams(are_linked: Array) -> Array:
-    if are_linked.all(1).any():  # which spares a panel the import
+    if are_linked.all(1).any():  # a panel is one team, and need not import SciPy
         return np.zeros(len(are_linked), dtype=int)
     from scipy.sparse.csgraph import connected_components
 

@@ -41,7 +41,7 @@ class Variances(NamedTuple):
     design: Design
 
     def reliability(self, scores: Any = 1, *, is_absolute: bool) -> Any:
-        """Of the mean of so many scores. Consistency forgives a rater's steady offset."""
+        """Of the mean of so many scores. Consistency ignores a rater's steady offset."""
         noise = self.error + self.rater * is_absolute
         total = self.item + noise / scores
         return divide(self.item, total * (total > ROUNDING_ERROR * (abs(self.item) + noise)))

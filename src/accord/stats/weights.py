@@ -33,7 +33,7 @@ _STEP_SLACK = 1 + 1e-9  # so that rounding never puts neighbours more than one s
 
 
 class Moments(NamedTuple):
-    """Of the cells of the distance matrix."""
+    """The mean, variances and maximum of the cells of the distance matrix."""
 
     mean: Any
     variance: Any

@@ -72,7 +72,7 @@ def id_text(ids: pl.Series) -> pl.Series:
 
 
 def may_vary_in_spelling(ids: pl.Series, rows_before: int) -> bool:
-    """Past the rows that could have been typed, letter case is looked for in a sample only."""
+    """In a table too long to have been typed, only a sample is checked for letter case."""
     if ids.dtype != pl.String:
         return False
     if rows_before + len(ids) <= _TYPED_ROWS:

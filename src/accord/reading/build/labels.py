@@ -83,7 +83,7 @@ def read_labels(
 
 
 def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:
-    """Of cells whose plain numbers were kept apart. The two ends stand for those in the checks."""
+    """Of cells whose plain numbers were kept apart. Only the lowest and highest are checked."""
     ends = [text_of(end) for end in (cells.numbers.min(), cells.numbers.max())]
     as_values = replace(variable, numbers="measurements")
     used = dict(zip(cells.spellings, totals, strict=True))

@@ -20,7 +20,7 @@ _ROWS_PER_RUN = 1.5  # of one id, on average; with shorter runs the rows are sim
 
 
 def repeated_hashes(hashes: Array) -> Array:
-    """Those that occur more than once, but for the blank's."""
+    """The hashes that occur more than once, except that of a blank id."""
     ordered = np.sort(hashes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     return np.unique(repeated[repeated != 0])
@@ -117,7 +117,7 @@ class _Arranged(NamedTuple):
     source: Array | None  # the table row of each, unless that is its own place
     first: Array  # each item's first table row
     twice: tuple[Array, Array] | None  # the rows that a rater gave again, and those later rows
-    appearance: Array | None  # the items in order of first appearance, unless they are
+    appearance: Array | None  # the items in order of first appearance; None if already so
 
 
 def _arranged(coded: Coded, source: Array | None) -> _Arranged:

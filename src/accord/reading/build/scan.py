@@ -118,7 +118,7 @@ def scan(table: Table, plan: Plan) -> Scan:
 
 
 def _tidied(names: list[str]) -> list[str]:
-    """Clusters may have as many names as the items, and mostly none needs it."""
+    """Tidies names only where needed, since there may be as many clusters as items."""
     joined = "".join(names)
     is_tidy = joined.isascii() and joined.isprintable() and " " not in joined
     return names if is_tidy else list(map(tidy, names))

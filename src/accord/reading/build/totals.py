@@ -1,4 +1,4 @@
-"""Holds a table of counts to its own totals and agreement column."""
+"""Checks a table of counts against its own totals and agreement column."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Points out rare labels that are one slip of the hand from a common one."""
+"""Points out rare labels that are one edit away from a common one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice

@@ -218,7 +218,7 @@ def _to_line_end(stream: IO[Any]) -> int:
 
 
 def _ahead(parts: Iterator[T]) -> Iterator[T]:
-    """Has the next few parts made, in order, while the last is being used."""
+    """Prepares the next few parts in the background, in order, while one is being used."""
     pool = ThreadPoolExecutor(1)
     try:
         coming = deque(pool.submit(next, parts, None) for _ in range(_BLOCKS_AHEAD))

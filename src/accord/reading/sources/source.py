@@ -96,7 +96,7 @@ class Source:
 
 
 def cannot_open(path: Path, error: OSError) -> InputError:
-    """Windows calls a folder forbidden, and a pattern that matches nothing invalid."""
+    """Rewords Windows' errors: "denied" for a folder, and "invalid" for an unmatched pattern."""
     reason = error.strerror
     hint = CLOSE_IT if isinstance(error, PermissionError) else ""
     if os.path.isdir(path):
