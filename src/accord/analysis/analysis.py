@@ -27,7 +27,8 @@ from accord.results.scores import Measurement
 from accord.stats.coefficients import light_weights
 
 _MOST_CONTESTED = 10
-_MADE_AGAIN = (
+# Cached values that are large, and can be computed again.
+_NOT_PICKLED = (
     "merged",
     "ratings",
     "sample",
@@ -42,6 +43,7 @@ _MADE_AGAIN = (
 _NO_PAIRS_ON_OCCASION = NoResult("No item has two raters on this occasion.")
 
 _Parts = dict[str, Summary | Brief | NoResult]
+_RANKED_LAST = 1e6  # added to a kappa, it puts that pair after all others
 
 
 class Analysis(WithParts):
@@ -57,7 +59,7 @@ class Analysis(WithParts):
     def __getstate__(self) -> dict[str, Any]:
         if self.source.summaries is not None:
             _ = self.summary, self._whole  # a pickle cannot query the engine later
-        return {name: value for name, value in vars(self).items() if name not in _MADE_AGAIN}
+        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
 
     @property
     def variables(self) -> Mapping[str, Self | None]:
@@ -188,14 +190,15 @@ class Analysis(WithParts):
         return summary
 
     def _parts(self, parts: Mapping[str, Self | None], whole: bool, empty: NoResult) -> _Parts:
-        return {
-            name: empty
-            if each is None
-            else each._summary(True)
-            if whole
-            else each.brief_of(self.side_by_side)
-            for name, each in progress.each("Analysing the groups", parts.items())
-        }
+        found: _Parts = {}
+        for name, each in progress.each("Analysing the groups", parts.items()):
+            if each is None:
+                found[name] = empty
+            elif whole:
+                found[name] = each._summary(whole=True)
+            else:
+                found[name] = each.brief_of(self.side_by_side)
+        return found
 
     def _summary(self, whole: bool, every_group: bool = False) -> Summary:
         options, group = self.options, self.source.items.group
@@ -274,7 +277,8 @@ class Analysis(WithParts):
         if len(pairs) > limits.LISTED:
             # Pairs that --min-overlap keeps out of the mean must not crowd out those in it.
             out = light_weights(sample, self.options.estimation) == 0
-            chosen = lowest(pairs.kappa + 1e6 * out if out.any() else pairs.kappa, limits.LISTED)
+            rank = pairs.kappa + _RANKED_LAST * out if out.any() else pairs.kappa
+            chosen = lowest(rank, limits.LISTED)
         columns = self._pair_columns(chosen)
         if len(self.ratings.scale) > limits.TABLE_CATEGORIES:
             return rows_of(rows.Pair, columns)

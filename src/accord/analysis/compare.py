@@ -57,9 +57,9 @@ class Round:
 def _analysed(name: str, ratings: Ratings, options: Options) -> Analysis:
     if not ratings.paired_item_count:
         raise InputError(f"No item of {quote(name)} has two ratings.", "compare the others alone.")
-    return Analysis(
-        *anonymized(ratings, options) if options.report.anonymize else (ratings, options)
-    )
+    if options.report.anonymize:
+        ratings, options = anonymized(ratings, options)
+    return Analysis(ratings, options)
 
 
 def _item_scores(analysis: Analysis, name: str) -> tuple[Array, Array]:
@@ -92,23 +92,20 @@ def _standings(analysis: Analysis) -> dict[str, tuple[float | None, Interval | N
     """Each rater's offset for scores, or else their kappa against the rest."""
     if analysis.primary.coefficient in ICC_FORMS:
         raters = ScoreRaters(analysis.models)
-        columns, keys = (
-            None if raters.why_no_offsets else raters.rater_columns(),
-            ("offset", "offset_ci"),
-        )
+        if raters.why_no_offsets:
+            return None
+        columns = raters.rater_columns()
+        values, intervals = columns["offset"], columns["offset_ci"]
     else:
         sample, estimation = analysis.sample, analysis.options.estimation
-        is_left_out = (
-            estimation.coefficient
-            or sample.rater_count < limits.FEWEST_AGAINST_THE_REST
-            or estimates.rater_obstacle(sample, by_pair=False)
-        )
-        columns, keys = None if is_left_out else rater_columns(sample, estimation), ("kappa", "ci")
-    if columns is None:
-        return None
-    return dict(
-        zip(columns["rater"], zip(*(plain(columns[key]) for key in keys), strict=True), strict=True)
-    )
+        if estimation.coefficient or sample.rater_count < limits.FEWEST_AGAINST_THE_REST:
+            return None
+        if estimates.rater_obstacle(sample, by_pair=False):
+            return None
+        columns = rater_columns(sample, estimation)
+        values, intervals = columns["kappa"], columns["ci"]
+    figures = zip(plain(values), plain(intervals), strict=True)
+    return dict(zip(columns["rater"], figures, strict=True))
 
 
 class Comparer:
@@ -173,10 +170,9 @@ class Comparer:
                 keys = folded if len(set(folded)) == len(set(keys)) else keys
             clusters = keys
             if items.cluster is not None:
-                names, anonymous = items.cluster.names, self._rounds[place].anonymous
-                clusters = [
-                    ("cluster", place * anonymous, names[c]) for c in items.cluster.codes[positions]
-                ]
+                owner = place if self._rounds[place].anonymous else 0
+                names = items.cluster.names
+                clusters = [("cluster", owner, names[c]) for c in items.cluster.codes[positions]]
                 keys = list(zip(clusters, keys, strict=True))
             for found, each in ((item_numbers, keys), (unit_numbers, clusters)):
                 numbers = np.full(len(items.key), -1)
@@ -189,7 +185,7 @@ class Comparer:
         return int(np.isin(first[first >= 0], second, kind="table").sum())
 
     def _correlation(self, name: str, earlier: int, later: int, is_of_items: bool) -> float:
-        """Of the two estimates' errors, which shared items or clusters tie together."""
+        """The correlation of the two estimates, which comes from shared items or clusters."""
         _, units, count = self._units
         sums, real = [], []
         for place in (earlier, later):
@@ -309,7 +305,7 @@ class Comparer:
             yield Note("unpaired", "An engine keeps its item ids, so the rounds cannot be paired.")
         elif not all(ratings.items.explicit for ratings in self._real):
             yield Note("unpaired", "Without item ids of your own, the rounds count as independent.")
-        if any(each.study.occasions[1:] for each in self._rounds):
+        if any(len(each.study.occasions) > 1 for each in self._rounds):
             said = "Only each round's first occasion was compared."
             yield Note("first-occasion", said, method=said)
         if len(self.rounds) > 2:

@@ -170,10 +170,8 @@ class ConflictList(NamedTuple):
             for own in every
         ]
         contest = np.concatenate([own.contest()[at] for own, at in zip(every, chosen, strict=True)])
-        item, variable = (
-            np.concatenate(chosen),
-            np.repeat(np.arange(len(every)), list(map(len, chosen))),
-        )
+        item = np.concatenate(chosen)
+        variable = np.repeat(np.arange(len(every)), list(map(len, chosen)))
         order = np.lexsort((variable, item, -contest))
         return ConflictList(study, options, every, variable[order], item[order], decisions)
 

@@ -44,7 +44,9 @@ class _OfAnotherVariable(_Fault):
 def choices(variable: VariableItems) -> Sequence[str]:
     """What a decision may be. For sets, any of these labels; for measurements, any number."""
     scale = variable.ratings.scale
-    return () if scale.measured else scale.members if scale.sets is not None else scale.categories
+    if scale.measured:
+        return ()
+    return scale.categories if scale.sets is None else scale.members
 
 
 def _label(text: str, variable: VariableItems, takes_numbers: bool) -> str:
@@ -75,7 +77,7 @@ def _label(text: str, variable: VariableItems, takes_numbers: bool) -> str:
         if (value := number_of(text.strip())) is None:
             raise _Fault(f"{quote(text)} is not a number.")
         low, high = variable.ends
-        room = (high - low) * scale.measured
+        room = high - low if scale.measured else 0
         if not low - room <= value <= high + room:
             raise _Fault(f"{quote(text)} lies outside the ratings' range ({low:g} to {high:g}).")
         return text_of(value)
@@ -168,9 +170,9 @@ def match_decisions(
     rows: Sequence[tuple[str, Mapping[str, str]]],
     variables: Mapping[str, VariableItems],
     takes_numbers: bool,
-    keeps_going: bool = False,
+    skips_stale: bool = False,
 ) -> Decisions:
-    """A decision that was made on other ratings is a fault, unless `keeps_going`."""
+    """A decision that was made on other ratings is a fault, unless `skips_stale`."""
     index, faults = _Index(variables), dict[str, _Fault]()
     matched: dict[str, list[tuple[int, str, Mapping[str, str]]]] = defaultdict(list)
     for place, cells in rows:
@@ -199,13 +201,13 @@ def match_decisions(
             except _Fault as fault:
                 faults[place] = type(fault)(f"item {quote(variable.ids[item])}: {fault}")
     kinds = Counter(map(type, faults.values()))
-    refused = (_Fault,) if keeps_going else (_Fault, _Stale)
+    refused = (_Fault,) if skips_stale else (_Fault, _Stale)
     if lines_refused := [
         f"{place.capitalize()}, {faults[place]}"
         for place, _ in rows
         if type(faults.get(place)) in refused
     ]:
-        raise _refusal(lines_refused, bool(kinds[_Stale]) and not keeps_going)
+        raise _refusal(lines_refused, bool(kinds[_Stale]) and not skips_stale)
     notes = []
     if rows and not faults and not any(decisions.values()):
         notes.append(_NO_DECISIONS)

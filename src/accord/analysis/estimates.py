@@ -72,9 +72,8 @@ def rater_obstacle(sample: Sample, *, by_pair: bool) -> str | None:
     pairs = raters * (raters - 1) / 2
     if ratings.summaries is not None:
         filled = float(ratings.frequency @ ratings.rows.size**2.0) / 2
-        too_many = (
-            min(pairs * size**2, filled) if by_pair else vote_rows(sample)
-        ) > limits.ENGINE_ROWS
+        rows_sent = min(pairs * size**2, filled) if by_pair else vote_rows(sample)
+        too_many = rows_sent > limits.ENGINE_ROWS
     else:
         too_many = by_pair and pairs > limits.RATER_PAIRS and sample.most_pairs > limits.RATER_PAIRS
     if too_many or raters * size > limits.RATER_CELLS:
@@ -138,9 +137,9 @@ def estimate(
         infer=lambda: _infer(name, sample, found, options),
         solve=lambda: _exact(name, sample, options, family),
     )
-    return (
-        _undefined(result, _why_undefined(name, sample, options)) if math.isnan(result) else result
-    )
+    if math.isnan(result):
+        return _undefined(result, _why_undefined(name, sample, options))
+    return result
 
 
 def withheld(name: str, options: Options) -> Estimate:

@@ -11,7 +11,7 @@ from accord.analysis.voting import OTHER_METHOD, Outcome, with_names
 from accord.model import limits
 from accord.model.fields import figure
 from accord.model.lazy import cached_property
-from accord.model.matrices import Array, dense, row_dots, tally
+from accord.model.matrices import ROUNDING_ERROR, Array, dense, row_dots, tally
 from accord.model.scale import number_of
 from accord.results import consensus as results
 from accord.stats.accuracy import ReferencedItems, Share
@@ -141,9 +141,9 @@ class FinalLabels:
         share = Share(items, np.trace(counts, axis1=1, axis2=2) / items, items)
         ends = share.intervals(self.variable.options.estimation.confidence_level)
         found = {}
-        rank = np.array([ci[1] if ci else 1 for ci in ends]) + (
-            items.round() < limits.FEWEST_TO_RANK
-        )
+        # By the interval's upper end, with raters of too few items last.
+        has_too_few = items.round() < limits.FEWEST_TO_RANK
+        rank = np.array([ci[1] if ci else 1 for ci in ends]) + has_too_few
         for who in lowest(rank, limits.LISTED).tolist():
             errors = counts[who] * (1 - np.eye(len(names)))
             rates = errors / np.maximum(counts[who].sum(0), 1e-300)
@@ -208,14 +208,11 @@ class FinalLabels:
         credit = np.where(is_exact, self.label[known] == whole[codes[known]], credit)
         count, weight = self._copies[known], items.unit_weight[known]
         cluster = None if items.cluster is None else items.cluster.codes[items.position][known]
-        checked, every = (
-            ReferencedItems(rows, codes[known], count, count * weight, count * weight**2, cluster),
-            np.arange(len(known)),
-        )
-        share, by_method = (
-            Share.of(checked, every, 0 * every, credit, 1),
-            checked.mass * (how != _DECIDED),
-        )
+        mass, square = count * weight, count * weight**2
+        checked = ReferencedItems(rows, codes[known], count, mass, square, cluster)
+        every = np.arange(len(known))
+        share = Share.of(checked, every, np.zeros_like(every), credit, raters=1)
+        by_method = mass * (how != _DECIDED)
         probability = self.outcome.probability if by_method.any() else None
         return results.AgainstReference(
             items=int(count.sum()),
@@ -251,7 +248,7 @@ class FinalLabels:
 
 def _are_same(one: Outcome, other: Outcome) -> Array:
     if one.code is None or other.code is None:
-        return np.isclose(one.label, other.label, rtol=1e-12, atol=0)
+        return np.isclose(one.label, other.label, rtol=ROUNDING_ERROR, atol=0)
     code = {name: place for place, name in enumerate(one.names)}
     return np.asarray(
         np.array([*(code.get(name, -2) for name in other.names), -1])[other.code] == one.code
@@ -261,7 +258,7 @@ def _are_same(one: Outcome, other: Outcome) -> Array:
 def _calibration(
     probability: Array, credit: Array, mass: Array, count: Array
 ) -> list[results.CalibrationBin]:
-    place = np.searchsorted(_CALIBRATION[1:-1], probability + 1e-12, "right")
+    place = np.searchsorted(_CALIBRATION[1:-1], probability + ROUNDING_ERROR, "right")
     items, total, stated, right = (
         tally(place, own, len(_CALIBRATION) - 1)
         for own in (count * (mass > 0), mass, mass * probability, mass * credit)

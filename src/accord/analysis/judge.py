@@ -63,7 +63,7 @@ class Trial:
         return self._humans.ratings.patterns.entries
 
     @cached_property
-    def _said(self) -> Array:
+    def _model_codes(self) -> Array:
         """The model's code in each row."""
         usable = self._usable.ratings
         assert usable.patterns is not None
@@ -83,17 +83,16 @@ class Trial:
         panel, frequency, scale = self._panel, self._usable.ratings.frequency, self.ratings.scale
         if self._usable.has_no_labels:
             numbers, mean = numbers_of(scale), np.average(self._human_means, weights=frequency)
-            stand_ins, label = (numbers[self._said], np.full(len(panel), mean)), f"{mean:.4g}"
+            stand_ins, label = (
+                (numbers[self._model_codes], np.full(len(panel), mean)),
+                f"{mean:.4g}",
+            )
             leads = [alt_test.human_lead_in_scores(panel, own, numbers) for own in stand_ins]
         else:
-            commonest, distances = (
-                int(self._humans.ratings.totals.argmax()),
-                self._usable.sample.distances,
-            )
-            stand_ins, label = (
-                (self._said, np.full(len(panel), commonest)),
-                scale.categories[commonest],
-            )
+            commonest = int(self._humans.ratings.totals.argmax())
+            distances = self._usable.sample.distances
+            stand_ins = (self._model_codes, np.full(len(panel), commonest))
+            label = scale.categories[commonest]
             leads = [alt_test.human_lead_in_labels(panel, own, distances) for own in stand_ins]
         real, constant = (alt_test.contest(panel, frequency, lead) for lead in leads)
         if not len(real.human):
@@ -125,18 +124,14 @@ class Trial:
     def _agreement(self) -> judgement.JudgeAgreement:
         humans, both = self._humans, self._usable
         if both.has_no_labels:
-            with_model, alone = (
-                _side(self._paired_with_each_human().estimate("icc2")),
-                _side(humans.lead),
-            )
+            with_model = _side(self._paired_with_each_human().estimate("icc2"))
+            alone = _side(humans.lead)
         else:
             standings = by_name(
                 RaterStanding, rater_columns(both.sample, both.options.estimation), "rater"
             )
-            own, alone = (
-                standings[self.model],
-                _side(humans.estimate("fleiss"), humans.agreement.pairs),
-            )
+            own = standings[self.model]
+            alone = _side(humans.estimate("fleiss"), humans.agreement.pairs)
             with_model = judgement.AgreementOfSide(
                 agreement=own.agreement, kappa=own.kappa, ci=own.ci
             )
@@ -146,10 +141,8 @@ class Trial:
         """A unit for each human's score and the model's, clustered by item."""
         usable, panel = self._usable.ratings, self._panel
         pairs = panel.take(usable.items.row)
-        codes, every = (
-            np.c_[self._said[usable.items.row][pairs.row], pairs.code],
-            np.arange(len(pairs.code)),
-        )
+        codes = np.c_[self._model_codes[usable.items.row][pairs.row], pairs.code]
+        every = np.arange(len(pairs.code))
         count, names = usable.items.copies[pairs.row].astype(np.int64), ("",) * len(pairs)
         items = Items(every, every, count=count, cluster=Factor(pairs.row, names))
         return Analysis(
@@ -167,11 +160,10 @@ class Trial:
         ):
             return None, None
         frequency = self._usable.ratings.frequency
-        gap, items = numbers_of(self.ratings.scale)[self._said] - self._human_means, frequency.sum()
-        bias, upper = (
-            float(frequency @ gap / items),
-            (1 + self.options.estimation.confidence_level) / 2,
-        )
+        gap = numbers_of(self.ratings.scale)[self._model_codes] - self._human_means
+        items = frequency.sum()
+        bias = float(frequency @ gap / items)
+        upper = (1 + self.options.estimation.confidence_level) / 2
         reach = float(
             stdtrit(items - 1, upper) * np.sqrt(frequency @ (gap - bias) ** 2 / (items - 1) / items)
         )
@@ -193,7 +185,7 @@ class Trial:
                 label=label, winning_rate=base_rate, advantage_probability=base_advantage
             ),
             beats_baseline=beats,
-            passes=beats and base_rate < rate >= judgement.AUTHORS_MARK,
+            passes=beats and rate > base_rate and rate >= judgement.AUTHORS_MARK,
             by_epsilon=[
                 judgement.AtEpsilon(
                     epsilon=each,

@@ -54,10 +54,8 @@ def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ra
         )
     rng, chances = np.random.default_rng(0), np.array(shares) / sum(shares)
     shape = (_SIMULATED_RATINGS // raters, raters)
-    truth, guess = (
-        rng.choice(len(shares), shape[0], p=chances),
-        rng.choice(len(shares), shape, p=chances),
-    )
+    truth = rng.choice(len(shares), shape[0], p=chances)
+    guess = rng.choice(len(shares), shape, p=chances)
     labels = np.where(rng.random(shape) < math.sqrt(kappa), truth[:, None], guess)
     rows, frequency, key, row_of_key = distinct_rows(labels.astype(np.int16), len(shares))
     numbers = range(1, len(shares) + 1)
@@ -73,10 +71,8 @@ def plan(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> S
     if obstacle := found.reason or found.inference.reason:
         advice = found.advice or found.inference.advice or ""
         raise InputError(f"No study can be planned from this. {obstacle}", advice)
-    known, items = (
-        as_a_kappa(name, evidence(name, sample, fit(name, sample, options.estimation))),
-        analysis.ratings.item_count,
-    )
+    known = as_a_kappa(name, evidence(name, sample, fit(name, sample, options.estimation)))
+    items = analysis.ratings.item_count
 
     def limits(count: int) -> tuple[float, float]:
         low, high = _at_size(known, count / items).limits(

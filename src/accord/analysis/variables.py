@@ -40,7 +40,7 @@ _MOST_MEASURED = 10
 _WEAKEST = 3
 _LISTED_IN_ALL = 25_000  # items, over all the variables' own results
 _FEWEST_LISTED = 10
-# These notes are not repeated for the study, whose table shows each variable's scale and gaps.
+# These notes are given once, in general words, since the study's table has each variable's figures.
 _SAID_ONCE = {
     "categories-inferred": "Where no categories were declared, K counts only the labels seen.",
     "single-ratings": "Items with one rating of a variable do not enter its agreement.",

@@ -24,7 +24,7 @@ def read_decisions(
     given: object,
     variables: Mapping[str, VariableItems],
     takes_numbers: bool,
-    keeps_going: bool = False,
+    skips_stale: bool = False,
 ) -> Decisions:
     if given is None or getattr(given := _as_a_table(given), "shape", (1,))[0] == 0:
         return Decisions({})
@@ -37,7 +37,7 @@ def read_decisions(
             "The decisions need columns headed 'item' and 'decision'.",
             f"{command('reconcile')} writes such a sheet.",
         )
-    return match_decisions(list(filled_rows(table)), variables, takes_numbers, keeps_going)
+    return match_decisions(list(filled_rows(table)), variables, takes_numbers, skips_stale)
 
 
 def _as_a_table(given: Any) -> object:

@@ -132,7 +132,7 @@ def reconcile(
     parsed, extra = parse_for("reconcile", options, data)
     study = load_study("reconcile", data := buffered(data), parsed, extra)
     variables = variables_of(study, parsed)
-    decided = read_decisions(decisions, variables, takes_numbers=True, keeps_going=True)
+    decided = read_decisions(decisions, variables, takes_numbers=True, skips_stale=True)
     result = ReconcileResult(ConflictList.of(study, parsed, variables, decided))
     result.inputs = paths_of(data, decisions, options.get("codebook"))
     return result

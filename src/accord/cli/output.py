@@ -41,10 +41,8 @@ def refusing(as_json: bool = False) -> Iterator[None]:
         try:
             yield
         except MemoryError:
-            cause, hint = (
-                "This needs more memory than is free.",
-                f"ask for less with {option('coefficient')}.",
-            )
+            cause = "This needs more memory than is free."
+            hint = f"ask for less with {option('coefficient')}."
             raise AccordError(cause, hint) from None
         except OSError as error:
             as_json = False

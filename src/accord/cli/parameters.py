@@ -86,9 +86,9 @@ class Command(click.Command):
                 and not (option.multiple or option.is_flag)
             ):
                 is_list = option.metavar and "," in option.metavar and "|" not in option.metavar
-                hint = (
-                    "give it once, with commas between the names." if is_list else "give it once."
-                )
+                hint = "give it once."
+                if is_list:
+                    hint = "give it once, with commas between the names."
                 with refusing("--json" in args):
                     raise OptionError(
                         f"{option.opts[0]} is given more than once, but takes one value.",

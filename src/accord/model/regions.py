@@ -72,11 +72,9 @@ class Regions:
         """Raters and labels that occur in none of these items go too."""
         if keep.all():
             return self
-        kept, is_seen, chosen = (
-            self.only(keep[self.item]),
-            keep[self.view_item],
-            np.flatnonzero(keep).tolist(),
-        )
+        kept = self.only(keep[self.item])
+        is_seen = keep[self.view_item]
+        chosen = np.flatnonzero(keep).tolist()
         has_rater = tally(self.view_rater[is_seen], None, len(self.raters)) > 0
         has_label = tally(kept.label, None, len(self.labels)) > 0
         return replace(

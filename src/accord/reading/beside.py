@@ -57,7 +57,7 @@ def _index_of(data: Any) -> Any:
     return data.index if is_pandas_dataframe(data) or is_pandas_series(data) else None
 
 
-def _is_counting(index: Any) -> bool:
+def _is_default_index(index: Any) -> bool:
     from narwhals.dependencies import get_pandas
 
     return bool(index.names == [None] and index.equals(get_pandas().RangeIndex(len(index))))
@@ -93,7 +93,7 @@ def _has_own_numbering(values: Any, data: Any) -> bool:
     if own is None or own.names != [None] or own.dtype.kind not in "iu":
         return False
     if rows is None or not (rows.isin(own).all() or own.isin(rows).all()):
-        return not _is_counting(own)
+        return not _is_default_index(own)
     return not own.equals(rows)
 
 

@@ -124,11 +124,8 @@ def _in_memory(table: Table, plan: Plan, request: Request, gold: Table | None) -
         again = confirmed_by_scan(
             replace(plan, measured=study.plan.measured), scanned, table, request
         )
-        study = (
-            study
-            if again == study.plan
-            else build_study(scanned, table, again, gold, request.keeps_context)
-        )
+        if again != study.plan:
+            study = build_study(scanned, table, again, gold, request.keeps_context)
     return study
 
 

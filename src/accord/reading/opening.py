@@ -33,7 +33,7 @@ from accord.reading.sources.table import Table
 
 
 @contextmanager
-def without_collecting() -> Iterator[None]:
+def garbage_collector_paused() -> Iterator[None]:
     """Pauses the garbage collector, which would triple the time to parse a large export."""
     was_on = gc.isenabled()
     gc.disable()
@@ -44,7 +44,7 @@ def without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-@without_collecting()
+@garbage_collector_paused()
 def open_files(
     sources: Sequence[Source], request: Request, known: Sequence[FilePlan] = ()
 ) -> list[Table]:

@@ -89,10 +89,8 @@ class Share(NamedTuple):
         count, mass, square = (
             tally(who, own[at], raters) for own in (checked.items, checked.mass, checked.square)
         )
-        value, effective_items = (
-            divide(tally(who, checked.mass[at] * credit, raters), mass),
-            divide(mass**2, square),
-        )
+        value = divide(tally(who, checked.mass[at] * credit, raters), mass)
+        effective_items = divide(mass**2, square)
         if checked.cluster is not None:
             clusters = int(checked.cluster.max(initial=0)) + 1
             keys, unit = compact(

@@ -31,11 +31,9 @@ class Breakdown(NamedTuple):
         def total(by_cell: Array) -> Array:
             return tally(self.group, by_cell.astype(float), self.groups)
 
-        matched, compared, items = (
-            2 * self.matches(matching),
-            total(self.compared),
-            total(self.compared > 0),
-        )
+        matched = 2 * self.matches(matching)
+        compared = total(self.compared)
+        items = total(self.compared > 0)
         value = divide(total(matched), compared)
         squares = total((matched - value[self.group] * self.compared) ** 2)
         by_spread = divide(value * (1 - value) * compared**2 * (items - 1), squares * items)
@@ -74,10 +72,8 @@ def by_label(regions: Regions) -> Breakdown:
 def by_rater(regions: Regions) -> Breakdown:
     """Each against the rest: all pairs that they are in."""
     views, item = len(regions.view_item), regions.view_item
-    own, every = (
-        tally(regions.view, None, views),
-        tally(regions.item, None, len(regions.items))[item],
-    )
+    own = tally(regions.view, None, views)
+    every = tally(regions.item, None, len(regions.items))[item]
     return Breakdown(
         regions.view_rater,
         len(regions.raters),
@@ -95,11 +91,9 @@ def by_pair(regions: Regions) -> tuple[Breakdown, Array]:
         raise LimitError(
             f"The items hold over {limits.RATER_PAIRS:,} pairs of raters, which is the limit."
         )
-    first, second, start = (
-        np.repeat(views, later),
-        spans(views + 1, later),
-        np.cumsum(later) - later,
-    )
+    first = np.repeat(views, later)
+    second = spans(views + 1, later)
+    start = np.cumsum(later) - later
     keys, pair = compact(regions.view_rater[first] * raters + regions.view_rater[second], raters**2)
     own = tally(regions.view, None, len(views))
 

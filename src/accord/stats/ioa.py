@@ -33,10 +33,8 @@ class Units(NamedTuple):
         return self.mean(np.where(larger > 0, divide(smaller, larger), 1))
 
     def counts(self, values: Array, is_scored: Array) -> Shares:
-        both, neither = (
-            self.total(np.logical_and(*is_scored.T)),
-            self.total(~np.logical_or(*is_scored.T)),
-        )
+        both = self.total(np.logical_and(*is_scored.T))
+        neither = self.total(~np.logical_or(*is_scored.T))
         every = self.total()
         return {
             "total_count": self.of_totals(values),

@@ -46,10 +46,8 @@ class ScorePairs:
                 return matrix(block.row, block.rater, values, (block.length, raters))
 
             weight, rated = mass[block.rows][block.row], spread(None)
-            frequency, weighted = (
-                table.ratings.frequency[block.rows][block.row],
-                spread(weight * block.score),
-            )
+            frequency = table.ratings.frequency[block.rows][block.row]
+            weighted = spread(weight * block.score)
             count += dense(spread(1.0 * frequency).T @ rated)
             total += dense(spread(weight).T @ rated)
             sums += dense(weighted.T @ rated)
@@ -106,11 +104,9 @@ class ScorePairs:
         with np.errstate(all="ignore"):
             limit = self.sd * np.sqrt(1 / n + Z_95**2 / (2 * (n - 1)))
             scale = np.sqrt(self.first_variance * self.second_variance)
-            r, accuracy, shift = (
-                self.covariance / scale,
-                2 * scale / self._unrelated,
-                self.bias**2 / scale,
-            )
+            r = self.covariance / scale
+            accuracy = 2 * scale / self._unrelated
+            shift = self.bias**2 / scale
             variance = (1 - r**2) * (1 - value**2) * accuracy**2
             variance += value**2 * accuracy * shift * (2 * (1 - value) - accuracy * shift / 2)
             lin = np.sqrt(divide(variance, (n - 2) * (n > 2)))

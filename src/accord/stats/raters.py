@@ -111,10 +111,8 @@ class Standing:
         pull += gathered_dots(self._counts, votes.profile, to_own, who) - to_own[who, votes.code]
         score = (1 - self.kappa[who]) * pull - self._away + self._partners * self._observed[who]
         square = votes.square * (self._size > 1)
-        units, effective = (
-            self.items,
-            divide(self._by_rater(self._mass) ** 2, self._by_rater(square)),
-        )
+        units = self.items
+        effective = divide(self._by_rater(self._mass) ** 2, self._by_rater(square))
         if votes.cluster is None:
             squares = self._by_rater(square * score**2)
         else:

@@ -128,7 +128,8 @@ def declared_scale(categories: Sequence[str]) -> Scale:
 
 def in_seconds(text: str) -> str:
     """A duration such as 1:05 as a number, and any other text as it is."""
-    return text if ":" not in text or (time := seconds_of(text.upper())) is None else text_of(time)
+    seconds = seconds_of(text.upper()) if ":" in text else None
+    return text if seconds is None else text_of(seconds)
 
 
 def label_key(text: str, variable: Variable, truth_as_number: bool) -> str:
@@ -145,12 +146,13 @@ def _read_single(
 ) -> tuple[dict[str, int], Labels]:
     declared = variable.categories
     # True is 1 beside 0 or 1, and a word among words.
-    has_bits = any(fold(text) in ("0", "1") for text in declared or used)
-    has_bits |= set(map(fold, declared or "-")) <= TRUTH_VALUES.keys()
+    truth_as_number = any(fold(text) in ("0", "1") for text in declared or used)
+    if declared and set(map(fold, declared)) <= TRUTH_VALUES.keys():
+        truth_as_number = True
     unit = None if declared or levels or variable.numbers == "codes" else common_unit(used)
 
     def key_of(text: str) -> str:
-        return label_key(without_unit(text) if unit else text, variable, has_bits)
+        return label_key(without_unit(text) if unit else text, variable, truth_as_number)
 
     missing = set(map(key_of, variable.missing))
     if declared is None and levels is not None and levels.codes is None:

@@ -72,18 +72,18 @@ def rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) ->
 
 def from_long(coded: Coded, plan: Plan) -> Ratings:
     codes, rater = coded.cells.columns[0], coded.rater
-    counts = None  # the rows that count, if not all
+    is_counted = None  # the rows that count, if not all
     if rater is not None:
         kept = np.zeros(len(rater.names) + 1, dtype=bool)
         dropped = plan.raters_left_out
         kept[chosen_raters(rater.names, plan.raters, dropped)] = True
-        counts = None if kept[:-1].all() else kept[rater.codes]
-    used = codes if counts is None else codes[counts]
+        is_counted = None if kept[:-1].all() else kept[rater.codes]
+    used = codes if is_counted is None else codes[is_counted]
     labels = clean(coded, coded.cells.totals(used))
     code = look_up(labels.code, codes)
     receipt = coded.receipt.dropping("ratings by raters left out", len(codes) - len(used))
-    if counts is not None or labels.gaps:
-        source = np.flatnonzero(code >= 0 if counts is None else counts & (code >= 0))
+    if is_counted is not None or labels.gaps:
+        source = np.flatnonzero(code >= 0 if is_counted is None else is_counted & (code >= 0))
         by_item = _arranged(coded, source)
     else:  # all the variables that have no gap stand in the same rows
         by_item = coded.shared["by item"] = coded.shared.get("by item") or _arranged(coded, None)
@@ -103,7 +103,7 @@ def from_long(coded: Coded, plan: Plan) -> Ratings:
     items = _one_per_item(coded.items, by_item.first, entries, by_item.source)
     names = rater.names if rater else None
     ratings = from_entries(entries, labels.scale, names, items, labels.added_to(receipt))
-    if counts is not None or labels.gaps or coded.rows is not None:
+    if is_counted is not None or labels.gaps or coded.rows is not None:
         ratings = ratings.without_idle_raters()
     if by_item.appearance is None:
         return ratings
@@ -162,13 +162,13 @@ def _given_twice(entries: Entries, starts: Array) -> tuple[Array, Array] | None:
     if longest <= _NEAR and not _repeats_nearby(entries.rater, starts, longest):
         return None
     space = entries.shape[0] * entries.shape[1]
-    meeting = entries.row.astype(code_type(space + 1))
-    meeting *= entries.shape[1]
-    meeting += entries.rater
-    if _changes(np.sort(meeting)).all():
+    cell = entries.row.astype(code_type(space + 1))
+    cell *= entries.shape[1]
+    cell += entries.rater
+    if _changes(np.sort(cell)).all():
         return None
-    order = np.argsort(meeting, kind="stable")
-    again = np.flatnonzero(~_changes(meeting[order]))
+    order = np.argsort(cell, kind="stable")
+    again = np.flatnonzero(~_changes(cell[order]))
     return order[again - 1], order[again]
 
 

@@ -31,7 +31,7 @@ _SPELLINGS_PER_LABEL = 10  # room for variants, before the limit on categories c
 _HEAD_ROWS = 100_000
 
 
-class _Growing:
+class _GrowingArray:
     """An array filled a batch at a time. Room that is never written to costs no memory."""
 
     def __init__(self) -> None:
@@ -74,9 +74,9 @@ def scan(table: Table, plan: Plan) -> Scan:
         for roles in (_NAMING, _COUNTING)
     )
     labels, vocabularies = Vocabulary(), {role: Vocabulary() for role in naming}
-    cells, codes = [_Growing() for _ in values], {role: _Growing() for role in naming}
+    cells, codes = [_GrowingArray() for _ in values], {role: _GrowingArray() for role in naming}
     numbers = {role: list[pl.Series]() for role in counting}
-    store, hashes, respelled = IdStore(table, item), _Growing(), _Growing()
+    store, hashes, respelled = IdStore(table, item), _GrowingArray(), _GrowingArray()
     measured, are_numbers, varies = NumberStore(table, plan, labels), True, False
     for batch in table.batches([*values, *item, *naming.values(), *counting.values()]):
         columns = [batch[str(index)] for index in values]
@@ -94,14 +94,14 @@ def scan(table: Table, plan: Plan) -> Scan:
         ids = store.add(batch)
         if len(plan.files) > 1 or not ids.dtype.is_integer():
             ids = id_text(ids)  # files may store one id as a number and as text
-        is_odd = plan.ids != "exact" and may_vary_in_spelling(ids, len(hashes.whole))
-        ids = ids.str.strip_chars() if is_odd else ids
-        if plan.layout == "long" and is_odd and not varies:
+        may_vary = plan.ids != "exact" and may_vary_in_spelling(ids, len(hashes.whole))
+        ids = ids.str.strip_chars() if may_vary else ids
+        if plan.layout == "long" and may_vary and not varies:
             varies = True
             respelled.add(hashes.whole.copy())
         hashes.add(part := hash_ids(ids))
         if varies:
-            respelled.add(hash_ids(in_one_spelling(ids)) if is_odd else part)
+            respelled.add(hash_ids(in_one_spelling(ids)) if may_vary else part)
     names = {}
     for role, index in naming.items():
         labelled = value_labels(table, index) if role != "reference" else {}
@@ -126,10 +126,8 @@ def _tidied(names: list[str]) -> list[str]:
 
 def _refuse_too_many_labels(labels: Vocabulary, plan: Plan) -> None:
     """Early, so that a column of free text is not read to its end."""
-    count, numbers = (
-        len(labels) // (_SPELLINGS_PER_LABEL * len(plan.variables)),
-        plan.variables[0].numbers,
-    )
+    count = len(labels) // (_SPELLINGS_PER_LABEL * len(plan.variables))
+    numbers = plan.variables[0].numbers
     if count > limits.CATEGORIES and not (
         numbers in ("undeclared", "measurements") and labels.ends_in_numbers()
     ):

@@ -99,7 +99,8 @@ def receipt_of(table: Table, plan: Plan) -> Receipt:
         if not (c.reason and c.heading == ROW_NUMBER) and c.reason != STACKED
     ]
     columns += [(name, f"left out: {REFERENCE}") for name in plan.reference_raters]
-    columns += [(plan.reference_rater, "reference")] if plan.reference_rater else []
+    if plan.reference_rater:
+        columns.append((plan.reference_rater, "reference"))
     receipt = replace(
         table.receipt,
         layout=plan.layout,
@@ -162,9 +163,9 @@ def _all_rows(scan: Scan, table: Table, plan: Plan, keeps_context: bool) -> Code
     names, hashes, rater = scan.names, scan.item_hash, scan.names.get("rater")
     if plan.ids == "any spelling":
         hashes = hashes if scan.any_spelling_hash is None else scan.any_spelling_hash
-        rater = rater and spellings_joined(rater)
+        rater = spellings_joined(rater) if rater else None
     cluster, group = (_without_gaps(names.get(role)) for role in ("cluster", "group"))
-    group = group and spellings_joined(group)
+    group = spellings_joined(group) if group else None
     receipt, identity = receipt_of(table, plan), None
     if hashes is not None and cluster and (plan.ids_within_clusters or plan.layout != "long"):
         hashes = within(hashes, cluster.codes)
@@ -245,7 +246,9 @@ def _repeated_headers(coded: Coded, table: Table, plan: Plan) -> Array:
     holds_heading = np.array([codes == known.index(h) for (codes, known), h in pairs])
     is_header = holds_heading.all(0)
     # Raters a and b may well give the labels a and b, which then stand in other rows too.
-    return np.flatnonzero(is_header & (not holds_heading[:, ~is_header].any(1).all()))
+    if holds_heading[:, ~is_header].any(1).all():
+        return np.zeros(0, dtype=int)
+    return np.flatnonzero(is_header)
 
 
 def _with_checked_traits(ratings: Ratings, table: Table, plan: Plan) -> Ratings:

@@ -19,7 +19,7 @@ from accord.model.plan import FilePlan
 from accord.model.receipt import Receipt
 from accord.model.regions import Regions
 from accord.reading.infer.header import find_header
-from accord.reading.opening import without_collecting
+from accord.reading.opening import garbage_collector_paused
 from accord.reading.regions import boris, brat, doccano, label_studio, prodigy
 from accord.reading.regions.across_files import joined
 from accord.reading.regions.build import build_regions
@@ -50,7 +50,7 @@ def folders_of(data: Any) -> list[Path]:
     return [Path(own) for own in several] if are_folders else []
 
 
-@without_collecting()
+@garbage_collector_paused()
 def read_regions(data: Any, options: Options, are_counted: bool = False) -> Regions:
     """If events `are_counted`, two at the same time are both kept, and not taken for a repeat."""
     marks = _marks(data, options.reading)

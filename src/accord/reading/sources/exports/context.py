@@ -39,10 +39,8 @@ def argilla(records: Sequence[Any], export: Export) -> About:
 
 def mturk(table: Table, export: Export) -> About:
     for row in records_in(table):
-        item, inputs = (
-            row[export.item_column or "HITId"],
-            [n for n in row if n.startswith("Input.")],
-        )
+        item = row[export.item_column or "HITId"]
+        inputs = [n for n in row if n.startswith("Input.")]
         yield item, {name: row[name] for name in inputs}
         packed: dict[str, dict[str, Any]] = defaultdict(dict)
         for name in inputs:
