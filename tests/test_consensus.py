@@ -289,3 +289,11 @@ def test_dawid_and_skene_do_better_than_crowd_kit_on_four_crowds():
     # The figures of crowd-kit 1.4.2's DawidSkene() on the same files.
     assert np.mean([own.accuracy for own in found]) >= 0.8997
     assert np.mean([own.brier for own in found]) <= 0.9 * 0.1898
+
+
+@pytest.mark.parametrize("command", ["consensus", "reconcile"])
+def test_a_variable_that_nobody_rated_is_left_out(write, command):
+    rows = "1,a,Approved,x,NA\n1,b,Approved,y,NA\n2,a,Approved,x,NA\n2,b,Approved,x,NA\n"
+    batch = write("HITId,WorkerId,AssignmentStatus,Answer.tone,Answer.topic\n" + rows)
+    assert "'topic'" in str(getattr(accord, command)(batch))
+    assert "blank or missing" in refusal(command, batch, "--question", "topic")

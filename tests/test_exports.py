@@ -242,3 +242,16 @@ def test_no_box_ticked_is_an_answer_where_it_can_be_one(write, ticks, options, a
 def test_flat_argilla_records_may_be_a_frame_or_a_dict(container):
     records = json.loads((SAMPLES / "argilla_flat.json").read_bytes())
     assert accord.fleiss_kappa(container(records)).exact == Fraction(11, 20)
+
+
+def test_a_choice_with_no_name_is_not_taken_for_choosing_nothing(write):
+    given = [(1, "A"), (2, "B"), (3, "")]
+    options = {"options": [{"id": label} for _, label in given]}
+    tasks = [(n, who, "accept", {"accept": [own], **options}) for n, own in given for who in "ab"]
+    assert accord.analyze(write(prodigy(*tasks), "tasks.jsonl")).lead == 1
+
+
+def test_mturk_questions_with_a_dot_in_their_name_keep_their_place(write):
+    rows = [[*TURK, "Answer.sentiment.label", "Answer.tone"]]
+    rows += [[hit, who, "Approved", a, b] for hit, who, a, b in ("1apx", "1bpy", "2anx", "2bnx")]
+    assert accord.read(write(as_csv(rows))).variables == ("sentiment.label", "tone")

@@ -9,6 +9,7 @@ import accord
 from accord.model import limits, progress
 from accord.stats import pair_tables, pairs
 from benchmarks import synthetic
+from tests.conftest import run_json
 
 
 def with_gaps(codes, share):
@@ -120,3 +121,28 @@ def test_a_long_loop_reports_progress_and_can_be_stopped_midway(task, work):
 
     with progress.listening(stop), pytest.raises(KeyboardInterrupt):
         work()
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_raters_with_the_same_habits_give_one_interval_in_any_order(seed):
+    random = np.random.default_rng(seed)
+    codes = np.vstack([random.random((7, 5)) < 0.4, np.eye(2)[:, [0] * 5]]).astype(int)
+    as_given, shuffled = (
+        accord.analyze(own, layout="wide", coefficient="conger", bootstrap=200, seed=1).lead.ci
+        for own in (codes, codes[::-1, random.permutation(5)])
+    )
+    assert shuffled == pytest.approx(as_given)
+
+
+def test_a_pooled_interval_does_without_a_variable_that_has_one_label(write):
+    rows = "1,a,d,y\n1,b,d,y\n1,a,e,n\n1,b,e,n\n2,a,e,y\n2,b,e,y\n"
+    path = write("item,rater,question,answer\n" + rows)
+    assert "NaN" not in str(run_json("analyze", path, "--variable", "question"))
+
+
+def test_the_pairs_of_a_long_frame_with_many_raters_keep_their_labels_type():
+    item, rater = np.divmod(np.arange(4 * 150), 150)
+    frame = pl.DataFrame({"item": item, "rater": rater, "label": (item + rater // 149) % 2})
+    pairs = accord.analyze(frame).pairs
+    assert len(pairs) == 150 * 149 // 2
+    assert pairs["categories"].unique().to_list() == [[0, 1]]

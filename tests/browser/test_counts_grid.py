@@ -56,3 +56,20 @@ def test_a_pasted_table_replaces_the_grid(page, headings):
     paste_block(field(page, "Name of item 1"), f"item\t{headings}\na\t4\t0\nb\t3\t1")
     calculate(page)
     shows(page, "Randolph's kappa", "0.500")  # (3/4 - 1/2) / (1/2)
+
+
+@pytest.mark.parametrize(
+    ("into", "block"),
+    [
+        ("Item 1, category 1", "item\tyes\tno\n1\t4\t0\n2\t3\t1"),
+        ("Item 1, category 1", "yes\tno\n4\t0\n3\t1"),
+        ("Name of item 1", "yes\tno\n4\t0\n3\t1"),
+        ("Name of item 1", "\tyes\tno\n1\t4\t0\n2\t3\t1"),
+    ],
+)
+def test_a_table_is_read_alike_wherever_it_is_pasted(page, into, block):
+    field(page, "Type counts").check()
+    paste_block(field(page, into), block)
+    expect(field(page, "Name of category 1")).to_have_value("yes")
+    calculate(page)
+    shows(page, "Randolph's kappa", "0.500")  # (3/4 - 1/2) / (1/2)

@@ -41,6 +41,12 @@ _UNSETTLED = Note("not-settled", "Dawid and Skene's estimates were still moving 
 _FEWEST_TO_OUTVOTE = 3  # ratings of an item; with two, every disagreement is a tie
 
 
+def _left_out(study: Study) -> dict[str, AccordError]:
+    empty = InputError("Every rating is blank or missing.", "check the column of ratings.")
+    unrated = {part.variable: empty for part in study.parts if not part.ratings.rating_count}
+    return {**study.refused, **unrated}
+
+
 def variables_of(study: Study, options: Options) -> dict[str, VariableItems]:
     if study.occasions[1:]:
         raise InputError(
@@ -50,16 +56,18 @@ def variables_of(study: Study, options: Options) -> dict[str, VariableItems]:
         )
     if study.parts[0].ratings.items.examples:
         raise InputError("The engine sent counts, not items.", "write the frame to Parquet files.")
-    applying = options_that_apply(options, [part.ratings for part in study.parts])
+    if not (parts := [part for part in study.parts if part.ratings.rating_count]):
+        raise next(iter(_left_out(study).values()))
+    applying = options_that_apply(options, [part.ratings for part in parts])
     return {
         name: VariableItems(name, source, merged(source, own.scale.merge), own, study.context)
-        for name, _, source in study.parts
+        for name, _, source in parts
         for own in [applying(source)]
     }
 
 
 def _shared_notes(study: Study, options: Options) -> list[Note]:
-    left_out = notes.variables_left_out(study.refused)
+    left_out = notes.variables_left_out(_left_out(study))
     as_read = (note for part in study.parts for note in part.ratings.receipt.notes)
     return list(dict.fromkeys([*notes.changes_to_the_data(options), *left_out, *as_read]))
 
@@ -85,7 +93,7 @@ class Labelling(NamedTuple):
     def of(
         study: Study, options: Options, variables: Mapping[str, VariableItems], decisions: Decisions
     ) -> "Labelling":
-        found, refused = {}, dict(study.refused)
+        found, refused = {}, _left_out(study)
         for name, own in progress.each("Labelling the variables", variables.items()):
             method = options.task.method or (
                 "mean" if isinstance(own.ratings.scale, Scores) else "majority"

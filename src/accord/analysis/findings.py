@@ -63,10 +63,10 @@ def _raters(raters: Mapping[str, RaterStanding], fleiss: Estimate | None) -> Ite
         if row.stands_apart:
             without = ""
             if fleiss is not None and not fleiss.reason and row.fleiss_without is not None:
-                without = f"; without them {fleiss.title} is {row.fleiss_without:.3f}"
+                without = f"; without them {fleiss.title} is {row.fleiss_without:z.3f}"
             parts.append(
                 f"agrees less than others on the same {row.items:,} items "
-                f"(kappa {row.kappa:.3f} against the rest{without})"
+                f"(kappa {row.kappa:z.3f} against the rest{without})"
             )
         if row.leans_clearly:
             parts.append(

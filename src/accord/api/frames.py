@@ -73,9 +73,10 @@ def _restored(column: pl.Series, ratings: Ratings, role: Role) -> pl.Series:
         lengths = column.list.len().to_numpy()
         members = column.cast(pl.List(pl.String)).explode(empty_as_null=False)
         restored = _restored(members, ratings, role)
-        starts = pl.Series(np.cumsum(lengths) - lengths, dtype=pl.Int64)
-        places = pl.int_ranges(starts, starts + lengths, eager=True)
-        return places.list.eval(pl.lit(restored).gather(pl.element())).alias(column.name)
+        owner = pl.Series("owner", np.repeat(np.arange(len(column)), lengths))
+        grouped = restored.to_frame("member").group_by(owner, maintain_order=True).agg("member")
+        lists = pl.concat([pl.Series([[]], dtype=grouped["member"].dtype), grouped["member"]])
+        return lists.gather(np.cumsum(lengths > 0) * (lengths > 0)).alias(column.name)
     column, types = column.cast(pl.String), ratings.receipt.types
     if role == "item" and types.row_labels is not None:
         return pl.Series(column.name, types.row_labels.to_numpy()).gather(column.cast(pl.Int64) - 1)

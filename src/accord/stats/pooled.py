@@ -52,5 +52,5 @@ def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
         df=units - 1,
         ratings_per_item=np.mean([term.ratings_per_item for term in terms]),
         moments=Moments(*np.mean([term.moments for term in terms], 0)),
-        floor=min(term.floor for term in terms),
+        floor=np.fmin.reduce([term.floor for term in terms]),  # one category has none
     )

@@ -13,11 +13,13 @@ import numpy as np
 
 from accord.model.matrices import Array, compact, matrix, tally
 from accord.model.ratings import Ratings
+from accord.model.rows import Entries
 from accord.model.scale import Scale, fold
 from accord.model.scores import Scores, numbers_of
 
 # Two odd numbers that scatter the bits well, as in SplitMix64.
 _MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], dtype=np.uint64)
+_ROUNDS_OF_TELLING_APART = 12
 
 
 class Units(NamedTuple):
@@ -52,19 +54,37 @@ def _category_hashes(scale: Scale) -> Array:
     return hashes if len(set(hashes.tolist())) == len(hashes) else _mixed(np.arange(len(hashes)))
 
 
+def _by_rater(entries: Entries, labels: Array, marks: Array) -> Array:
+    """Each row's hash, of its labels and of the marks of those who gave them."""
+    return _summed(entries.row, _mixed(labels + _mixed(marks)[entries.rater]), len(entries))
+
+
+def _rater_ranks(ratings: Ratings, entries: Entries, labels: Array) -> Array:
+    """Raters are told apart by what they said, and beside whom. Names settle the last ties."""
+    by_name = np.argsort(ratings.raters or np.arange(entries.raters), kind="stable")
+    marks, kinds = np.zeros(entries.raters, dtype=np.int64), 0
+    for _ in range(_ROUNDS_OF_TELLING_APART):
+        rows = _mixed(_by_rater(entries, labels, marks))
+        given = _mixed(labels + rows[entries.row]) * ratings.frequency[entries.row]
+        marks = _mixed(marks) + _summed(entries.rater, given, entries.raters)
+        _, first, alike = np.unique(marks[by_name], return_index=True, return_counts=True)
+        if len(first) == entries.raters:
+            break
+        if len(first) == kinds:  # those still alike mirror each other, so any of them may go first
+            marks[by_name[first[alike > 1][0]]] ^= 1
+        kinds = len(first)
+    return np.argsort(by_name[np.argsort(marks[by_name], kind="stable")])
+
+
 def _row_hashes(ratings: Ratings, by_rater: bool) -> tuple[Array, Array | None]:
-    """With each rater's rank, which goes by their ratings, and by their name only in a tie."""
+    """With each rater's rank, where it matters who gave a rating."""
     categories = _category_hashes(ratings.scale)
-    profile = ratings.rows.sums(categories)
     if not by_rater or ratings.patterns is None:
-        return profile, None
-    entries, names = ratings.patterns.entries, ratings.raters or ()
+        return ratings.rows.sums(categories), None
+    entries = ratings.patterns.entries
     labels = categories[entries.code]
-    given = _mixed(labels + _mixed(profile)[entries.row]) * ratings.frequency[entries.row]
-    habits = _summed(entries.rater, given, entries.raters).tolist()
-    order = sorted(range(entries.raters), key=lambda who: (habits[who], names[who : who + 1]))
-    ranks = np.argsort(order)
-    return _summed(entries.row, _mixed(labels + _mixed(ranks)[entries.rater]), len(entries)), ranks
+    ranks = _rater_ranks(ratings, entries, labels)
+    return _by_rater(entries, labels, ranks), ranks
 
 
 def _on_rows(row_of_kind: Array, rows: int, drawn: Array) -> Array:

@@ -34,7 +34,7 @@ COLUMNS = ("item", "rater", "question", "label", "void")
 
 
 def frame_of(answers: Sequence[Answer]) -> pl.DataFrame:
-    """As text, in which a list ends in `SET_MARK`. Only a rater may be null."""
+    """As text, in which a list ends in `SET_MARK`. An empty list is null, as a rater may be."""
     item, rater, question, label, void = (
         list(map(itemgetter(n), answers)) for n in range(len(COLUMNS))
     )
@@ -42,13 +42,19 @@ def frame_of(answers: Sequence[Answer]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(COLUMNS, columns, strict=True)), dict.fromkeys(COLUMNS, pl.String))
 
 
+def label_text(label: Any) -> str | None:
+    """None where nothing was chosen, which a choice named "" must not be taken for."""
+    return None if isinstance(label, list) and not label else cell_text(label)
+
+
 def _labels(values: list[Any]) -> pl.Series:
-    """As `cell_text` gives them. Most exports hold only texts, or only lists of texts."""
+    """Most exports hold only texts, or only lists of texts."""
     kinds = set(map(type, values))
     if kinds == {list}:
         with suppress(TypeError):
-            return pl.Series(list(map(SET_MARK.join, values)), dtype=pl.String) + SET_MARK
-    return pl.Series(values if kinds == {str} else list(map(cell_text, values)), dtype=pl.String)
+            joined = [SET_MARK.join(own) if own else None for own in values]
+            return pl.Series(joined, dtype=pl.String) + SET_MARK
+    return pl.Series(values if kinds == {str} else list(map(label_text, values)), dtype=pl.String)
 
 
 def _ids(values: list[Any]) -> pl.Series:

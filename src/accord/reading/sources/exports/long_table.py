@@ -83,9 +83,11 @@ def _counting(
     answers: pl.DataFrame, options: ReadOptions, are_sets: bool, dropped: Counter[str]
 ) -> pl.DataFrame:
     """One variable's answers that count. The others are added to `dropped`."""
+    chose_nothing = answers["label"].is_null()
+    answers = answers.with_columns(pl.col("label").fill_null(SET_MARK))
     lists = [label for label in answers["label"].unique() if label.endswith(SET_MARK)]
     are_sets = are_sets or any(label.count(SET_MARK) > 1 for label in lists)
-    answers = _with_unticked(answers, options.unticked, are_sets)
+    answers = _with_unticked(answers, chose_nothing, options.unticked, are_sets)
     if (is_void := answers["void"] != "").any():
         reasons = answers.filter(is_void).group_by("void", maintain_order=True).len()
         dropped.update(dict(reasons.iter_rows()))
@@ -95,11 +97,13 @@ def _counting(
     return answers
 
 
-def _with_unticked(answers: pl.DataFrame, meaning: str | None, are_sets: bool) -> pl.DataFrame:
+def _with_unticked(
+    answers: pl.DataFrame, chose_nothing: pl.Series, meaning: str | None, are_sets: bool
+) -> pl.DataFrame:
     """A question with one box, or with several to tick, is answered by ticking none."""
     void, label = answers["void"], answers["label"]
     is_blank, counts = void == BLANK, void == ""
-    is_unticked = (void == UNTICKED) | (counts & (label == SET_MARK))
+    is_unticked = (void == UNTICKED) | (counts & chose_nothing)
     if are_sets or meaning == "answer" or is_blank.sum() > _SKIPPED_SHARE * answers.height:
         is_unticked |= is_blank
     if not (count := int(is_unticked.sum())) or meaning == AS_LISTED:

@@ -11,8 +11,8 @@ import polars as pl
 from accord.model.errors import InputError, listing, quote
 from accord.model.messages import option
 from accord.model.receipt import Note
-from accord.reading.sources.exports.answers import BLANK, COLUMNS, Export
-from accord.reading.sources.table import Table, cell_text
+from accord.reading.sources.exports.answers import BLANK, COLUMNS, Export, label_text
+from accord.reading.sources.table import Table
 
 _ASIDE = re.compile(r"(?i)feedback|comment|(\b|_)(notes?|time|seconds|confidence|reason)$")
 # The number of a HIT's item stands after a field's name, or before it.
@@ -49,6 +49,10 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _flattened(f"{name}.{key}".lstrip("."), each)
 
 
+def _is_box(cell: str) -> bool:
+    return cell.lower() in ("true", "false")
+
+
 def _fields(row: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
     boxes: dict[str, dict[str, bool]] = defaultdict(dict)
     for column, cell in row.items():
@@ -57,7 +61,7 @@ def _fields(row: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
             for form in json.loads(cell or "[]"):
                 for field, value in form.items():
                     yield from _flattened(field, value)
-        elif name != column and "." in name and cell.lower() in ("true", "false"):
+        elif name != column and "." in name and _is_box(cell):
             question, _, option = name.rpartition(".")
             boxes[question][option] = cell.lower() == "true"
         elif name != column:
@@ -76,13 +80,14 @@ def numbered_field(name: str) -> tuple[str, str] | None:
     return (found[1] + found[3], found["last"]) if found["last"] else (found[5], found["first"])
 
 
-def _asked_together(headings: Sequence[str]) -> list[list[str]]:
+def _asked_together(rows: pl.DataFrame) -> list[list[str]]:
     """The columns of answers, with a question's check boxes side by side and last."""
     plain, boxes = [], defaultdict(list)
-    for heading in headings:
-        if (name := heading.removeprefix("Answer.")) != heading and "." in name:
+    for heading in (own for own in rows.columns if own.startswith("Answer.")):
+        name = heading.removeprefix("Answer.")
+        if "." in name and any(map(_is_box, rows[heading].unique())):
             boxes[name.rpartition(".")[0]].append(heading)
-        elif name != heading:
+        else:
             plain.append([heading])
     return [*plain, *boxes.values()]
 
@@ -90,10 +95,10 @@ def _asked_together(headings: Sequence[str]) -> list[list[str]]:
 def _with_fields(rows: pl.DataFrame) -> pl.DataFrame:
     """A row for each field of each assignment. Each distinct answer is taken apart only once."""
     parts = []
-    for columns in _asked_together(rows.columns):
+    for columns in _asked_together(rows):
         distinct = rows[columns].unique(maintain_order=True).iter_rows(named=True)
         fields = [
-            (*cells.values(), name, cell_text(label), BLANK if label in ("", "{}", None) else "")
+            (*cells.values(), name, label_text(label), BLANK if label in ("", "{}", None) else "")
             for cells in distinct
             for name, label in _fields(cells)
         ]
