@@ -11,8 +11,6 @@ from statistics import median
 
 import httpx
 
-from benchmarks.shortfalls import BOUNDS
-
 ACCORD = str(Path(sys.executable).with_name("accord"))
 misses = []
 
@@ -43,18 +41,18 @@ def judged(job, calls, meets, goal, unit=""):
     The calls take turns, so that a busy spell does not fall on one side only. A goal that the
     first rounds miss gets more rounds, and it is missed only if every round misses it.
     """
-    bound, rounds = BOUNDS.get(job, goal), []
+    rounds = []
     while len(rounds) < _FEWEST_ROUNDS or (
-        len(rounds) < _MOST_ROUNDS and not meets(bound, *medians(rounds))
+        len(rounds) < _MOST_ROUNDS and not meets(goal, *medians(rounds))
     ):
         times, results = zip(*(timed(call, _ROUND_SECONDS) for call in calls), strict=True)
         rounds.append(times)
     usual, said = medians(rounds), "" if goal is None else f"{goal:g}{unit}"
     if meets(goal, *usual):
         return usual, results, said
-    if not any(meets(bound, *times) for times in rounds):
+    if not any(meets(goal, *times) for times in rounds):
         return usual, results, verdict(job, False, said)
-    return usual, results, f"{said}, short" if job in BOUNDS else f"{said}, within noise"
+    return usual, results, f"{said}, within noise"
 
 
 def with_interval(estimate):

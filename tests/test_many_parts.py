@@ -140,9 +140,8 @@ def test_a_pooled_interval_does_without_a_variable_that_has_one_label(write):
     assert "NaN" not in str(run_json("analyze", path, "--variable", "question"))
 
 
-def test_the_pairs_of_a_long_frame_with_many_raters_keep_their_labels_type():
+def test_the_pairs_of_a_long_frame_with_many_raters_keep_the_type_of_their_names():
     item, rater = np.divmod(np.arange(4 * 150), 150)
     frame = pl.DataFrame({"item": item, "rater": rater, "label": (item + rater // 149) % 2})
-    pairs = accord.analyze(frame).pairs
-    assert len(pairs) == 150 * 149 // 2
-    assert pairs["categories"].unique().to_list() == [[0, 1]]
+    listed = accord.analyze(frame).pairs["raters"].to_list()
+    assert sorted(listed) == [[a, b] for a in range(150) for b in range(a + 1, 150)]
