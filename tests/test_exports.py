@@ -255,3 +255,33 @@ def test_mturk_questions_with_a_dot_in_their_name_keep_their_place(write):
     rows = [[*TURK, "Answer.sentiment.label", "Answer.tone"]]
     rows += [[hit, who, "Approved", a, b] for hit, who, a, b in ("1apx", "1bpy", "2anx", "2bnx")]
     assert accord.read(write(as_csv(rows))).variables == ("sentiment.label", "tone")
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["HITID", "WORKERID", "ASSIGNMENTSTATUS", "ANSWER.TONE"],
+        ["hit_id", "worker_id", "assignment_status", "answer_tone"],
+    ],
+)
+def test_mturk_with_respelled_headings_still_leaves_out_rejected_work(write, headings):
+    rows = [[hit, who, "Approved", label] for hit, who, label in ("1ax", "1bx", "2ay", "2by")]
+    batch = write(as_csv([headings, *rows, ["1", "c", "Rejected", "y"]]))
+    assert accord.fleiss_kappa(batch) == 1
+    assert len(accord.consensus(batch).labels) == 2
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["start_date", "status", "finished", "response_id", "recipient_email"],
+        ["Start Date", "Response Type", "Finished", "Response ID", "Recipient Email"],
+    ],
+)
+def test_qualtrics_with_respelled_headings_still_leaves_out_previews(write, headings):
+    given = [("IP Address", "xy"), ("IP Address", "xy"), ("Survey Preview", "yx")]
+    rows = [
+        ["2026-03-04", status, "True", f"R_{n}", f"{n}@example.org", *labels]
+        for n, (status, labels) in enumerate(given)
+    ]
+    assert accord.fleiss_kappa(write(as_csv([[*headings, "Q1_1", "Q1_2"], *rows]))) == 1

@@ -7,36 +7,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from accord.model.errors import AmbiguityError as AmbiguityError
-from accord.model.errors import (
-    InputError,
-    quote,
-)
-from accord.model.errors import OptionError as OptionError
-from accord.model.errors import Reading as Reading
-from accord.model.errors import counted as counted
-from accord.model.errors import listing as listing
-from accord.model.messages import command as command
-from accord.model.messages import option as option
+from accord.model.errors import InputError, quote
 from accord.model.option_stages import ReadOptions
-from accord.model.plan import Role as Role
 from accord.model.receipt import Receipt
-from accord.model.scale import find as find
-from accord.model.study import matching as matching
-from accord.model.text import split_list as split_list
-from accord.model.text import text_of as text_of
 from accord.reading.sources.exports import argilla, context, label_studio, mturk, prodigy, qualtrics
-from accord.reading.sources.exports.answers import BLANK as BLANK
-from accord.reading.sources.exports.answers import UNTICKED as UNTICKED
-from accord.reading.sources.exports.answers import (
-    Answer,
-    Answers,
-    Export,
-    frame_of,
-    malformed,
-)
-from accord.reading.sources.reshaped import FILE_NAME as FILE_NAME
-from accord.reading.sources.table import EMPTY_SET as EMPTY_SET
+from accord.reading.sources.exports.answers import Answer, Answers, Export, frame_of, malformed
 from accord.reading.sources.table import Table
 
 

@@ -1,5 +1,6 @@
 """What every tool's reader gives."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -84,6 +85,11 @@ class Export:
 
     def note(self, note: Note) -> None:
         self.notes[note] = None
+
+
+def bare_heading(heading: str) -> str:
+    """A tool's own heading, however its letter case and word breaks were changed since."""
+    return re.sub(r"[\W_]", "", heading.lower())
 
 
 def malformed(tool: str, after: str, error: Exception) -> InputError:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from accord.reading.sources.exports.answers import Export
-from accord.reading.sources.exports.mturk import numbered_field
+from accord.reading.sources.exports.mturk import as_exported, numbered_field
 from accord.reading.sources.table import Table
 
 About = Iterator[tuple[Any, Mapping[str, Any]]]
@@ -38,8 +39,8 @@ def argilla(records: Sequence[Any], export: Export) -> About:
 
 
 def mturk(table: Table, export: Export) -> About:
-    for row in records_in(table):
-        item = row[export.item_column or "HITId"]
+    for row in records_in(replace(table, headings=list(map(as_exported, table.headings)))):
+        item = row[as_exported(export.item_column or "HITId")]
         inputs = [n for n in row if n.startswith("Input.")]
         yield item, {name: row[name] for name in inputs}
         packed: dict[str, dict[str, Any]] = defaultdict(dict)

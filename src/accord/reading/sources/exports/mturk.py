@@ -11,9 +11,11 @@ import polars as pl
 from accord.model.errors import InputError, listing, quote
 from accord.model.messages import option
 from accord.model.receipt import Note
-from accord.reading.sources.exports.answers import BLANK, COLUMNS, Export, label_text
+from accord.reading.sources.exports.answers import BLANK, COLUMNS, Export, bare_heading, label_text
 from accord.reading.sources.table import Table
 
+_BUILT_IN = {name.lower(): name for name in ("HITId", "WorkerId", "AssignmentStatus")}
+_PREFIXED = re.compile(r"(?is)(answer|input)[._ ](.+)")
 _ASIDE = re.compile(r"(?i)feedback|comment|(\b|_)(notes?|time|seconds|confidence|reason)$")
 # The number of a HIT's item stands after a field's name, or before it.
 _NUMBERED = re.compile(r"(.*?)[_-]?(?P<last>\d+)((?:\.\w+)?)|(?P<first>\d+)[_-](.+)")
@@ -32,9 +34,16 @@ _PACKED = Note(
 )
 
 
-def is_batch(names: Sequence[str]) -> bool:
-    answered = any(name.startswith("Answer.") for name in names)
-    return answered and {"HITId", "WorkerId", "AssignmentStatus"}.issubset(names)
+def as_exported(heading: str) -> str:
+    """Mechanical Turk's own spelling of a heading, such as "Answer.tone" for "answer_tone"."""
+    if found := _PREFIXED.fullmatch(heading):
+        return f"{found[1].title()}.{found[2]}"
+    return _BUILT_IN.get(bare_heading(heading), heading)
+
+
+def is_batch(headings: Sequence[str]) -> bool:
+    names = set(map(as_exported, headings))
+    return any(name.startswith("Answer.") for name in names) and names >= {*_BUILT_IN.values()}
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -57,7 +66,7 @@ def _fields(row: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
     boxes: dict[str, dict[str, bool]] = defaultdict(dict)
     for column, cell in row.items():
         name = column.removeprefix("Answer.")
-        if column == "Answer.taskAnswers":
+        if bare_heading(column) == "answertaskanswers":
             for form in json.loads(cell or "[]"):
                 for field, value in form.items():
                     yield from _flattened(field, value)
@@ -129,14 +138,15 @@ def _packed_fields(fields: pl.DataFrame, inputs: Sequence[str]) -> dict[str, tup
 
 
 def answers(table: Table, export: Export) -> pl.DataFrame:
-    item_column = export.item_column or "HITId"
-    inputs = [name for name in table.headings if name.startswith("Input.")]
-    if item_column not in table.headings:
+    headings = list(map(as_exported, table.headings))
+    item_column = as_exported(export.item_column or "HITId")
+    inputs = [name for name in headings if name.startswith("Input.")]
+    if item_column not in headings:
         raise InputError(
             f"{option('item')} names {quote(item_column)}, but there is no such column.",
             f"use HITId or one of {listing(inputs)}.",
         )
-    rows = pl.DataFrame(dict(zip(table.headings, table.texts(), strict=True)))
+    rows = pl.DataFrame(dict(zip(headings, table.texts(), strict=True)))
     statuses = rows["AssignmentStatus"]
     rejected = [own for own in statuses.unique() if own.strip().lower() == "rejected"]
     rows = rows.with_columns(

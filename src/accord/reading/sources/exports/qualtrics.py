@@ -8,16 +8,17 @@ import numpy as np
 import polars as pl
 
 from accord.model.errors import InputError, quote
-from accord.reading.sources.exports.answers import UNTICKED, Export, frame_of
+from accord.reading.sources.exports.answers import UNTICKED, Export, bare_heading, frame_of
 from accord.reading.sources.table import SET_MARK, Table
 
 _METADATA = {
-    *("startdate", "enddate", "status", "ipaddress", "progress", "duration (in seconds)"),
+    *("startdate", "enddate", "status", "ipaddress", "progress", "durationinseconds"),
     *("finished", "recordeddate", "responseid", "responseset", "externalreference"),
     *("name", "emailaddress", "externaldatareference", "distributionchannel", "userlanguage"),
+    "responsetype",
 }
 _NOT_AN_ANSWER = re.compile(
-    r"^(Recipient|Location(Lat|Long|Acc)|Q_[A-Z])|_(DO|TEXT)(_|$)|"
+    r"^((?i:recipient|location.?(lat|long|acc))|Q_[A-Z])|_(DO|TEXT)(_|$)|"
     r"(?i:_(first.click|last.click|page.submit|click.count)$)"
 )
 _BUILT_IN = {"_recordId": "responseid", "status": "status", "finished": "finished"}
@@ -26,8 +27,8 @@ _VOID_STATUS = {"preview": 1, "test": 2, "spam": 8}
 
 
 def is_survey(names: Sequence[str]) -> bool:
-    lower = {name.lower() for name in names}
-    return "responseid" in lower and len(lower & {"startdate", "enddate", "finished", "status"}) > 1
+    bare = set(map(bare_heading, names))
+    return "responseid" in bare and len(bare & {"startdate", "enddate", "finished", "status"}) > 1
 
 
 def _question_of(column: str) -> str:
@@ -78,13 +79,15 @@ def answers(table: Table, export: Export) -> pl.DataFrame:
             ids = [json.loads(cell.replace("'", '"')) if cell[:1] == "{" else {} for cell in row]
             rows = rows[place + 1 :]
     # Embedded data may be named like a built-in column, and then has the later place.
-    built_in = {name.lower(): place for place, name in reversed(list(enumerate(names)))}
+    built_in = {bare_heading(name): place for place, name in reversed(list(enumerate(names)))}
+    if "responsetype" in built_in:  # the row of question texts calls the status so
+        built_in.setdefault("status", built_in["responsetype"])
     imported = [each.get("ImportId", "") for each in ids]
     built_in |= {name: imported.index(key) for key, name in _BUILT_IN.items() if key in imported}
     places = [
         place
         for place, name in enumerate(names)
-        if name and name.lower() not in _METADATA and not _NOT_AN_ANSWER.search(name)
+        if name and bare_heading(name) not in _METADATA and not _NOT_AN_ANSWER.search(name)
         if not ids or ("QID" in imported[place] and not _NOT_AN_ANSWER.search(imported[place]))
     ]
     rows = _responses(rows, built_in, export)
