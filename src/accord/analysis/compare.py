@@ -33,10 +33,9 @@ from accord.results.common import HowRead, Interval, Primary
 from accord.results.comparison import Comparison, Difference, RaterChange, RoundResult
 from accord.stats import icc
 from accord.stats.coefficients import fit
-from accord.stats.interval import difference_limits, unit_scores
+from accord.stats.interval import NO_VARIANCE, difference_limits, unit_scores
 
 _MOST_ROUNDS = 30
-_NO_VARIANCE = 1e-30  # a smaller sum of squared influence values is zero but for rounding
 
 
 @dataclass(frozen=True)
@@ -197,7 +196,7 @@ class Comparer:
                 _share_of_items(analysis, name, sums[-1]) if is_icc else found.inference.real_share
             )
         norm = float(np.sqrt((sums[0] @ sums[0]) * (sums[1] @ sums[1])))
-        if norm < _NO_VARIANCE:
+        if norm < NO_VARIANCE:
             return 0.0
         # The rest of each interval, such as plus-four's added items, is independent between rounds.
         return float(sums[0] @ sums[1] / norm * (1 if is_of_items else real[0] * real[1]))

@@ -23,7 +23,7 @@ from accord.model.study import Part, Study
 # A group has other labels if this share of the rest's ratings is in labels that it never uses,
 # where it would be expected to use them this many times.
 _MOST_UNUSED, _MISSED_BY_CHANCE = 0.1, 10
-_WITHHELD = "(withheld)"
+WITHHELD = "(withheld)"
 _NOTES_WITH_NAMES = ("never-differs", "sheets-left-out", "idle-raters")
 _LABEL_ROLES = ("ratings", "reference")
 
@@ -143,9 +143,9 @@ def anonymized_receipt(
     names = numbered("column", len(receipt.columns))
     columns = tuple(zip(names, (role for _, role in receipt.columns), strict=True))
     column_of = {role: name for name, role in columns}
-    column_of["ratings"] = column_of.get("label", _WITHHELD)
+    column_of["ratings"] = column_of.get("label", WITHHELD)
     hidden = {
-        keyword: column_of.get(ROLE_OF_OPTION.get(keyword, ""), _WITHHELD)
+        keyword: column_of.get(ROLE_OF_OPTION.get(keyword, ""), WITHHELD)
         for keyword in (*ROLE_OF_OPTION, "sheet", "question")
         if options[keyword] is not None
     }

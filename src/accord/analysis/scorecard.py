@@ -9,12 +9,12 @@ from accord.analysis.judge import Trial
 from accord.analysis.notes import about, disclosures
 from accord.analysis.prepare import anonymized_study, merged, options_that_apply
 from accord.model import progress
-from accord.model.errors import AmbiguityError, InputError, OptionError, Reading, listing, quote
+from accord.model.errors import AmbiguityError, InputError, OptionError, Reading, listing
 from accord.model.messages import option
 from accord.model.options import Options
 from accord.model.receipt import Note
 from accord.model.scale import find
-from accord.model.study import Study
+from accord.model.study import Study, places_of_raters
 from accord.results.common import HowRead
 from accord.results.judgement import NoVerdict, Scorecard, Verdict
 
@@ -28,13 +28,7 @@ _MOST_OFFERED = 50
 
 
 def _named(keyword: str, names: Sequence[str], raters: Sequence[str]) -> list[str]:
-    places = {name: find(name, raters) for name in names}
-    if unknown := [name for name, place in places.items() if place is None]:
-        raise OptionError(
-            f"{option(keyword)} names {quote(unknown[0])}, but there is no such rater.",
-            f"the raters are {listing(raters, 12)}.",
-        )
-    return list(dict.fromkeys(raters[place] for place in places.values() if place is not None))
+    return [raters[place] for place in places_of_raters(keyword, names, raters)]
 
 
 def _humans(raters: Sequence[str], models: Sequence[str], options: Options) -> list[str]:

@@ -15,7 +15,7 @@ from accord.model.messages import command, option
 from accord.model.plan import Plan
 from accord.model.ratings import Ratings
 from accord.model.receipt import Receipt
-from accord.model.scale import fold
+from accord.model.scale import find, fold
 
 
 class Part(NamedTuple):
@@ -146,3 +146,14 @@ def refuse_unknown_variable(name: str, names: Sequence[str]) -> None:
         f"{option('variables')} or the codebook names {quote(name)}, which is no variable.",
         f"the variables are {listing(names, 25)}." if any(names) else "the study has only one.",
     )
+
+
+def places_of_raters(keyword: str, wanted: Sequence[str], raters: Sequence[str]) -> list[int]:
+    """Of the raters whom an option names, each once and in the option's order."""
+    found = {name: find(name, raters) for name in wanted}
+    if unknown := [name for name, place in found.items() if place is None]:
+        raise OptionError(
+            f"{option(keyword)} names {quote(unknown[0])}, but there is no such rater.",
+            f"the raters are {listing(raters, 12)}.",
+        )
+    return list(dict.fromkeys(place for place in found.values() if place is not None))

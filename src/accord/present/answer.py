@@ -70,7 +70,7 @@ def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
     observed = [share(agreement.pairs), interval(ci, ".1%") if ci else ""]
     yield ["Observed agreement", *observed, f"of {of}"]
     if agreement.within_one is not None:
-        step = "one step" if agreement.step == 1 else f"{agreement.step:g}"
+        step = estimates.step_in_words(agreement)
         yield ["Adjacent agreement", share(agreement.within_one), "", f"are at most {step} apart"]
     if (qwk := _rotating_qwk(result)) is not None and qwk is not result.lead:
         yield ["QWK", *estimates.value_cells(qwk), "Fleiss' kappa with quadratic weights"]

@@ -6,8 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from accord.model import progress
-from accord.model.errors import LimitError
-from accord.present.spreadsheet import CELL_LETTERS, SHEET_ROWS
+from accord.present.spreadsheet import CELL_LETTERS, check_fits_a_sheet
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,8 +20,7 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
     from xlsxwriter import Workbook
     from xlsxwriter.utility import xl_range, xl_range_abs
 
-    if table.height > SHEET_ROWS:
-        raise LimitError(f"A sheet holds up to {SHEET_ROWS:,} rows.", "write a .csv instead.")
+    check_fits_a_sheet(table)
     stream, decision = io.BytesIO(), table.columns.index("decision")
     with Workbook(stream, {"in_memory": True}) as book:
         sheet, lists = book.add_worksheet(SHEET), book.add_worksheet("Choices")

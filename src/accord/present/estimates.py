@@ -7,7 +7,7 @@ from accord.model.coefficients import ICC_FORMS, UNWEIGHTED
 from accord.model.estimate import Estimate
 from accord.present.blocks import Cell, Figure, Headline, Text, interval, joined, level_of, share
 from accord.results.analysis import Brief, Summary
-from accord.results.common import Data
+from accord.results.common import Agreement, Data
 from accord.results.comparison import RoundResult
 from accord.results.scores import style_for
 
@@ -49,6 +49,10 @@ def name_with_synonym(estimate: Estimate, data: Data) -> str:
     if estimate.name != "randolph" or estimate.weights not in UNWEIGHTED:
         return estimate.full_title
     return f"{estimate.title} ({'PABAK' if data.category_count == 2 else 'Brennan-Prediger'})"
+
+
+def step_in_words(agreement: Agreement) -> str:
+    return "one step" if agreement.step == 1 else f"{agreement.step:g}"
 
 
 def k_in_words(data: Data) -> str:

@@ -13,7 +13,7 @@ from accord.present import scores_paragraph
 from accord.present.answer import observed_interval
 from accord.present.blocks import Figure, Section, interval, joined, share
 from accord.present.draft import BLANKS, Draft
-from accord.present.estimates import SAME_TO_TWO_DECIMALS, observed_in, sem_of
+from accord.present.estimates import SAME_TO_TWO_DECIMALS, observed_in, sem_of, step_in_words
 from accord.present.parts import group_lines, label_lines
 from accord.results.analysis import Brief, Summary
 from accord.results.common import Agreement, Data
@@ -81,7 +81,7 @@ def _observed(
     said = f"Exact agreement was observed {'on' if is_pair else 'in'} {value} of "
     said += "items" if is_pair else "pairs of ratings"
     if agreement.within_one is not None:
-        step = "one step" if agreement.step == 1 else f"{agreement.step:g}"
+        step = step_in_words(agreement)
         said += f", and adjacent agreement (within {step}) was {share(agreement.within_one)}"
     return (
         f"{said}." if is_pair else f"{said}; {share(agreement.unanimous)} of items were unanimous."

@@ -25,7 +25,7 @@ from accord.present.blocks import (
 if TYPE_CHECKING:
     import polars as pl
 
-SHEET_ROWS = 1_000_000
+_SHEET_ROWS = 1_000_000
 CELL_LETTERS = 32_000
 _ROWS_TO_A_REPORT = 5000
 _EXACT = 10**15  # a spreadsheet would round a longer id
@@ -57,12 +57,16 @@ def csv_bytes(frame: "pl.DataFrame") -> bytes:
     return stream.getvalue()
 
 
+def check_fits_a_sheet(frame: "pl.DataFrame") -> None:
+    if frame.height > _SHEET_ROWS:
+        raise LimitError(f"A sheet holds up to {_SHEET_ROWS:,} rows.", "write a .csv instead.")
+
+
 def frame_bytes(frame: "pl.DataFrame", title: str) -> bytes:
     """A workbook of one plain table, in which text stays text."""
     import xlsxwriter
 
-    if frame.height > SHEET_ROWS:
-        raise LimitError(f"A sheet holds up to {SHEET_ROWS:,} rows.", "write a .csv instead.")
+    check_fits_a_sheet(frame)
     stream = io.BytesIO()
     settings = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
     with xlsxwriter.Workbook(stream, settings) as book:
@@ -160,7 +164,7 @@ class _Sheet:
             if table.caption:
                 self.line(table.caption, bold=True)
             self.line(*table.headers, bold=True)
-            for row in table.rows[:SHEET_ROWS]:
+            for row in table.rows[:_SHEET_ROWS]:
                 self.line(*row)
         self.line()
 

@@ -12,7 +12,7 @@ from accord.stats.categories import most_votes
 from accord.stats.chance import divide
 
 _EQUAL = 1 - 1e-9  # probabilities that differ only by rounding are tied
-NO_SPREAD = 1e-20  # a smaller sum of squares is zero but for rounding
+_NO_SPREAD = 1e-20  # a smaller sum of squares is zero but for rounding
 
 
 class Leaders(NamedTuple):
@@ -76,6 +76,14 @@ class ReferencedItems(NamedTuple):
         return ReferencedItems(keys // categories, keys % categories, count, mass, square, None)
 
 
+def items_by_spread(
+    share: Array, mass: Array, units: Array, squares: Array, otherwise: Array | int
+) -> Array:
+    """How many independent items would vary as much, or `otherwise` if the units do not vary."""
+    items = divide(share * (1 - share) * mass**2 * (units - 1), squares * units)
+    return np.where(squares > _NO_SPREAD, items, otherwise)
+
+
 class Share(NamedTuple):
     """The share of right answers, by rater."""
 
@@ -98,11 +106,9 @@ class Share(NamedTuple):
             )
             sums = tally(unit, checked.mass[at] * (credit - value[who]), len(keys))
             units, squares = (tally(keys // clusters, own, raters) for own in (None, sums**2))
-            by_spread = divide(value * (1 - value) * mass**2 * (units - 1), squares * units)
+            by_spread = items_by_spread(value, mass, units, squares, otherwise=0)
             # With no errors, or too few clusters to show their spread, each counts as one item.
-            effective_items = np.minimum(
-                effective_items, np.fmax(np.where(squares > NO_SPREAD, by_spread, 0), units)
-            )
+            effective_items = np.minimum(effective_items, np.fmax(by_spread, units))
         return Share(count, value, effective_items)
 
     def intervals(self, level: float) -> list[tuple[float, float] | None]:

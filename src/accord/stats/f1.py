@@ -10,7 +10,7 @@ from accord.model import limits
 from accord.model.errors import LimitError
 from accord.model.matrices import Array, compact, spans, tally
 from accord.model.regions import Regions
-from accord.stats.accuracy import NO_SPREAD, Share
+from accord.stats.accuracy import Share, items_by_spread
 from accord.stats.chance import divide
 from accord.stats.matching import Links
 
@@ -36,9 +36,8 @@ class Breakdown(NamedTuple):
         items = total(self.compared > 0)
         value = divide(total(matched), compared)
         squares = total((matched - value[self.group] * self.compared) ** 2)
-        by_spread = divide(value * (1 - value) * compared**2 * (items - 1), squares * items)
         # Where all items match alike, or not at all, each counts as one.
-        effective_items = np.where(squares > NO_SPREAD, by_spread, items)
+        effective_items = items_by_spread(value, compared, items, squares, otherwise=items)
         effective_items = np.minimum(
             effective_items, np.maximum(total(self.regions * (self.compared > 0)) / 2, items)
         )

@@ -15,6 +15,7 @@ from accord.stats.sample import Sample
 from accord.stats.weights import Moments
 
 _ON_DECLARED_CATEGORIES = ("percent", "randolph", "gwet")
+NO_VARIANCE = 1e-30  # a smaller sum of squared influence values is zero but for rounding
 _NO_WIDTH = 1e-14  # a smaller width or standard error is zero but for rounding
 
 

@@ -7,10 +7,8 @@ import numpy as np
 
 from accord.model.matrices import Array, tally
 from accord.stats.chance import divide
-from accord.stats.interval import Evidence
+from accord.stats.interval import NO_VARIANCE, Evidence
 from accord.stats.weights import Moments
-
-_NO_VARIANCE = 1e-30  # a smaller sum of squared influence values is zero but for rounding
 
 
 class Term(NamedTuple):
@@ -43,7 +41,7 @@ def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
         is_used[term.unit] = True
     units, squares = np.count_nonzero(is_used), sums @ sums
     # Variables with unrelated errors multiply the effective number of items.
-    unrelated = np.clip(apart**2 / squares, 1, len(terms)) if squares > _NO_VARIANCE else 1.0
+    unrelated = np.clip(apart**2 / squares, 1, len(terms)) if squares > NO_VARIANCE else 1.0
     return Evidence(
         estimate=value,
         se=np.sqrt(divide(squares * units, units - 1)),

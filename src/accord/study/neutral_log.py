@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from accord.analysis.prepare import WITHHELD
 from accord.model.fields import Json
 from accord.model.study import Study
 
-_WITHHELD = "(withheld)"
 _NAMED_FIELDS = ("cluster", "group")
 
 
@@ -41,15 +41,15 @@ def _neutral_names(named: Study, neutral: Study) -> dict[str, dict[str, str]]:
         own = found[kind] = {}
         for name, replaced in zip(old, new[kind], strict=True):
             # An id that recurs in several groups names no one item.
-            own[name] = replaced if own.get(name, replaced) == replaced else _WITHHELD
+            own[name] = replaced if own.get(name, replaced) == replaced else WITHHELD
     return found
 
 
 def _neutral_cell(cell: Json, names: dict[str, dict[str, str]]) -> Json:
     """What is no longer in the study has no neutral name."""
-    replaced = {kind: own.get(cell[kind], _WITHHELD) for kind, own in names.items() if kind in cell}
+    replaced = {kind: own.get(cell[kind], WITHHELD) for kind, own in names.items() if kind in cell}
     if cell.get("field") in _NAMED_FIELDS:
-        replaced |= {side: _WITHHELD for side in ("before", "after") if cell[side] is not None}
+        replaced |= {side: WITHHELD for side in ("before", "after") if cell[side] is not None}
     return cell | replaced
 
 

@@ -12,6 +12,7 @@ from accord.model.scale import find
 from accord.model.text import split_list, text_of
 from accord.present.blocks import printable
 from accord.reading.regions.headings import roles_of
+from accord.reading.regions.marks import BOX, SPAN
 from accord.reading.sources.reshaped import ROW_NUMBER
 from accord.reading.sources.table import SET_MARK, Table
 from accord.web.fields import ROLES
@@ -121,7 +122,7 @@ def preview_of_marks(table: Table, options: Options, is_one_of_several: bool) ->
 def preview_of_export(regions: Regions) -> Json:
     """A tool's export has no columns of its own, so these are the first marks as they were read."""
     first = slice(_ROWS)
-    bounds = ("x1", "y1", "x2", "y2") if regions.are_boxes else ("start", "end")
+    bounds = BOX if regions.are_boxes else SPAN
     ends = [*regions.low[first].T, *regions.high[first].T]
     columns = {
         "item": [regions.items[place] for place in regions.item[first]],

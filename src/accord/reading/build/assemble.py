@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from accord.model import limits
-from accord.model.errors import InputError, LimitError, OptionError, listing, quote
+from accord.model.errors import InputError, LimitError, quote
 from accord.model.items import Factor, Items
 from accord.model.matrices import Array, code_type, distinct_rows, look_up, tally
 from accord.model.messages import option
@@ -16,7 +16,8 @@ from accord.model.plan import Plan, Variable
 from accord.model.ratings import Ratings
 from accord.model.receipt import UNRATED_ITEMS, Receipt
 from accord.model.rows import Counts, Entries, Grid
-from accord.model.scale import Scale, find, fold
+from accord.model.scale import Scale, fold
+from accord.model.study import places_of_raters
 from accord.reading.build.cells import Cells
 from accord.reading.build.gaps import LabelError, means_missing
 from accord.reading.build.labels import Labels, read_labels, with_numbers
@@ -130,19 +131,9 @@ def chosen_raters(
     names: Sequence[str], chosen: Sequence[str] | None, dropped: Sequence[str]
 ) -> list[int]:
     """The places of the raters who count."""
-
-    def places(keyword: str, wanted: Sequence[str]) -> set[int]:
-        found = {name: find(name, names) for name in wanted}
-        if unknown := [name for name, place in found.items() if place is None]:
-            raise OptionError(
-                f"{option(keyword)} names {quote(unknown[0])}, but there is no such rater.",
-                f"the raters are {listing(names, 12)}.",
-            )
-        return {place for place in found.values() if place is not None}
-
     check_rater_limit(len(names))
-    kept = places("raters", chosen) if chosen else set(range(len(names)))
-    return sorted(kept - places("drop_rater", dropped))
+    kept = places_of_raters("raters", chosen, names) if chosen else range(len(names))
+    return sorted(set(kept).difference(places_of_raters("drop_rater", dropped, names)))
 
 
 def from_grid(coded: Coded, raters: tuple[str, ...]) -> Ratings:

@@ -28,6 +28,7 @@ from accord.reading.regions.marks import Exported, Marks, View
 from accord.reading.regions.tables import marks_of_table
 from accord.reading.sources import exports, frames
 from accord.reading.sources.exports.answers import malformed
+from accord.reading.sources.exports.context import records_in
 from accord.reading.sources.exports.label_studio import is_flat
 from accord.reading.sources.files import json_encoding, open_file
 from accord.reading.sources.json_records import json_value
@@ -125,7 +126,7 @@ def open_marks(source: Source, options: ReadOptions) -> Table | Records:
     if not isinstance(found, Table):
         raise _no_regions(found.receipt.format)
     if is_flat(found.headings):
-        return [dict(zip(found.headings, row, strict=True)) for row in found.rows()]
+        return list(records_in(found))
     return found
 
 

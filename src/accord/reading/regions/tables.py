@@ -14,7 +14,7 @@ from accord.reading.build.ids import id_text
 from accord.reading.infer.confirm import decimal_mark
 from accord.reading.infer.thresholds import MOST
 from accord.reading.regions.headings import roles_of
-from accord.reading.regions.marks import BOX, NO_LABEL, Marks
+from accord.reading.regions.marks import BOX, NO_LABEL, SPAN, Marks
 from accord.reading.sources.table import Table
 
 ONLY_ITEM = "all"
@@ -92,7 +92,7 @@ def marks_of_table(table: Table, options: ReadOptions, rater: str | None) -> Mar
         pl.col(str(place)).cast(pl.String).str.strip_chars().fill_null("") == "" for place in wanted
     )
     kept = whole.select(pl.arg_where(~is_blank)).to_series()
-    names = BOX if "x1" in roles else ("start", "end")
+    names = BOX if "x1" in roles else SPAN
     rows = frame.select("annotation", "item", "rater", "length", "text", "label", *names)[kept]
     return Marks(
         rows, lambda row: place_in(table, kept[row]), receipt_with_roles(table, roles), "marks"

@@ -9,7 +9,7 @@
 //   move(column, step), clear(rows, columns)   only where the headings are not fixed
 
 import { button, byId, h, paint, scrolling, setValue } from "./dom.js";
-import { isCount, pasteBlock, sumOf } from "./paste.js";
+import { holdsCounts, isCount, pasteBlock, sumOf } from "./paste.js";
 import { change } from "./store.js";
 
 const MOST_ROWS_NAMED = 20;
@@ -56,9 +56,8 @@ function build(container, grid) {
       h("div", {}, move(-1, "←", "left"), move(1, "→", "right")),
     );
   }
-  const holdsCounts = grid.total !== undefined;
   const list = `grid${grid.place}-labels`;
-  const kind = holdsCounts ? { inputMode: "numeric", className: "count", size: 4 } : { list };
+  const kind = holdsCounts(grid) ? { inputMode: "numeric", className: "count", size: 4 } : { list };
   const nameOf = (column) =>
     grid.fixed.headings ? grid.columns[column] : `category ${column + 1}`;
   const itemWord = grid.title ? `${grid.title}, item` : "Item";
@@ -69,7 +68,7 @@ function build(container, grid) {
       : input(row, -1, `Name of item ${number}`, { placeholder: number });
     const cell = (_, column) =>
       h("td", {}, input(row, column, `${itemWord} ${number}, ${nameOf(column)}`, kind));
-    const total = holdsCounts && h("td", { className: "total" });
+    const total = holdsCounts(grid) && h("td", { className: "total" });
     return h(
       "tr",
       {},
@@ -86,7 +85,7 @@ function build(container, grid) {
     h("th", { scope: "col" }, "Row"),
     h("th", { scope: "col" }, "Item"),
     grid.columns.map(heading),
-    holdsCounts && h("th", { scope: "col", className: "total" }, "Total"),
+    holdsCounts(grid) && h("th", { scope: "col", className: "total" }, "Total"),
   );
   return [
     grid.title && h("h3", {}, grid.title),
@@ -137,8 +136,7 @@ function listen(container) {
     if (!event.target.dataset.row || !/[\t\n]/.test(text)) return;
     event.preventDefault();
     // Only among counts is a comma sure to be a separator.
-    const separator =
-      text.includes("\t") || latest.get(container).total === undefined ? "\t" : /[,;]/;
+    const separator = text.includes("\t") || !holdsCounts(latest.get(container)) ? "\t" : /[,;]/;
     const block = text.split(/\r?\n/).map((line) => line.split(separator));
     let refusal = "";
     change(() => (refusal = pasteBlock(latest.get(container), block, ...placeOf(event.target))));
@@ -156,13 +154,13 @@ export function drawGrid(container, grid) {
     grid.fixed.headings ? grid.columns : grid.columns.length,
     grid.fixed.items ? grid.items : grid.items.length,
   ];
-  paint(container, [names, grid.title, grid.labels, grid.total === undefined], () =>
+  paint(container, [names, grid.title, grid.labels, holdsCounts(grid)], () =>
     build(container, grid),
   );
   for (const field of container.querySelectorAll("input")) {
     setValue(field, grid.get(Number(field.dataset.row), Number(field.dataset.column)));
   }
-  const totals = grid.total === undefined ? "" : showTotals(container, grid);
+  const totals = holdsCounts(grid) ? showTotals(container, grid) : "";
   container.querySelector(".grid-status").textContent = [totals, grid.note]
     .filter(Boolean)
     .join(" ");

@@ -6,7 +6,7 @@ export const isCount = (text) => /^\d*$/.test(text.trim());
 const FEWEST_NUMBERED_ROWS = 3;
 const sameName = (a, b) => a.trim().toLowerCase() === b.trim().toLowerCase();
 const headsItems = (text) => /^(items?|units?|subjects?|ids?)$/i.test(text.trim());
-const holdsCounts = (grid) => grid.total !== undefined;
+export const holdsCounts = (grid) => grid.total !== undefined;
 const isColumn = (grid, text) => grid.columns.some((name) => sameName(name, text));
 const addsUp = (grid, cells) =>
   cells.length > 0 && cells.every(isCount) && sumOf(cells) === Number(grid.total);

@@ -70,10 +70,10 @@ def _fields(row: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
             for form in json.loads(cell or "[]"):
                 for field, value in form.items():
                     yield from _flattened(field, value)
-        elif name != column and "." in name and _is_box(cell):
+        elif "." in name and _is_box(cell):
             question, _, option = name.rpartition(".")
             boxes[question][option] = cell.lower() == "true"
-        elif name != column:
+        else:
             yield name, cell.split("|") if "|" in cell else cell
     for question, options in boxes.items():
         if len(options) > 1:
