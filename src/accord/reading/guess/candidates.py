@@ -108,7 +108,3 @@ def supposing(
             doubt=doubt or candidate.doubt,
             others_at_most=OFFERED if at_most == PLAIN else PLAIN,
         )
-
-
-def names(columns: Iterable[Column]) -> list[str]:
-    return [column.name for column in columns]

@@ -191,6 +191,14 @@ class Column:
         )
 
 
+def names(columns: Iterable[Column]) -> list[str]:
+    return [column.name for column in columns]
+
+
+def in_order(columns: Iterable[Column]) -> list[Column]:
+    return sorted(columns, key=lambda column: column.index)
+
+
 def shares_with_the_rest(columns: Sequence[Column]) -> dict[Column, float]:
     """For each column, the share of its cells whose label stands in another column too."""
     holders = Counter(label for column in columns for label in column.labels)

@@ -21,10 +21,9 @@ from accord.reading.guess.candidates import (
     PLAIN,
     Candidate,
     Standing,
-    names,
     supposing,
 )
-from accord.reading.guess.columns import Column, linked, non_rating_content, repeats
+from accord.reading.guess.columns import Column, linked, names, non_rating_content, repeats
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import (
     A_FEW,

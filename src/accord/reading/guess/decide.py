@@ -15,7 +15,8 @@ from accord.model.messages import Message, option
 from accord.model.reading import CONTEXT
 from accord.model.study import Study
 from accord.reading.guess import agreement, repeats, reshaping, shapes
-from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, names
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate
+from accord.reading.guess.columns import names
 from accord.reading.guess.columns import repeats as repeated_pairs
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import MANY_ROWS, MOST, NEARLY_ALL

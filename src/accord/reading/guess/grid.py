@@ -9,16 +9,8 @@ from accord.model.reading import CONTEXT, REFERENCE
 from accord.model.scale import find, fold
 from accord.model.templates import fitted, one_of
 from accord.reading.guess import agreement, headings
-from accord.reading.guess.candidates import (
-    LIKELY,
-    OFFERED,
-    PLAIN,
-    POSSIBLE,
-    Candidate,
-    Standing,
-    names,
-)
-from accord.reading.guess.columns import Column
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
+from accord.reading.guess.columns import Column, names
 from accord.reading.guess.derived import derived_as
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import (

@@ -10,16 +10,16 @@ from accord.model.errors import listing, quote
 from accord.model.reading import ROW_NUMBER
 from accord.model.text import join_list
 from accord.reading.guess import agreement, variables
-from accord.reading.guess.candidates import (
-    LIKELY,
-    OFFERED,
-    PLAIN,
-    POSSIBLE,
-    Candidate,
-    Standing,
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
+from accord.reading.guess.columns import (
+    Column,
+    counts_rows,
+    in_order,
+    is_constant,
+    key_evidence,
     names,
+    repeats,
 )
-from accord.reading.guess.columns import Column, counts_rows, is_constant, key_evidence, repeats
 from accord.reading.guess.grid import names_raters, parts_of
 from accord.reading.guess.headings import CONTEXT_WORDS
 from accord.reading.guess.sample import Sample
@@ -227,7 +227,7 @@ def _keys_by_structure(sample: Sample) -> Iterator[Key]:
     standing, others = _as_long(sample, item, rater, evidence[key], shared[item].is_clear)
     doubt = f"{listing(names(key))} together name each row, as an item and a rater would."
     if third and not said:
-        three = sorted([*key, third], key=lambda column: column.index)
+        three = in_order([*key, third])
         yield from (Key([c for c in three if c is not who], who, OFFERED) for who in three[:0:-1])
     standing = OFFERED if third else standing
     for found in _keys_with(rater, sample) if standing == PLAIN else ():

@@ -6,8 +6,8 @@ from itertools import combinations, islice
 from accord.model.reading import FILE_NAME, ROW_NUMBER
 from accord.model.text import join_list
 from accord.reading.guess import shapes
-from accord.reading.guess.candidates import LIKELY, Candidate, names, supposing
-from accord.reading.guess.columns import Column, key_evidence
+from accord.reading.guess.candidates import LIKELY, Candidate, supposing
+from accord.reading.guess.columns import Column, in_order, key_evidence, names
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import LARGEST_PANEL, MOST_COMPARED
 
@@ -32,7 +32,7 @@ def _further_options(guess: Candidate, sample: Sample) -> Iterator[dict[str, obj
     others = [c for c in sample.filled if c not in key and c.kind != "one rater" and not c.is_dated]
     others += filter(None, [sample.file_column if sample.file_column not in key else None])
     if item and (columns := _completing(key, others[:MOST_COMPARED])):
-        column, both = columns[0], sorted([*item, *columns], key=lambda each: each.index)
+        column, both = columns[0], in_order([*item, *columns])
         but_one = join_list(names(c for c in both if c is not column))
         as_item = {} if is_headed and not columns[1:] else {"item": but_one}
         by_role: dict[str, dict[str, object]] = {

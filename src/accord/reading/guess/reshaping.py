@@ -9,16 +9,8 @@ from accord.model.errors import listing, quote
 from accord.model.reading import POSITION, ROW_NUMBER
 from accord.model.text import join_list
 from accord.reading.guess import long, shapes
-from accord.reading.guess.candidates import (
-    LIKELY,
-    OFFERED,
-    PLAIN,
-    Candidate,
-    Standing,
-    names,
-    supposing,
-)
-from accord.reading.guess.columns import Column, is_constant, repeats
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, Candidate, Standing, supposing
+from accord.reading.guess.columns import Column, is_constant, names, repeats
 from accord.reading.guess.grid import parts_of
 from accord.reading.guess.headings import kind_of
 from accord.reading.guess.ids import item_column

@@ -8,16 +8,14 @@ from accord.model.errors import listing
 from accord.model.reading import CONTEXT, EMPTY
 from accord.model.templates import one_of
 from accord.reading.guess import agreement
-from accord.reading.guess.candidates import (
-    LIKELY,
-    OFFERED,
-    PLAIN,
-    POSSIBLE,
-    Candidate,
-    Standing,
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
+from accord.reading.guess.columns import (
+    Column,
+    in_order,
     names,
+    non_rating_content,
+    shares_with_the_rest,
 )
-from accord.reading.guess.columns import Column, non_rating_content, shares_with_the_rest
 from accord.reading.guess.headings import CONTEXT_WORDS, kind_of, series
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import ENOUGH_ROWS, MANY_ROWS, MOST, MOST_ACROSS, NEARLY_ALL
@@ -116,7 +114,7 @@ def _items_and_the_rest(columns: list[Column]) -> tuple[list[list[Column]], dict
         )
         if reason := "a total" if column.kind == "total" else content or CONTEXT * is_context:
             aside[column] = reason
-    blocks: list[tuple[set[str], list[Column]]] = []
+    blocks: list[tuple[set[str], list[Column]]] = []  # not `linked`, which compares every pair
     for column in (c for c in columns if c not in aside):
         labels = {"a number"} if column.numbers else set(column.labels)
         joined = [block for block in blocks if block[0] & labels]
@@ -124,9 +122,8 @@ def _items_and_the_rest(columns: list[Column]) -> tuple[list[list[Column]], dict
         blocks = [block for block in blocks if not block[0] & labels]
         blocks.append((labels.union(*(block[0] for block in joined)), [*members, column]))
     # An item on which all agree may have a label that no other has.
-    apart = [own for _, own in blocks if any(len(column.labels) > 1 for column in own)]
-    in_order = (sorted(own, key=lambda column: column.index) for own in apart)
-    return sorted(in_order, key=len, reverse=True), aside
+    apart = [block for _, block in blocks if any(len(column.labels) > 1 for column in block)]
+    return sorted(map(in_order, apart), key=len, reverse=True), aside
 
 
 def _options_for_items(items: Sequence[Column], sample: Sample) -> dict[str, Any]:

@@ -10,12 +10,14 @@ from accord.model.study import matching
 from accord.model.text import join_list
 from accord.reading.build.ticks import are_ticks
 from accord.reading.guess import agreement
-from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, Candidate, Standing, names
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, Candidate, Standing
 from accord.reading.guess.columns import (
     Column,
     counts_rows,
+    in_order,
     is_constant,
     key_evidence,
+    names,
     non_rating_content,
     repeats,
 )
@@ -48,7 +50,7 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
 
     def with_labels(chosen: Sequence[Column], standing: Standing, doubt: str = "") -> Candidate:
         aside = {c: reasons.get(c, EMPTY) or CONTEXT for c in sample.free if c not in chosen}
-        label = join_list(names(sorted(chosen, key=lambda column: column.index)))
+        label = join_list(names(in_order(chosen)))
         label = chosen[0].name if len(chosen) == 1 else label
         return Candidate(sample, standing, {"label": label}, aside=aside, doubt=doubt)
 

@@ -9,16 +9,15 @@ from accord.model.errors import listing, quote
 from accord.model.reading import CONTEXT, EMPTY, REFERENCE
 from accord.model.scale import find
 from accord.reading.guess import agreement, headings
-from accord.reading.guess.candidates import (
-    LIKELY,
-    OFFERED,
-    PLAIN,
-    POSSIBLE,
-    Candidate,
-    Standing,
+from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
+from accord.reading.guess.columns import (
+    Column,
+    in_order,
+    linked,
     names,
+    non_rating_content,
+    shares_with_the_rest,
 )
-from accord.reading.guess.columns import Column, linked, non_rating_content, shares_with_the_rest
 from accord.reading.guess.derived import derived_as
 from accord.reading.guess.outsiders import follows, groups_apart, outsiders
 from accord.reading.guess.sample import Sample
@@ -84,7 +83,7 @@ class _Proposer:
             c: _REASON_BY_KIND.get(c.kind or "", CONTEXT) for c in self.columns if c not in counted
         }
         aside = {c: why for c, why in (others | self.aside).items() if c not in counted}
-        options = {"raters": names(sorted(counted, key=lambda column: column.index)), **more}
+        options = {"raters": names(in_order(counted)), **more}
         return Candidate(self.sample, standing, options, self.sample.by_item[0], aside, doubt)
 
     def in_runs(self, run: int, columns: Sequence[Column], doubt: str) -> Candidate:
@@ -177,7 +176,7 @@ class _Proposer:
             "These groups of columns could each hold the ratings of another question: "
             f"{'; '.join(listing(names(group), 3) for group in groups[:4])}."
         )
-        everyone = sorted((c for group in groups for c in group), key=lambda column: column.index)
+        everyone = in_order(c for group in groups for c in group)
         run = math.gcd(*map(len, groups))
         if run > 1 and all(group[-1].index - group[0].index < len(group) for group in groups):
             yield self.in_runs(run, everyone, doubt)
@@ -235,7 +234,7 @@ def _with_partial_users(blocks: list[list[Column]], columns: list[Column]) -> li
     """A column that uses only some of the first block's labels may be a rater all the same."""
     pool, alone = {x for c in blocks[0] for x in c.labels}, set(columns).difference(*blocks)
     partial = {column for column in alone if column.share_in(pool) > 1 - OUTLIER_RATIO}
-    return sorted({*blocks[0], *partial}, key=lambda column: column.index)
+    return in_order({*blocks[0], *partial})
 
 
 def _may_be_ratings(block: list[Column], raters: list[Column], are_named: bool) -> bool:
