@@ -11,8 +11,8 @@ from scipy.stats import t
 from sklearn.metrics import cohen_kappa_score
 
 import accord
-from accord.present.blocks import Document
-from accord.present.markdown import render
+from accord.documents.blocks import Document
+from accord.documents.markdown import render
 from benchmarks import synthetic
 from tests.conftest import refusal, run, run_json
 from tests.test_worksheet import freeze

@@ -17,8 +17,8 @@ from rich.console import Console
 from starlette.testclient import TestClient
 
 import accord
+from accord.documents import terminal
 from accord.model import shell
-from accord.present import terminal
 from accord.reading.sources.source import sources_of
 from accord.web.app import create_app
 from tests.conftest import refusal, run, run_json

@@ -8,8 +8,8 @@ import pytest
 
 import accord
 from accord.reading import load, opening
-from accord.study import record as records
-from accord.study.storage import content_hash
+from accord.records import record as records
+from accord.records.seals import content_hash
 from tests.conftest import CASES, ROOT, refusal, run, run_json
 from tests.panel_study import PANEL
 from tests.test_worksheet import WORKSHEET, edit

@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 import accord
-from accord.api.saving import SUFFIXES
+from accord.documents.saving import SUFFIXES
 from tests.conftest import refusal, run
 from tests.test_process import ACCORD
 

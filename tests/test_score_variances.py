@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, stats
 
 import accord
-from accord.stats import variances
+from accord.scores import variances
 from benchmarks import synthetic
 from tests.conftest import run, run_json
 from tests.score_tables import SIZES

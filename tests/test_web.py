@@ -24,7 +24,7 @@ PANEL = (EXAMPLES / "panel.csv").read_text()
 
 @pytest.fixture
 def client(monkeypatch):
-    monkeypatch.setattr("accord.present.plots.inline_svg", lambda *_: "")
+    monkeypatch.setattr("accord.documents.plots.inline_svg", lambda *_: "")
     with TestClient(create_app(8765), base_url=ORIGIN) as client:
         yield client
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import accord
-from accord.study import worksheet
+from accord.worksheets import worksheet
 from tests.conftest import refusal, run, run_json
 
 WORKSHEET = ("worksheet", "counts.csv", "--protocol", "protocol.toml")

@@ -15,9 +15,8 @@ from accord.model.errors import (
 from accord.model.version import __version__
 
 if TYPE_CHECKING:
-    from accord.api.analyze import analyze
-    from accord.api.codebook import CodebookReport, codebook
-    from accord.api.coefficients import (
+    from accord.agreement.call import analyze
+    from accord.agreement.coefficient_calls import (
         cohen_kappa,
         conger_kappa,
         fleiss_kappa,
@@ -29,34 +28,34 @@ if TYPE_CHECKING:
         randolph_kappa,
         scott_pi,
     )
-    from accord.api.compare import ComparisonReport, compare
-    from accord.api.consensus import ConsensusResult, consensus
-    from accord.api.examples import example
-    from accord.api.ioa import IoaReport, ioa
-    from accord.api.judge import JudgeReport, ScorecardReport, judge
-    from accord.api.plan import PlanReport, plan
-    from accord.api.protocols import protocol_freeze, protocol_new
-    from accord.api.reading import Study, read
-    from accord.api.reconcile import ReconcileResult, reconcile
-    from accord.api.records import (
-        AmendedAnalysisReport,
-        AmendedVariablesReport,
-        VerificationReport,
-        amend,
-        verify,
-    )
-    from accord.api.regions import RegionsReport, regions
-    from accord.api.result import Result
-    from accord.api.shown import Report
-    from accord.api.variables_result import VariablesResult
-    from accord.api.worksheet import StoppedWorksheetReport, WorksheetReport, worksheet
+    from accord.agreement.result import Result
+    from accord.auditing.amend_call import amend
+    from accord.auditing.result import VerificationReport
+    from accord.auditing.verify_call import verify
+    from accord.common.examples import example
+    from accord.common.report import Report
+    from accord.comparison.call import compare
+    from accord.comparison.result import ComparisonReport
+    from accord.final_labels.consensus_call import ConsensusResult, consensus
+    from accord.final_labels.reconcile_call import ReconcileResult, reconcile
+    from accord.inspection.codebook_call import CodebookReport, codebook
+    from accord.inspection.read_call import Study, read
+    from accord.interobserver.call import ioa
+    from accord.interobserver.result import IoaReport
+    from accord.judging.call import judge
+    from accord.judging.result import JudgeReport, ScorecardReport
+    from accord.marks.call import regions
+    from accord.marks.result import RegionsReport
     from accord.model.estimate import Estimate
+    from accord.records.protocol_calls import protocol_freeze, protocol_new
+    from accord.sample_size.call import plan
+    from accord.sample_size.result import PlanReport
+    from accord.worksheets.call import worksheet
+    from accord.worksheets.result import StoppedWorksheetReport, WorksheetReport
 
 __all__ = [
     "AccordError",
     "AmbiguityError",
-    "AmendedAnalysisReport",
-    "AmendedVariablesReport",
     "CodebookReport",
     "ColumnLeftOutWarning",
     "ComparisonReport",
@@ -76,7 +75,6 @@ __all__ = [
     "ScorecardReport",
     "StoppedWorksheetReport",
     "Study",
-    "VariablesResult",
     "VerificationReport",
     "WorksheetReport",
     "__version__",
@@ -110,28 +108,35 @@ __all__ = [
 
 # Each is loaded when it is first used, so that `accord --help` needs no NumPy.
 _NAMES_BY_MODULE = {
-    "api.analyze": "analyze",
-    "api.result": "Result",
-    "api.variables_result": "VariablesResult",
-    "api.codebook": "CodebookReport codebook",
-    "api.shown": "Report",
-    "api.reading": "Study read",
-    "api.compare": "ComparisonReport compare",
-    "api.judge": "JudgeReport ScorecardReport judge",
-    "api.consensus": "ConsensusResult consensus",
-    "api.reconcile": "ReconcileResult reconcile",
-    "api.plan": "PlanReport plan",
-    "api.ioa": "IoaReport ioa",
-    "api.regions": "RegionsReport regions",
-    "api.examples": "example",
-    "api.protocols": "protocol_freeze protocol_new",
-    "api.worksheet": "StoppedWorksheetReport WorksheetReport worksheet",
-    "api.records": "AmendedAnalysisReport AmendedVariablesReport VerificationReport amend verify",
-    "api.coefficients": (
+    "agreement.call": "analyze",
+    "agreement.coefficient_calls": (
         "cohen_kappa conger_kappa fleiss_kappa gwet_ac icc krippendorff_alpha light_kappa "
         "percent_agreement randolph_kappa scott_pi"
     ),
+    "agreement.result": "Result",
+    "auditing.amend_call": "amend",
+    "auditing.result": "VerificationReport",
+    "auditing.verify_call": "verify",
+    "common.examples": "example",
+    "common.report": "Report",
+    "comparison.call": "compare",
+    "comparison.result": "ComparisonReport",
+    "final_labels.consensus_call": "ConsensusResult consensus",
+    "final_labels.reconcile_call": "ReconcileResult reconcile",
+    "inspection.codebook_call": "CodebookReport codebook",
+    "inspection.read_call": "Study read",
+    "interobserver.call": "ioa",
+    "interobserver.result": "IoaReport",
+    "judging.call": "judge",
+    "judging.result": "JudgeReport ScorecardReport",
+    "marks.call": "regions",
+    "marks.result": "RegionsReport",
     "model.estimate": "Estimate",
+    "records.protocol_calls": "protocol_freeze protocol_new",
+    "sample_size.call": "plan",
+    "sample_size.result": "PlanReport",
+    "worksheets.call": "worksheet",
+    "worksheets.result": "StoppedWorksheetReport WorksheetReport",
 }
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these

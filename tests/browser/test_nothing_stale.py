@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import accord
-from accord.present.blocks import Figure
+from accord.documents.blocks import Figure
 from tests.browser.actions import (
     AS_COUNTS,
     PANEL,

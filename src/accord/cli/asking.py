@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from accord.documents.blocks import printable
 from accord.model import shell
 from accord.model.errors import AccordError, AmbiguityError, quote
 from accord.model.messages import Voice
@@ -13,7 +14,6 @@ from accord.model.reading import ROW_NUMBER
 from accord.model.shell import arguments_for, flag
 from accord.model.templates import one_of
 from accord.model.text import join_list
-from accord.present.blocks import printable
 
 T = TypeVar("T")
 

@@ -14,16 +14,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from accord.cli.asking import FLAGS, asking, refusal, say, worded
+from accord.documents.blocks import Document, printable
 from accord.model import progress
 from accord.model.errors import AccordError
 from accord.model.fields import Json
 from accord.model.messages import option
-from accord.present.blocks import Document, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from accord.api.shown import Shown
+    from accord.common.report import Shown
 
 _QUIET_SECONDS = 0.7
 _MORE = {
@@ -31,8 +31,8 @@ _MORE = {
     "ConsensusResult": "--output labels.csv or .xlsx for every item's label",
     "ReconcileResult": "--output conflicts.xlsx or .csv for the sheet to fill in",
     "RegionsReport": "--full for every pair and more items, --output report.html, --json",
-    "VariablesResult": "--variables NAME for one in full, --full, --output report.docx or .csv",
 }
+_MORE_OF_VARIABLES = "--variables NAME for one in full, --full, --output report.docx or .csv"
 
 
 @contextmanager
@@ -141,7 +141,7 @@ def run(
     record = options.get("record")
     with refusing(as_json), _stoppable():
         _defer_numpy_tools()
-        from accord.api.saving import check_target
+        from accord.documents.saving import check_target
 
         for path in outputs:
             check_target(path)
@@ -157,8 +157,10 @@ def run(
 
         can_ask = not as_json and sys.stdin.isatty() and sys.stderr.isatty()
         (result, content), chosen = asking(work, options) if can_ask else (work(**options), "")
-        more = None if full else _MORE.get(type(result).__name__)
-        _show(content, full, f"More: {more}." if more else "")
+        more = _MORE.get(type(result).__name__)
+        if more == _MORE["Result"] and getattr(result, "variables", None):
+            more = _MORE_OF_VARIABLES
+        _show(content, full, f"More: {more}." if more and not full else "")
     if chosen:
         say(f"Next time, add: {chosen}")
     for path in [*outputs, *([record] if record and result.record else [])]:
@@ -171,11 +173,11 @@ def _show(content: Json | Document, full: bool, more: str) -> None:
     if isinstance(content, Document):
         from rich.console import Console
 
-        from accord.present import terminal
+        from accord.documents import terminal
 
         terminal.render(content.with_advice(FLAGS), Console(), full, more)
     else:
-        from accord.study.storage import readable_json
+        from accord.documents.json_text import readable_json
 
         print(readable_json(content))
     sys.stdout.flush()

@@ -8,6 +8,7 @@ from typing import Any
 from accord.model.messages import Message
 
 MOST_READINGS = 6
+CLOSE_IT = "if it is open in another program, such as Excel or Word, close it there."
 
 
 class AccordError(ValueError):

@@ -50,9 +50,9 @@ class Details(Fields):
     raters: int | None = None  # for each item, if all have equally many
     averaged: float | None = None  # the scores in a k form's mean
 
-    def _keyed(self) -> dict[str, Any]:
+    def fields_by_key(self) -> dict[str, Any]:
         no_pair = {"range": None, "weakest": None} if self.pairs_used == 0 else {}
-        return super()._keyed() | no_pair
+        return super().fields_by_key() | no_pair
 
 
 NO_DETAILS = Details()

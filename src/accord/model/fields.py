@@ -1,7 +1,7 @@
 """The base of every typed result, and its rendering as JSON."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from functools import cache
 from typing import Any
@@ -14,7 +14,7 @@ _MANY_PARTS = 20
 
 
 class Fields:
-    """A frozen dataclass whose fields are also the keys of its JSON: `x.kappa` is `x["kappa"]`.
+    """A frozen dataclass whose fields are also the keys of its JSON.
 
     A field whose default is None has no key while it is None. One that is declared with
     `compare=False` never has one.
@@ -22,24 +22,15 @@ class Fields:
 
     def to_dict(self) -> Json:
         """Strict JSON at full precision, in which an undefined figure is None."""
-        return {key: to_json(value) for key, value in self._keyed().items()}
+        return {key: to_json(value) for key, value in self.fields_by_key().items()}
 
-    def _keyed(self) -> dict[str, Any]:
+    def fields_by_key(self) -> dict[str, Any]:
         kind: Any = type(self)
         return {
             key: value
             for name, key, is_optional in _keys_of(kind)
             if (value := getattr(self, name)) is not None or not is_optional
         }
-
-    def keys(self) -> list[str]:
-        return list(self._keyed())
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._keyed())
-
-    def __getitem__(self, key: str) -> Any:
-        return to_json(self._keyed()[key])
 
 
 @cache

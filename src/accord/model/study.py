@@ -57,13 +57,6 @@ class Study:
     def has_several_variables(self) -> bool:
         return bool(self.refused) or self.parts[0].variable != self.parts[-1].variable
 
-    def by_variable(self) -> dict[str, dict[str, Ratings]]:
-        """Each variable's ratings, by occasion."""
-        found: dict[str, dict[str, Ratings]] = {}
-        for variable, occasion, ratings in self.parts:
-            found.setdefault(variable, {})[occasion] = ratings
-        return found
-
     def measured_as_planned(self) -> "Study":
         def planned(part: Part) -> Part:
             ratings = (

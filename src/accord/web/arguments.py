@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from accord.api.inputs import parse
+from accord.common.inputs import parse
 from accord.model.codebook import entry_for
 from accord.model.errors import InputError
 from accord.model.lazy import cached_property

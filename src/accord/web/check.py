@@ -3,16 +3,16 @@
 from collections.abc import Sized
 from contextlib import suppress
 
-from accord.api.compare import is_record
-from accord.api.inputs import load_study
-from accord.api.judge import with_models
+from accord.common.inputs import load_study
+from accord.comparison.call import is_record
+from accord.documents.blocks import printable
+from accord.judging.call import with_models
 from accord.model.errors import AccordError, counted
 from accord.model.fields import Json
 from accord.model.messages import Message
 from accord.model.options import Options
 from accord.model.receipt import Receipt
 from accord.model.study import Study
-from accord.present.blocks import printable
 from accord.reading.guess.decide import plain_guess
 from accord.reading.load import sample_of
 from accord.reading.regions import boris

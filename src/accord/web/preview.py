@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from accord.documents.blocks import printable
 from accord.model.errors import AccordError, shorten
 from accord.model.fields import Json
 from accord.model.options import Options
@@ -10,7 +11,6 @@ from accord.model.reading import ROLE_OF_OPTION, ROW_NUMBER, ColumnRole, Reading
 from accord.model.regions import Regions
 from accord.model.scale import find
 from accord.model.text import split_list, text_of
-from accord.present.blocks import printable
 from accord.reading.regions.headings import roles_of
 from accord.reading.regions.marks import BOX, SPAN
 from accord.reading.sources.table import SET_MARK, Table

@@ -8,17 +8,17 @@ from typing import Any
 
 import tomlkit
 
+from accord.documents.blocks import Document, printable
 from accord.model.errors import InputError
 from accord.model.fields import Json
 from accord.model.terms import Design, Plan
-from accord.present.blocks import Document, printable
-from accord.present.worksheet import protocol_section
 from accord.reading.sources.source import Source
-from accord.study.protocol import REMEDY, UNUSABLE, Problem, Protocol, ProtocolError, template
-from accord.study.worksheet import design_stops
+from accord.records.departures import design_stops
+from accord.records.protocol import REMEDY, UNUSABLE, Problem, Protocol, ProtocolError, template
 from accord.web.downloads import file_stem
 from accord.web.submission import Draft, FieldError, Submission
 from accord.web.wording import report_html
+from accord.worksheets.report import protocol_section
 
 _BLANK = tomllib.loads(template())
 _PLAIN_KEYS = [

@@ -1,19 +1,19 @@
 """Opens a record, and makes its corrected successor."""
 
 import accord
-from accord.api.opened_record import OpenedRecord
-from accord.api.records import corrected
-from accord.api.saving import rendered
-from accord.api.worksheet import StoppedWorksheetReport
+from accord.auditing.amend_call import corrected
+from accord.auditing.opened_record import OpenedRecord
+from accord.auditing.record_cells import CellTable, study_with, tables_of
+from accord.documents.saving import rendered
 from accord.model.errors import InputError
 from accord.model.fields import Json
 from accord.reading.sources.source import Source
-from accord.study.record import Record
-from accord.study.record_cells import CellTable, study_with, tables_of
+from accord.records.record import Record
 from accord.web import downloads, grids
 from accord.web.arguments import Arguments
 from accord.web.submission import FieldError, Submission
 from accord.web.wording import report_html
+from accord.worksheets.result import StoppedWorksheetReport
 
 _MOST_CELLS = 15_000  # in the grids of a correction
 _REPORTS = downloads.REPORTS | downloads.WORKBOOK

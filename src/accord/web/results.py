@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import accord
-from accord.api.reconcile import ReconcileResult
-from accord.api.saving import SUFFIXES
-from accord.api.shown import Shown
-from accord.api.variables_result import VariablesResult
-from accord.api.worksheet import StoppedWorksheetReport
+from accord.agreement.result import Result
+from accord.common.report import Shown
+from accord.documents.saving import SUFFIXES
+from accord.final_labels.reconcile_call import ReconcileResult
+from accord.final_labels.report import describe_conflicts
 from accord.model.errors import InputError
 from accord.model.fields import Json
 from accord.model.keywords import TAKES
-from accord.present.consensus import describe_conflicts
 from accord.web import downloads
 from accord.web.arguments import Arguments
 from accord.web.conflicts import conflicts_for_the_page, with_decisions
 from accord.web.protocols import protocol_file
 from accord.web.wording import report_html
+from accord.worksheets.result import StoppedWorksheetReport
 
 _FULL_REPORTS = downloads.REPORTS | downloads.WORKBOOK | downloads.FIGURES
 _DOWNLOADS = {
@@ -58,7 +58,7 @@ def _downloads_of(result: Shown, given: Arguments) -> Mapping[str, downloads.Dow
     if isinstance(result, StoppedWorksheetReport):
         return {}
     offered = _DOWNLOADS.get(given.task.command, _FULL_REPORTS)
-    if not isinstance(result, VariablesResult):
+    if not (isinstance(result, Result) and result.variables):
         return offered
     # A codebook must have the variables' real names.
     return (

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from accord.analysis.prepare import merged, options_that_apply
+from accord.common.preparing import merged
+from accord.common.splitting import variables_of
+from accord.documents.blocks import printable
 from accord.model.codebook import entry_for
 from accord.model.fields import Json
 from accord.model.ratings import Ratings
 from accord.model.scores import numbers_of
 from accord.model.study import Study
-from accord.present.blocks import printable
 from accord.reading.build.gaps import respelling
 from accord.reading.build.typos import typos_among
 from accord.web.arguments import Arguments
@@ -20,10 +21,9 @@ _MOST_CATEGORIES = 100
 
 
 def scales_of(study: Study, given: Arguments) -> list[Json]:
-    own_options = options_that_apply(given.options, [part.ratings for part in study.parts])
     scales = []
-    for name, occasions in list(study.by_variable().items())[:MOST_VARIABLES]:
-        every = [merged(own, own_options(own).scale.merge) for own in occasions.values()]
+    for name, alone in list(variables_of(study, given.options).items())[:MOST_VARIABLES]:
+        every = [merged(part.ratings, alone.options.scale.merge) for part in alone.study.parts]
         variable = name if study.has_several_variables else _defined_as(study, given)
         scales.append(
             {"variable": variable, "title": printable(name)} | _scale(every, variable, given)

@@ -25,7 +25,7 @@ def serve(port: int, browser: bool) -> None:
     port = listener.getsockname()[1]
     address = f"http://127.0.0.1:{port}/"
     print(f"accord is at {address} (Ctrl-C stops it). Ratings stay on this machine.", flush=True)
-    threading.Thread(target=import_module, args=["accord.present.plots"], daemon=True).start()
+    threading.Thread(target=import_module, args=["accord.documents.plots"], daemon=True).start()
     if browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     # Nothing is logged: even an error's text could quote a rating.

@@ -11,11 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
-from accord.model.errors import InputError, LimitError, OptionError, quote
+from accord.model.errors import CLOSE_IT, InputError, LimitError, OptionError, quote
 from accord.model.limits import MIB
 from accord.model.messages import command, option
-
-CLOSE_IT = "if it is open in another program, such as Excel or Word, close it there."
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""`analyze`, and the calls for one coefficient."""

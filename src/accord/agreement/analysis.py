@@ -1,0 +1,259 @@
+"""The coefficients of one set of ratings. Each is computed when it is first asked for."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from accord.agreement import estimates, primary
+from accord.agreement.fields import Brief, Observed, Size
+from accord.agreement.two_categories import positive_place
+from accord.common.preparing import analysable, merged, refuse_groups_that_are_variables
+from accord.common.result_parts import Agreement, Data, Primary
+from accord.model import limits
+from accord.model.coefficients import (
+    COMPARATORS_FOR_LABELS,
+    COMPARATORS_FOR_MEASUREMENTS,
+    ICC_FORMS,
+    own_name,
+)
+from accord.model.errors import LimitError, NotInThisStudyError
+from accord.model.estimate import Estimate
+from accord.model.keywords import CoefficientName
+from accord.model.lazy import cached_property
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note
+from accord.model.scores import Scores
+from accord.model.weights import ORDERED_WEIGHTS
+from accord.scores.measurement import measurement
+from accord.scores.models import ScoreModels
+from accord.scores.result import Measurement
+from accord.stats import categories, weights
+from accord.stats.sample import Sample
+
+if TYPE_CHECKING:
+    from accord.model.terms import FrozenTerms
+
+_MOST_STEPS = 101  # on a longer scale, agreement within one step is not reported
+_NOT_PICKLED = ("merged", "ratings", "sample", "cheapest_sample", "models")  # large, and cached
+
+
+class Analysis:
+    """Its ratings are already anonymized, if that was asked for."""
+
+    def __init__(
+        self,
+        source: Ratings,
+        options: Options,
+        protocol: "FrozenTerms | None" = None,
+        departures: Sequence[Note] = (),
+    ) -> None:
+        """`departures` are the ways in which the study is not as its `protocol` has it."""
+        own_weights = source.receipt.variable.weights
+        self.source = source  # the ratings as they were read
+        self.options = options.updated(weights=own_weights) if own_weights else options
+        self.protocol, self.departures = protocol, departures
+        self._computed: dict[str, Estimate] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+
+    def of_part(self, source: Ratings, options: Options) -> "Analysis":
+        """Returns the analysis of one group, occasion or label, with this one's coefficients."""
+        part = Analysis(source, options)
+        part.primary, part.asked = self.primary, self.asked
+        part.names = list(dict.fromkeys([*part.names, *self.names]))
+        return part
+
+    def check_ratings(self) -> None:
+        """Raises any error in the ratings now, and not when a lazy part is first computed."""
+        _ = self.cheapest_sample
+        if self.are_scores:
+            _ = self.models.table
+
+    def check_options(self) -> None:
+        """Raises any error in the options now, likewise."""
+        _ = self.primary, self.names, self.positive
+        if self.is_withheld:
+            refuse_groups_that_are_variables(self.merged, str(self.options.design.by))
+
+    @cached_property
+    def positive(self) -> int | None:
+        """The place of the positive one of two labels, if it is known."""
+        return positive_place(self.ratings.scale, self.options.estimation.positive)
+
+    @cached_property
+    def merged(self) -> Ratings:
+        return merged(self.source, self.options.scale.merge)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return analysable(self.merged, self.options)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether an overall figure would credit the raters for telling the groups apart."""
+        return self.options.design.by is not None and self.source.receipt.ids_recur_in_groups
+
+    @cached_property
+    def sample(self) -> Sample:
+        scale = self.ratings.scale
+        if self.has_no_labels:
+            raise NotInThisStudyError(
+                "The ratings are measurements, which have no categories and no exact matches.",
+                "see `measurement`, `items`, `pairs` and `by_rater`.",
+            )
+        if len(scale) > limits.CATEGORIES:
+            raise LimitError(f"Past {limits.CATEGORIES:,} different scores, there are only ICCs.")
+        return Sample.of(self.ratings, weights.distances(self.options.scale.weights, scale))
+
+    @cached_property
+    def cheapest_sample(self) -> Sample:
+        """The sample for unweighted figures. It spares measurements a huge matrix of weights."""
+        if not (self.options.estimation.icc_only or self.has_no_labels):
+            return self.sample
+        return Sample.of(self.ratings, weights.distances(None, self.ratings.scale))
+
+    @property
+    def sample_of_labels(self) -> Sample:
+        """The sample for figures that need labels. For measurements it raises an error."""
+        return self.sample if self.has_no_labels else self.cheapest_sample
+
+    @property
+    def has_no_labels(self) -> bool:
+        return isinstance(self.source.scale, Scores)
+
+    @property
+    def are_scores(self) -> bool:
+        """Whether the result has figures in the scale's own units."""
+        has_icc = self.options.estimation.wants_icc or self.primary.coefficient in ICC_FORMS
+        return has_icc or self.source.scale.measured
+
+    @cached_property
+    def models(self) -> ScoreModels:
+        return ScoreModels(self.cheapest_sample, self.options.estimation)
+
+    @cached_property
+    def measurement(self) -> Measurement | None:
+        """For scores: their variances and the standard error of measurement."""
+        return measurement(self.models) if self.are_scores and not self.is_withheld else None
+
+    def _own_name(self, name: str) -> str:
+        has_two = len(self.ratings.raters or ()) == 2
+        return own_name(name, self.options.scale.weights, has_two_raters=has_two)
+
+    def estimate(self, name: CoefficientName | str) -> Estimate:
+        """Any coefficient, under the options of this analysis."""
+        name = self._own_name(name)
+        if self.is_withheld:
+            return estimates.withheld(name, self.options)
+        if name in ICC_FORMS:
+            return self.models.estimate(name)
+        sample = self.cheapest_sample if self.has_no_labels else self.sample
+        return estimates.estimate(name, sample, self.options.estimation, self.options.scale.weights)
+
+    def keep(self, found: Estimate) -> None:
+        """Takes a coefficient that was computed together with other variables'."""
+        self._computed[found.name] = found.changed(
+            solve=lambda: self.estimate(found.name).fractions
+        )
+
+    def coefficient(self, name: str) -> Estimate:
+        """`estimate`, computed once."""
+        if name not in self._computed:
+            self._computed[name] = self.estimate(name)
+        return self._computed[name]
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """The coefficients that were asked for, by accord's own names."""
+        asked = self.options.estimation.coefficient
+        names = (form for name in asked for form in (ICC_FORMS if name == "icc" else [name]))
+        return list(dict.fromkeys(map(self._own_name, names)))
+
+    def primary_among(self, studies: Sequence[Ratings]) -> Primary:
+        """The coefficient that leads, if it is to fit each of these studies."""
+        if self.protocol is not None:
+            return Primary(self.protocol.plan.primary, primary.FROM_PROTOCOL)
+        estimation = self.options.estimation
+        fitting = primary.for_the_design(
+            studies,
+            is_weighted=self.options.scale.weights not in (None, "nominal"),
+            are_scores=estimation.wants_icc or self.has_no_labels,
+        )
+        named = estimation.primary
+        named = named if named is None or named == "icc" else self._own_name(named)
+        return primary.chosen(fitting, named, self.asked)
+
+    @cached_property
+    def primary(self) -> Primary:
+        """The coefficient that leads, and why."""
+        return self.primary_among([self.ratings])
+
+    @cached_property
+    def planned(self) -> list[str]:
+        plan = self.protocol.plan if self.protocol else None
+        return list(dict.fromkeys([plan.primary, *plan.comparators])) if plan else []
+
+    @cached_property
+    def thresholds(self) -> list[tuple[str, float]]:
+        given = self.options.estimation.thresholds
+        return [(self._own_name(name), bound) for name, bound in given.items()]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names of the coefficients that the result holds."""
+        names = self.asked or [*self.planned, *estimates.available(self.ratings)]
+        checked = (name for name, _ in self.thresholds)
+        return list(dict.fromkeys([*names, self.primary.coefficient, *checked]))
+
+    @cached_property
+    def coefficients(self) -> dict[str, Estimate]:
+        """Those asked for, or else all that the design allows, by name."""
+        return {name: self.coefficient(name) for name in self.names}
+
+    @property
+    def lead(self) -> Estimate:
+        """The primary coefficient: the one to report."""
+        return self.coefficient(self.primary.coefficient)
+
+    @cached_property
+    def data(self) -> Data:
+        """The numbers of items, raters, ratings and categories."""
+        return Data.of(self.ratings, self.source)
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        """Exact matches: of pairs of ratings, of unanimous items, and of strict majorities."""
+        sample, scale = self.sample_of_labels, self.ratings.scale
+        shares = categories.overall_agreement(sample)
+        ordered = self.options.scale.weights in ORDERED_WEIGHTS or self.options.estimation.wants_icc
+        if ordered and scale.ordered and 2 < len(scale) <= _MOST_STEPS:
+            shares["step"] = step = weights.step_of(scale, self.ratings.totals)
+            near = categories.item_agreement(sample, weights.within_step(scale, step))
+            mass = categories.paired_mass(sample)
+            shares["within_one"] = float(mass @ near / mass.sum())
+        return Agreement(**shares)
+
+    @cached_property
+    def names_in_a_line(self) -> list[str]:
+        """The coefficients of a table with a line for each group or variable, the primary first."""
+        usual = COMPARATORS_FOR_MEASUREMENTS if self.has_no_labels else COMPARATORS_FOR_LABELS
+        beside = self.asked or self.planned or usual
+        checked = (name for name, _ in self.thresholds)
+        return list(dict.fromkeys([self.primary.coefficient, *beside, *checked]))
+
+    def line(self, names: Sequence[str]) -> Brief:
+        """Returns what its line in a table of groups or variables needs."""
+        ratings = self.ratings
+        return Brief(
+            data=Size(
+                items=ratings.item_count,
+                ratings=ratings.rating_count,
+                category_count=0 if self.has_no_labels else len(ratings.scale),
+            ),
+            agreement=None
+            if self.has_no_labels
+            else Observed(categories.observed_agreement(self.cheapest_sample)),
+            measurement=self.measurement,
+            coefficients={name: self.coefficient(name) for name in names},
+        )

@@ -1,0 +1,231 @@
+"""The parts of one variable's study: its groups, its occasions, and the labels of its sets."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from accord.agreement import pooling, primary, side_by_side
+from accord.agreement.analysis import Analysis
+from accord.agreement.details import Details
+from accord.agreement.fields import Brief, Observed, Size, Within
+from accord.agreement.within import within_raters
+from accord.common import notes
+from accord.common.label_sets import by_presence
+from accord.common.one_scale import on_one_scale
+from accord.common.result_parts import Check, NoResult
+from accord.common.splitting import OneVariable, split
+from accord.model import limits, progress
+from accord.model.estimate import Estimate
+from accord.model.items import Factor
+from accord.model.lazy import cached_property
+from accord.model.matrices import Array
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note
+from accord.model.study import Study
+
+if TYPE_CHECKING:
+    from accord.model.terms import FrozenTerms
+
+
+_MOST_LABELS = 1000  # of sets, for a table with a line for each
+_NOT_PICKLED = ("groups", "occasions", "labels", "_estimates_one_by_one")  # large, and cached
+NO_PAIRS_IN_GROUP = NoResult("No item in this group has two ratings.")
+
+
+def _for_units(options: Options) -> Options:
+    return options.updated(by=None, reference=None, fail_under=(), resample="items")
+
+
+def _clustered_by_item(units: Ratings, item: Factor) -> Ratings:
+    """An item's units depend on each other, where several raters have one."""
+    are_several = units.items.group is not None and len(units.items.group.names) > 1
+    cluster = units.items.cluster or (item if are_several else None)
+    return replace(units, items=replace(units.items, cluster=cluster, group=None))
+
+
+def _units_within(occasions: Mapping[str, Ratings]) -> Ratings | None:
+    units_and_item = within_raters(occasions)
+    return _clustered_by_item(*units_and_item) if units_and_item else None
+
+
+class Breakdown:
+    """One variable's `analysis`, with those of its groups, its occasions and its sets' labels."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        occasions: Mapping[str, Ratings] | None = None,
+        most_items: int = limits.LISTED,
+    ) -> None:
+        self.analysis, self.details = analysis, Details(analysis)
+        self.most_items = most_items  # in the summary's list of them
+        self._occasions = occasions or {}
+
+    @staticmethod
+    def of(
+        variable: OneVariable, protocol: "FrozenTerms | None", departures: Sequence[Note]
+    ) -> "Breakdown":
+        """The first occasion's result leads; or, where raters never meet, that within raters."""
+        options, by_occasion = variable.options, split(variable.study, "occasion")
+        if len(by_occasion) == 1:
+            return Breakdown(Analysis(variable.source, options, protocol, departures))
+        recoded = on_one_scale(
+            [study.only_ratings() for study in by_occasion.values()], options.numeric
+        )
+        occasions = dict(zip(by_occasion, recoded, strict=True))
+        first = next(
+            (name for name, ratings in occasions.items() if ratings.paired_item_count), None
+        )
+        if first is None and (units := _units_within(occasions)) is not None:
+            analysis = Analysis(
+                units, _for_units(options), protocol, [*departures, notes.ONLY_WITHIN]
+            )
+            analysis.primary = replace(analysis.primary, why=primary.WITHIN_RATERS)
+            raters = {name for ratings in recoded for name in ratings.raters or ()}
+            analysis.data = replace(
+                analysis.data, raters=len(raters) or None, occasions=len(recoded)
+            )
+        else:
+            first = first or next(iter(occasions))
+            said = [*departures, notes.first_occasion(first)]
+            analysis = Analysis(occasions[first], options, protocol, said)
+        return Breakdown(analysis, occasions)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+
+    def _of_part(self, source: Ratings, options: Options) -> "Breakdown | None":
+        if not source.paired_item_count:
+            return None
+        return Breakdown(self.analysis.of_part(source, options), most_items=self.most_items)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """The user's own thresholds, held against each interval's lower end, in every group too."""
+        if not (names := [name for name, _ in self.analysis.thresholds]):
+            return []
+        checks = [] if self.analysis.is_withheld else self._checked(self.analysis.line(names))
+        for name, line in self.group_lines(names).items():
+            checks += [replace(check, group=name) for check in self._checked(line)]
+        for name, occasion in list(self.occasions.items())[1:]:
+            if occasion is not None:
+                line = occasion.analysis.line(names)
+                checks += [replace(check, occasion=name) for check in self._checked(line)]
+        return checks
+
+    def _checked(self, line: Brief | NoResult) -> list[Check]:
+        checks = []
+        for name, bound in self.analysis.thresholds:
+            ci = line.coefficients[name].ci if isinstance(line, Brief) else None
+            lower, met = (ci[0], bool(ci[0] >= bound)) if ci else (None, False)
+            checks.append(Check(coefficient=name, threshold=bound, lower=lower, met=met))
+        return checks
+
+    @cached_property
+    def _options_of_a_group(self) -> Options:
+        return self.analysis.options.updated(by=None, fail_under=())
+
+    @cached_property
+    def groups(self) -> dict[str, "Breakdown | None"]:
+        """Each group on the one scale; None where no item has two ratings."""
+        if self.analysis.source.items.group is None:
+            return {}
+        by_group = split(Study.of(self.analysis.source), "group")
+        return {
+            name: self._of_part(group.only_ratings(), self._options_of_a_group)
+            for name, group in progress.each("Analysing the groups", by_group.items())
+        }
+
+    @cached_property
+    def _estimates_one_by_one(self) -> dict[int, dict[str, Estimate]]:
+        """By group. The thresholds and the report both need them, and a bootstrap is slow."""
+        return {}
+
+    def group_lines(self, names: Sequence[str]) -> dict[str, Brief | NoResult]:
+        """Returns these coefficients for each group, computed at once where that can be done."""
+        analysis = self.analysis
+        if (group := analysis.ratings.items.group) is None or analysis.options.design.by is None:
+            return {}
+        if analysis.are_scores:
+            return {
+                name: NO_PAIRS_IN_GROUP if part is None else part.analysis.line(names)
+                for name, part in progress.each("Analysing the groups", self.groups.items())
+            }
+        sample, estimation = analysis.cheapest_sample, analysis.options.estimation
+        stacked = {name: side_by_side.estimates(name, sample, estimation) for name in names}
+        sizes = [column.tolist() for column in side_by_side.sizes(sample)]
+        lines: dict[str, Brief | NoResult] = {}
+        for code, members in analysis.source.group_members():
+            progress.report("Analysing the groups", code, len(group.names))
+            items, ratings, observed = (column[code] for column in sizes)
+            if math.isnan(observed):
+                lines[group.names[code]] = NO_PAIRS_IN_GROUP
+                continue
+            coefficients = {n: value for n in names if (value := stacked[n][code]) is not None}
+            if rest := [name for name in names if name not in coefficients]:
+                coefficients |= self._one_by_one(code, members, rest)
+                coefficients = {name: coefficients[name] for name in names}
+            size = Size(
+                items=int(items), ratings=int(ratings), category_count=sample.distances.size
+            )
+            lines[group.names[code]] = Brief(
+                data=size, agreement=Observed(observed), coefficients=coefficients
+            )
+        return lines
+
+    def _one_by_one(self, code: int, members: Array, names: Sequence[str]) -> dict[str, Estimate]:
+        """Returns the coefficients of one group that no stack of groups gives."""
+        known = self._estimates_one_by_one.setdefault(code, {})
+        if wanted := [name for name in names if name not in known]:
+            ratings = self.analysis.source.of_group(members)
+            alone = self.analysis.of_part(ratings, self._options_of_a_group)
+            known |= {name: alone.estimate(name).changed(solve=None) for name in wanted}
+        return {name: known[name] for name in names}
+
+    @cached_property
+    def occasions(self) -> dict[str, "Breakdown | None"]:
+        """The agreement between raters on each occasion; None where no item has two ratings."""
+        options = self.analysis.options.updated(fail_under=())
+        return {name: self._of_part(ratings, options) for name, ratings in self._occasions.items()}
+
+    @cached_property
+    def within(self) -> Within | None:
+        """Each rater against themselves, over the occasions."""
+        if not self._occasions or (units_and_item := within_raters(self._occasions)) is None:
+            return None
+        (units, item), options = units_and_item, _for_units(self.analysis.options)
+        if not units.paired_item_count:
+            return None
+        together = Analysis(_clustered_by_item(units, item), options)
+        lines = Breakdown(Analysis(units, options.updated(by="rater"))).group_lines(together.names)
+        by_rater = {name: line for name, line in lines.items() if isinstance(line, Brief)}
+        return Within(
+            primary=replace(together.primary, why=primary.WITHIN_RATERS),
+            units=together.ratings.paired_item_count,
+            items=len(np.unique(item.codes[together.ratings.items.position])),
+            agreement=None if together.has_no_labels else together.agreement,
+            coefficients=together.coefficients,
+            measurement=together.measurement,
+            by_rater={name: line.coefficients for name, line in by_rater.items()},
+            items_by_rater={name: line.data.items for name, line in by_rater.items()},
+        )
+
+    @cached_property
+    def labels(self) -> dict[str, Analysis]:
+        """Where cells hold sets, a yes-or-no variable for each label."""
+        analysis = self.analysis
+        if analysis.is_withheld or not 0 < len(analysis.ratings.scale.members) <= _MOST_LABELS:
+            return {}
+        options = self._options_of_a_group.updated(weights=None, positive=None)
+        presence = by_presence(analysis.ratings)
+        return {label: analysis.of_part(ratings, options) for label, ratings in presence}
+
+    @cached_property
+    def pooled(self) -> dict[str, Estimate]:
+        """Each coefficient over the labels of its sets."""
+        names = filter(pooling.can_be_pooled, self.analysis.names_in_a_line) if self.labels else ()
+        return {name: pooling.pooled(name, list(self.labels.values())) for name in names}

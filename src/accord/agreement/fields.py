@@ -1,0 +1,178 @@
+"""What `analyze` finds."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from accord.agreement.rows import (
+    AgreementLevel,
+    CategoryAgreement,
+    Confusion,
+    ItemAgreement,
+    Pair,
+    Pattern,
+    RaterStanding,
+    TwoCategories,
+)
+from accord.common.report import Report
+from accord.common.result_parts import (
+    Agreement,
+    Check,
+    Data,
+    HowRead,
+    Interval,
+    NoResult,
+    Primary,
+    StudyData,
+)
+from accord.documents.blocks import Document
+from accord.model.estimate import Estimate
+from accord.model.fields import Fields
+from accord.model.options import Options
+from accord.model.receipt import Note
+from accord.scores.result import Measurement, Rater, RaterPair, ReferenceAccuracy, style_for
+
+if TYPE_CHECKING:
+    from accord.model.terms import FrozenTerms
+    from accord.records.corrections import Correction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Size(Fields):
+    items: int
+    ratings: int
+    category_count: int
+
+
+@dataclass(frozen=True)
+class Observed(Fields):
+    pairs: float  # the share of pairs of ratings that match
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief(Fields):
+    """What a line in a table needs of a result, under the same keys as a whole one."""
+
+    primary: Primary | None = None  # of a variable
+    data: Size
+    agreement: Observed | None = None  # measurements have none
+    coefficients: dict[str, Estimate]
+    measurement: Measurement | None = None
+    occasions: "dict[str, Summary | Brief | NoResult] | None" = None
+    groups: "dict[str, Summary | Brief | NoResult] | None" = None
+    within: "Within | None" = None
+    by_rater: dict[str, Rater] | None = None
+    reference: dict[str, ReferenceAccuracy] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Within(Fields):
+    """Raters against themselves. Each item and rater is a unit, and its occasions its ratings."""
+
+    primary: Primary
+    units: int
+    items: int
+    agreement: Agreement | None = None
+    coefficients: dict[str, Estimate]
+    measurement: Measurement | None = None
+    by_rater: dict[str, dict[str, Estimate]]
+    items_by_rater: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Summary(Report):
+    """An analysis, with bounded lists. What was not asked for, or cannot be had, is None."""
+
+    kind: str = "analysis"
+    primary: Primary
+    data: Data
+    receipt: HowRead
+    options: Options
+    agreement: Agreement | None = None  # measurements have none
+    coefficients: dict[str, Estimate]
+    measurement: Measurement | None = None
+    two_categories: TwoCategories | None = None
+    pairs: list[RaterPair] | None = None
+    pairs_total: int | None = None
+    by_category: dict[str, CategoryAgreement] | None = None
+    confusions: list[Confusion] | None = None
+    patterns: list[Pattern] | None = None
+    contested: list[ItemAgreement] | None = None
+    items: list[ItemAgreement] | None = None
+    items_total: int | None = None
+    item_agreement: list[AgreementLevel] | None = None
+    by_rater: dict[str, Rater] | None = None
+    reference: dict[str, ReferenceAccuracy] | None = None
+    groups: "dict[str, Summary | Brief | NoResult] | None" = None
+    occasions: "dict[str, Summary | Brief | NoResult] | None" = None
+    within: Within | None = None
+    labels: dict[str, Brief] | None = None  # of sets: each label, by its presence
+    pooled: dict[str, Estimate] | None = None  # over those labels
+    checks: list[Check] | None = None
+    findings: list[Note]
+    notes: list[Note]
+    protocol: "FrozenTerms | None" = None
+    corrections: "list[Correction] | None" = None
+
+    is_withheld: bool = field(default=False, compare=False)  # the figures over all its groups
+
+    def document(self) -> Document:
+        from accord.agreement.report.one_variable import describe_analysis
+
+        return describe_analysis(self)
+
+    @property
+    def lead(self) -> Estimate:
+        """The primary coefficient."""
+        return self.coefficients[self.primary.coefficient]
+
+    @property
+    def pairs_on_labels(self) -> list[Pair]:
+        return [pair for pair in self.pairs or () if isinstance(pair, Pair)]
+
+    @property
+    def standings(self) -> dict[str, RaterStanding]:
+        return {
+            n: row for n, row in (self.by_rater or {}).items() if isinstance(row, RaterStanding)
+        }
+
+    @property
+    def unit_style(self) -> str:
+        """The format of a figure in the scale's own units."""
+        offsets = (abs(row.offset or 0) for row in (self.by_rater or {}).values())
+        found = self.measurement
+        return style_for((found.sem or found.sd) if found else max([1, *offsets]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class AcrossVariables(Fields):
+    """The primary coefficient, over the variables where it is defined."""
+
+    variables: int
+    mean: float | None
+    range: Interval | None
+    weakest: list[str]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class VariablesSummary(Report):
+    """Such a study has no coefficients of its own, but those of each variable, and pooled."""
+
+    kind: str = "analysis"
+    primary: Primary
+    data: StudyData
+    receipt: HowRead
+    options: Options
+    variables: dict[str, Summary | Brief | NoResult]
+    pooled: dict[str, Estimate]
+    across: AcrossVariables
+    by_rater: dict[str, dict[str, float | None]] | None = None  # each one's kappa against the rest
+    checks: list[Check] | None = None
+    findings: list[Note]
+    notes: list[Note]
+    protocol: "FrozenTerms | None" = None
+    corrections: "list[Correction] | None" = None
+
+    def document(self) -> Document:
+        from accord.agreement.report.variables import describe_variables
+
+        return describe_variables(self)

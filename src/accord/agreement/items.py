@@ -1,0 +1,178 @@
+"""Which items, and which labels, the raters disagree on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from accord.agreement.rows import AgreementLevel
+from accord.common.columns import Columns, first_items
+from accord.model.matrices import Array, dense, nonzeros, tally
+from accord.model.option_stages import EstimateOptions
+from accord.model.rows import Grid
+from accord.model.scores import Scores
+from accord.stats import categories
+from accord.stats.sample import Sample
+
+_EXAMPLES = 3
+_MOST_CONFUSIONS_WITH_EXAMPLES = 10
+_MOST_RATERS_IN_A_PATTERN = 10
+_MOST_RATER_COLUMNS = 50  # a wider table of items could not be read
+_MOST_PATTERNS = 10
+_MOST_EXACT_LEVELS = 11  # as many as there are tenths from 0 to 1
+
+
+def contested(sample: Sample, count: int) -> Array:
+    """The items of least agreement; under weights, the widest disagreements come first."""
+    rank = np.where(sample.pairings > 0, -sample.spread.round(12), np.inf)
+    return first_items(sample, sample.profiles.spread(rank), count)
+
+
+def _splits(sample: Sample, profiles: Array) -> list[list[tuple[str, int]]]:
+    names = sample.ratings.scale.categories
+    row, code, count = nonzeros(sample.profiles.counts[profiles])
+    order = np.lexsort((code, -count, row))
+    splits: list[list[tuple[str, int]]] = [[] for _ in profiles]
+    for place, category, times in zip(
+        *(v[order].tolist() for v in (row, code, count)), strict=True
+    ):
+        splits[place].append((names[category], int(times)))
+    return splits
+
+
+def split_text(split: Sequence[tuple[str, int]]) -> str:
+    """Labels that are numbers are quoted, to tell them from their counts."""
+    return ", ".join(f"{repr(name) if name[-1].isdigit() else name} ×{n}" for name, n in split)
+
+
+def item_columns(sample: Sample, positions: Array) -> Columns:
+    items = sample.ratings.items
+    rows = items.row_of_key[items.key[positions]]
+    profiles, which = np.unique(sample.profiles.of(rows), return_inverse=True)
+    splits = _splits(sample, profiles)
+    leaders = [[name for name, count in split if count == split[0][1]] for split in splits]
+    size = sample.profiles.size[profiles]
+    agreement = np.where(size > 1, categories.item_agreement(sample)[profiles], np.nan)
+
+    def spread(values: Sequence[object]) -> list[object]:
+        return [values[place] for place in which.tolist()]
+
+    columns: Columns = {
+        "item": items.ids(positions),
+        "ratings": size.astype(np.int64)[which],
+        "agreement": agreement[which],
+        "majority": spread([each[0] if len(each) == 1 else None for each in leaders]),
+        "strict_majority": (2 * np.array([split[0][1] for split in splits]) > size)[which],
+        "tie": spread([" / ".join(each) if len(each) > 1 else None for each in leaders]),
+        "split": spread([split_text(split) for split in splits]),
+    }
+    if items.count is not None:
+        columns["like_items"] = items.count[positions].astype(np.int64)
+    return columns
+
+
+def labels_by_rater(sample: Sample) -> Columns:
+    """Who said what, for each item of a panel."""
+    ratings = sample.ratings
+    if not isinstance(ratings.rows, Grid) or ratings.raters is None:
+        return {}
+    if len(ratings.raters) > _MOST_RATER_COLUMNS:
+        return {}
+    by_rater = zip(ratings.raters, ratings.rows.codes[ratings.items.row].T, strict=True)
+    if isinstance(ratings.scale, Scores):
+        numbers = np.append(ratings.scale.numbers, np.nan)
+        return {f"rater: {rater}": numbers[codes] for rater, codes in by_rater}
+    names = np.array([*ratings.scale.categories, None], dtype=object)
+    return {f"rater: {rater}": names[codes].tolist() for rater, codes in by_rater}
+
+
+def recurring_patterns(sample: Sample) -> Columns:
+    """The commonest ways in which an item's ratings differ."""
+    ratings, profiles = sample.ratings, sample.profiles
+    rows, raters, names = ratings.rows, ratings.raters or (), ratings.scale.categories
+    differ = profiles.spread(categories.most_votes(profiles.counts) < profiles.size)
+    by_rater = isinstance(rows, Grid) and len(raters) <= _MOST_RATERS_IN_A_PATTERN
+    table = rows.codes if by_rater and isinstance(rows, Grid) else profiles.counts
+    # Rows are not always distinct, so equal ones are found by a random projection.
+    mixer = np.random.default_rng(0).integers(2**62, size=table.shape[1])
+    marks = table.astype(np.int64) @ mixer
+    candidates = np.flatnonzero(differ)
+    marks = (marks if by_rater else profiles.spread(marks))[candidates]
+    _, first, kind = np.unique(marks, return_index=True, return_inverse=True)
+    totals = tally(kind, ratings.frequency[candidates].astype(float), len(first))
+    order = np.lexsort((first, -totals))[:_MOST_PATTERNS]
+    order = order[totals[order] > 1]
+    chosen = candidates[first[order]]
+    if by_rater:
+        texts = [
+            ", ".join(
+                f"{who}: {names[code]}" for who, code in zip(raters, row, strict=True) if code >= 0
+            )
+            for row in table[chosen].tolist()
+        ]
+    else:
+        texts = [split_text(split) for split in _splits(sample, profiles.of(chosen))]
+    counts = totals[order].astype(np.int64)
+    return {"pattern": texts, "items": counts, "share": counts / ratings.item_count}
+
+
+def category_columns(sample: Sample, options: EstimateOptions) -> Columns:
+    kappa, specific = categories.category_agreement(sample)
+    scale, frequency = sample.ratings.scale, sample.profiles.gather(1.0 * sample.ratings.frequency)
+    totals = np.asarray(frequency @ categories.label_counts(sample)).astype(np.int64)
+    return {
+        "category": list(scale.categories if scale.sets is None else scale.members),
+        "ratings": totals,
+        "kappa": kappa,
+        "specific_agreement": specific,
+        "specific_agreement_ci": categories.specific_agreement_evidence(sample).intervals(options),
+        "reason": [
+            None if defined else "No paired rating, or every one, is in this category."
+            for defined in np.isfinite(kappa)
+        ],
+    }
+
+
+def confusion_columns(sample: Sample, most: int | None = None) -> Columns:
+    first, second, share, by_chance = (each[:most] for each in categories.confusions(sample))
+    names, counts = sample.ratings.scale.categories, sample.profiles.counts
+    examples = []
+    for pair in zip(first[:_MOST_CONFUSIONS_WITH_EXAMPLES], second, strict=False):
+        pairs = dense(counts[:, list(pair)]).prod(1) / np.maximum(sample.pairings, 1)
+        rank = sample.profiles.spread(np.where(pairs > 0, -pairs, np.inf))
+        examples.append(first_items(sample, rank, _EXAMPLES))
+    ids = iter(sample.ratings.items.ids(np.concatenate(examples)) if examples else [])
+    named = [[next(ids) for _ in positions] for positions in examples]
+    return {
+        "categories": [[names[a], names[b]] for a, b in zip(first, second, strict=True)],
+        "share": share,
+        "share_by_chance": by_chance,
+        "examples": named + [[] for _ in range(len(first) - len(named))],
+    }
+
+
+def agreement_levels(sample: Sample) -> list[AgreementLevel]:
+    """How many items reach each level of agreement; in tenths, where there are many levels."""
+    paired = sample.pairings > 0
+    agreement = categories.item_agreement(sample)[paired].round(12)
+    count = sample.profiles.gather(sample.ratings.frequency.astype(float))[paired]
+    levels, level = np.unique(agreement, return_inverse=True)
+    step = 0.0 if len(levels) <= _MOST_EXACT_LEVELS else 0.1
+    if step:
+        levels, level = np.unique(np.floor(agreement * 10 + 1e-9) / 10, return_inverse=True)
+    totals = tally(level, count, len(levels))
+    return [
+        AgreementLevel(from_=low, to=min(round(low + step, 12), 1.0), items=int(total))
+        for low, total in zip(levels.tolist(), totals, strict=True)
+    ]
+
+
+def traits(sample: Sample) -> Columns:
+    """Each item's cluster, group, reference and weight, where the study has them."""
+    items = sample.ratings.items
+    factors = {"cluster": items.cluster, "group": items.group, "reference": items.reference}
+    columns: Columns = {
+        name: np.array([*factor.names, None], dtype=object)[factor.codes[items.position]].tolist()
+        for name, factor in factors.items()
+        if factor is not None
+    }
+    return columns if items.weight is None else columns | {"weight": items.weight[items.position]}

@@ -1,0 +1,139 @@
+"""The top of an analysis: the one figure to report, and those that stand beside it."""
+
+from collections.abc import Iterator
+
+from accord.agreement.fields import Summary
+from accord.common.estimate_words import (
+    headline,
+    interval_heading,
+    k_in_words,
+    name_with_synonym,
+    step_in_words,
+    value_cells,
+    what_intervals_allow_for,
+    why_missing,
+)
+from accord.common.result_parts import Data
+from accord.common.sections import threshold_sentences
+from accord.documents.blocks import Block, Cell, Figure, Table, Text, interval, share, shortened
+from accord.model.coefficients import ICC_FORMS, UNWEIGHTED, weights_in_words
+from accord.model.estimate import Estimate
+from accord.model.messages import option
+from accord.scores.report import error_rows, known_elsewhere
+
+_MOSTLY_CROSSED = 0.75  # of all items times all raters; two of three markers stay below it
+
+
+def beside_the_lead(result: Summary) -> list[Estimate]:
+    """The coefficients that `answer` shows, so that the other tables need not."""
+    percent, randolph = (result.coefficients.get(name) for name in ("percent", "randolph"))
+    shown = [_rotating_qwk(result)]
+    if not result.data.measured:
+        shown.append(randolph)
+        if percent is not None and percent.weights in UNWEIGHTED:
+            shown.append(percent)
+    return [each for each in shown if each is not None and each is not result.lead]
+
+
+def raters_rotate(data: Data) -> bool:
+    return data.raters is None or data.ratings < _MOSTLY_CROSSED * data.raters * data.items
+
+
+def _rotating_qwk(result: Summary) -> Estimate | None:
+    """Where no two raters scored all items, the quadratic kappa is Fleiss'."""
+    fleiss, data = result.coefficients.get("fleiss"), result.data
+    is_qwk = fleiss is not None and fleiss.weights == "quadratic" and not data.measured
+    return fleiss if is_qwk and raters_rotate(data) else None
+
+
+def answer(result: Summary) -> Iterator[Block]:
+    lead = result.lead
+    if result.is_withheld:
+        yield Text(f"{lead.title}, by group.", brief=True)
+    else:
+        yield headline(lead, result.data)
+    known_as = f" {known_elsewhere(lead.name)}" if lead.name in ICC_FORMS else ""
+    yield Text(result.primary.why + known_as, brief=True)
+    yield from why_missing([lead])
+    rows = [*_rows_beside(result), *error_rows(result.measurement, result.unit_style)]
+    if rows and not result.is_withheld:
+        headers = ["Beside it", "Estimate", interval_heading(lead), "Meaning"]
+        if not any(row[2] for row in rows):
+            headers, rows = [*headers[:2], headers[3]], [[*row[:2], row[3]] for row in rows]
+        yield Table("", headers, rows, brief=True, words=[len(headers) - 1])
+    if said := " ".join(
+        what_intervals_allow_for([lead] if lead.name in ICC_FORMS else result.coefficients.values())
+    ):
+        yield Text(said, brief=True, style="aside")
+    yield from threshold_sentences(
+        result.checks, {n: each.title for n, each in result.coefficients.items()}
+    )
+
+
+def observed_interval(result: Summary) -> tuple[float, float] | None:
+    """Of the exact matches; under weights, percent agreement is another figure."""
+    percent = result.coefficients.get("percent")
+    return percent.ci if percent is not None and percent.weights in UNWEIGHTED else None
+
+
+def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
+    agreement, ci = result.agreement, observed_interval(result)
+    if agreement is None or result.data.measured:
+        return
+    of = "items get the same label" if result.data.is_pair else "pairs of ratings match exactly"
+    observed = [share(agreement.pairs), interval(ci, ".1%") if ci else ""]
+    yield ["Observed agreement", *observed, f"of {of}"]
+    if agreement.within_one is not None:
+        step = step_in_words(agreement)
+        yield ["Adjacent agreement", share(agreement.within_one), "", f"are at most {step} apart"]
+    if (qwk := _rotating_qwk(result)) is not None and qwk is not result.lead:
+        yield ["QWK", *value_cells(qwk), "Fleiss' kappa with quadratic weights"]
+    randolph = result.coefficients.get("randolph")
+    if randolph is not None and randolph is not result.lead:
+        weights = weights_in_words(randolph.weights)
+        name = randolph.title if weights else name_with_synonym(randolph, result.data)
+        meaning = ""
+        if not randolph.reason:
+            meaning = k_in_words(result.data)
+            if weights:
+                meaning += f"; {weights}"
+        yield [name, *value_cells(randolph), meaning]
+
+
+def two_categories(result: Summary) -> Iterator[Block]:
+    if (figures := result.two_categories) is None:
+        return
+    rows: list[list[Cell]] = []
+    names = result.data.categories
+    quoted = {name: repr(short) for name, short in shortened(names, 40).items()}
+    yes, no = (quoted[name] for name in sorted(names, key=lambda name: name != figures.positive))
+    specific = [
+        (f"{kind} agreement", each.category, each.estimate, each.ci)
+        for kind, each in (
+            ("Positive", figures.positive_agreement),
+            ("Negative", figures.negative_agreement),
+        )
+        if each is not None
+    ] or [
+        (f"Agreement on {quoted[name]}", name, row.specific_agreement, row.specific_agreement_ci)
+        for name, row in (result.by_category or {}).items()
+    ]
+    for title, category, value, ci in specific:
+        meaning = f"if one rater says {quoted[category]}, another does too"
+        rows.append([title, share(value), interval(ci, ".1%"), meaning])
+    prevalence = Figure(figures.prevalence_index)
+    rows.append(["Prevalence index", prevalence, "", f"the share of {yes} minus that of {no}"])
+    if figures.bias_index is not None:
+        meaning = f"the first rater's share of {yes} minus the second's"
+        rows.append(["Bias index", Figure(figures.bias_index), "", meaning])
+    brief = figures.positive is not None or result.data.is_pair
+    headers = ["Measure", "Estimate", interval_heading(result.lead), "Meaning"]
+    yield Table("", headers, rows, brief=brief, words=[3])
+    if figures.positive is None:
+        yield Text(
+            "If one label is the positive finding, the first two are positive and negative "
+            "agreement.",
+            brief=brief,
+            style="aside",
+            advice=f"Name it with {option('positive')}.",
+        )

@@ -1,0 +1,230 @@
+"""The sections that say where the disagreement is. Their tables put the weakest first."""
+
+import math
+from collections.abc import Iterator
+
+from accord.agreement.fields import Summary
+from accord.agreement.report.pairs import pairs_blocks
+from accord.agreement.rows import AgreementLevel, RaterStanding
+from accord.common.estimate_words import interval_heading
+from accord.common.sections import lowest_first, part_of
+from accord.documents.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Plot,
+    Section,
+    Table,
+    Text,
+    count,
+    interval,
+    share,
+    shortened,
+)
+from accord.documents.charts import ConfusionBars, CountBars, Forest, Point, StackedShares
+from accord.model import limits
+from accord.model.errors import quote, shorten
+from accord.scores.report import errors_against_reference
+from accord.scores.result import ReferenceAccuracy
+
+_MOST_ROWS = 30
+_MOST_COLOURS = 12
+_MOST_CONFUSIONS = 10
+_BRIEF_RATERS = 10
+_MOST_RATERS_BY_ACCURACY = 200
+_WIDEST_TABLE = 10
+
+
+def _upper_end(ci: tuple[float, float] | None) -> float:
+    """A key to sort by, which puts a figure with no interval last."""
+    return ci[1] if ci else math.inf
+
+
+def sections(result: Summary) -> list[Section]:
+    if result.data.measured:
+        is_exact = result.agreement is not None
+        blocks = _reference(result) if is_exact else errors_against_reference(result)
+        return [Section("Against the reference", list(blocks) if result.reference else [])]
+    return [
+        Section("Pairs of raters", list(pairs_blocks(result))),
+        Section("Raters", list(_raters(result))),
+        Section("Categories", [*_categories(result), *_confusions(result)]),
+        Section("Items", list(_items(result))),
+        Section("Accuracy against the reference", list(_reference(result))),
+    ]
+
+
+def _shown_raters(result: Summary) -> list[tuple[str, RaterStanding]]:
+    """All raters of a panel; of a crowd, those marked and those whose intervals end lowest."""
+
+    def concern(rater: RaterStanding) -> tuple[bool, float]:
+        return not (rater.stands_apart or rater.leans_clearly), _upper_end(rater.ci)
+
+    raters = sorted(result.standings.items(), key=lambda each: concern(each[1]))
+    shown = raters[:_MOST_ROWS] if len(raters) > 2 else list(result.standings.items())
+    return sorted(shown, key=lambda each: lowest_first(each[1].kappa)) if len(shown) > 2 else shown
+
+
+def _raters(result: Summary) -> Iterator[Block]:
+    raters, total = _shown_raters(result), len(result.standings)
+    short = shortened([name for name, _ in raters], 24)
+    if total > 2:
+        rows: list[list[Cell]] = [
+            [
+                short[name] + (" *" if rater.stands_apart else ""),
+                count(rater.items),
+                share(rater.agreement),
+                Figure(rater.kappa),
+                interval(rater.ci),
+                Figure(rater.fleiss_without),
+                shorten(rater.leans_to or "", 24) if rater.leans_clearly else "",
+            ]
+            for name, rater in raters
+        ]
+        headers = ["Rater", "Items", "Agreement", "Kappa", interval_heading(result.lead)]
+        headers += ["Fleiss' kappa without them", "Leans to"]
+        caption = f"Each rater against the rest{part_of(_MOST_ROWS, total, 'marked or lowest')}"
+        yield Plot(
+            "raters",
+            "Each rater's kappa against the rest, with its interval",
+            Forest([Point(n, r.kappa, r.ci) for n, r in raters], "Kappa against the rest"),
+            Table(caption, headers, rows, words=[6]),
+        )
+        aside = (
+            "Figures from different samples of items do not rank the raters, and dropping one "
+            "after seeing this table flatters the result."
+        )
+        if any(rater.stands_apart for _, rater in raters):
+            mark = "* marks a rater who agrees clearly less than others on the same items."
+            aside = f"{mark} {aside}"
+        yield Text(aside, style="aside")
+    names = result.data.categories
+    totals = [(n, list(r.category_totals.values())) for n, r in raters if r.category_totals]
+    if totals and len(names) <= _MOST_COLOURS:
+        rows = [[short[name], *map(count, own)] for name, own in totals]
+        headers = ["Rater", *shortened(names, 20).values()]
+        yield Plot(
+            "totals",
+            "The share of each rater's ratings in each category",
+            StackedShares(names, totals),
+            Table(f"Category totals by rater{part_of(_MOST_ROWS, total, 'above')}", headers, rows),
+        )
+
+
+def _categories(result: Summary) -> Iterator[Block]:
+    every = result.by_category or {}
+    if not every or result.two_categories or result.labels:
+        return
+    commonest = sorted(every.items(), key=lambda each: -each[1].ratings)[:_MOST_ROWS]
+    rows: list[list[Cell]] = [
+        [
+            name,
+            count(each.ratings),
+            Figure(each.kappa),
+            share(each.specific_agreement),
+            interval(each.specific_agreement_ci, ".1%"),
+        ]
+        for name, each in sorted(commonest, key=lambda each: lowest_first(each[1].kappa))
+    ]
+    headers = ["Category", "Ratings", "Kappa", "Specific agreement"]
+    caption = "Each category against the rest, the weakest first"
+    caption += part_of(_MOST_ROWS, len(every), "commonest")
+    yield Table(caption, [*headers, interval_heading(result.lead)], rows)
+    yield Text(
+        "Specific agreement is the chance that a second rater chooses the category, given "
+        "that one did. These figures give no credit for near misses.",
+        style="aside",
+    )
+
+
+def _confusions(result: Summary) -> Iterator[Block]:
+    confusions = (result.confusions or [])[:_MOST_CONFUSIONS]
+    if result.data.category_count <= 2 or not confusions:
+        return
+    rows: list[list[Cell]] = [
+        [
+            " & ".join(each.categories),
+            share(each.share),
+            share(each.share_by_chance),
+            ", ".join(shorten(example, 24) for example in each.examples),
+        ]
+        for each in confusions
+    ]
+    table = Table(
+        "The most confused labels, as shares of all disagreements",
+        ["Labels", "Share", "Expected from their totals", "Examples"],
+        rows,
+        words=[3],
+    )
+    bars = zip(*((e.categories, e.share, e.share_by_chance) for e in confusions), strict=True)
+    description = "The pairs of labels that are confused most"
+    yield Plot("confusions", description, ConfusionBars(*bars), table) if len(rows) > 1 else table
+
+
+def _level_name(level: AgreementLevel) -> str:
+    if level.from_ == level.to:
+        return f"{level.from_:.0%}"
+    return f"{level.from_:.0%} to {level.to:.0%}"
+
+
+def _items(result: Summary) -> Iterator[Block]:
+    if levels := result.item_agreement:
+        rows: list[list[Cell]] = [[_level_name(level), count(level.items)] for level in levels]
+        yield Plot(
+            "items",
+            "How many items reach each level of agreement",
+            CountBars([f"{_level_name(e)} match" for e in levels], [e.items for e in levels]),
+            Table("Items by agreement", ["Pairs of ratings that match", "Items"], rows),
+        )
+    if contested := [item for item in result.contested or () if item.agreement != 1]:
+        rows = [
+            [
+                shorten(item.item, 60),
+                share(item.agreement),
+                item.majority or f"tie: {item.tie}",
+                shorten(item.split, 120),
+            ]
+            for item in contested
+        ]
+        headers = ["Item", "Agreement", "Commonest label", "Ratings"]
+        yield Table("The most contested items", headers, rows, words=[2, 3])
+    if patterns := result.patterns:
+        rows = [[shorten(e.pattern, 200), count(e.items), share(e.share)] for e in patterns]
+        yield Table("Disagreements that recur", ["Pattern", "Items", "Share"], rows)
+
+
+def _reference(result: Summary) -> Iterator[Block]:
+    if not result.reference:
+        return
+    *raters, majority = result.reference.items()
+    # Whoever rated three items may be lowest by chance, so the interval's upper end sorts them.
+    raters.sort(key=lambda each: (each[1].items < limits.FEWEST_TO_RANK, _upper_end(each[1].ci)))
+
+    def table(most: int, brief: bool) -> Table:
+        rows: list[list[Cell]] = [
+            [name, count(each.items), share(each.accuracy), interval(each.ci, ".1%")]
+            for name, each in (*raters[:most], majority)
+        ]
+        caption = ""
+        if len(raters) > most:
+            caption = f"The surely weakest first{part_of(most, len(raters), 'first')}"
+        headers = ["Rater", "Items", "Accuracy", interval_heading(result.lead)]
+        return Table(caption, headers, rows, brief=brief, excerpt=brief)
+
+    yield table(_BRIEF_RATERS, brief=True)
+    yield table(_MOST_RATERS_BY_ACCURACY, brief=False)
+    yield Text(
+        f"Accuracy is not agreement, and {quote(result.options.to_dict()['reference'])} was not "
+        "counted as a rater. The majority is the commonest label; a tie "
+        f"({majority[1].ties:,}) counts as a draw among the tied labels.",
+        brief=True,
+        style="aside",
+    )
+    if 0 < len(names := list(majority[1].sensitivity or ())) <= _WIDEST_TABLE:
+        shown: list[tuple[str, ReferenceAccuracy]] = [*raters[:_MOST_ROWS], majority]
+        for measure, by_rater in (
+            ("Sensitivity", [(name, each.sensitivity) for name, each in shown]),
+            ("Precision", [(name, each.precision) for name, each in shown]),
+        ):
+            rows: list[list[Cell]] = [[n, *map(share, own.values())] for n, own in by_rater if own]
+            yield Table(f"{measure} by category", ["Rater", *names], rows)

@@ -1,0 +1,117 @@
+"""The pairs of raters: their kappas, the weakest first, and their cross-tables."""
+
+from collections.abc import Iterator, Sequence
+
+from accord.agreement.fields import Summary
+from accord.agreement.rows import Pair, PairWithTable
+from accord.common.estimate_words import interval_heading
+from accord.common.sections import lowest_first, part_of
+from accord.documents.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Plot,
+    Table,
+    Text,
+    count,
+    interval,
+    probability,
+    shortened,
+)
+from accord.documents.charts import HeatMap
+from accord.model.coefficients import UNWEIGHTED
+from accord.model.errors import counted
+
+_BRIEF_PAIRS = 6
+_WEAKEST_PAIRS = 3  # shown in the brief report, where there are more than _BRIEF_PAIRS
+_MOST_DISAGREEMENTS = 5  # listed in place of a cross-table that is too wide
+_MOST_PAIRS = 45
+_MOST_RATERS_IN_A_HEAT_MAP = 45
+_WIDEST_TABLE = 10
+_WIDEST_WITH_EMPTY_ROWS = 6
+
+
+def pairs_blocks(result: Summary) -> Iterator[Block]:
+    used = [pair for pair in result.pairs_on_labels if pair.in_mean]
+    used.sort(key=lambda pair: lowest_first(pair.kappa))
+    light = result.coefficients.get("light")
+    if not used or (light is not None and light.details.range is None):
+        return
+    names = result.data.categories
+    if light is None or result.data.is_pair:
+        yield from _cross_table(used[0], names, "", brief=True)
+        return
+    is_weighted, details = light.weights not in UNWEIGHTED, light.details
+    headers = ["Pair", "Items", "Kappa", interval_heading(light), "Observed", "By chance"]
+    if is_weighted:
+        headers.append("Exact matches")
+
+    def row(pair: Pair) -> list[Cell]:
+        shares = [pair.observed, pair.expected]
+        if is_weighted:
+            shares.append(pair.exact_agreement)
+        both = " & ".join(shortened(pair.raters, 24).values())
+        return [
+            both,
+            count(pair.items),
+            Figure(pair.kappa),
+            interval(pair.ci),
+            *map(Figure, shares),
+        ]
+
+    skipped = "; ".join(
+        f"{n:,} left out for {why}" for why, n in (details.pairs_skipped or {}).items() if n
+    )
+    yield Text(
+        f"{light.title} is the mean of {counted(details.pairs_used or 0, 'pair kappa')}, which "
+        f"run from {interval(details.range)}{f' ({skipped})' if skipped else ''}.",
+        brief=True,
+    )
+    shown = used if len(used) <= _BRIEF_PAIRS else used[:_WEAKEST_PAIRS]
+    caption = "" if shown is used else f"The {len(shown)} weakest pairs"
+    yield Table(caption, headers, list(map(row, shown)), brief=True, excerpt=True)
+    yield from _every_pair(result, used, Table("", headers, list(map(row, used[:_MOST_PAIRS]))))
+    yield from _cross_table(used[0], names, "Weakest pair: " if len(used) > 1 else "", brief=True)
+    if len(used) <= _BRIEF_PAIRS:
+        for pair in used[1:]:
+            yield from _cross_table(pair, names, "", brief=False)
+
+
+def _every_pair(result: Summary, used: Sequence[Pair], table: Table) -> Iterator[Block]:
+    total = result.coefficients["light"].details.pairs_used or 0
+    caption = f"Each pair's kappa, the weakest first{part_of(_MOST_PAIRS, total, 'weakest')}"
+    tests = [pair.shift_p if isinstance(pair, PairWithTable) else None for pair in used]
+    table = table._replace(caption=caption)
+    if is_tested := any(p is not None for p in tests):
+        rows = [[*row, probability(p)] for row, p in zip(table.rows, tests, strict=False)]
+        table = table._replace(headers=[*table.headers, "Test of bias, p"], rows=rows)
+    if (result.data.raters or 0) <= _MOST_RATERS_IN_A_HEAT_MAP:
+        raters = result.by_rater or dict.fromkeys(n for p in result.pairs or () for n in p.raters)
+        chart = HeatMap(list(raters), [(pair.raters, pair.kappa) for pair in used])
+        yield Plot("pairs", "A heat map of the kappa of each pair of raters", chart, table)
+    else:
+        yield table
+    if is_tested:
+        yield Text(
+            "A small p says that one of the two raters uses some labels more often than the other "
+            "does (the Stuart-Maxwell test). A pair that never disagrees is not tested.",
+            style="aside",
+        )
+
+
+def _cross_table(pair: Pair, names: Sequence[str], lead: str, brief: bool) -> Iterator[Table]:
+    if not isinstance(pair, PairWithTable):
+        return
+    first, second = shortened(pair.raters, 24).values()
+    table, every = pair.table, range(len(names))
+    is_small = len(names) <= _WIDEST_WITH_EMPTY_ROWS
+    kept = [k for k in every if is_small or any(table[k]) or any(row[k] for row in table)]
+    if len(kept) <= _WIDEST_TABLE:
+        rows: list[list[Cell]] = [[names[k], *(count(table[k][n]) for n in kept)] for k in kept]
+        headers = [f"{first} \\ {second}", *shortened([names[k] for k in kept], 20).values()]
+        yield Table(f"{lead}{first} in rows, {second} in columns", headers, rows, brief=brief)
+    else:
+        cells = sorted((-table[k][n], k, n) for k in every for n in every if k != n and table[k][n])
+        rows = [[names[k], names[n], count(-items)] for items, k, n in cells[:_MOST_DISAGREEMENTS]]
+        caption = f"{lead}{first} and {second}, commonest disagreements"
+        yield Table(caption, [first, second, "Items"], rows, brief=brief, words=[1])

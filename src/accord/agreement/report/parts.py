@@ -1,0 +1,101 @@
+"""The parts of one variable's study: its groups, its occasions, and the labels of its sets."""
+
+from collections.abc import Iterator, Mapping
+
+from accord.agreement.fields import Summary, Within
+from accord.agreement.report.lines import Line, Lines, beside_the_primary
+from accord.common.estimate_words import headline, interval_heading, value_cells, why_missing
+from accord.common.result_parts import NoResult
+from accord.common.sections import lowest_first, part_of
+from accord.documents.blocks import Block, Cell, Figure, Table, Text, count, share
+from accord.model.errors import counted
+from accord.model.estimate import Estimate
+from accord.scores.result import style_for
+
+_BRIEF_LINES = 12
+_BRIEF_LABELS = 25
+_MOST_RATERS = 200
+
+
+def _lines(
+    result: Summary, heading: str, parts: Mapping[str, Line | NoResult], weakest_first: bool = True
+) -> Lines:
+    primary = result.primary.coefficient
+    return Lines(
+        heading,
+        parts,
+        primary,
+        beside_the_primary(result, primary, result.coefficients),
+        weakest_first,
+    )
+
+
+def group_lines(result: Summary) -> Lines:
+    return _lines(result, str(result.options.design.by), result.groups or {})
+
+
+def label_lines(result: Summary) -> Lines:
+    return _lines(result, "Label", result.labels or {})
+
+
+def groups_blocks(result: Summary) -> Iterator[Block]:
+    were_asked_for = bool(result.options.estimation.coefficient or result.checks)
+    yield from group_lines(result).blocks("groups", _BRIEF_LINES, were_asked_for)
+
+
+def labels_blocks(result: Summary) -> Iterator[Block]:
+    if result.labels:
+        yield Text(
+            "Each label is taken as present or absent in a rating.", brief=True, style="aside"
+        )
+        yield from label_lines(result).blocks("labels", _BRIEF_LABELS)
+        if (pooled := (result.pooled or {}).get(result.primary.coefficient)) is not None:
+            yield Text(pooled_sentence(pooled, "labels"), brief=True)
+
+
+def pooled_sentence(pooled: Estimate, what: str) -> str:
+    return str(headline(pooled, None)._replace(name=f"{pooled.title}, pooled over the {what}"))
+
+
+def occasions_blocks(result: Summary) -> Iterator[Block]:
+    lines = _lines(result, "Occasion", result.occasions or {}, weakest_first=False)
+    if lines.analysed:
+        yield lines.table(len(lines.parts))._replace(brief=True)
+        yield from lines.reasons()
+
+
+def within_blocks(result: Summary) -> Iterator[Block]:
+    if (within := result.within) is None:
+        if result.occasions:
+            yield Text("No named rater rated an item on two occasions.", brief=True, style="aside")
+        return
+    lead = within.coefficients[within.primary.coefficient]
+    said = (
+        f"Each rater against themselves, on {counted(within.items, 'item')} "
+        f"({within.units:,} that a rater rated again)."
+    )
+    if within.agreement:
+        said += f" {share(within.agreement.pairs)} of those ratings match exactly."
+    if (found := within.measurement) and found.sem is not None:
+        sem, sdc = (Figure(each, style_for(found.sem)) for each in (found.sem, found.sdc))
+        said += f" The SEM within a rater is {sem}, and the smallest detectable change {sdc}."
+    yield Text(said, brief=True)
+    yield _within_table(within, _BRIEF_LINES)._replace(brief=True, excerpt=True)
+    yield _within_table(within, _MOST_RATERS)
+    yield from why_missing([lead])
+
+
+def _within_table(within: Within, most: int) -> Table:
+    name = within.primary.coefficient
+    raters = sorted(within.by_rater.items(), key=lambda each: lowest_first(each[1][name]))
+    rows: list[list[Cell]] = [
+        [rater, count(within.items_by_rater[rater]), *value_cells(own[name])]
+        for rater, own in raters[:most]
+    ]
+    lead = within.coefficients[name]
+    caption = ""
+    if len(raters) > 1:
+        rows.append(["All, pooled", count(within.units), *value_cells(lead)])
+        caption = f"The least consistent first{part_of(most, len(raters), 'lowest')}"
+    headers = ["Rater", "Items", lead.title, interval_heading(lead)]
+    return Table(caption, headers, rows)

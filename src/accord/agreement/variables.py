@@ -1,0 +1,283 @@
+"""A whole study: an analysis of each variable, and with several the figures across them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from accord.agreement import pooling, raters, side_by_side
+from accord.agreement.analysis import Analysis
+from accord.agreement.breakdown import Breakdown
+from accord.agreement.estimates import rater_obstacle
+from accord.agreement.fields import AcrossVariables, Brief, Summary, VariablesSummary
+from accord.agreement.primary import WITHIN_RATERS
+from accord.agreement.summary import line_of, summary_of
+from accord.common import notes
+from accord.common.result_parts import Check, HowRead, NoResult, Primary, StudyData
+from accord.common.splitting import OneVariable, Outcomes, for_each, notes_of_parts, variables_of
+from accord.model import limits, progress
+from accord.model.errors import (
+    AccordError,
+    quote,
+)
+from accord.model.estimate import Estimate
+from accord.model.fields import figure
+from accord.model.lazy import cached_property
+from accord.model.messages import Message
+from accord.model.options import Options
+from accord.model.receipt import Note
+from accord.model.study import Study
+
+if TYPE_CHECKING:
+    from accord.model.terms import FrozenTerms
+
+_MOST_MEASURED = 10
+_WEAKEST = 3
+_LISTED_IN_ALL = 25_000  # items, over all the variables' own results
+_FEWEST_LISTED = 10
+# These notes are given once, in general words, since the study's table has each variable's figures.
+_SAID_ONCE = {
+    "categories-inferred": "Where no categories were declared, K counts only the labels seen.",
+    "single-ratings": "Items with one rating of a variable do not enter its agreement.",
+    "gaps": "Some items have fewer ratings than others. Gaps were not filled in.",
+}
+
+
+def _as_a_sentence(hint: Message) -> Message | None:
+    return Message(hint.template[0].upper() + hint.template[1:]) if hint else None
+
+
+def share_primary(analyses: Sequence[Analysis]) -> Primary:
+    """Leads all labels with one coefficient that fits them, and all measurements with another.
+
+    Returns that of the labels, unless there are none.
+    """
+    of_labels = [analysis for analysis in analyses if not analysis.has_no_labels]
+    of_measurements = [analysis for analysis in analyses if analysis.has_no_labels]
+    for alike in filter(None, (of_labels, of_measurements)):
+        weighted = (a for a in alike if a.options.scale.weights not in (None, "nominal"))
+        shared = next(weighted, alike[0]).primary_among([a.ratings for a in alike])
+        if all(analysis.primary.why == WITHIN_RATERS for analysis in alike):
+            shared = replace(shared, why=WITHIN_RATERS)
+        for analysis in alike:
+            analysis.primary = shared
+    return (of_labels or of_measurements)[0].primary
+
+
+def all_variables(
+    study: Study,
+    options: Options,
+    protocol: "FrozenTerms | None" = None,
+    departures: Sequence[Note] = (),
+) -> "AllVariables":
+    """`departures` are the ways in which the study is not as its `protocol` has it."""
+    variables = variables_of(study, options)
+    most_items = max(_FEWEST_LISTED, min(limits.LISTED, _LISTED_IN_ALL // len(variables)))
+
+    def analysed(variable: OneVariable) -> Breakdown:
+        breakdown = Breakdown.of(
+            variable, protocol, () if study.has_several_variables else departures
+        )
+        breakdown.analysis.check_ratings()
+        breakdown.most_items = most_items
+        return breakdown
+
+    outcomes = for_each("Analysing the variables", variables, analysed, study.refused)
+    analyses = [breakdown.analysis for breakdown in outcomes.results.values()]
+    primary = share_primary(analyses)
+    for analysis in analyses:
+        analysis.check_options()
+    return AllVariables(study, options, outcomes, primary, departures)
+
+
+def analysis_of(
+    study: Study,
+    options: Options,
+    protocol: "FrozenTerms | None" = None,
+    departures: Sequence[Note] = (),
+) -> "Breakdown | AllVariables":
+    """Returns the analysis of all the variables, or of the study's only one."""
+    every = all_variables(study, options, protocol, departures)
+    return every if study.has_several_variables else next(iter(every.breakdowns.values()))
+
+
+def summary_of_study(
+    analysis: "Breakdown | AllVariables", *, whole: bool
+) -> Summary | VariablesSummary:
+    """The JSON is `whole`. A report needs only a line for each variable and group."""
+    if isinstance(analysis, AllVariables):
+        return analysis.summary(whole)
+    return summary_of(analysis, whole=whole)
+
+
+class AllVariables:
+    """The figures across several variables."""
+
+    def __init__(
+        self,
+        study: Study,
+        options: Options,
+        outcomes: Outcomes[Breakdown],
+        primary: Primary,
+        departures: Sequence[Note],
+    ) -> None:
+        self.study, self.options, self.primary = study, options, primary
+        self.breakdowns, self._refused = outcomes.results, outcomes.refused
+        self._departures = departures
+        self._analyses = {name: part.analysis for name, part in outcomes.results.items()}
+        # Those with the study's primary coefficient: of labels, unless all are measurements.
+        of_labels = {name: a for name, a in self._analyses.items() if not a.has_no_labels}
+        self._main = of_labels or self._analyses
+        self._pooled_so_far: dict[str, Estimate] = {}
+        self._estimate_alike_variables_at_once()
+
+    def _estimate_alike_variables_at_once(self) -> None:
+        plain = [a for a in self._main.values() if not (a.is_withheld or a.are_scores)]
+        for places, stack in side_by_side.stacks_of_variables([a.cheapest_sample for a in plain]):
+            for name in plain[places[0]].names_in_a_line:
+                estimates = side_by_side.estimates(name, stack, self.options.estimation)
+                for place, estimate in zip(places, estimates, strict=True):
+                    if estimate is not None:
+                        plain[place].keep(estimate)
+
+    @cached_property
+    def variables(self) -> dict[str, Breakdown | None]:
+        """In the order of the file; None for one that cannot be analysed."""
+        in_file = (variable.name for variable in self.study.plan.variables)
+        names = dict.fromkeys([*filter(None, in_file), *self.study.variables])
+        known = self.breakdowns.keys() | self._refused.keys()
+        return {name: self.breakdowns.get(name) for name in names if name in known}
+
+    def _pooled(self, names: Iterable[str]) -> dict[str, Estimate]:
+        names = list(filter(pooling.can_be_pooled, names))
+        for name in names:
+            if name not in self._pooled_so_far:
+                self._pooled_so_far[name] = pooling.pooled(name, list(self._main.values()))
+        return {name: self._pooled_so_far[name] for name in names}
+
+    @cached_property
+    def pooled(self) -> dict[str, Estimate]:
+        first, *others = (analysis.names for analysis in self._main.values())
+        return self._pooled(name for name in first if all(name in names for names in others))
+
+    @property
+    def lead(self) -> Estimate:
+        """The primary coefficient, pooled over the variables."""
+        if not pooling.can_be_pooled(name := self.primary.coefficient):
+            raise AccordError("This coefficient has no pooled form.", "see `result.variables`.")
+        return self._pooled([name])[name]
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """A variable that has no result meets no threshold."""
+        unmet = [
+            Check(coefficient=name, threshold=bound, lower=None, met=False)
+            for name, bound in next(iter(self._analyses.values())).thresholds
+        ]
+        return [
+            replace(check, variable=name)
+            for name, variable in self.variables.items()
+            for check in (unmet if variable is None else variable.checks)
+        ]
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        disclosed = list(notes.disclosures(self.options))
+        by_variable = {
+            name: [note for note in variable.details.notes if note not in disclosed]
+            for name, variable in self.breakdowns.items()
+        }
+        said = [*self._departures, *disclosed, *notes_of_parts(by_variable, _SAID_ONCE)]
+        if self.options.estimation.bootstrap:
+            said.append(Note("no-effect", "The pooled interval is closed-form, not a bootstrap."))
+        return said
+
+    @cached_property
+    def _across(self) -> AcrossVariables:
+        leads = {name: a.lead for name, a in self._main.items() if not a.lead.reason}
+        values = list(map(float, leads.values()))
+        return AcrossVariables(
+            variables=len(values),
+            mean=fmean(values) if values else None,
+            range=(min(values), max(values)) if values else None,
+            weakest=sorted(leads, key=leads.__getitem__)[: min(_WEAKEST, len(leads) - 1)],
+        )
+
+    @cached_property
+    def _kappas_by_rater(self) -> dict[str, dict[str, float | None]] | None:
+        are_too_few = len(self.study.raters) < limits.FEWEST_AGAINST_THE_REST
+        if self.options.estimation.coefficient or are_too_few:
+            return None
+        kappas: dict[str, dict[str, float | None]] = {name: {} for name in self.study.raters}
+        for name, analysis in self._main.items():
+            has_figures = not (analysis.is_withheld or analysis.has_no_labels)
+            if has_figures and rater_obstacle(analysis.sample, by_pair=False) is None:
+                for rater, kappa in raters.kappas_against_the_rest(analysis.sample).items():
+                    kappas.setdefault(rater, {})[name] = figure(kappa)
+        return {rater: by_variable for rater, by_variable in kappas.items() if by_variable} or None
+
+    def _data(self) -> StudyData:
+        every = [analysis.ratings for analysis in self._analyses.values()]
+        marks = [r.items.identity[r.items.position] for r in every if r.items.identity is not None]
+        are_listed = len(marks) == len(every) and every[0].items.count is None
+        clusters = {
+            cluster.names[code]
+            for ratings in every
+            if (cluster := ratings.items.cluster) is not None
+            for code in np.unique(cluster.codes[ratings.items.position]).tolist()
+        }
+        has_occasions = len(self.study.occasions) > 1
+        as_read = [part.ratings for part in self.study.parts if part.variable in self._analyses]
+        counted = as_read if has_occasions else every
+        return StudyData(
+            layout=every[0].receipt.layout,
+            variables=len(self.variables),
+            items=len(np.unique(np.concatenate(marks)))
+            if are_listed
+            else max(ratings.item_count for ratings in every),
+            raters=len({name for ratings in counted for name in ratings.raters or ()}) or None,
+            ratings=sum(ratings.rating_count for ratings in counted),
+            clusters=len(clusters) or None,
+            occasions=len(self.study.occasions) if has_occasions else None,
+            only_within=all(a.data.occasions for a in self._analyses.values()) or None,
+        )
+
+    @cached_property
+    def _findings(self) -> list[Note]:
+        """Of the weakest variables, and of measurements, which have a table of their own."""
+        measured = [name for name, a in self._analyses.items() if a.ratings.scale.measured]
+        first_of_each = []
+        for name in dict.fromkeys([*self._across.weakest, *measured[:_MOST_MEASURED]]):
+            findings = summary_of(self.breakdowns[name], whole=False).findings
+            findings = [note for note in findings if note.code != "chance-models-differ"]
+            first_of_each += [notes.about(quote(name), note) for note in findings[:1]]
+        return first_of_each
+
+    def _summary_of_one(self, name: str, whole: bool) -> Summary | Brief | NoResult:
+        if (variable := self.variables[name]) is None:
+            error = self._refused[name]
+            return NoResult(str(error.cause), _as_a_sentence(error.hint))
+        if not whole:
+            return line_of(variable)
+        summary = summary_of(variable, whole=True)  # the study's receipt lists the columns, once
+        return replace(summary, receipt=replace(summary.receipt, columns=[]))
+
+    def summary(self, whole: bool) -> VariablesSummary:
+        first = next(iter(self._main.values()))
+        names = progress.each("Analysing the variables", self.variables)
+        return VariablesSummary(
+            primary=self.primary,
+            data=self._data(),
+            receipt=HowRead.of(self.study.receipt()),
+            options=self.options,
+            variables={name: self._summary_of_one(name, whole) for name in names},
+            pooled=self.pooled if whole else self._pooled(first.names_in_a_line),
+            across=self._across,
+            by_rater=self._kappas_by_rater,
+            checks=self.checks or None,
+            findings=self._findings,
+            notes=self.notes,
+            protocol=first.protocol,
+        )

@@ -1,1 +1,0 @@
-"""Options and counts in, the parts of a result out."""

@@ -1,0 +1,1 @@
+"""`verify` and `amend`: checks a record of any format, and corrects it."""

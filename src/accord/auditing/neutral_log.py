@@ -1,0 +1,72 @@
+"""A log of corrections under neutral names, for a record whose forerunner had the real ones."""
+
+from collections.abc import Iterable, Sequence
+
+from accord.common.anonymizing import WITHHELD
+from accord.model.fields import Json
+from accord.model.study import Study
+
+_NAMED_FIELDS = ("cluster", "group")
+
+
+def neutral_log(log: Sequence[Json], named: Study, neutral: Study) -> list[Json]:
+    """The two studies hold the same ratings, before and after their names were replaced."""
+    names = _neutral_names(named, neutral)
+    return [
+        entry
+        | {
+            "earlier_sources": [
+                source | {"name": f"file {number}"}
+                for number, source in enumerate(entry["earlier_sources"], 1)
+            ],
+            "earlier_results": _estimates_alone(entry["earlier_results"], names["variable"]),
+            "changed_cells": [_neutral_cell(cell, names) for cell in entry["changed_cells"]],
+        }
+        for entry in log
+    ]
+
+
+def _neutral_names(named: Study, neutral: Study) -> dict[str, dict[str, str]]:
+    def every(study: Study) -> dict[str, Iterable[str]]:
+        items = (part.ratings.items for part in study.parts)
+        return {
+            "item": (name for own in items for name in own.ids(own.position)),
+            "rater": study.raters,
+            "variable": study.variables,
+            "occasion": study.occasions,
+        }
+
+    new, found = every(neutral), dict[str, dict[str, str]]()
+    for kind, old in every(named).items():
+        own = found[kind] = {}
+        for name, replaced in zip(old, new[kind], strict=True):
+            # An id that recurs in several groups names no one item.
+            own[name] = replaced if own.get(name, replaced) == replaced else WITHHELD
+    return found
+
+
+def _neutral_cell(cell: Json, names: dict[str, dict[str, str]]) -> Json:
+    """What is no longer in the study has no neutral name."""
+    replaced = {kind: own.get(cell[kind], WITHHELD) for kind, own in names.items() if kind in cell}
+    if cell.get("field") in _NAMED_FIELDS:
+        replaced |= {side: WITHHELD for side in ("before", "after") if cell[side] is not None}
+    return cell | replaced
+
+
+def _estimates_alone(results: Json, variables: dict[str, str]) -> Json:
+    """A coefficient's other fields may name a pair of raters or a variable."""
+    kept: Json = {
+        key: {
+            name: {field: own.get(field) for field in ("estimate", "se", "ci")}
+            for name, own in results[key].items()
+        }
+        for key in ("coefficients", "pooled")
+        if key in results
+    }
+    if "variables" in results:
+        kept["variables"] = {
+            variables[name]: _estimates_alone(own, variables)
+            for name, own in results["variables"].items()
+            if name in variables
+        }
+    return kept

@@ -1,0 +1,58 @@
+"""A record as a report: whether it verifies, what it says of itself, and its results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from accord.auditing.amend_call import results_as_in, with_log
+from accord.auditing.report import describe_record
+from accord.auditing.sources import study_from_sources
+from accord.auditing.verifying import verify
+from accord.common.report import Shown
+from accord.documents.blocks import Document
+from accord.marks.analysis import RegionAnalysis
+from accord.marks.report import describe_regions
+from accord.model.fields import Json
+from accord.model.lazy import cached_property
+from accord.reading.sources.source import Source
+from accord.records.record import Record
+from accord.records.stored_regions import restore_regions
+
+
+class OpenedRecord(Shown):
+    def __init__(self, file: Source, sources: Sequence[Source] = ()) -> None:
+        self.stored, self._sources = Record.read(file), sources
+        self.verification = verify(self.stored, sources)
+
+    @property
+    def ok(self) -> bool:
+        return self.verification.verified
+
+    def to_dict(self) -> Json:
+        return self.stored.content
+
+    @cached_property
+    def study_name(self) -> str:
+        """Its protocol's construct, or else its first file, which a correction may not have."""
+        if (protocol := self.stored.protocol) is not None:
+            return protocol.terms().construct_
+        content = self.stored.content
+        earlier = (own for entry in content["corrections"] for own in entry["earlier_sources"])
+        return str(next((own["name"] for own in (*content["sources"], *earlier)), "ratings"))
+
+    def document(self) -> Document:
+        """Nothing that a record says is shown unless it verifies."""
+        if not self.ok:
+            return describe_record(self.verification)
+        verdict = describe_record(self.verification, self.stored, self.study_name)
+        return replace(verdict, sections=[*verdict.sections, *self._recomputed().sections])
+
+    def _recomputed(self) -> Document:
+        record = self.stored
+        if "regions" in record.content:
+            marked = restore_regions(record.content["regions"])
+            return describe_regions(RegionAnalysis(marked, record.options).summary())
+        study = (
+            record.study() if record.holds_ratings else study_from_sources(record, self._sources)
+        )
+        found = results_as_in(record, study, record.options)
+        return with_log(found, record.content["corrections"]).document()

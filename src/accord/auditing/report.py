@@ -1,0 +1,105 @@
+"""A record's verification, as a report."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from accord.auditing.result import VerificationReport
+from accord.documents.blocks import (
+    Block,
+    Bullets,
+    Cell,
+    Document,
+    Facts,
+    Figure,
+    Section,
+    Table,
+    Text,
+    document,
+    interval,
+    some,
+)
+from accord.model.coefficients import full_title_of
+from accord.model.errors import counted
+from accord.model.fields import Json
+
+if TYPE_CHECKING:
+    from accord.records.record import Record
+
+_MADE_BY = {
+    "analyze": "An analysis",
+    "worksheet": "A free-marginal worksheet",
+    "regions": "An analysis of regions",
+}
+_COUNTED = ("variables", "items", "raters", "ratings", "regions")
+
+
+def describe_verification(result: VerificationReport) -> Document:
+    if not result.verified:
+        differences = Section("What differs", [Bullets(result.problems, brief=True)])
+        return document("The record is NOT verified", [differences])
+    lines = [
+        "Every seal holds.",
+        f"The results were recomputed from the ratings, and agree to {result.tolerance:g}.",
+    ]
+    if result.sources_checked:
+        lines.append(f"Source files given, each with a recorded hash: {result.sources_checked}.")
+    if result.bootstrap_replayed is False:
+        lines.append("Bootstrap intervals are sealed, but were not drawn again.")
+    lines.append(
+        f"It says that accord {result.written_by} wrote it at {result.created}; corrections "
+        f"logged: {result.corrections}."
+    )
+    limit = (
+        "A seal shows that nothing was changed by accident or in passing. It does not show who "
+        "made the record, or when."
+    )
+    checks = Section("Checks", [Bullets(lines, brief=True), Text(limit, brief=True, style="aside")])
+    return document("The record is verified", [checks])
+
+
+def describe_record(
+    verification: VerificationReport, record: "Record | None" = None, study: str = ""
+) -> Document:
+    """`record` is given only if it verifies."""
+    verdict = describe_verification(verification)
+    if record is None:
+        return verdict
+    content, data = record.content, record.content["results"]["data"]
+    sizes = [counted(data[name], name[:-1]) for name in _COUNTED if isinstance(data.get(name), int)]
+    facts = {
+        "Study": study,
+        "Kind": _MADE_BY.get(content["command"], ""),
+        "Counts": ", ".join(sizes),
+        "Source": some([source["name"] for source in content["sources"]]),
+        "Corrections": str(verification.corrections or "none"),
+        "Record's seal": record.fingerprint,
+    }
+    blocks: list[Block] = [
+        Facts([(name, text) for name, text in facts.items() if text], brief=True)
+    ]
+    is_older = content["format"] == 1 and content["command"] == "analyze"
+    if is_older or verification.bootstrap_replayed is False:
+        why = (
+            "This version of accord may lead with another coefficient, and its ICCs use every "
+            "score."
+            if is_older
+            else "Its bootstrap is drawn anew, so its intervals may differ a little."
+        )
+        blocks.append(_sealed_figures(content["results"]))
+        blocks.append(
+            Text(f"The report below is computed again from the ratings. {why}", brief=True)
+        )
+    return replace(verdict, sections=[Section("The record", blocks), *verdict.sections])
+
+
+def _sealed_figures(results: Json) -> Table:
+    figures = results.get("coefficients") or results.get("pooled") or {}
+    rows: list[list[Cell]] = [
+        [
+            full_title_of(name, own.get("weights") or "nominal"),
+            Figure(own["estimate"]),
+            interval(own.get("ci")),
+        ]
+        for name, own in figures.items()
+    ]
+    return Table("As sealed", ["Coefficient", "Estimate", "Interval"], rows, brief=True)

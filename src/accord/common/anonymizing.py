@@ -1,0 +1,110 @@
+"""Neutral names, given before anything is computed, so that no result can hold a real one."""
+
+from dataclasses import replace
+from functools import partial
+
+from accord.model.errors import InputError
+from accord.model.items import Factor
+from accord.model.matrices import Array
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.reading import ROLE_OF_OPTION
+from accord.model.receipt import CallersTypes, Note, Receipt
+from accord.model.study import Part, Study
+
+WITHHELD = "(withheld)"
+LISTS_OF_NAMES = ("fill_down", "unnest", "stack", "split", "where", "headings", "ignore")
+_FILTERED = "Only the rows that passed a filter were counted."
+_SOME_ROWS = Note("filtered", _FILTERED, method=_FILTERED)
+_NOTES_WITH_NAMES = ("never-differs", "reference-unused", "sheets-left-out", "idle-raters")
+_LABEL_ROLES = ("ratings", "reference")
+
+
+def numbered(word: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{word} {number + 1}" for number in range(count))
+
+
+def anonymized_receipt(
+    receipt: Receipt, options: Options, raters: tuple[str, ...] | None
+) -> tuple[Receipt, Options]:
+    """`raters` are the neutral names."""
+    names = numbered("column", len(receipt.columns))
+    columns = tuple(zip(names, (role for _, role in receipt.columns), strict=True))
+    column_of = {role: name for name, role in columns}
+    column_of["ratings"] = column_of.get("label", WITHHELD)
+    hidden = {
+        keyword: column_of.get(ROLE_OF_OPTION.get(keyword, ""), WITHHELD)
+        for keyword in (*ROLE_OF_OPTION, "sheet", "question")
+        if options[keyword] is not None
+    } | {keyword: (WITHHELD,) for keyword in LISTS_OF_NAMES if options[keyword]}
+    return replace(
+        receipt,
+        sources=numbered("file", len(receipt.sources)),
+        sheet=receipt.sheet and "sheet 1",
+        question=receipt.question and "question 1",
+        columns=columns,
+        plan=receipt.plan and receipt.plan.without_names(),
+        notes=tuple(
+            _SOME_ROWS if note.code == "filtered" else note
+            for note in receipt.notes
+            if note.code not in _NOTES_WITH_NAMES
+        ),
+        variable=replace(receipt.variable, name=""),
+        types=CallersTypes(tuple(t for t in receipt.types.by_role if t[0] in _LABEL_ROLES)),
+    ), options.updated(
+        raters=options.reading.raters
+        and (raters or numbered("rater", len(options.reading.raters))),
+        drop_rater=numbered("dropped rater", len(options.reading.drop_rater)),
+        variables=options.reading.variables and ("variable 1",),
+        codebook=None,
+        define=(),
+        **hidden,
+    )
+
+
+def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
+    """Neutral names, given before anything is computed, so that no result can hold a real one."""
+
+    def neutral(factor: Factor | None, word: str) -> Factor | None:
+        return Factor(factor.codes, numbered(word, len(factor.names))) if factor else None
+
+    raters = ratings.raters and numbered("rater", len(ratings.raters))
+    receipt, options = anonymized_receipt(ratings.receipt, options, raters)
+    items = replace(
+        ratings.items,
+        ids=lambda positions: [f"item {position + 1}" for position in positions.tolist()],
+        explicit=False,
+        cluster=neutral(ratings.items.cluster, "cluster"),
+        group=neutral(ratings.items.group, "group"),
+    )
+    return replace(ratings, raters=raters, items=items, receipt=receipt), options
+
+
+def anonymized_study(study: Study, options: Options) -> tuple[Study, Options]:
+    """A rater or an item has one neutral name in all variables and occasions."""
+    raters = dict(zip(study.raters, numbered("rater", len(study.raters)), strict=True))
+    variables = dict(zip(study.variables, numbered("variable", len(study.variables)), strict=True))
+    occasions = dict(zip(study.occasions, numbered("occasion", len(study.occasions)), strict=True))
+    parts = []
+    for (variable, occasion, real), numbers in zip(study.parts, study.item_numbers(), strict=True):
+        ratings, neutral = anonymized(real, options)
+        items = ratings.items
+        if items.identity is not None:
+            items = replace(items, identity=numbers, ids=partial(_item_names, numbers))
+        ratings = replace(
+            ratings, items=items, raters=real.raters and tuple(map(raters.__getitem__, real.raters))
+        )
+        parts.append(Part(variables.get(variable, ""), occasions.get(occasion, ""), ratings))
+    refused = {variables[name]: InputError("It cannot be analysed.") for name in study.refused}
+    chosen = options.reading.variables and (tuple(variables.values()) or ("variable 1",))
+    return Study(study.plan.without_names(), tuple(parts), refused), neutral.updated(
+        variables=chosen
+    )
+
+
+def anonymized_if_asked(study: Study, options: Options) -> tuple[Study, Options]:
+    return anonymized_study(study, options) if options.report.anonymize else (study, options)
+
+
+def _item_names(numbers: Array, positions: Array) -> list[str]:
+    return [f"item {number}" for number in numbers[positions].tolist()]

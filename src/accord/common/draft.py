@@ -1,0 +1,164 @@
+"""The sentences of a paper's draft, and the works that they cite."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from accord.common.estimate_words import ICC_MODELS, SAMPLING
+from accord.common.references import REFERENCES, sources_of
+from accord.common.result_parts import Data
+from accord.common.sections import ratings_per_item
+from accord.documents.blocks import (
+    Block,
+    Bullets,
+    Figure,
+    Section,
+    Text,
+    interval,
+    level_of,
+    share,
+    some,
+)
+from accord.model.coefficients import ICC_FORMS, UNWEIGHTED, known_as, title_of, weights_in_words
+from accord.model.errors import counted
+from accord.model.estimate import Estimate
+from accord.model.options import Options
+from accord.model.version import __version__
+
+BLANKS = (
+    "Items were [population, setting, and how they were sampled]. Raters were [background, and how "
+    "they were chosen], trained by [training], and rated [independently or not; blinding to each "
+    "other, to other information and to any model's suggestions]."
+)
+IN_ADVANCE = "[whether it was chosen in advance]"
+_ABOUT = (
+    "A draft, laid out after the GRRAS guidelines (Kottner et al., 2011). Fill in the parts in "
+    "square brackets, which the data cannot tell."
+)
+_IN_THE_MARGINS = (
+    "counted only towards the labels' frequencies, and not at all in Cohen's kappa, Scott's pi or "
+    "Krippendorff's alpha"
+)
+_MOST_LISTED = 12
+
+
+class Draft:
+    def __init__(self) -> None:
+        self._cited: set[str] = set()
+
+    def cite(self, *sources: str, before: str = "") -> str:
+        self._cited.update(sources)
+        inside = "; ".join(filter(None, [before, *sorted(sources)]))
+        return f" ({inside})" if inside else ""
+
+    def coefficient(self, name: str, weights: str, data: Data) -> str:
+        """Its name as the methods give it, with its weights and its sources."""
+        sources, title = sources_of(name, weights), title_of(name, weights)
+        if name in ICC_FORMS:
+            return title + self.cite(*sources, before=ICC_MODELS[name])
+        if name == "randolph":
+            if data.category_count == 2 and weights in UNWEIGHTED:
+                cited = self.cite(*sources, "Byrt et al., 1993", before="PABAK")
+            else:
+                cited = self.cite(*sources)
+            k = f"K = {data.category_count:,} categories"
+            words = " and ".join(filter(None, [weights_in_words(weights), k]))
+            return f"{title.replace('kappa', 'free-marginal kappa')}{cited} with {words}"
+        words = weights_in_words(weights)
+        named = title + self.cite(*sources, before=known_as(name, weights))
+        return f"{named} with {words}" if words else named
+
+    def intervals(self, estimates: Iterable[Estimate]) -> Iterator[str]:
+        kinds = {(e.inference.method, e.inference.covers): e for e in estimates if e.ci}
+        for (method, covers), each in kinds.items():
+            which = "confidence intervals"
+            if len(kinds) > 1:
+                which += f" for {each.title}"
+            yield (
+                f"The {level_of(each.confidence_level)} {which} use {self._method(str(method))}, "
+                f"and allow for {SAMPLING.get(str(covers), covers)}."
+            )
+
+    def _method(self, method: str) -> str:
+        if method == "plus-four":
+            return (
+                f"linearised standard errors{self.cite('Gwet, 2014')} with accord's own extension "
+                f"of the plus-four method{self.cite('Agresti & Coull, 1998')}"
+            )
+        if method == "wald":
+            return f"linearised standard errors{self.cite('Gwet, 2014')} and the t distribution"
+        if method == "F":
+            return f"the F distribution{self.cite('Shrout & Fleiss, 1979')}"
+        if "bootstrap" in method:
+            self.cite("Efron & Tibshirani, 1993")
+            return f"Efron and Tibshirani's (1993) {method}"
+        return f"the {method}"
+
+    def section(self, methods: Iterable[str], results: Iterable[str]) -> Section:
+        blocks: list[Block] = [
+            Text(_ABOUT, style="aside"),
+            Text(
+                " ".join(["Methods.", *methods, f"Analyses used accord {__version__}."]),
+                style="draft",
+            ),
+            Text(" ".join(["Results.", *results]), style="draft"),
+        ]
+        # Only now are all citations known, since the sentences may come from generators.
+        if cited := sorted((REFERENCES[key] for key in self._cited), key=str.casefold):
+            blocks.append(Bullets(cited))
+        return Section("For your paper", blocks)
+
+
+def sample(data: Data, options: Options) -> str:
+    """The items that agreement rests on are those with two ratings or more."""
+    singles, are_kept = data.single_rating_items, options.estimation.single_ratings == "margins"
+    items = counted(data.items - singles if are_kept else data.items, "item")
+    if data.clusters:
+        items += f" in {counted(data.clusters, 'cluster')} [what a cluster is]"
+    low, high = data.ratings_per_item
+    if data.occasions:
+        whom = f" by {counted(data.raters, 'rater')}" if data.raters else ""
+        said = f"{items}, each rated again{whom}, on up to {data.occasions:,} occasions"
+    elif data.raters == high and (low == high or high == 2):
+        said = f"{items}, each rated by the same {data.raters:,} raters"
+    else:
+        each = f"up to {high:,}" if are_kept and singles else ratings_per_item(data)
+        raters = f", from {data.raters:,} raters in all" if data.raters else ""
+        said = f"{items}, with {each} ratings each{raters}"
+    if singles and not options.estimation.complete_items:
+        fate = _IN_THE_MARGINS if are_kept else "left out"
+        verb = "was" if singles == 1 else "were"
+        said += f"; a further {counted(singles, 'item')} had only one rating and {verb} {fate}"
+    return said
+
+
+def categories(data: Data, declared_when: str = "[before or after rating]") -> str:
+    listed = f"{counted(data.category_count, 'category', 'categories')}"
+    listed += f" ({some(data.categories, _MOST_LISTED)})"
+    if data.categories_declared:
+        return f"The scale had {listed}, declared {declared_when}."
+    return f"The ratings fell into {listed} [whether others were on offer]."
+
+
+def category_shares(data: Data) -> Iterator[str]:
+    if data.category_count <= _MOST_LISTED and not data.measured:
+        shares = (f"{n!r} {share(t / data.ratings)}" for n, t in data.category_totals.items())
+        yield f"The {data.ratings:,} ratings were: {'; '.join(shares)}."
+
+
+def with_interval(value: Figure, ci: Sequence[float] | None, level: float) -> str:
+    style = value.style.lstrip("+")
+    return f"{value} ({level_of(level)} CI {interval(ci, style)})" if ci else str(value)
+
+
+def value_of(estimate: Estimate) -> str:
+    return with_interval(Figure(estimate), estimate.ci, estimate.confidence_level)
+
+
+def result_sentence(estimate: Estimate) -> str:
+    if estimate.reason:
+        return f"{estimate.title} could not be computed [why: {estimate.reason}]."
+    details, also = estimate.details, ""
+    if details.range and (details.pairs_used or 0) > 1:
+        also = f", the mean of {details.pairs_used:,} pair kappas from {interval(details.range)}"
+    if details.averaged:
+        also = f", for the mean of {details.averaged:.3g} scores"
+    return f"{estimate.title} was {value_of(estimate)}{also}."

@@ -1,0 +1,1 @@
+"""`compare`: rounds or groups side by side."""

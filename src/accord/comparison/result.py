@@ -1,0 +1,107 @@
+"""What `compare` finds."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from accord.common.report import Report
+from accord.common.result_parts import (
+    Agreement,
+    Data,
+    HowRead,
+    Interval,
+    NoResult,
+    Primary,
+)
+from accord.documents.blocks import Document
+from accord.model.estimate import Estimate
+from accord.model.fields import Fields
+from accord.model.options import Options
+from accord.model.receipt import Note
+from accord.scores.result import Measurement
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, kw_only=True)
+class RoundResult(Fields):
+    name: str
+    rubric_version: str | None
+    data: Data
+    receipt: HowRead
+    agreement: Agreement | None = None  # measurements have none
+    coefficients: dict[str, Estimate]
+    measurement: Measurement | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference(Fields):
+    """Later minus earlier."""
+
+    variable: str | None = None
+    coefficient: str
+    earlier: str
+    later: str
+    estimate: float | None
+    ci: Interval | None
+    paired: bool
+    shared_items: int
+    correlation: float | None
+    reason: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaterChange(Fields):
+    """In a rater's kappa against the rest, or for scores their offset, between two rounds."""
+
+    variable: str | None = None
+    rater: str
+    measure: str = "kappa"  # or "offset"
+    earlier: str
+    later: str
+    before: float | None
+    after: float | None
+    estimate: float | None
+    ci: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ComparisonReport(Report):
+    """Each round's coefficients in `rounds`, and each change in `differences`.
+
+    With several variables, `rounds` is empty, and each of `variables` has its own.
+    """
+
+    kind: str = "comparison"
+    primary: Primary
+    options: Options
+    rounds: list[RoundResult]
+    differences: list[Difference]
+    by_rater: list[RaterChange] | None = None
+    variables: "dict[str, ComparisonReport | NoResult] | None" = None
+    notes: list[Note]
+
+    def document(self) -> Document:
+        from accord.comparison.report import describe_comparison
+
+        return describe_comparison(self)
+
+    @property
+    def coefficient_table(self) -> "pl.DataFrame":
+        """A row for each round and coefficient."""
+        import polars as pl
+
+        from accord.common.frames import coefficient_frame
+
+        of_each = {None: self} if self.variables is None else self.variables
+        frames = (
+            coefficient_frame(each.coefficients.values(), self.primary.coefficient).select(
+                *([] if variable is None else [pl.lit(variable).alias("variable")]),
+                pl.lit(each.name).alias("round"),
+                pl.all(),
+            )
+            for variable, own in of_each.items()
+            if isinstance(own, ComparisonReport)
+            for each in own.rounds
+        )
+        return pl.concat(frames)

@@ -1,0 +1,121 @@
+"""Whole studies, compared one variable at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from accord.agreement.primary import FROM_PROTOCOL
+from accord.agreement.variables import share_primary
+from accord.common.anonymizing import anonymized_if_asked
+from accord.common.preparing import options_that_apply
+from accord.common.result_parts import NoResult, Primary
+from accord.common.splitting import for_each, notes_of_parts, split
+from accord.comparison.result import ComparisonReport
+from accord.comparison.rounds import Comparer, Round
+from accord.model import progress
+from accord.model.errors import AccordError, InputError
+from accord.model.options import Options
+from accord.model.scale import fold
+
+_TASK = "Comparing the variables"
+_TOO_MANY_TO_LIST = ("categories-inferred", "gaps")  # notes that differ for each variable
+
+
+def compared(rounds: Sequence[Round], options: Options) -> ComparisonReport:
+    """Returns the comparison of the rounds' only variable, or one that holds that of each."""
+    studies = [one_round.study for one_round in rounds]
+    options_for = options_that_apply(options, studies)
+    by_variable, refused = _by_variable(rounds, options)
+
+    def comparer_of(alone: list[Round]) -> Comparer:
+        return Comparer(alone, options_for(alone[0].study))
+
+    outcomes = for_each(_TASK, by_variable, comparer_of, refused)
+    comparers = outcomes.results
+    primary = _share_primary(rounds, list(comparers.values()), options)
+    results = {
+        name: comparer.result() for name, comparer in progress.each(_TASK, comparers.items())
+    }
+    if not any(study.has_several_variables for study in studies):
+        return results[""]
+    withheld = NoResult("It cannot be compared.")  # the reason would hold real names
+    titles = _titles(rounds, options).values()
+    notes = {
+        name: [note for note in result.notes if note.code not in _TOO_MANY_TO_LIST]
+        for name, result in results.items()
+    }
+    return ComparisonReport(
+        primary=primary,
+        options=anonymized_if_asked(studies[0], options)[1],
+        rounds=[],
+        differences=[
+            replace(difference, variable=name)
+            for name, result in results.items()
+            for difference in result.differences
+        ],
+        by_rater=[
+            replace(change, variable=name)
+            for name, result in results.items()
+            for change in result.by_rater or ()
+        ]
+        or None,
+        variables={
+            name: results.get(name)
+            or (withheld if options.report.anonymize else NoResult(outcomes.refused[name].cause))
+            for name in titles
+        },
+        notes=notes_of_parts(notes),
+    )
+
+
+def _titles(rounds: Sequence[Round], options: Options) -> dict[str, str]:
+    """Returns what each variable is called in the result, by its folded name."""
+    titles: dict[str, str] = {}
+    for name in (name for one_round in rounds for name in one_round.study.variables):
+        neutral = f"variable {len(titles) + 1}"
+        titles.setdefault(fold(name), neutral if options.report.anonymize else name)
+    return titles
+
+
+def _by_variable(
+    rounds: Sequence[Round], options: Options
+) -> tuple[dict[str, list[Round]], dict[str, AccordError]]:
+    """Returns the rounds of each variable, and the reasons of those that some round lacks.
+
+    Where each round has one variable, they are compared whatever their names.
+    """
+    if not any(one_round.study.has_several_variables for one_round in rounds):
+        return {"": list(rounds)}, {}
+    if any(one_round.anonymous for one_round in rounds):
+        raise InputError(
+            "An anonymized record numbers its variables, so they cannot be matched with another's.",
+            "compare the ratings files, or records that keep their names.",
+        )
+    titles, refused = _titles(rounds, options), dict[str, AccordError]()
+    by_title: dict[str, list[Round]] = {title: [] for title in titles.values()}
+    for one_round in rounds:
+        variables = {
+            fold(name): alone for name, alone in split(one_round.study, "variable").items()
+        }
+        reasons = {fold(name): error for name, error in one_round.study.refused.items()}
+        for key, title in titles.items():
+            if key in variables:
+                by_title[title].append(replace(one_round, study=variables[key]))
+            else:
+                refused.setdefault(
+                    title, reasons.get(key) or InputError(f"It is not in {one_round.name}.")
+                )
+    return {title: alone for title, alone in by_title.items() if title not in refused}, refused
+
+
+def _share_primary(
+    rounds: Sequence[Round], comparers: Sequence[Comparer], options: Options
+) -> Primary:
+    """A coefficient that every round's protocol names leads, unless the options name one."""
+    analyses = [analysis for comparer in comparers for analysis in comparer.rounds.values()]
+    primary = share_primary(analyses)
+    planned, *others = {one_round.planned_primary for one_round in rounds}
+    if planned and not (others or options.estimation.primary or options.estimation.coefficient):
+        primary = Primary(planned, FROM_PROTOCOL)
+        for analysis in analyses:
+            analysis.primary = primary
+    return primary

@@ -1,0 +1,1 @@
+"""What a report is made of, and a renderer for each format."""

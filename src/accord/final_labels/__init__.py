@@ -1,0 +1,1 @@
+"""`reconcile` and `consensus`: the conflicts, people's decisions, and a label for every item."""

@@ -1,0 +1,65 @@
+"""The workbook in which people settle conflicts. No cell is ever a formula."""
+
+import io
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from accord.documents.spreadsheet import CELL_LETTERS, check_fits_a_sheet
+from accord.model import progress
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SHEET = "Conflicts"
+_NARROWEST, _WIDEST = 10, 60
+
+
+def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]]) -> bytes:
+    """`choices` fill the drop-down lists, by variable. A hidden sheet holds them."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.utility import xl_range, xl_range_abs
+
+    check_fits_a_sheet(table)
+    stream, decision = io.BytesIO(), table.columns.index("decision")
+    with Workbook(stream, {"in_memory": True}) as book:
+        sheet, lists = book.add_worksheet(SHEET), book.add_worksheet("Choices")
+        text = {"num_format": "@", "valign": "top", "text_wrap": True}
+        styles: dict[str, dict[str, object]] = {
+            "decision": {"bg_color": "#FFF6CC", "border": 1, "border_color": "#CCCCCC"},
+            "key": {"font_color": "#777777"},
+        }
+        bold = book.add_format({**text, "bold": True, "bottom": 1})
+        for place, column in enumerate(progress.each("Writing the workbook", table.get_columns())):
+            cells = ["" if cell is None else str(cell)[:CELL_LETTERS] for cell in column]
+            style = book.add_format(text | styles.get(column.name, {}))
+            longest = max(map(len, [column.name, *cells])) + 3
+            narrowest = 2 * _NARROWEST if place == decision else _NARROWEST
+            sheet.set_column(place, place, min(max(longest, narrowest), _WIDEST))
+            sheet.write_string(0, place, column.name, bold)
+            for row, cell in enumerate(cells, 1):
+                write = sheet.write_string if cell else sheet.write_blank
+                write(row, place, cell, style)
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, table.height, table.width - 1)
+        variables = table["variable"].to_list() if len(choices) > 1 else [*choices] * table.height
+        for place, (name, labels) in enumerate(choices.items()):
+            for row, label in enumerate(labels):
+                lists.write_string(row, place, label)
+            if labels and (runs := _runs([n for n, own in enumerate(variables, 1) if own == name])):
+                rule = {
+                    "validate": "list",
+                    "source": f"=Choices!{xl_range_abs(0, place, len(labels) - 1, place)}",
+                    "multi_range": " ".join(xl_range(a, decision, b, decision) for a, b in runs),
+                    # Sorting moves the cells but not their lists, so these only advise.
+                    "error_type": "warning",
+                }
+                sheet.data_validation(runs[0][0], decision, runs[0][1], decision, rule)
+        lists.hide()
+    return stream.getvalue()
+
+
+def _runs(rows: Sequence[int]) -> list[tuple[int, int]]:
+    """The first and the last of each stretch of neighbouring rows."""
+    stretches = (list(own) for _, own in groupby(enumerate(rows), lambda each: each[1] - each[0]))
+    return [(own[0][1], own[-1][1]) for own in stretches]

@@ -1,0 +1,169 @@
+"""The call behind `accord consensus`."""
+
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from accord.common.documented import documented
+from accord.common.inputs import buffered, load_study, parse_for, paths_of
+from accord.common.report import Shown
+from accord.common.result_parts import NoResult
+from accord.documents.blocks import Document
+from accord.final_labels import result as results
+from accord.final_labels.one_variable import FinalLabels
+from accord.final_labels.report import describe_consensus
+from accord.final_labels.whole_study import Labelling, items_by_variable
+from accord.model.errors import NotInThisStudyError
+from accord.model.fields import Json
+from accord.model.keywords import ConsensusKeywords
+from accord.model.lazy import cached_property
+from accord.model.receipt import Note
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class ConsensusResult(Shown):
+    """`labels` has a row for every item, and `save` writes it to a .csv or .xlsx."""
+
+    def __init__(self, labelling: Labelling) -> None:
+        self._labelling = labelling
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("labels", "summary", "inputs")}
+
+    @cached_property
+    def labels(self) -> "pl.DataFrame":
+        """Each item with its context, `label`, `probability`, `ratings`, `decided_by`, and a
+        column `p_CATEGORY` for each category. Several variables stand one below the other."""
+        import polars as pl
+
+        from accord.final_labels.item_tables import context_of
+
+        study, every = self._labelling.study, self._labelling.variables
+        frames = [
+            _frame(own, name if study.has_several_variables else None)
+            for name, own in every.items()
+        ]
+        if len({frame["label"].dtype for frame in frames}) > 1:
+            frames = [frame.cast({"label": pl.String}) for frame in frames]
+        whole = pl.concat(frames, how="diagonal_relaxed")
+        items = [own.variable.ratings.items for own in every.values()]
+        marks = [own.identity[own.position] for own in items if own.identity is not None]
+        context = context_of(study, np.concatenate(marks) if marks else None, whole.columns)
+        return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
+
+    @cached_property
+    def summary(self) -> results.Consensus | results.ConsensusOfVariables:
+        """All that the report shows, as typed fields."""
+        return self._labelling.summary()
+
+    @property
+    def _only(self) -> results.Consensus:
+        if not isinstance(self.summary, results.Consensus):
+            raise NotInThisStudyError("This study has several variables.", "see `variables`.")
+        return self.summary
+
+    @property
+    def variables(self) -> dict[str, results.OfVariable | NoResult]:
+        return {} if isinstance(self.summary, results.Consensus) else self.summary.variables
+
+    @property
+    def counts(self) -> results.HowDecided:
+        """How many items were unanimous, rated once, voted on, decided, or are still open."""
+        return self.summary.counts
+
+    @property
+    def reference(self) -> results.AgainstReference | None:
+        """The final labels' accuracy and calibration, if a reference was given."""
+        return self._only.reference
+
+    @property
+    def by_rater(self) -> dict[str, results.EstimatedRater] | None:
+        return self._only.by_rater
+
+    @property
+    def other_method(self) -> results.OtherMethod | None:
+        return self._only.other_method
+
+    @property
+    def notes(self) -> list[Note]:
+        return self.summary.notes
+
+    def to_dict(self) -> Json:
+        return self.summary.to_dict()
+
+    def document(self) -> Document:
+        return describe_consensus(self.summary)
+
+    def render(self, suffix: str) -> bytes:
+        from accord.documents import spreadsheet
+
+        if suffix == ".csv":
+            return spreadsheet.csv_bytes(self.labels)
+        return (
+            spreadsheet.frame_bytes(self.labels, "Labels")
+            if suffix == ".xlsx"
+            else super().render(suffix)
+        )
+
+
+def _frame(own: FinalLabels, variable: str | None) -> "pl.DataFrame":
+    import polars as pl
+
+    from accord.common.frames import frame_of, in_callers_types
+
+    ratings, columns = own.variable.ratings, own.columns()
+    columns["decided_by"] = pl.Series(own.ways).gather(columns["decided_by"])
+    if own.outcome.code is not None:
+        codes = np.nan_to_num(columns["label"], nan=-1).astype(np.int64)
+        names = pl.DataFrame({"label": [*own.outcome.names, None]}, {"label": pl.String})
+        columns["label"] = in_callers_types(names, ratings, {"label": "ratings"})["label"].gather(
+            codes
+        )
+    named = (
+        {}
+        if variable is None
+        else {"variable": pl.repeat(variable, len(own.variable.ids), eager=True)}
+    )
+    like = {} if ratings.items.count is None else {"like_items": ratings.items.copies}
+    frame = frame_of({"item": own.variable.ids, **named, **columns, **like, **own.probabilities()})
+    return in_callers_types(frame, ratings, {"item": "item"})
+
+
+@documented("consensus")
+def consensus(
+    data: object, *, decisions: object = None, **options: Unpack[ConsensusKeywords]
+) -> ConsensusResult:
+    """One label for every item, those rated once included. A tie stays undecided.
+
+    Parameters
+    ----------
+    data
+        The ratings, in any form that `analyze` takes.
+    decisions
+        A sheet that `reconcile` wrote, filled in; any table of `item` and `decision`; or a dict
+        by item. These go before the method.
+    {options}
+
+    Examples
+    --------
+    >>> import accord
+    >>> final = accord.consensus(accord.example("panel.csv"))
+    >>> final.labels.row(3)[:5]
+    ('i4', 'A', 0.6666666666666666, 3, 'majority')
+
+    References
+    ----------
+    Dawid, A. P., & Skene, A. M. (1979). Maximum likelihood estimation of observer error-rates
+    using the EM algorithm. Applied Statistics, 28(1), 20-28.
+    """
+    from accord.final_labels.item_tables import read_decisions
+
+    parsed, extra = parse_for("consensus", options, data)
+    study = load_study("consensus", data := buffered(data), parsed, extra)
+    variables = items_by_variable(study, parsed)
+    decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
+    result = ConsensusResult(Labelling.of(study, parsed, variables, decided))
+    result.inputs = paths_of(data, decisions, *(options.get(n) for n in ("reference", "codebook")))
+    return result

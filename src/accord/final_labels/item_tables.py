@@ -1,0 +1,65 @@
+"""What the tables of final labels and of conflicts share: items, their context, and decisions."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import polars as pl
+from narwhals.dependencies import is_pandas_series
+
+from accord.common.frames import as_given
+from accord.final_labels.conflict_sheet import SHEET
+from accord.final_labels.conflicts import VariableItems
+from accord.final_labels.decisions import Decisions, match_decisions
+from accord.model.errors import InputError
+from accord.model.matrices import Array
+from accord.model.messages import command
+from accord.model.study import Study
+from accord.reading.build.context import KEY
+from accord.reading.sources.sheet import NoRowsError
+from accord.reading.sources.side_table import filled_rows, table_headed
+from accord.reading.sources.table import cell_text
+
+
+def read_decisions(
+    given: object,
+    variables: Mapping[str, VariableItems],
+    takes_numbers: bool,
+    skips_stale: bool = False,
+) -> Decisions:
+    if given is None or getattr(given := _as_a_table(given), "shape", (1,))[0] == 0:
+        return Decisions({})
+    try:
+        table = table_headed(given, "decision", SHEET)
+    except NoRowsError:  # there were no conflicts
+        return Decisions({})
+    if table is None or not {"item", "key"} & {name.casefold() for name in table.headings}:
+        raise InputError(
+            "The decisions need columns headed 'item' and 'decision'.",
+            f"{command('reconcile')} writes such a sheet.",
+        )
+    return match_decisions(list(filled_rows(table)), variables, takes_numbers, skips_stale)
+
+
+def _as_a_table(given: Any) -> object:
+    """A dict or a pandas series holds a decision by item."""
+    if is_pandas_series(given) or (isinstance(given, Mapping) and "decision" not in given):
+        return pl.DataFrame(
+            [tuple(map(cell_text, each)) for each in given.items()],
+            ["item", "decision"],
+            orient="row",
+        )
+    return given
+
+
+def context_of(study: Study, identities: Array | None, taken: Collection[str]) -> list[pl.Series]:
+    """These items' own columns. One that is named as a `taken` column gets another name."""
+    if study.context is None or identities is None or (known := study.context.columns).width < 2:
+        return []
+    own = pl.DataFrame({KEY: identities}).join(known, KEY, "left", maintain_order="left").drop(KEY)
+    types, taken = study.context.types, {name.casefold() for name in taken}
+    return [
+        as_given(each, types.get(each.name)).alias(
+            f"{each.name} (context)" if each.name.casefold() in taken else each.name
+        )
+        for each in own
+    ]

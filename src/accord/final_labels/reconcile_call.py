@@ -1,0 +1,138 @@
+"""The call behind `accord reconcile`."""
+
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+
+from accord.common.documented import documented
+from accord.common.inputs import buffered, load_study, parse_for, paths_of
+from accord.common.report import Shown
+from accord.documents.blocks import Document
+from accord.final_labels.conflicts import UNNAMED
+from accord.final_labels.decisions import choices
+from accord.final_labels.report import describe_conflicts
+from accord.final_labels.result import Conflicts
+from accord.final_labels.whole_study import ConflictList, items_by_variable
+from accord.model.fields import Json
+from accord.model.keywords import ReconcileKeywords
+from accord.model.lazy import cached_property
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_MOST_RATER_COLUMNS = 20  # a crowd's ratings share one cell
+_OWN_HEADINGS = ("item", "variable", "decision", "key")
+
+
+class ReconcileResult(Shown):
+    """`conflicts` is the sheet to fill in, and `save` writes it to a .xlsx or .csv."""
+
+    def __init__(self, found: ConflictList) -> None:
+        self._found = found
+        # A set takes several labels, which no list can offer.
+        self.choices = {
+            own.name: () if own.ratings.scale.sets else choices(own) for own in found.variables
+        }
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("conflicts", "summary", "inputs", "choices")}
+
+    @cached_property
+    def conflicts(self) -> "pl.DataFrame":
+        """Each item with its context, each rater's label, an empty `decision`, and a `key`."""
+        import polars as pl
+
+        from accord.common.frames import in_callers_types
+        from accord.final_labels.item_tables import context_of
+
+        found, rows = self._found, self._found.rows()
+        raters = found.study.raters or (UNNAMED,)
+        by_rater: dict[str, list[str | None]] = {}
+        if len(raters) <= _MOST_RATER_COLUMNS:
+            for who in raters:
+                heading = f"{who} (rater)" if who.casefold() in _OWN_HEADINGS else who
+                by_rater[heading] = [each.ratings.get(who) for each in rows]
+        else:
+            by_rater[UNNAMED] = [
+                "; ".join(f"{who}: {label}" for who, label in e.ratings.items()) for e in rows
+            ]
+        columns = {
+            "item": [each.item for each in rows],
+            **(
+                {"variable": [each.variable for each in rows]}
+                if found.variables[0].known_as
+                else {}
+            ),
+            **by_rater,
+            "decision": [each.decision for each in rows],
+            "key": [each.key for each in rows],
+        }
+        whole = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+        whole = in_callers_types(whole, found.variables[0].ratings, {"item": "item"})
+        marks = np.zeros(len(rows), dtype=np.uint64)
+        for number, own in enumerate(found.variables):
+            items, at = own.ratings.items, found.variable == number
+            marks[at] = (
+                0 if items.identity is None else items.identity[items.position[found.item[at]]]
+            )
+        context = context_of(found.study, marks, (*whole.columns, *_OWN_HEADINGS))
+        return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
+
+    @cached_property
+    def summary(self) -> Conflicts:
+        """All that the report shows, as typed fields."""
+        return self._found.summary()
+
+    def to_dict(self) -> Json:
+        return self.summary.to_dict()
+
+    def document(self) -> Document:
+        return describe_conflicts(self.summary)
+
+    def render(self, suffix: str) -> bytes:
+        from accord.documents.spreadsheet import csv_bytes
+        from accord.final_labels.conflict_sheet import conflict_workbook
+
+        if suffix == ".xlsx":
+            return conflict_workbook(self.conflicts, self.choices)
+        return csv_bytes(self.conflicts) if suffix == ".csv" else super().render(suffix)
+
+    def _may_be_replaced(self, suffix: str) -> bool:
+        return not self.summary.decided
+
+
+@documented("reconcile")
+def reconcile(
+    data: object, *, decisions: object = None, **options: Unpack[ReconcileKeywords]
+) -> ReconcileResult:
+    """The items on which raters differ, the most contested first, for people to decide.
+
+    Save it, fill in its column `decision`, and give that file to `consensus`.
+
+    Parameters
+    ----------
+    data
+        The ratings, in any form that `analyze` takes.
+    decisions
+        An earlier sheet. Its decisions are kept, unless their ratings have changed.
+    {options}
+
+    Examples
+    --------
+    >>> import accord
+    >>> accord.reconcile(accord.example("panel.csv")).conflicts.row(0)[:5]
+    ('i4', 'A', 'A', 'B', None)
+
+    References
+    ----------
+    docs/guide-annotation.md goes from conflicts to final labels.
+    """
+    from accord.final_labels.item_tables import read_decisions
+
+    parsed, extra = parse_for("reconcile", options, data)
+    study = load_study("reconcile", data := buffered(data), parsed, extra)
+    variables = items_by_variable(study, parsed)
+    decided = read_decisions(decisions, variables, takes_numbers=True, skips_stale=True)
+    result = ReconcileResult(ConflictList.of(study, parsed, variables, decided))
+    result.inputs = paths_of(data, decisions, options.get("codebook"))
+    return result

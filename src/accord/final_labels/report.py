@@ -1,0 +1,263 @@
+"""Final labels, and the conflicts that precede them, as reports."""
+
+from collections.abc import Iterator, Mapping
+
+from accord.common.result_parts import NoResult
+from accord.common.sections import (
+    assumptions_section,
+    changes_as_facts,
+    part_of,
+    reading_line,
+    receipt_section,
+    source_of,
+)
+from accord.documents.blocks import (
+    Block,
+    Cell,
+    Document,
+    Facts,
+    Figure,
+    Headline,
+    Section,
+    Table,
+    Text,
+    count,
+    document,
+    interval,
+    joined,
+    level_of,
+    share,
+    some,
+)
+from accord.final_labels.result import (
+    Conflicts,
+    Consensus,
+    ConsensusOfVariables,
+    HowDecided,
+    OfVariable,
+)
+from accord.model.errors import counted, quote, shorten
+from accord.model.messages import command, option
+from accord.scores.result import style_for
+
+_METHODS = {
+    "majority": "the majority",
+    "dawid-skene": "Dawid and Skene's method",
+    "mean": "the mean",
+    "median": "the median",
+}
+_BRIEF_ROWS = 10
+_MOST_ROWS = 200
+
+
+def describe_consensus(result: Consensus | ConsensusOfVariables) -> Document:
+    level = level_of(result.options.estimation.confidence_level)
+    parts: Mapping[str, OfVariable | NoResult] = (
+        {"": result} if isinstance(result, Consensus) else result.variables
+    )
+    each = {name: own for name, own in parts.items() if isinstance(own, OfVariable)}
+    answer = [
+        *_headline(result.counts, len(parts) > 1),
+        *(_one_variable(result) if isinstance(result, Consensus) else _several_variables(parts)),
+    ]
+    if result.counts.open:
+        advice = (
+            f"{command('reconcile')} lists the conflicts, and {option('decisions')} takes your "
+            "answers."
+        )
+        answer.append(
+            Text(
+                "An open item is a tie, and has no label.", brief=True, style="aside", advice=advice
+            )
+        )
+    facts = [
+        ("Read as", reading_line(result.receipt, len(parts) > 1)),
+        *changes_as_facts(result.notes),
+    ]
+    sections = [
+        Section("Result", answer),
+        Section("What was rated", [Facts(facts, brief=True)]),
+        Section(
+            "Against the reference",
+            [b for n, own in each.items() for b in _reference(n, own, level)],
+        ),
+        Section("Raters", [b for n, own in each.items() for b in _raters(n, own, level)]),
+        assumptions_section(result.notes),
+        receipt_section(result.receipt),
+    ]
+    return document(f"Final labels: {source_of(result.receipt)}", sections, result.notes)
+
+
+def _headline(counts: HowDecided, are_several: bool) -> Iterator[Block]:
+    total = sum(vars(counts).values())
+    yield Headline(
+        "Labels in all variables" if are_several else "Items with a label",
+        f"{total - counts.open:,} of {total:,}",
+    )
+
+
+def _one_variable(own: OfVariable) -> Iterator[Block]:
+    counts = own.counts
+    ways = {
+        "The raters were unanimous": counts.unanimous,
+        "One rater rated it": counts.rated_once,
+        f"By {_METHODS[own.method]}": counts.voted,
+        "By a person's decision": counts.decided,
+        "Still open": counts.open,
+    }
+    rows: list[list[Cell]] = [[way, count(n), share(n / own.items)] for way, n in ways.items()]
+    yield Table("", ["How it was decided", "Items", "Share"], rows, brief=True)
+    if own.label_totals:
+        totals = sorted(own.label_totals.items(), key=lambda each: -each[1])
+        yield Text(
+            f"Labels: {some([f'{shorten(name, 30)}: {n:,}' for name, n in totals], 12)}.",
+            brief=True,
+        )
+    if other := own.other_method:
+        effects = [f"change {counted(other.changed, 'label')}"]
+        if other.settled:
+            effects.append(f"settle {counted(other.settled, 'open item')}")
+        if other.opened:
+            effects.append(f"leave {other.opened:,} more open")
+        title = _METHODS[other.method]
+        yield Text(f"{title[0].upper()}{title[1:]} would {joined(effects)}.", brief=True)
+
+
+def _several_variables(parts: Mapping[str, OfVariable | NoResult]) -> Iterator[Block]:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            own.method,
+            *map(count, vars(own.counts).values()),
+            count(own.other_method.changed) if own.other_method else "",
+        ]
+        for name, own in parts.items()
+        if isinstance(own, OfVariable)
+    ]
+    headers = ["Variable", "Method", "Unanimous", "Rated once", "Voted", "Decided", "Open"]
+    yield Table("", [*headers, "The other method would change"], rows, brief=True, words=[1])
+    for name, own in parts.items():
+        if isinstance(own, NoResult):
+            yield Text(f"No labels for {quote(name)}. {own.reason}", brief=True, style="aside")
+
+
+def _with_variable(name: str, text: str) -> str:
+    return f"{name}: {text}" if name else text
+
+
+def _reference(name: str, own: OfVariable, level: str) -> Iterator[Block]:
+    if (found := own.reference) is None:
+        return
+    start = _with_variable(name, f"On {counted(found.items, 'item')}, ")
+    if found.mean_absolute_error is not None:
+        style = style_for(found.mean_absolute_error)
+        bias, error = (Figure(each, style) for each in (found.bias, found.mean_absolute_error))
+        yield Text(
+            f"{start}the final score minus the reference is {bias} on average, and {error} in "
+            "absolute size.",
+            brief=True,
+        )
+        return
+    brier = f" The Brier score is {Figure(found.brier)}." if found.brier is not None else ""
+    yield Text(
+        f"{start}the accuracy is {share(found.accuracy)} ({level} interval "
+        f"{interval(found.ci, '.1%')}). "
+        f"A tie counts as a draw among the tied labels.{brier}",
+        brief=True,
+    )
+    rows: list[list[Cell]] = [
+        [
+            f"{each.from_:.0%} to {each.to:.0%}",
+            count(each.items),
+            share(each.probability),
+            share(each.accuracy),
+        ]
+        for each in found.calibration or ()
+    ]
+    if rows:
+        headers = ["Probability", "Items", "Its mean", "Right"]
+        yield Table(
+            "Calibration: how often a label of each probability is right",
+            headers,
+            rows,
+            brief=not name,
+        )
+
+
+def _raters(name: str, own: OfVariable, level: str) -> Iterator[Block]:
+    rows: list[list[Cell]] = [
+        [
+            rater,
+            count(each.items),
+            share(each.accuracy),
+            interval(each.ci, ".1%"),
+            "; ".join(
+                f"{quote(m.given)} for {quote(m.truth)} ({m.share:.0%})" for m in each.confusions
+            ),
+        ]
+        for rater, each in (own.by_rater or {}).items()
+    ]
+    if not rows:
+        return
+    headers = ["Rater", "Items", "Accuracy", f"{level} interval", "Commonest mistakes"]
+    caption = _with_variable(
+        name, "Accuracy as Dawid and Skene's model estimates it, the surely weakest first"
+    )
+    if not name:
+        yield Table(caption, headers, rows[:_BRIEF_ROWS], brief=True, words=[4], excerpt=True)
+    yield Table(caption, headers, rows[:_MOST_ROWS], words=[4])
+    yield Text(
+        "The intervals take the model's labels as true, so they are too narrow.",
+        brief=not name,
+        style="aside",
+    )
+
+
+def describe_conflicts(result: Conflicts) -> Document:
+    paired = sum(each.items for each in result.by_variable.values())
+    are_several = len(result.by_variable) > 1
+    answer: list[Block] = [
+        Headline(
+            "Conflicts",
+            f"{result.conflicts_total:,} among {paired:,} that were rated twice or more",
+        )
+    ]
+    if are_several:
+        rows: list[list[Cell]] = [
+            [n, count(e.items), count(e.conflicts)] for n, e in result.by_variable.items()
+        ]
+        answer.append(Table("", ["Variable", "Items", "Conflicts"], rows, brief=True))
+    if result.decided:
+        answer.append(Text(f"Kept from before: {counted(result.decided, 'decision')}.", brief=True))
+    rows = [
+        [
+            shorten(each.item, 40),
+            *([each.variable or ""] if are_several else []),
+            shorten("; ".join(f"{who}: {label}" for who, label in each.ratings.items()), 160),
+        ]
+        for each in result.conflicts
+    ]
+    headers = ["Item", *(["Variable"] if are_several else []), "Ratings"]
+    if rows:
+        caption = "The most contested first"
+        answer.append(
+            Table(caption, headers, rows[:_BRIEF_ROWS], brief=True, words=[1, 2], excerpt=True)
+        )
+        answer.append(
+            Table(
+                caption + part_of(len(rows), result.conflicts_total, "first"),
+                headers,
+                rows,
+                words=[1, 2],
+            )
+        )
+    facts = [
+        ("Read as", reading_line(result.receipt, are_several)),
+        *changes_as_facts(result.notes),
+    ]
+    sections = [
+        Section("Result", answer),
+        Section("What was rated", [Facts(facts, brief=True)]),
+        assumptions_section(result.notes),
+    ]
+    return document(f"Conflicts: {source_of(result.receipt)}", sections, result.notes)

@@ -1,0 +1,181 @@
+"""One label for each distinct row of a variable's ratings, by each method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from accord.common.label_sets import by_presence
+from accord.final_labels.dawid_skene import DawidSkene, dawid_skene
+from accord.model import limits
+from accord.model.errors import InputError, LimitError, OptionError
+from accord.model.lazy import cached_property
+from accord.model.matrices import Array, Matrix, dense, nonzeros
+from accord.model.messages import option
+from accord.model.ratings import Ratings
+from accord.model.scores import Scores, numbers_of
+from accord.reading.sources.table import EMPTY_SET
+from accord.scores.score_table import ScoreTable
+from accord.stats.accuracy import Leaders
+from accord.stats.categories import most_votes
+from accord.stats.weights import require_order
+
+OTHER_METHOD = {
+    "majority": "dawid-skene",
+    "dawid-skene": "majority",
+    "mean": "median",
+    "median": "mean",
+}
+_MOST_PROBABILITIES = 60_000_000
+
+
+class Question(NamedTuple):
+    """What is voted on: the label; or of sets, whether one label is present."""
+
+    names: Sequence[str]
+    votes: Matrix  # by row: shares of the ratings, or probabilities
+    leaders: Leaders
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """By row. A label is a `code` into `names`, with -1 for none; a score is its `number`."""
+
+    names: Sequence[str] = ()
+    code: Array | None = None
+    number: Array | None = None
+    probability: Array | None = None
+    questions: Sequence[Question] = ()
+
+    @property
+    def label(self) -> Array:
+        """Codes or numbers; NaN where there is none."""
+        if self.code is None:
+            return np.asarray(self.number)
+        return np.where(self.code < 0, np.nan, self.code)
+
+
+@dataclass(frozen=True)
+class Voting:
+    ratings: Ratings
+    separator: str = "|"  # between the labels of a set
+
+    @cached_property
+    def _voted_on(self) -> list[Ratings]:
+        if self.ratings.scale.sets is None:
+            return [self.ratings]
+        return [own for _, own in by_presence(self.ratings)]
+
+    @cached_property
+    def is_unanimous(self) -> Array:
+        ratings = self.ratings
+        if isinstance(ratings.scale, Scores):
+            return np.asarray(np.equal(*ScoreTable(ratings).ends(np.arange(len(ratings.rows)))))
+        profiles = ratings.profiles
+        return profiles.spread(most_votes(profiles.counts) == profiles.size)
+
+    def why_not(self, method: str) -> InputError | OptionError | None:
+        ratings, scale = self.ratings, self.ratings.scale
+        if method in ("mean", "median"):
+            if method == "mean" and scale.values is None:
+                return OptionError(
+                    "A mean needs ratings that are numbers.",
+                    f"for ordered words, use {option('method', 'median')}.",
+                )
+            return None
+        if isinstance(scale, Scores):
+            return OptionError(
+                "The ratings are measurements, on which raters do not vote.",
+                f"use {option('method', 'mean')} or 'median'.",
+            )
+        if method == "majority":
+            return None
+        if ratings.patterns is None:
+            return InputError("Dawid and Skene's method needs to know who gave each rating.")
+        size, raters = len(scale) if scale.sets is None else 2, ratings.patterns.shape[1]
+        if max(len(ratings.rows), raters * size) * size > _MOST_PROBABILITIES:
+            return LimitError(
+                f"Dawid and Skene's method takes up to {_MOST_PROBABILITIES:,} items × labels, "
+                "and as many raters × labels × labels."
+            )
+        return None
+
+    @cached_property
+    def models(self) -> list[DawidSkene]:
+        return [
+            dawid_skene(own.patterns.entries, len(own.scale), own.frequency)
+            for own in self._voted_on
+            if own.patterns is not None
+        ]
+
+    def by(self, method: str) -> Outcome:
+        if error := self.why_not(method):
+            raise error
+        if method == "mean":
+            table = ScoreTable(self.ratings)
+            lowest, highest = table.ends(np.arange(len(table.size)))
+            return Outcome(
+                number=np.where(lowest == highest, lowest, table.by_row[0] + table.centre)
+            )
+        if method == "median":
+            return self._median()
+        if method == "majority":
+            votes = [_vote_shares(own) for own in self._voted_on]
+        else:
+            votes = [each.probabilities for each in self.models]
+        questions = [
+            Question(own.scale.categories, each, Leaders.of(each))
+            for own, each in zip(self._voted_on, votes, strict=True)
+        ]
+        if self.ratings.scale.sets is not None:
+            return self._as_sets(questions)
+        ((names, _, leaders),) = questions
+        return Outcome(names, leaders.sole, probability=leaders.top, questions=questions)
+
+    def _as_sets(self, questions: list[Question]) -> Outcome:
+        """A set is open while any of its labels is tied, and as sure as its least sure label."""
+        members, rows = self.ratings.scale.members, len(self.ratings.rows)
+        present = np.array([each.leaders.sole for each in questions]).reshape(-1, rows).T
+        distinct, code = np.unique(present > 0, axis=0, return_inverse=True)
+        names = [
+            self.set_named([n for n, has in zip(members, row, strict=True) if has])
+            for row in distinct
+        ]
+        sure = np.min([np.ones(rows), *(each.leaders.top for each in questions)], axis=0)
+        return Outcome(names, np.where((present < 0).any(1), -1, code), None, sure, questions)
+
+    def set_named(self, members: Sequence[str]) -> str:
+        return self.separator.join(sorted(members)) or EMPTY_SET
+
+    def _median(self) -> Outcome:
+        """Between two words there is no median, so such an item stays open."""
+        scale, rows = self.ratings.scale, self.ratings.rows
+        require_order(scale, "Medians")
+        if self.ratings.patterns is None:
+            row, code, count = nonzeros(rows.counts(len(scale)))
+        else:
+            entries = self.ratings.patterns.entries
+            row, code, count = entries.row, entries.code, np.ones(len(entries.code), dtype=np.int8)
+        numbers = numbers_of(scale)
+        order = np.lexsort((numbers[code], row))
+        reached, before = np.cumsum(count[order], dtype=np.int64), np.cumsum(rows.size) - rows.size
+        low, high = (
+            code[order[np.searchsorted(reached, before + middle, "right")]]
+            for middle in ((rows.size - 1) // 2, rows.size // 2)
+        )
+        if scale.values is None:
+            return Outcome(scale.categories, np.where(low == high, low, -1))
+        return Outcome(number=(numbers[low] + numbers[high]) / 2)
+
+
+def _vote_shares(ratings: Ratings) -> Matrix:
+    counts, size = ratings.rows.counts(len(ratings.scale)), ratings.rows.size[:, None]
+    if len(ratings.scale) <= limits.TABLE_CATEGORIES or isinstance(counts, np.ndarray):
+        return dense(counts) / size
+    return (counts / size).tocsr()
+
+
+def with_names(outcome: Outcome, names: Sequence[str]) -> Outcome:
+    """With codes for these labels too."""
+    return replace(outcome, names=list(dict.fromkeys([*outcome.names, *names])))

@@ -1,0 +1,1 @@
+"""`read` and `codebook`: a study as it was read, before any analysis."""

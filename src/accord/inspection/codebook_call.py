@@ -1,0 +1,144 @@
+"""What `codebook` drafts."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Unpack
+
+from accord.common.documented import documented
+from accord.common.inputs import buffered, load_study, parse_for, paths_of
+from accord.common.report import Report
+from accord.common.sections import assumptions_section
+from accord.common.splitting import split
+from accord.documents.blocks import Document, Section, Table, Text, document
+from accord.model.errors import InputError, listing
+from accord.model.fields import Fields
+from accord.model.keywords import ReadKeywords
+from accord.model.messages import option
+from accord.model.receipt import Note
+from accord.model.study import Study
+from accord.model.text import join_list
+from accord.reading.guess.variable_doubts import VariableDoubts
+
+_MOST_LABELS = 100
+_HEADERS = ("Variable", "Categories", "Weights", "Missing", "Notes")
+_HOW_TO_EDIT = (
+    "Add categories that nobody used, and put ordered ones in order. Weights are nominal, linear, "
+    "quadratic or ordinal. Delete the row of a variable that does not count."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DraftEntry(Fields):
+    """The cells of a codebook's row. A list of labels has commas between them."""
+
+    variable: str
+    categories: str
+    weights: str
+    missing: str
+    notes: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class CodebookReport(Report):
+    """`save` writes its `entries` as a .csv or .xlsx to edit, and never replaces that file."""
+
+    kind: str = "codebook"
+    entries: list[DraftEntry]
+    notes: list[Note]
+
+    _input_formats: ClassVar = (".csv", ".xlsx")
+
+    def document(self) -> Document:
+        rows = [list(entry.to_dict().values()) for entry in self.entries]
+        table = Table("", _HEADERS, rows, True, words=range(len(_HEADERS)))
+        draft = Section("A row for each variable", [table, Text(_HOW_TO_EDIT, True, "aside")])
+        return document("Draft codebook", [draft, assumptions_section(self.notes)], self.notes)
+
+    def render(self, suffix: str) -> bytes:
+        from accord.documents import spreadsheet
+
+        if suffix == ".csv":
+            return spreadsheet.csv_bytes(self.table("entries"))
+        if suffix == ".xlsx":
+            return spreadsheet.frame_bytes(self.table("entries"), "Codebook")
+        return super().render(suffix)
+
+
+@documented("codebook")
+def codebook(data: object, **options: Unpack[ReadKeywords]) -> CodebookReport:
+    """A draft codebook, with a row for each variable and the labels that it was seen to have.
+
+    Save it, edit it in a spreadsheet, and give it to `analyze` as `codebook`.
+
+    Parameters
+    ----------
+    data
+        The ratings, in any form that `analyze` takes.
+    {options}
+
+    Examples
+    --------
+    >>> import accord
+    >>> coders = [accord.example("coder_a.csv"), accord.example("coder_b.csv")]
+    >>> entry = accord.codebook(coders).entries[1]
+    >>> entry.variable, entry.categories
+    ('tone', '1,2,3,4,5')
+
+    References
+    ----------
+    docs/guide-codebook.md takes two coders' files to the table in a paper.
+    """
+    parsed, extra = parse_for("codebook", options, data)
+    data, doubts = buffered(data), dict[str, str]()
+    try:
+        study = load_study("codebook", data, parsed, extra)
+    except VariableDoubts as error:
+        # A codebook is where such doubts are settled, so they become its notes.
+        doubts = {name: each.cause for name, each in error.by_variable.items()}
+        keeping = [
+            r
+            for r in error.readings
+            if all(".categories=" in d for d in r.options.get("define", "-"))
+        ]
+        if not keeping:
+            raise
+        define = (*parsed.scale.define, *keeping[0].options["define"])
+        study = load_study("codebook", data, parsed.updated(define=define), extra)
+    notes = [n for n in study.parts[0].ratings.receipt.notes if n.code == "never-differs"]
+    return CodebookReport(entries=_entries(study, doubts), notes=notes, inputs=paths_of(data))
+
+
+def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
+    if not study.variables and study.plan.layout != "long":
+        raise InputError(
+            "A codebook is for named variables, and this study has just one.",
+            f"use {option('categories')} and {option('weights')}.",
+        )
+    entries = []
+    for name, variable in split(study, "variable").items():
+        scales = [part.ratings.scale for part in variable.parts]
+        receipt, first = variable.parts[0].ratings.receipt, scales[0]
+        named = (x for s in scales if not s.measured for x in s.members or s.categories)
+        labels = list(dict.fromkeys(named))
+        # Words are listed alphabetically, and ordered weights must not take that for a scale.
+        is_unordered = first.sets is None and (
+            not first.ordered or (name in doubts and not first.values)
+        )
+        notes = [doubts.get(name, "")]
+        if first.measured:
+            notes.append("Measurements.")
+        if is_unordered and len(labels) > 2:
+            notes.append("In the alphabet's order.")
+        if name in doubts:  # declared as they are, the labels would never be asked about
+            notes, labels = [*notes, f"Seen: {join_list(labels)}"], []
+        if len(labels) > _MOST_LABELS:
+            notes, labels = [f"{len(labels):,} different labels, such as {listing(labels, 3)}."], []
+        entries.append(
+            DraftEntry(
+                variable=name or study.plan.columns[study.plan.places("ratings")[0]].heading,
+                categories=join_list(labels),
+                weights=receipt.variable.weights or ("nominal" if is_unordered else ""),
+                missing=join_list(receipt.variable.missing),
+                notes=" ".join(filter(None, notes)),
+            )
+        )
+    return entries

@@ -1,0 +1,171 @@
+"""The call behind `accord read`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from accord.common.documented import documented
+from accord.common.inputs import StudyAsRead, buffered, load_study, parse_for, paths_of
+from accord.common.preparing import merged
+from accord.common.report import Shown
+from accord.common.result_parts import HowRead
+from accord.common.splitting import variables_of
+from accord.documents.blocks import Document
+from accord.inspection.outline import PartAsRead, StudyOutline, describe_reading
+from accord.inspection.tidy import options_for_tidy_table, tidy_columns
+from accord.model.fields import Json
+from accord.model.keywords import ReadKeywords
+from accord.model.messages import option
+from accord.model.option_checks import coerce
+from accord.model.options import Options
+from accord.model.reading import Role
+from accord.model.receipt import Note
+from accord.model.scores import Scores
+from accord.model.shell import arguments_for
+from accord.model.text import join_list
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_ITEMS_SHOWN = 4
+_RATINGS_SHOWN = 12
+_ROLES: dict[str, Role] = {
+    "item": "item",
+    "label": "ratings",
+    "reference": "reference",
+    "cluster": "cluster",
+    "group": "group",
+    "occasion": "occasion",
+}
+
+
+class Study(StudyAsRead, Shown):
+    """Ratings as they were read. Every call takes a study in place of its data.
+
+    `variables`, `occasions` and `raters` are their names, and `plan` says how it was read.
+    """
+
+    _input_formats = (".csv", ".xlsx")
+
+    @property
+    def inputs(self) -> list[Path]:  # type: ignore[override]
+        return paths_of(self, self.options.design.reference)
+
+    def _merged(self) -> "Study":
+        """As it is shown. Its own parts stay unmerged, since each call applies its options."""
+        parts = (
+            part._replace(ratings=merged(part.ratings, variable.options.scale.merge))
+            for variable in variables_of(self, self.options).values()
+            for part in variable.study.parts
+        )
+        return replace(self, parts=tuple(parts))
+
+    def table(self, items: int | None = None) -> "pl.DataFrame":
+        """A row for each rating; of each variable's first `items` only, if that is given."""
+        return self._table(
+            items, _ROLES | ({"rater": "rater"} if self.plan.layout == "long" else {})
+        )
+
+    def _table(self, items: int | None, roles: dict[str, Role]) -> "pl.DataFrame":
+        import polars as pl
+
+        from accord.common.frames import in_callers_types
+
+        frames = (
+            in_callers_types(pl.DataFrame(tidy_columns(part, items)), part.ratings, roles)
+            for part in self._merged().parts
+        )
+        return pl.concat(frames, how="diagonal_relaxed")
+
+    def _outline(self) -> StudyOutline:
+        study = self._merged()
+        first, again = study.parts[0].ratings, options_for_tidy_table(study)
+        notes = list(dict.fromkeys(n for part in self.parts for n in part.ratings.receipt.notes))
+        if again:
+            given = (option(n, v if isinstance(v, str) else join_list(v)) for n, v in again.items())
+            message = "The tidy table does not say all of this by itself."
+            notes.append(Note("tidy-table", message, f"To read it back, add: {' '.join(given)}"))
+        shown = [] if first.items.examples else self._table(_ITEMS_SHOWN, {}).to_dicts()
+        return StudyOutline(
+            receipt=HowRead.of(first.receipt),
+            plan=self.plan,
+            options=self.options,
+            raters=self.raters or None,
+            parts=[
+                PartAsRead(
+                    variable=variable or None,
+                    occasion=occasion or None,
+                    items=ratings.item_count,
+                    raters=len(ratings.raters) if ratings.raters else None,
+                    ratings=ratings.rating_count,
+                    categories=()
+                    if isinstance(ratings.scale, Scores)
+                    else tuple(ratings.scale.categories),
+                )
+                for variable, occasion, ratings in study.parts
+            ],
+            first_ratings=shown[:_RATINGS_SHOWN],
+            tidy_arguments=arguments_for(again),
+            notes=notes,
+        )
+
+    def to_dict(self) -> Json:
+        return self._outline().to_dict()
+
+    def document(self) -> Document:
+        return describe_reading(self._outline())
+
+    def _options_to_save(self) -> Options:
+        """What was said, and what was guessed. Values beside the data, or in a file, are not."""
+        beside = {*self.extra, *["reference"] * bool(self.plan.reference_file)}
+        guessed = {name: coerce(name, value) for name, value in self.guessed.items()}
+        return self.options.updated(**guessed, **dict.fromkeys(beside))
+
+    def render(self, suffix: str) -> bytes:
+        from accord.common.saved_reading import saved
+        from accord.documents import spreadsheet
+
+        if suffix == ".toml":
+            return saved(self._options_to_save())
+        if suffix == ".csv":
+            return spreadsheet.csv_bytes(self._table(None, {}))
+        if suffix == ".xlsx":
+            return spreadsheet.frame_bytes(self.table(), "Ratings")
+        return super().render(suffix)
+
+    __repr__ = Shown.__repr__
+
+
+@documented("read")
+def read(data: object, **options: Unpack[ReadKeywords]) -> Study:
+    """Read ratings without analysing them, to see how they are taken or to use them again.
+
+    The study's `save` writes them as a tidy .csv or .xlsx table. As .toml it writes the options
+    that read them, which any call takes as `reading`.
+
+    Parameters
+    ----------
+    data
+        The ratings, in any form that `analyze` takes.
+    {options}
+
+    Examples
+    --------
+    >>> import accord
+    >>> study = accord.read(accord.example("panel.csv"))
+    >>> study.table().columns
+    ['item', 'rater', 'label']
+    >>> round(accord.fleiss_kappa(study), 2)
+    0.55
+
+    References
+    ----------
+    docs/input.md gives the rules by which a table is read.
+    """
+    parsed, extra = parse_for("read", options, data)
+    study = load_study("read", data := buffered(data), parsed, extra)
+    if isinstance(data, StudyAsRead):
+        data, extra = data.data, data.extra_with(parsed, extra)
+    for variable in variables_of(study, parsed).values():
+        variable.merged()  # refuses a merge of labels that are not there
+    return Study(study.plan, study.parts, study.refused, data, parsed, extra, guessed=study.guessed)

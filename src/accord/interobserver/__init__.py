@@ -1,0 +1,1 @@
+"""`ioa`: behaviour analysts' interobserver agreement."""

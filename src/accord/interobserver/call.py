@@ -1,0 +1,55 @@
+"""The call behind `accord ioa`."""
+
+from dataclasses import replace
+from typing import Unpack
+
+from accord.common.documented import documented
+from accord.common.inputs import buffered, load_study, parse_for, paths_of
+from accord.interobserver.result import IoaReport
+from accord.interobserver.tables import ioa as interobserver_agreement
+from accord.model.errors import OptionError
+from accord.model.keywords import TAKES, IoaKeywords
+from accord.model.messages import option
+
+
+@documented("ioa")
+def ioa(data: object, **options: Unpack[IoaKeywords]) -> IoaReport:
+    """Two observers' interobserver agreement, with its mean and range over periods.
+
+    Parameters
+    ----------
+    data
+        A row for each interval and a column for each observer, in any form that `analyze`
+        takes. Cells are counts, yes and no, durations, or trials' codes. With `bin` or
+        `tolerance`, timed events in any form that `regions` takes.
+    {options}
+
+    Examples
+    --------
+    >>> import accord
+    >>> measures = accord.ioa(accord.example("intervals.csv"))
+    >>> measures.interval, measures.scored
+    (0.9, 0.5)
+
+    References
+    ----------
+    Cooper, J. O., Heron, T. E., & Heward, W. L. (2020). Applied Behavior Analysis (3rd ed.).
+    """
+    parsed, extra = parse_for("ioa", options, data)
+    data = buffered(data)
+    task = parsed.task
+    if task.bin is not None or task.tolerance is not None:
+        from accord.interobserver.events import ioa_of_events
+        from accord.reading.regions.load import read_regions
+
+        if others := [option(n) for n in parsed.changed() if n not in (*TAKES["regions"], "bin")]:
+            raise OptionError(
+                f"{', '.join(others)} cannot be used with timed events.",
+                f"{option('item')} names the column of periods.",
+            )
+        found = ioa_of_events(read_regions(data, parsed, are_counted=True), parsed)
+    elif task.length or task.unmarked:
+        raise OptionError(f"Timed events need {option('bin')} or {option('tolerance')}.")
+    else:
+        found = interobserver_agreement(load_study("ioa", data, parsed, extra), parsed)
+    return replace(found, inputs=paths_of(data))

@@ -1,0 +1,69 @@
+"""What `ioa` finds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from accord.common.report import Report
+from accord.common.result_parts import HowRead, Interval
+from accord.documents.blocks import Document
+from accord.model.fields import Fields
+from accord.model.options import Options
+from accord.model.receipt import Note
+
+
+@dataclass(frozen=True, kw_only=True)
+class IoaMeasures(Fields):
+    """Shares from 0 to 1. One that applies and is None has its reason in `reasons`."""
+
+    total_count: float | None = None
+    mean_count: float | None = None
+    exact: float | None = None
+    interval: float | None = None
+    scored: float | None = None
+    unscored: float | None = None
+    total_duration: float | None = None
+    mean_duration: float | None = None
+    trial: float | None = None
+    window: float | None = None
+    intervals: int  # or episodes, trials or events
+    reasons: dict[str, str]
+
+    def fields_by_key(self) -> dict[str, Any]:
+        return super().fields_by_key() | dict.fromkeys(self.reasons)
+
+
+@dataclass(frozen=True, kw_only=True)
+class IoaOfBehaviour(IoaMeasures):
+    """With periods, each measure is the mean of those in `groups`, where it is defined."""
+
+    primary: str | None = None  # the measure that the sentence for a paper gives
+    range: dict[str, Interval] | None = None
+    groups: dict[str, IoaMeasures] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Periods(Fields):
+    observed: int
+    with_second_observer: int
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class IoaReport(IoaOfBehaviour, Report):
+    """The measures that apply, as shares from 0 to 1.
+
+    Several behaviours have their measures in `variables`, and none at the top.
+    """
+
+    kind: str = "ioa"
+    observers: tuple[str, ...]
+    periods: Periods | None = None
+    variables: dict[str, IoaOfBehaviour] | None = None
+    receipt: HowRead
+    options: Options
+    notes: list[Note]
+
+    def document(self) -> Document:
+        from accord.interobserver.report import describe_ioa
+
+        return describe_ioa(self)

@@ -1,0 +1,186 @@
+"""Interobserver agreement from a table of counts, durations or trials."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from accord.common.anonymizing import anonymized_study
+from accord.common.notes import about, variables_left_out
+from accord.common.preparing import analysable
+from accord.common.splitting import for_each, variables_of
+from accord.interobserver.measures import Shares, Units
+from accord.interobserver.periods import Observed, refuse_other_than_two, summarised
+from accord.interobserver.result import IoaReport
+from accord.model.errors import AmbiguityError, InputError, Offer, counted, listing, quote
+from accord.model.items import Factor
+from accord.model.matrices import Array, tally
+from accord.model.messages import option
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note
+from accord.model.scale import OCCURRENCE_MARKS, PERIOD_HEADING, fold, number_of
+from accord.model.study import Study
+
+_OF_TIME = re.compile(r"(?i)duration|episode|latency|\bsec(ond)?s\b|\(s\)")
+
+
+def ioa(study: Study, options: Options) -> IoaReport:
+    if study.occasions[1:]:
+        raise InputError(
+            f"The study has several occasions: {listing(study.occasions)}.",
+            f"give the column of observation periods to {option('by')}.",
+        )
+    kinds = [_kinds(name, ratings, options) for name, _, ratings in study.parts]
+    study = replace(
+        study,
+        parts=tuple(
+            own._replace(ratings=_with_periods(own.ratings, options)) for own in study.parts
+        ),
+    )
+    if options.report.anonymize:
+        study, options = anonymized_study(study, options)
+    variables = variables_of(study, options)
+    kinds_of = dict(zip(variables, kinds, strict=True))
+    outcomes = for_each(
+        "Comparing the observers",
+        variables,
+        lambda behaviour: _observed(behaviour.source, kinds_of[behaviour.name], options),
+        study.refused,
+    )
+    notes: list[Note] = []
+    for name, observed in outcomes.results.items():
+        ratings = variables[name].source
+        gaps = _about_gaps(ratings, observed, options)
+        notes += [*ratings.receipt.notes, *(about(quote(name), n) if name else n for n in gaps)]
+    notes += variables_left_out(outcomes.refused)
+    return summarised(outcomes.results, study.raters, study.receipt(), options, notes)
+
+
+def _headings(ratings: Ratings, role: str) -> str:
+    return " ".join(name for name, own in ratings.receipt.columns if own == role)
+
+
+def _with_periods(ratings: Ratings, options: Options) -> Ratings:
+    """Where each row holds a session's total, the rows are the periods."""
+    items = ratings.items
+    are_periods = options.design.by or PERIOD_HEADING.fullmatch(_headings(ratings, "item"))
+    if items.group is not None or not are_periods:
+        return ratings
+    every = np.arange(len(items.key))
+    return replace(ratings, items=replace(items, group=Factor(every, tuple(items.ids(every)))))
+
+
+def _about_gaps(ratings: Ratings, found: Observed, options: Options) -> Iterator[Note]:
+    if not (lone := int(_by_period(ratings).total()[found.is_paired].sum() - found.units.sum())):
+        return
+    if (
+        options.reading.unticked is None
+        and all(map(_value, ratings.scale.categories))
+        and "exact" in found.shares
+    ):
+        raise AmbiguityError(
+            f"No cell says that nothing occurred, and one observer left {counted(lone, 'cell')} "
+            "empty where the other did not.",
+            [
+                Offer(
+                    "It means that nothing occurred, except where the second observer has no "
+                    "entry in a whole period.",
+                    {"unticked": "answer"},
+                ),
+                Offer("It means not observed, which leaves out that row.", {"unticked": "gap"}),
+            ],
+            question="What does an empty cell mean?",
+        )
+    said = f"Rows that only one observer recorded ({lone:,}) were left out: a gap is not a 0."
+    yield Note("single-ratings", said)
+
+
+def _value(label: str) -> float | None:
+    return OCCURRENCE_MARKS.get(fold(label), number_of(label))
+
+
+def _kinds(name: str, ratings: Ratings, options: Options) -> list[str]:
+    """A number may be a count or a duration, so headings only ever add measures."""
+    labels = ratings.scale.categories
+    if options.task.measure:
+        return [options.task.measure]
+    if any(note.code == "times" for note in ratings.receipt.notes):
+        return ["durations"]
+    if None in map(_value, labels) and not any(number_of(own) is not None for own in labels):
+        return ["trials"]
+    headings = f"{_headings(ratings, 'item')} {name or _headings(ratings, 'label')}"
+    are_timed = _OF_TIME.search(headings) or any((_value(own) or 0) % 1 for own in labels)
+    kinds = ["counts"]
+    if are_timed:
+        kinds.append("durations")
+    if "trial" in headings.lower():
+        kinds.append("trials")
+    return kinds
+
+
+def _primary(kinds: list[str], ratings: Ratings, units: Units) -> str:
+    """The strictest measure in common use for such data."""
+    are_totals = units.total().max() == 1
+    if "trials" in kinds:
+        return "trial"
+    if "durations" in kinds:
+        return "total_duration" if are_totals else "mean_duration"
+    are_marks = set(map(_value, ratings.scale.categories)) <= {0, 1}
+    return "total_count" if are_totals else "interval" if are_marks else "exact"
+
+
+def _by_period(ratings: Ratings) -> Units:
+    items = ratings.items
+    if items.group is None:
+        return Units(np.zeros(len(ratings.rows), dtype=int), 1, ratings.frequency)
+    return Units(items.group.codes[items.position], len(items.group.names), items.copies)
+
+
+def _numbers(ratings: Ratings) -> Array:
+    values = list(map(_value, ratings.scale.categories))
+    for label, value in zip(ratings.scale.categories, values, strict=True):
+        if value is None or value < 0:
+            raise InputError(
+                f"The cell {quote(label)} is not a count of responses, nor a duration.",
+                "use numbers of 0 or more, yes and no, or + and -; give a code for 'not observed' "
+                f"to {option('missing')}. For trials' codes, add {option('measure', 'trials')}.",
+            )
+    return np.array(values)
+
+
+def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
+    """The second observer may change from one period to the next."""
+    if source.patterns is None or not source.raters or source.rows.size.max() > 2:
+        raise refuse_other_than_two(source.raters)
+    ratings = analysable(source, options)
+    assert ratings.patterns is not None
+    entries, units, group = ratings.patterns.entries, _by_period(ratings), ratings.items.group
+    rows = ratings.items.row if group else slice(None)
+    who, codes = (own.reshape(-1, 2)[rows] for own in (entries.rater, entries.code))
+    pairs = (
+        np.unique((units.period * entries.raters + who[:, 0]) * entries.raters + who[:, 1])
+        if entries.raters > 2
+        else units.period[:0]
+    )
+    if (tally(pairs // entries.raters**2, None, units.periods) > 1).any():
+        raise refuse_other_than_two(source.raters)
+    shares: Shares = {}
+    if kinds != ["trials"]:
+        values = _numbers(ratings)[codes]
+        if "counts" in kinds:
+            shares |= units.counts(values, values > 0)
+        if "durations" in kinds:
+            shares |= units.durations(values)
+    if "trials" in kinds:
+        shares |= units.trials(codes)
+    is_observed = _by_period(source).total() > 0
+    names = (
+        [own if seen else "" for own, seen in zip(group.names, is_observed, strict=True)]
+        if group
+        else [""]
+    )
+    return Observed(
+        names, units.total() > 0, units.total(), shares, _primary(kinds, ratings, units)
+    )

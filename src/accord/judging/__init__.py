@@ -1,0 +1,1 @@
+"""`judge`: whether a model can stand in for a human rater."""

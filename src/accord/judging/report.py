@@ -1,0 +1,201 @@
+"""The alternative annotator test, as a report."""
+
+from collections.abc import Callable, Iterator
+
+from accord.common.sections import (
+    assumptions_section,
+    changes_as_facts,
+    reading_line,
+    source_of,
+    study_line,
+)
+from accord.documents.blocks import (
+    Block,
+    Cell,
+    Document,
+    Facts,
+    Figure,
+    Headline,
+    Section,
+    Table,
+    Text,
+    count,
+    document,
+    interval,
+    level_of,
+    probability,
+    share,
+    some,
+)
+from accord.judging.result import AUTHORS_MARK, JudgeReport, NoVerdict, ScorecardReport, Verdict
+from accord.model.coefficients import weights_in_words
+from accord.model.errors import quote
+from accord.scores.result import style_for
+
+_BRIEF_HUMANS = 10
+
+
+def _verdict(result: JudgeReport) -> str:
+    model, mark = quote(result.model), f"the authors' mark (a winning rate of {AUTHORS_MARK})"
+    if result.passes:
+        return f"{model} meets {mark}, and does better than a constant label."
+    if result.winning_rate < AUTHORS_MARK:
+        return f"{model} does not meet {mark}."
+    return (
+        f"{model} wins no more often than a constant label does, so the test says nothing in "
+        "its favour."
+    )
+
+
+def describe_judgement(result: JudgeReport) -> Document:
+    constant = f"Always {quote(result.baseline.label)}"
+    rates: list[list[Cell]] = [
+        [name, Figure(each.winning_rate), Figure(each.advantage_probability)]
+        for name, each in ((result.model, result), (constant, result.baseline))
+    ]
+    sweep: list[list[Cell]] = [
+        [Figure(each.epsilon, "g"), Figure(each.winning_rate), Figure(each.baseline)]
+        for each in result.by_epsilon
+    ]
+    facts = [
+        ("Study", study_line(result.data)),
+        ("Read as", reading_line(result.receipt)),
+        *changes_as_facts(result.notes),
+    ]
+    headers = ["Stand-in", "Winning rate", "Advantage probability"]
+    answer = (
+        Text(_verdict(result), brief=True),
+        Table(f"At epsilon {result.epsilon:g}", headers, rates, brief=True),
+    )
+    sections = [
+        Section("Result", answer),
+        Section("What was rated", [Facts(facts, brief=True)]),
+        Section(
+            "Winning rate by epsilon, the allowance for a model's lower cost",
+            [Table("", ["Epsilon", result.model, constant], sweep, brief=True)],
+        ),
+        Section("Agreement", [_agreement(result), *_bias(result)]),
+        Section("Against each human", [_humans(result)]),
+        assumptions_section(result.notes),
+    ]
+    title = f"Alternative annotator test: {source_of(result.receipt)}"
+    return document(title, sections, result.notes)
+
+
+def _agreement(result: JudgeReport) -> Table:
+    has_labels = result.agreement.humans_with_each_other.agreement is not None
+    rows: list[list[Cell]] = [
+        [
+            name,
+            *([share(side.agreement)] if has_labels else []),
+            Figure(side.kappa),
+            interval(side.ci),
+        ]
+        for name, side in (
+            ("Model with the humans", result.agreement.model_with_humans),
+            ("Humans with each other", result.agreement.humans_with_each_other),
+        )
+    ]
+    weights = weights_in_words(result.weights)
+    kappa = f"Kappa, {weights}" if weights else "Kappa"
+    level = level_of(result.options.estimation.confidence_level)
+    measures = ["Exact agreement", kappa] if has_labels else ["ICC"]
+    return Table("", ["Who", *measures, f"{level} interval"], rows, brief=True)
+
+
+def _bias(result: JudgeReport) -> Iterator[Text]:
+    if result.bias is not None:
+        style = style_for(abs(result.bias))
+        level = level_of(result.options.estimation.confidence_level)
+        yield Text(
+            f"The model's score minus the humans' mean is {Figure(result.bias, '+' + style)} on "
+            f"average ({level} interval {interval(result.bias_ci, style)}).",
+            brief=True,
+        )
+
+
+def describe_scorecard(result: ScorecardReport) -> Document:
+    verdicts = [each for each in result.scorecard if isinstance(each, Verdict)]
+    has_variables = any(each.variable for each in result.scorecard)
+    has_bias = any(each.bias is not None for each in verdicts)
+    variables = list(dict.fromkeys(each.variable for each in verdicts))
+    verdicts.sort(key=lambda each: (variables.index(each.variable), -each.advantage_probability))
+    level = f"{level_of(result.options.estimation.confidence_level)} interval"
+    who = ["Variable", "Model"] if has_variables else ["Model"]
+
+    def table(caption: str, headers: list[str], cells: Callable[[Verdict], list[Cell]]) -> Table:
+        rows = [
+            [*([each.variable or ""] if has_variables else []), each.model, *cells(each)]
+            for each in verdicts
+        ]
+        return Table(caption, [*who, *headers], rows, brief=True, words=range(len(who)))
+
+    def test(each: Verdict) -> list[Cell]:
+        figures = (
+            each.winning_rate,
+            each.baseline.winning_rate,
+            each.advantage_probability,
+            each.baseline.advantage_probability,
+        )
+        return ["yes" if each.passes else "no", *map(Figure, figures)]
+
+    def agreement(each: Verdict) -> list[Cell]:
+        own, humans = each.agreement.model_with_humans, each.agreement.humans_with_each_other
+        cells = [count(each.data.items), Figure(own.kappa), interval(own.ci), Figure(humans.kappa)]
+        if each.bias is not None:
+            return [*cells, Figure(each.bias, "+.2f"), interval(each.bias_ci, ".2f")]
+        return [*cells, "", ""] if has_bias else cells
+
+    passed = sum(each.passes for each in result.scorecard)
+    answer: list[Block] = [
+        Headline(f"Passed, of {len(result.scorecard):,}", count(passed)),
+        Text(
+            f"To pass, a model needs a winning rate of {AUTHORS_MARK}, the authors' mark, and must "
+            "do better than the baseline, which always gives the same answer.",
+            brief=True,
+        ),
+    ]
+    if verdicts:
+        headers = [
+            "Passes",
+            "Winning rate",
+            "Baseline's rate",
+            "Advantage probability",
+            "Baseline's advantage",
+        ]
+        answer.append(table(f"At epsilon {verdicts[0].epsilon:g}", headers, test))
+        headers = ["Items", "With the humans", level, "Humans with each other"]
+        if has_bias:
+            headers += ["Bias", level]
+        answer.append(table("Agreement: a kappa, or for measurements an ICC", headers, agreement))
+    for each in result.scorecard:
+        if not isinstance(each, NoVerdict):
+            continue
+        subject = quote(each.model) + (f" on {quote(each.variable)}" if each.variable else "")
+        answer.append(Text(f"No verdict for {subject}. {each.reason}", brief=True, style="aside"))
+    humans = dict.fromkeys(human.rater for each in verdicts for human in each.humans)
+    facts = [
+        ("Humans tested", some(list(humans))),
+        ("Read as", reading_line(result.receipt, has_variables)),
+    ]
+    sections = [
+        Section("Result", answer),
+        Section("What was rated", [Facts([*facts, *changes_as_facts(result.notes)], brief=True)]),
+        assumptions_section(result.notes),
+    ]
+    return document(f"Model judges: {source_of(result.receipt)}", sections, result.notes)
+
+
+def _humans(result: JudgeReport) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            human.rater,
+            count(human.items),
+            Figure(human.advantage_probability),
+            probability(human.p_value),
+            "yes" if human.model_wins else "no",
+        ]
+        for human in sorted(result.humans, key=lambda each: each.advantage_probability)
+    ]
+    headers = ["Human", "Items", "Advantage", "p", "Model wins"]
+    return Table("", headers, rows, brief=len(rows) <= _BRIEF_HUMANS)

@@ -1,0 +1,113 @@
+"""What `judge` finds."""
+
+from dataclasses import dataclass
+
+from accord.common.report import Report
+from accord.common.result_parts import Data, HowRead, Interval
+from accord.documents.blocks import Document
+from accord.model.fields import Fields
+from accord.model.options import Options
+from accord.model.receipt import Note
+
+AUTHORS_MARK = 0.5  # the winning rate that the test's authors ask for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline(Fields):
+    """A stand-in that always gives the humans' commonest label, or their mean score."""
+
+    label: str
+    winning_rate: float
+    advantage_probability: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class AtEpsilon(Fields):
+    epsilon: float
+    winning_rate: float
+    baseline: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgainstHuman(Fields):
+    rater: str
+    items: int
+    advantage_probability: float
+    p_value: float | None
+    model_wins: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementOfSide(Fields):
+    agreement: float | None
+    kappa: float | None
+    ci: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeAgreement(Fields):
+    model_with_humans: AgreementOfSide
+    humans_with_each_other: AgreementOfSide
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(Fields):
+    """On one model, for one variable."""
+
+    variable: str | None = None
+    model: str
+    epsilon: float
+    winning_rate: float
+    advantage_probability: float
+    baseline: Baseline
+    beats_baseline: bool
+    passes: bool
+    by_epsilon: list[AtEpsilon]
+    humans: list[AgainstHuman]
+    agreement: JudgeAgreement
+    bias: float | None = None  # of scores: the model's minus the humans' mean
+    bias_ci: Interval | None = None
+    weights: str
+    data: Data
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoVerdict(Fields):
+    variable: str | None = None
+    model: str
+    passes: bool = False
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ScorecardReport(Report):
+    """`scorecard` has a verdict for each model and variable, and `passes` is true if all pass."""
+
+    kind: str = "judgement"
+    passes: bool  # every model, on every variable
+    scorecard: list[Verdict | NoVerdict]
+    receipt: HowRead
+    options: Options
+    notes: list[Note]
+
+    @property
+    def ok(self) -> bool:
+        return self.passes or not self.options.task.require_pass
+
+    def document(self) -> Document:
+        from accord.judging.report import describe_scorecard
+
+        return describe_scorecard(self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class JudgeReport(Verdict, ScorecardReport):
+    """Of one model and one variable: `winning_rate` and `baseline` are what `passes` rests on.
+
+    Of one model and one variable, whose verdict also stands at the top.
+    """
+
+    def document(self) -> Document:
+        from accord.judging.report import describe_judgement
+
+        return describe_judgement(self)

@@ -1,0 +1,123 @@
+"""Every model against the humans, on every variable."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from accord.common.anonymizing import anonymized_study
+from accord.common.notes import disclosures
+from accord.common.result_parts import HowRead
+from accord.common.splitting import notes_of_parts, variables_of
+from accord.judging.result import NoVerdict, ScorecardReport, Verdict
+from accord.judging.trial import Trial
+from accord.model import progress
+from accord.model.errors import AmbiguityError, InputError, Offer, OptionError, listing
+from accord.model.messages import option
+from accord.model.options import Options
+from accord.model.receipt import Note
+from accord.model.scale import find
+from accord.model.study import Study, places_of_raters
+
+_NAMED_LIKE_A_MODEL = re.compile(
+    r"gpt|llama|gemini|gemma|claude|mi[sx]tral|qwen|deepseek|sonnet|haiku|falcon|vicuna|"
+    r"prometheus|nemotron|openai|anthropic|classifier|predict|"
+    r"(?<![a-z])(llms?|lm|model|ai|bot|machine|auto|opus|grok|phi|palm|bard|glm|kimi|command)(?![a-z])|"
+    r"^o[134](-(mini|pro|preview)|$)|\db$"
+)
+_MOST_OFFERED = 50
+
+
+def _named(keyword: str, names: Sequence[str], raters: Sequence[str]) -> list[str]:
+    return [raters[place] for place in places_of_raters(keyword, names, raters)]
+
+
+def _humans(raters: Sequence[str], models: Sequence[str], options: Options) -> list[str]:
+    """A model that counted as a human would make another model look better than it is."""
+    if options.task.humans:
+        humans = _named("humans", options.task.humans, raters)
+        if both := set(humans) & set(models):
+            raise OptionError(f"{listing(both)} is given both as a model and as a human.")
+        return humans
+    others = [name for name in raters if name not in models]
+    suspects = [name for name in others if _NAMED_LIKE_A_MODEL.search(name.casefold())]
+    if find("o2", raters) is not None:  # O1, O2 and O3 are observers
+        suspects = [name for name in suspects if not re.fullmatch(r"[oO]\d", name)]
+    if not suspects:
+        return others
+    people = [name for name in others if name not in suspects]
+    readings = [
+        Offer(f"The humans are {listing(own, 6)}.", {"humans": own})
+        for own in (people, others)
+        if 1 < len(own) <= _MOST_OFFERED
+    ]
+    raise AmbiguityError(
+        f"{listing(suspects, 6)} may be models too, and the test holds a model against humans "
+        "only.",
+        readings,
+        question="Who is human?",
+        hint=f"name the people with {option('humans')}. "
+        f"To judge several models, repeat {option('model')}.",
+    )
+
+
+def scorecard(
+    study: Study, models: Sequence[str], epsilon: float, options: Options
+) -> ScorecardReport:
+    if not 0 <= epsilon < 1:
+        raise OptionError(f"{option('epsilon')} must be at least 0 and below 1, such as 0.1.")
+    _refuse_what_cannot_be_judged(study)
+    models = _named("model", models, study.raters)
+    humans = _humans(study.raters, models, options)
+    if options.report.anonymize:
+        real, (study, options) = study.raters, anonymized_study(study, options)
+        neutral = dict(zip(real, study.raters, strict=True))
+        models, humans = [neutral[n] for n in models], [neutral[n] for n in humans]
+        options = options.updated(humans=options.task.humans and tuple(humans))
+    rows, notes_by_row = list[Verdict | NoVerdict](), dict[str, list[Note]]()
+    variables = variables_of(study, options).values()
+    for variable in progress.each("Testing the variables", variables):
+        name = variable.name if study.has_several_variables else None
+        ratings, plain = variable.merged(), variable.options.updated(anonymize=False, merge=())
+        for model in models:
+            keep = np.isin(np.array(ratings.raters), [model, *humans])
+            trial = Trial(ratings.of_raters(keep), model, epsilon, plain)
+            title = ", ".join(filter(None, [model, name]))
+            try:
+                rows.append(trial.verdict(name))
+                notes_by_row[title] = [*trial.notes(), *ratings.receipt.notes]
+            except (InputError, OptionError) as error:
+                if not (name or models[1:]):
+                    raise
+                rows.append(NoVerdict(variable=name, model=model, reason=error.cause))
+    rows += [
+        NoVerdict(variable=name, model=model, reason=error.cause)
+        for name, error in study.refused.items()
+        for model in models
+    ]
+    notes = notes_of_parts(notes_by_row)
+    if models[1:]:
+        said = "Each line is tested by itself. The best of several was also helped by chance."
+        notes.append(Note("several-comparisons", said))
+    return ScorecardReport(
+        passes=all(each.passes for each in rows),
+        scorecard=rows,
+        receipt=HowRead.of(study.receipt()),
+        options=options,
+        notes=[*disclosures(options), *notes],
+    )
+
+
+def _refuse_what_cannot_be_judged(study: Study) -> None:
+    ratings = study.parts[0].ratings
+    if ratings.summaries is not None:
+        raise InputError(
+            "judge needs each item's pattern of ratings, and the engine sent only summaries.",
+            "write the frame to Parquet files, or collect it yourself.",
+        )
+    if ratings.patterns is None or ratings.raters is None:
+        raise InputError("The test needs to know who gave each rating, item by item.")
+    if study.occasions[1:]:
+        raise InputError(
+            f"The study has several occasions, and this takes one: {listing(study.occasions)}."
+        )

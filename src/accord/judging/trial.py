@@ -1,0 +1,222 @@
+"""Whether a model can stand in for a human rater, always beside a constant baseline."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from accord.agreement.analysis import Analysis
+from accord.agreement.raters import rater_columns
+from accord.agreement.rows import RaterStanding
+from accord.common.columns import by_name, rows_of
+from accord.common.notes import assumptions
+from accord.common.result_parts import Interval
+from accord.judging import alt_test
+from accord.judging.alt_test import FEWEST_ITEMS, Contest
+from accord.judging.result import (
+    AUTHORS_MARK,
+    AgainstHuman,
+    AgreementOfSide,
+    AtEpsilon,
+    Baseline,
+    JudgeAgreement,
+    Verdict,
+)
+from accord.model.errors import InputError
+from accord.model.estimate import Estimate
+from accord.model.fields import figure
+from accord.model.items import Factor, Items
+from accord.model.lazy import cached_property
+from accord.model.matrices import Array, tally
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note
+from accord.model.rows import Entries, Grid
+from accord.model.scores import numbers_of
+from accord.model.weights import ORDERED_WEIGHTS
+
+_EPSILONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`ratings` are those of one model and of the humans."""
+
+    ratings: Ratings
+    model: str
+    epsilon: float
+    options: Options
+
+    @cached_property
+    def _usable(self) -> Analysis:
+        """The analysis of the items that the model and at least two humans rated."""
+        ratings = self.ratings
+        assert ratings.patterns is not None and ratings.raters is not None
+        entries = ratings.patterns.entries
+        is_model = np.array([name == self.model for name in ratings.raters])[entries.rater]
+        usable = (tally(entries.row[is_model], None, len(entries)) > 0) & (entries.size > 2)
+        if not usable.any():
+            raise InputError("No item has the model's label and two humans', which the test needs.")
+        return Analysis(ratings.keeping(usable), self.options)
+
+    @cached_property
+    def _humans(self) -> Analysis:
+        usable = self._usable.ratings
+        return Analysis(
+            usable.of_raters(np.array([n != self.model for n in usable.raters or ()])), self.options
+        )
+
+    @property
+    def _panel(self) -> Entries:
+        assert self._humans.ratings.patterns is not None
+        return self._humans.ratings.patterns.entries
+
+    @cached_property
+    def _model_codes(self) -> Array:
+        """The model's code in each row."""
+        usable = self._usable.ratings
+        assert usable.patterns is not None
+        entries = usable.patterns.entries
+        return np.asarray(entries.code[entries.rater == (usable.raters or ()).index(self.model)])
+
+    @cached_property
+    def _human_means(self) -> Array:
+        panel = self._panel
+        return np.asarray(
+            tally(panel.row, numbers_of(self.ratings.scale)[panel.code], len(panel)) / panel.size
+        )
+
+    @cached_property
+    def _contests(self) -> tuple[Contest, Contest, str]:
+        """The model's, the baseline's, and what the baseline always says."""
+        panel, frequency, scale = self._panel, self._usable.ratings.frequency, self.ratings.scale
+        if self._usable.has_no_labels:
+            numbers, mean = numbers_of(scale), np.average(self._human_means, weights=frequency)
+            stand_ins, label = (
+                (numbers[self._model_codes], np.full(len(panel), mean)),
+                f"{mean:.4g}",
+            )
+            leads = [alt_test.human_lead_in_scores(panel, own, numbers) for own in stand_ins]
+        else:
+            commonest = int(self._humans.ratings.totals.argmax())
+            distances = self._usable.sample.distances
+            stand_ins = (self._model_codes, np.full(len(panel), commonest))
+            label = scale.categories[commonest]
+            leads = [alt_test.human_lead_in_labels(panel, own, distances) for own in stand_ins]
+        real, constant = (alt_test.contest(panel, frequency, lead) for lead in leads)
+        if not len(real.human):
+            raise InputError(
+                f"No human shares {FEWEST_ITEMS} items with the model and another human, which the "
+                "test needs."
+            )
+        return real, constant, label
+
+    def notes(self) -> list[Note]:
+        found, scale = [], self.ratings.scale
+        if untested := self._panel.raters - len(self._contests[0].human):
+            message = (
+                f"Humans with under {FEWEST_ITEMS} items ({untested:,}) serve only as references."
+            )
+            found.append(Note("humans-untested", message))
+        if left_out := self.ratings.item_count - self._usable.ratings.item_count:
+            message = (
+                f"Items without the model's label and two humans' ({left_out:,}) were left out."
+            )
+            found.append(Note("items-left-out", message))
+        codes = () if scale.values is None else ("numbers-as-labels", "numbers-as-measurements")
+        return found + [
+            note
+            for note in assumptions(self.ratings, self.ratings, self._usable.options)
+            if note.code in codes
+        ]
+
+    def _agreement(self) -> JudgeAgreement:
+        humans, both = self._humans, self._usable
+        if both.has_no_labels:
+            with_model = _side(self._paired_with_each_human().estimate("icc2"))
+            alone = _side(humans.lead)
+        else:
+            standings = by_name(
+                RaterStanding, rater_columns(both.sample, both.options.estimation), "rater"
+            )
+            own = standings[self.model]
+            alone = _side(humans.estimate("fleiss"), humans.agreement.pairs)
+            with_model = AgreementOfSide(agreement=own.agreement, kappa=own.kappa, ci=own.ci)
+        return JudgeAgreement(model_with_humans=with_model, humans_with_each_other=alone)
+
+    def _paired_with_each_human(self) -> Analysis:
+        """A unit for each human's score and the model's, clustered by item."""
+        usable, panel = self._usable.ratings, self._panel
+        pairs = panel.take(usable.items.row)
+        codes = np.c_[self._model_codes[usable.items.row][pairs.row], pairs.code]
+        every = np.arange(len(pairs.code))
+        count, names = usable.items.copies[pairs.row].astype(np.int64), ("",) * len(pairs)
+        items = Items(every, every, count=count, cluster=Factor(pairs.row, names))
+        return Analysis(
+            replace(
+                usable, raters=("model", "human"), rows=Grid(codes), frequency=count, items=items
+            ),
+            self.options,
+        )
+
+    def _bias(self) -> tuple[float | None, Interval | None]:
+        from scipy.special import stdtrit
+
+        if not (
+            self._usable.has_no_labels or self._usable.options.scale.weights in ORDERED_WEIGHTS
+        ):
+            return None, None
+        frequency = self._usable.ratings.frequency
+        gap = numbers_of(self.ratings.scale)[self._model_codes] - self._human_means
+        items = frequency.sum()
+        bias = float(frequency @ gap / items)
+        upper = (1 + self.options.estimation.confidence_level) / 2
+        reach = float(
+            stdtrit(items - 1, upper) * np.sqrt(frequency @ (gap - bias) ** 2 / (items - 1) / items)
+        )
+        return bias, (bias - reach, bias + reach) if reach > 0 else None
+
+    def verdict(self, variable: str | None) -> Verdict:
+        (real, constant, label), epsilon = self._contests, self.epsilon
+        rate, base_rate = (float(each.wins(epsilon).mean()) for each in (real, constant))
+        advantage, base_advantage = (float(each.advantage.mean()) for each in (real, constant))
+        beats, (bias, bias_ci) = advantage > base_advantage and rate >= base_rate, self._bias()
+        names = self._humans.ratings.raters or ()
+        return Verdict(
+            variable=variable,
+            model=self.model,
+            epsilon=epsilon,
+            winning_rate=rate,
+            advantage_probability=advantage,
+            baseline=Baseline(
+                label=label, winning_rate=base_rate, advantage_probability=base_advantage
+            ),
+            beats_baseline=beats,
+            passes=beats and rate > base_rate and rate >= AUTHORS_MARK,
+            by_epsilon=[
+                AtEpsilon(
+                    epsilon=each,
+                    winning_rate=float(real.wins(each).mean()),
+                    baseline=float(constant.wins(each).mean()),
+                )
+                for each in sorted({*_EPSILONS, epsilon})
+            ],
+            humans=rows_of(
+                AgainstHuman,
+                {
+                    "rater": [names[human] for human in real.human],
+                    "items": real.items.astype(int),
+                    "advantage_probability": real.advantage,
+                    "p_value": real.p_values(epsilon),
+                    "model_wins": real.wins(epsilon),
+                },
+            ),
+            agreement=self._agreement(),
+            bias=bias,
+            bias_ci=bias_ci,
+            weights="none" if self._usable.has_no_labels else self._usable.sample.distances.name,
+            data=self._usable.data,
+        )
+
+
+def _side(found: Estimate, matches: float | None = None) -> AgreementOfSide:
+    return AgreementOfSide(agreement=matches, kappa=figure(found), ci=found.ci)

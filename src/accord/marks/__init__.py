@@ -1,0 +1,1 @@
+"""`regions`: the agreement on spans, boxes and timed events."""

@@ -1,0 +1,99 @@
+"""Each label as a yes/no variable over the items' characters or time.
+
+An item is cut at every boundary, and a piece is a row that weighs as much as it is long.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from accord.agreement.fields import VariablesSummary
+from accord.agreement.variables import all_variables
+from accord.model import progress
+from accord.model.items import Factor, Items
+from accord.model.matrices import Array, distinct_rows, spans, tally
+from accord.model.options import DEFAULTS, Options
+from accord.model.ratings import Ratings
+from accord.model.reading import Reading
+from accord.model.regions import Regions
+from accord.model.rows import Entries, Grid
+from accord.model.scale import Scale
+from accord.model.study import Part, Study
+
+_SCALE = Scale(("unmarked", "marked"), declared=True)
+_PANEL = 12  # raters; more are a crowd, most of whose pairs share no item
+
+
+def _pieces(regions: Regions) -> tuple[Array, Array, Entries]:
+    """Each piece's item and length, and who marked it."""
+    every, count = np.arange(len(regions.items)), len(regions)
+    item = np.concatenate([regions.item, regions.item, every, every])
+    bounds = np.concatenate([regions.low[:, 0], regions.high[:, 0], 0 * every, regions.length])
+    values, rank = np.unique(bounds, return_inverse=True)
+    cuts, cut = np.unique(item * len(values) + rank, return_inverse=True)
+    item, place = np.divmod(cuts, len(values))
+    first_cut, cuts_per_item = cut[2 * count :][every], tally(item, None, len(every))
+    # Each view has a track with a place for every cut of its item.
+    track = cuts_per_item[regions.view_item]
+    origin = np.cumsum(track) - track - first_cut[regions.view_item]
+    opened, closed = (
+        tally(origin[regions.view] + own, None, track.sum())
+        for own in cut[: 2 * count].reshape(2, count)
+    )
+    is_marked = np.cumsum(opened - closed) > 0
+    piece = np.flatnonzero(item[:-1] == item[1:])
+    size = regions.raters_per_item[item[piece]]
+    view = spans(regions.first_view[item[piece]], size)
+    code = is_marked[origin[view] + np.repeat(piece, size)].astype(np.int8)
+    entries = Entries(size, regions.view_rater[view], code, len(regions.raters))
+    return item[piece], values[place[piece + 1]] - values[place[piece]], entries
+
+
+def _ratings(regions: Regions, is_whole: bool) -> Ratings:
+    item, length, entries = _pieces(regions)
+    every = np.arange(len(item))
+    rows: Entries | Grid = entries
+    items = Items(every, every, cluster=Factor(item, tuple(regions.items)), identity=every)
+    if entries.raters <= _PANEL:
+        codes = np.zeros(entries.shape, dtype=np.int8)
+        codes[entries.row, entries.rater] = entries.code + 1
+        distinct = distinct_rows(codes, len(_SCALE) + 1)
+        rows = Grid(distinct.rows - 1)
+        items = replace(items, key=distinct.key, row_of_key=distinct.row_of_key)
+    items = (
+        replace(items, count=length.astype(np.int64)) if is_whole else replace(items, weight=length)
+    )
+    frequency = tally(items.row, items.copies.astype(float), len(rows)).astype(np.int64)
+    return Ratings(
+        _SCALE, regions.raters, rows, frequency, items, replace(regions.receipt, notes=())
+    )
+
+
+def _coefficients(regions: Regions) -> tuple[str, ...]:
+    """The first one leads."""
+    sizes, raters = regions.raters_per_item, len(regions.raters)
+    if raters == 2:
+        lead = "cohen"
+    elif sizes.min() == sizes.max():
+        lead = "fleiss"
+    else:
+        lead = "krippendorff"
+    by_pairs = ("light", "conger") if 2 < raters <= _PANEL else ()
+    return tuple(
+        dict.fromkeys([lead, "percent", "randolph", "fleiss", *by_pairs, "gwet", "krippendorff"])
+    )
+
+
+def over_positions(regions: Regions, options: Options) -> VariablesSummary:
+    """Every item must have a length, and two raters."""
+    parts = []
+    for number, label in enumerate(regions.labels):
+        progress.report("Cutting the items into pieces", number, len(regions.labels))
+        parts.append(
+            Part(label, "", _ratings(regions.only(regions.label == number), regions.is_whole))
+        )
+    names = _coefficients(regions)
+    own = DEFAULTS.updated(
+        coefficient=names, primary=names[0], confidence_level=options.estimation.confidence_level
+    )
+    return all_variables(Study(Reading(), tuple(parts)), own).summary(whole=True)

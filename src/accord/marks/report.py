@@ -1,0 +1,270 @@
+"""The agreement on regions, as a report."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from accord.common.result_parts import NoResult
+from accord.common.sections import (
+    assumptions_section,
+    changes_as_facts,
+    lowest_first,
+    part_of,
+    reading_line,
+    receipt_section,
+    source_of,
+    threshold_sentences,
+)
+from accord.documents import charts
+from accord.documents.blocks import (
+    Block,
+    Cell,
+    Document,
+    Facts,
+    Figure,
+    Headline,
+    Marked,
+    Plot,
+    Section,
+    Table,
+    Text,
+    count,
+    document,
+    interval,
+    level_of,
+    share,
+    some,
+)
+from accord.marks.result import ContestedItem, MatchingOfPart, Region, RegionsReport
+from accord.model.coefficients import title_of
+from accord.model.errors import counted, quote, shorten
+
+_BRIEF_ROWS, _MOST_ROWS, _MOST_PLOTTED = 10, 200, 5
+_COLUMNS = {"exact": "Exact", "iou": "Overlap", "any": "Any overlap", "tolerance": "In the window"}
+
+
+def _criteria(result: RegionsReport) -> dict[str, str]:
+    task = result.options.task
+    return {
+        "exact": "identical bounds",
+        "iou": f"an overlap (IoU) of {task.iou:g} or more",
+        "any": "any overlap",
+        "tolerance": f"a window of {task.tolerance or 0:g}",
+    }
+
+
+def describe_regions(result: RegionsReport) -> Document:
+    data = result.data
+    low, high = data.raters_per_item
+    study = (
+        f"{counted(data.items, 'item')}, {counted(data.raters, 'rater')} "
+        f"({low if low == high else f'{low} to {high}'} per item), {data.regions:,} {data.shape}"
+    )
+    facts = [
+        ("Study", study),
+        ("Read as", reading_line(result.receipt)),
+        *changes_as_facts(result.notes),
+    ]
+    pairs = {" & ".join(each.raters): each for each in result.pairs}
+    by_raters = [
+        *_parts(result, "Rater", "Each rater against the rest", result.by_rater, True),
+        *_parts(result, "Pair", "Each pair", pairs, False),
+    ]
+    by_label = list(_parts(result, "Label", "F1 for each label", result.by_label, True))
+    sections = [
+        Section("Result", list(_answer(result))),
+        Section("What was rated", [Facts(facts, brief=True)]),
+        Section("Kinds of disagreement", [_kinds(result)]),
+        Section("Labels", by_label if len(data.labels) > 1 else []),
+        Section("Raters", by_raters if data.raters > 2 else []),
+        Section("Kappas over positions", list(_positions(result))),
+        Section(
+            "The most contested items", [_item(own, n) for n, own in enumerate(result.contested)]
+        ),
+        assumptions_section(result.notes),
+        receipt_section(result.receipt),
+        Section("For your paper", [Text(_sentence(result), style="draft")]),
+    ]
+    return document(f"Agreement on regions: {source_of(result.receipt)}", sections, result.notes)
+
+
+def _answer(result: RegionsReport) -> Iterator[Block]:
+    level, criteria = level_of(result.options.estimation.confidence_level), _criteria(result)
+    found = result.matching.by_criterion()
+    lead = found[result.primary]
+    yield Headline(f"F1 for {criteria[result.primary]}", Figure(lead.f1), interval(lead.ci), level)
+    yield Text(
+        "F1 is the share of the regions that another rater's region matches, one to one and with "
+        "the same label. It does not allow for chance.",
+        brief=True,
+    )
+    rows: list[list[Cell]] = [
+        [
+            criteria[name].capitalize().replace("iou", "IoU"),
+            Figure(own.f1),
+            interval(own.ci),
+            Figure(own.f1_unlabelled),
+        ]
+        for name, own in found.items()
+    ]
+    yield Table(
+        "", ["A match needs", "F1", f"{level} interval", "Labels ignored"], rows, brief=True
+    )
+    yield Text(
+        lead.reason or "Intervals allow for the sampling of items, with these same raters.",
+        brief=True,
+        style="aside",
+    )
+    titles = {name: f"F1 for {words}" for name, words in criteria.items()}
+    kappas = {
+        own.coefficient: title_of(own.coefficient) for own in result.checks or () if own.variable
+    }
+    yield from threshold_sentences(result.checks, titles | kappas)
+
+
+def _kinds(result: RegionsReport) -> Table:
+    kinds = result.disagreement
+    by_window = kinds.other_boundaries is None
+    shares = {
+        "The same label, within the window" if by_window else "The same region": kinds.matched,
+        "The same label, with other boundaries": kinds.other_boundaries,
+        "Another label": kinds.other_label,
+        "Nothing to match it: they missed it": kinds.missed,
+    }
+    rows: list[list[Cell]] = [[kind, share(own)] for kind, own in shares.items() if own is not None]
+    return Table("", ["Where one rater has a region, the other has", "Share"], rows, brief=True)
+
+
+def _parts(
+    result: RegionsReport,
+    kind: str,
+    caption: str,
+    parts: Mapping[str, MatchingOfPart],
+    is_brief: bool,
+) -> Iterator[Block]:
+    names = [result.primary, *(n for n in result.matching.by_criterion() if n != result.primary)]
+
+    def concern(name: str) -> tuple[bool, tuple[bool, float]]:
+        lead = parts[name].by_criterion()[result.primary]
+        if len(parts) <= _BRIEF_ROWS:
+            return False, lowest_first(lead.f1)
+        return parts[name].items < _BRIEF_ROWS, lowest_first(lead.ci and lead.ci[1])
+
+    rows: list[list[Cell]] = []
+    for name in sorted(parts, key=concern)[:_MOST_ROWS]:
+        lead, *others = (parts[name].by_criterion()[own] for own in names)
+        rows.append(
+            [
+                name,
+                count(parts[name].regions),
+                Figure(lead.f1),
+                interval(lead.ci),
+                *(Figure(own.f1) for own in others),
+            ]
+        )
+    level = level_of(result.options.estimation.confidence_level)
+    first, *rest = (_COLUMNS[name] for name in names)
+    headers = [kind, "Regions", first, f"{level} interval", *rest]
+    for is_excerpt in (True, False) if is_brief else (False,):
+        most = _BRIEF_ROWS if is_excerpt else _MOST_ROWS
+        said = f"{caption}, the weakest first{part_of(most, len(parts), 'first')}"
+        yield Table(said, headers, rows[:most], brief=is_excerpt, excerpt=is_excerpt)
+
+
+def _positions(result: RegionsReport) -> Iterator[Block]:
+    if (positions := result.positions) is None:
+        return
+    lead = positions.primary.coefficient
+    names = list(dict.fromkeys([lead, "fleiss", "krippendorff", "percent"]))
+    lines = {
+        n: own.coefficients
+        for n, own in positions.variables.items()
+        if not isinstance(own, NoResult)
+    }
+    if len(lines) > 1:
+        lines["All, pooled"] = positions.pooled
+    rows: list[list[Cell]] = [
+        [
+            name,
+            Figure(own[lead].estimate),
+            interval(own[lead].ci),
+            *(Figure(own[n].estimate) for n in names[1:-1]),
+            share(own["percent"].estimate),
+        ]
+        for name, own in lines.items()
+    ]
+    level = level_of(result.options.estimation.confidence_level)
+    headers = [
+        "Label",
+        title_of(lead),
+        f"{level} interval",
+        *map(title_of, names[1:-1]),
+        "Observed",
+    ]
+    yield Table("", headers, rows[-_BRIEF_ROWS - 1 :], brief=True, excerpt=True)
+    yield Table("", headers, rows)
+    yield Text(
+        "These ask whether each character or moment has the label. What nobody marked flatters "
+        "them, so report them beside F1.",
+        brief=True,
+        style="aside",
+    )
+
+
+def _marked(item: ContestedItem, regions: list[Region]) -> Marked:
+    text, origin = item.text or "", int((item.shown or (0, 0))[0])
+    spans = [
+        (int(own.bounds[0]) - origin, int(own.bounds[1]) - origin, own.label) for own in regions
+    ]
+    cuts = sorted(
+        {0, len(text), *(min(max(end, 0), len(text)) for own in spans for end in own[:2])}
+    )
+    return Marked(
+        (text[start:end], ", ".join(label for low, high, label in spans if low <= start < high))
+        for start, end in pairwise(cuts)
+    )
+
+
+def _listed(regions: list[Region]) -> str:
+    def bounds(own: Region) -> str:
+        numbers = [f"{round(each, 3):.10g}" for each in own.bounds]
+        return (
+            f"({', '.join(numbers)})" if len(numbers) > 2 else " to ".join(dict.fromkeys(numbers))
+        )
+
+    return some([f"{own.label} {bounds(own)}" for own in regions], 12) or "nothing"
+
+
+def _item(item: ContestedItem, rank: int) -> Table | Plot:
+    caption = f"Item {quote(shorten(item.item, 60))}, F1 {Figure(item.f1)}"
+    caption += f", from {item.shown[0]:.10g} to {item.shown[1]:.10g}" if item.shown else ""
+    rows: list[list[Cell]] = [
+        [rater, _marked(item, own) if item.text else _listed(own)]
+        for rater, own in item.regions.items()
+    ]
+    table = Table(caption, ["Rater", "Marked"], rows, brief=rank == 0, words=[1])
+    if item.text or rank >= _MOST_PLOTTED:
+        return table
+    marks = {
+        rater: [(each.label, each.bounds) for each in own] for rater, own in item.regions.items()
+    }
+    chart = charts.Timeline(marks, item.shown) if item.shown else charts.Boxes(marks)
+    return Plot(
+        f"contested_{rank + 1}", f"Each rater's regions. {caption}", chart, table, rank == 0
+    )
+
+
+def _sentence(result: RegionsReport) -> str:
+    data, criteria = result.data, _criteria(result)
+    level = level_of(result.options.estimation.confidence_level)
+    figures = []
+    for name, own in result.matching.by_criterion().items():
+        ci = f" ({level} CI {interval(own.ci)})" if own.ci else ""
+        figures.append(f"{Figure(own.f1)}{ci} for {criteria[name]}")
+    changes = "".join(f" {note.method}" for note in result.notes if note.method)
+    return (
+        f"{counted(data.raters, 'rater')} marked {data.regions:,} {data.shape} in "
+        f"{counted(data.items, 'item')} [independently of each other].{changes} Regions with the "
+        "same label "
+        "were matched one to one for each pair of raters, and agreement was the F1 over all pairs "
+        f"and items (Hripcsak & Rothschild, 2005). It was {'; '.join(figures)}."
+    )

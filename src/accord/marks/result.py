@@ -1,0 +1,114 @@
+"""What `regions` finds."""
+
+from dataclasses import dataclass
+
+from accord.agreement.fields import VariablesSummary
+from accord.common.report import Report
+from accord.common.result_parts import Check, HowRead, Interval
+from accord.documents.blocks import Document
+from accord.model.fields import Fields
+from accord.model.options import Options
+from accord.model.receipt import Note
+
+
+@dataclass(frozen=True, kw_only=True)
+class F1(Fields):
+    f1: float | None
+    ci: Interval | None
+    f1_unlabelled: float | None = None  # if any label matches any other
+    reason: str | None = None  # for no value, or no interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matching(Fields):
+    """By what counts as a match."""
+
+    exact: F1 | None = None
+    iou: F1 | None = None
+    any: F1 | None = None
+    tolerance: F1 | None = None
+
+    def by_criterion(self) -> dict[str, F1]:
+        return {name: own for name, own in vars(self).items() if isinstance(own, F1)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchingOfPart(Matching):
+    """Of one label, or of one rater against the rest."""
+
+    items: int  # in which there was something to compare
+    regions: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchingOfPair(MatchingOfPart):
+    raters: tuple[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Disagreement(Fields):
+    """Shares of the regions, each held against each other rater. Together they are all."""
+
+    matched: float
+    other_boundaries: float | None = None
+    other_label: float
+    missed: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Region(Fields):
+    label: str
+    bounds: tuple[float, ...]  # start and end, or x1, y1, x2 and y2
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContestedItem(Fields):
+    """Of a long item, the stretch `shown` around its first disagreement."""
+
+    item: str
+    f1: float
+    unmatched: int  # comparisons
+    shown: Interval | None
+    text: str | None
+    regions: dict[str, list[Region]]  # by rater
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegionData(Fields):
+    shape: str  # spans, instants, "spans and instants", or boxes
+    items: int
+    raters: int
+    regions: int
+    labels: list[str]
+    raters_per_item: tuple[int, int]
+    single_rater_items: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RegionsReport(Report):
+    """`matching` has F1 by each criterion, and `positions` the kappas."""
+
+    kind: str = "regions"
+    primary: str  # the key of `matching` that leads
+    data: RegionData
+    matching: Matching
+    disagreement: Disagreement
+    by_label: dict[str, MatchingOfPart]
+    by_rater: dict[str, MatchingOfPart]
+    pairs: list[MatchingOfPair]  # the weakest, if there are too many to list
+    pairs_total: int
+    positions: VariablesSummary | None
+    contested: list[ContestedItem]
+    checks: list[Check] | None = None
+    receipt: HowRead
+    options: Options
+    notes: list[Note]
+
+    @property
+    def ok(self) -> bool:
+        return all(check.met for check in self.checks or ())
+
+    def document(self) -> Document:
+        from accord.marks.report import describe_regions
+
+        return describe_regions(self)

@@ -1,1 +1,0 @@
-"""One description of each section, and thin renderers of it."""

@@ -1,0 +1,1 @@
+"""Protocols and sealed records, as they are written and read."""

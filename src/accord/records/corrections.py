@@ -1,0 +1,77 @@
+"""The log of an amended record."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from accord.documents.blocks import Block, Cell, Facts, Figure, Section, Table
+from accord.model.fields import Fields, Json
+
+_MOST_CELLS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedCell(Fields):
+    """It has one of `rater`, `category` and `field`. None is a cell that was added or removed."""
+
+    variable: str | None = None
+    occasion: str | None = None
+    item: str
+    rater: str | None = None
+    category: str | None = None
+    field: str | None = None
+    before: str | float | None
+    after: str | float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction(Fields):
+    """What came from the earlier record is kept as that record holds it."""
+
+    at: str
+    reason: str
+    earlier_record: str
+    earlier_sources: list[Json]
+    earlier_results: Json
+    matched_by: str
+    changed_cells: list[ChangedCell]
+
+    @classmethod
+    def of(cls, stored: Json) -> Self:
+        cells = [ChangedCell(**cell) for cell in stored["changed_cells"]]
+        given: Json = stored | {"changed_cells": cells}
+        return cls(**given)
+
+    def earlier_estimate(self, coefficient: str) -> float | None:
+        """Pooled, if the study has several variables."""
+        results = self.earlier_results
+        figures = results["coefficients" if "coefficients" in results else "pooled"]
+        stored = figures.get(coefficient, {}).get("estimate")
+        return None if stored is None else float(stored)
+
+
+def corrections_section(log: "Sequence[Correction] | None", primary: str, title: str) -> Section:
+    blocks = [block for entry in log or () for block in _correction(entry, primary, title)]
+    return Section("Corrections", blocks)
+
+
+def _correction(entry: "Correction", primary: str, title: str) -> Iterator[Block]:
+    def shown(value: str | float | None) -> Cell:
+        if value is None:
+            return "(none)"
+        return value if isinstance(value, str) else Figure(value, "g")
+
+    before = f"{title} {Figure(entry.earlier_estimate(primary), '.10f')}"
+    yield Facts([("Corrected", entry.at), ("Reason", entry.reason), ("Before", before)], brief=True)
+    cells = entry.changed_cells
+    rows = [
+        [
+            ", ".join(filter(None, [c.item, c.variable, c.occasion])),
+            c.rater or c.category or c.field or "",
+            shown(c.before),
+            shown(c.after),
+        ]
+        for c in cells[:_MOST_CELLS]
+    ]
+    caption = f"Changed cells ({len(cells):,}), matched by {entry.matched_by}"
+    yield Table(caption, ["Item", "Column", "Before", "After"], rows, brief=True, words=[1])

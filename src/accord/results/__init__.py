@@ -1,1 +1,0 @@
-"""Frozen, typed results. JSON and every report are renderings of them."""

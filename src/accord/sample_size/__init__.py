@@ -1,0 +1,1 @@
+"""`plan`: how many items or raters a study needs."""

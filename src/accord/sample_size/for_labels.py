@@ -1,0 +1,128 @@
+"""How many items a study needs for an interval of a given width."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from accord.agreement.analysis import Analysis
+from accord.common.notes import disclosures
+from accord.model.errors import InputError, OptionError
+from accord.model.items import Items
+from accord.model.matrices import distinct_rows
+from accord.model.messages import option
+from accord.model.options import Options
+from accord.model.ratings import Ratings
+from accord.model.receipt import Note, Receipt
+from accord.model.rows import Grid
+from accord.model.scale import Scale
+from accord.sample_size.result import PlanReport
+from accord.stats.coefficients import fit
+from accord.stats.interval import Evidence, as_a_kappa, evidence, on_own_scale
+
+_MOST_ITEMS = 10**9
+_SIMULATED_RATINGS = 2_000_000
+_MOST_RATERS = 200
+_SUM_TOLERANCE = 0.02  # so that rounded shares such as 0.33,0.33,0.33 add up to 1
+_RAREST_SHARE = 0.001  # a rarer category would hardly occur among the simulated ratings
+
+
+def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ratings:
+    """Each rater sees an item's true category with chance sqrt(kappa), or else guesses.
+
+    Guesses follow the shares, so Fleiss' kappa in this population is `kappa`.
+    """
+    if not 0 <= kappa < 1:
+        raise OptionError(f"{option('kappa')} must be at least 0 and below 1.")
+    if not 2 <= raters <= _MOST_RATERS:
+        raise OptionError(
+            f"{option('raters')} takes the number of ratings per item, 2 to {_MOST_RATERS}."
+        )
+    if (
+        len(shares) < 2
+        or not min(shares) > 0
+        or not min(abs(sum(shares) - 1), abs(sum(shares) / 100 - 1)) < _SUM_TOLERANCE
+    ):
+        raise OptionError(
+            f"{option('shares')} takes two or more positive shares that add up to 1, as 0.7,0.3."
+        )
+    if min(shares) / sum(shares) < _RAREST_SHARE:
+        raise OptionError(
+            f"Shares below {_RAREST_SHARE} are too rare to plan for; join such categories."
+        )
+    rng, chances = np.random.default_rng(0), np.array(shares) / sum(shares)
+    shape = (_SIMULATED_RATINGS // raters, raters)
+    truth = rng.choice(len(shares), shape[0], p=chances)
+    guess = rng.choice(len(shares), shape, p=chances)
+    labels = np.where(rng.random(shape) < math.sqrt(kappa), truth[:, None], guess)
+    rows, frequency, key, row_of_key = distinct_rows(labels.astype(np.int16), len(shares))
+    numbers = range(1, len(shares) + 1)
+    scale = Scale(tuple(map(str, numbers)), True, True, tuple(map(float, numbers)))
+    names = tuple(f"r{number + 1}" for number in range(raters))
+    return Ratings(scale, names, Grid(rows), frequency, Items(key, row_of_key), Receipt())
+
+
+def plan(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> PlanReport:
+    analysis = Analysis(study, options)
+    name = next(iter(analysis.asked), "fleiss")
+    sample, found = analysis.sample, analysis.estimate(name)
+    if obstacle := found.reason or found.inference.reason:
+        advice = found.advice or found.inference.advice or ""
+        raise InputError(f"No study can be planned from this. {obstacle}", advice)
+    known = as_a_kappa(name, evidence(name, sample, fit(name, sample, options.estimation)))
+    items = analysis.ratings.item_count
+
+    def limits(count: int) -> tuple[float, float]:
+        low, high = _at_size(known, count / items).limits(
+            options.estimation.interval, options.estimation.confidence_level
+        )
+        return float(on_own_scale(name, known, low)), float(on_own_scale(name, known, high))
+
+    def is_narrow(count: int) -> bool:
+        low, high = limits(count)
+        return high - low <= width
+
+    needed = bisect_left(range(_MOST_ITEMS + 1), True, lo=2, key=is_narrow)
+    if needed > _MOST_ITEMS:
+        raise OptionError(f"An interval that narrow needs over {_MOST_ITEMS:,} items.")
+    data = analysis.data
+    return PlanReport(
+        items=needed,
+        clusters=data.clusters and math.ceil(needed * data.clusters / items),
+        width=width,
+        coefficient=name,
+        weights=found.weights,
+        estimate=found.estimate,
+        ci=limits(needed),
+        confidence_level=options.estimation.confidence_level,
+        pilot=data if is_pilot else None,
+        options=analysis.options,
+        notes=[_basis(is_pilot, items), *disclosures(analysis.options)],
+    )
+
+
+def _at_size(known: Evidence, factor: float) -> Evidence:
+    """The same kind of items, `factor` times as many."""
+    return replace(
+        known,
+        se=known.se / math.sqrt(factor),
+        items=known.items * factor,
+        df=max((known.df + 1) * factor - 1, 1),
+    )
+
+
+def _basis(is_pilot: bool, items: int) -> Note:
+    if is_pilot:
+        return Note(
+            "from-pilot",
+            f"The study is assumed to be like the pilot's {items:,} items, with as many "
+            "ratings each. "
+            "A small pilot, or one with few disagreements, can misjudge the need by a wide margin.",
+        )
+    return Note(
+        "from-assumptions",
+        "Raters are assumed to be alike: each sees the true category with a fixed chance, and "
+        "otherwise guesses by the shares. A pilot needs no such assumption.",
+    )

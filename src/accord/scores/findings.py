@@ -1,0 +1,110 @@
+"""What a reader of scores should not miss, in the scale's own units."""
+
+from collections.abc import Iterator, Mapping
+
+from accord.agreement.fields import Summary
+from accord.model.errors import counted, quote
+from accord.model.estimate import Estimate
+from accord.model.messages import option
+from accord.model.receipt import Note
+
+_MOST_NAMED = 3
+_FEWEST_TO_COMPARE = 10
+_FAR_WIDER = 6  # times the fifth largest standard deviation of an item
+_RARELY_BY_CHANCE = 0.01
+_WORTH_NOTING = 0.2  # a correlation
+
+
+def score_findings(result: Summary) -> Iterator[Note]:
+    slips = list(_slips(result)) if result.data.measured else []
+    yield from slips
+    yield from _offsets(result)
+    if result.data.measured and not slips:
+        # The test of a slope holds only if the differences do not grow.
+        yield from list(_growth(result))[:1]
+
+
+def _slips(result: Summary) -> Iterator[Note]:
+    widest = (result.measurement and result.measurement.widest) or []
+    usual = widest[_MOST_NAMED + 1].sd if len(widest) >= _FEWEST_TO_COMPARE else None
+    if wild := [each for each in widest if usual and (each.sd or 0) > _FAR_WIDER * usual]:
+        named = ", ".join(f"{quote(e.item)} ({e.lowest:g} to {e.highest:g})" for e in wild)
+        yield Note(
+            "far-apart",
+            f"The scores of {named} lie far wider apart than any other item's, and weigh heavily "
+            "on every figure.",
+            "Check them for a slip in typing. Name a code for 'not rated' with "
+            f"{option('missing')}.",
+        )
+
+
+def _offsets(result: Summary) -> Iterator[Note]:
+    raters = result.by_rater or {}
+    marked = [(row.offset or 0, name) for name, row in raters.items() if row.offset_stands_out]
+    marked.sort(key=lambda each: -abs(each[0]))
+    is_pair, level = len(raters) == 2, f"{result.lead.confidence_level * 100:g}%"
+    for offset, name in sorted(marked)[-1:] if is_pair else marked[:_MOST_NAMED]:
+        others = quote(next(n for n in raters if n != name)) if is_pair else "the average rater"
+        size, low, high = (
+            f"{abs(own) * (1 + is_pair):{result.unit_style}}"
+            for own in (offset, *sorted(raters[name].offset_ci or (offset, offset), key=abs))
+        )
+        manner = "lenient" if offset > 0 else "harsh"
+        kind = (
+            "" if result.data.measured else f", which is {manner} where a high score is the better"
+        )
+        yield Note(
+            "rater-offset",
+            f"{quote(name)} scores the same items {size} {'higher' if offset > 0 else 'lower'} "
+            f"than {others} does ({level} interval {low} to {high}){kind}.",
+        )
+    if not is_pair and (more := len(marked) - _MOST_NAMED) > 0:
+        message = f"The table of offsets marks {counted(more, 'more rater')} as high or low."
+        yield Note("more-offsets", message)
+
+
+def _growth(result: Summary) -> Iterator[Note]:
+    growth = result.measurement and result.measurement.growth
+    is_sure = growth and growth.p_value is not None and growth.p_value < _RARELY_BY_CHANCE
+    if growth and is_sure and growth.correlation > _WORTH_NOTING:
+        yield Note(
+            "differences-grow",
+            "The differences grow with the size of what is measured (rank correlation "
+            f"{growth.correlation:.2f}). One SEM and one pair of limits are then too wide for "
+            "small items and too narrow for large ones.",
+            "If no score is 0 or less, analyse their logarithms.",
+        )
+    tested = [
+        (pair.slope_p, n) for n, pair in enumerate(result.pairs or ()) if pair.slope_p is not None
+    ]
+    if tested and min(tested)[0] * len(tested) < _RARELY_BY_CHANCE:
+        pair = (result.pairs or [])[min(tested)[1]]
+        (first, second), slope = map(quote, pair.raters), pair.slope or 0
+        yield Note(
+            "bias-grows",
+            f"The difference of {first} minus {second} {'rises' if slope > 0 else 'falls'} by "
+            f"{abs(slope):.2g} for each unit of size. One of them stretches the scale, or is less "
+            "precise than the other.",
+        )
+
+
+def icc_notes(coefficients: Mapping[str, Estimate]) -> Iterator[Note]:
+    if any(each.details.method == "REML" for each in coefficients.values()):
+        yield Note(
+            "icc-reml",
+            "Not every rater scored every item, so the ICC's variances were fitted by restricted "
+            "maximum likelihood (REML). That assumes that no score is missing because of its "
+            "value.",
+            f"SPSS and irr leave out items with a gap; {option('complete_items', True)} keeps "
+            "only those with the most scores.",
+        )
+
+
+def fixed_raters(coefficients: Mapping[str, Estimate]) -> Iterator[Note]:
+    forms = (coefficients[name] for name in ("icc2", "icc2k") if name in coefficients)
+    if any(each.ci and each.inference.method not in ("F", "jackknife") for each in forms):
+        yield Note(
+            "raters-fixed",
+            "A bootstrap of ICC(2) takes these raters as fixed. For other raters, its interval "
+            "is too narrow.",
+        )

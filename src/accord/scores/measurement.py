@@ -1,0 +1,121 @@
+"""What the agreement of scores means in the scale's own units, and which items it fails on."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from accord.common.columns import Columns, first_items, rows_of
+from accord.model.fields import figure
+from accord.model.matrices import Array
+from accord.scores.limits_of_agreement import Z_95
+from accord.scores.models import ScoreModels
+from accord.scores.result import Growth, ItemScores, MeanOfRaters, Measurement, Variance
+from accord.scores.score_table import ScoreTable, centred_ranks, kendalls_w
+from accord.scores.variances import ScoreModel, Variances
+
+_PANELS = (1, 2, 3, 4, 5, 6, 8, 10)
+_WIDEST = 10
+_MOST_RANKED = 100_000  # items, which settle a correlation to two decimals
+_FEWEST_RANKED = 3  # items; two always correlate perfectly
+
+
+def best_model(models: ScoreModels) -> ScoreModel:
+    """The two-way model, if the design allows it."""
+    return models.one_way if models.why_one_way else models.two_way
+
+
+def measurement(models: ScoreModels) -> Measurement:
+    model, table = best_model(models), models.table
+    reason = models.why_no_variances(model)
+    found = None if reason else model.variances
+    (mean, within), mass = table.by_row, model.mass * model.is_used
+    scores = mass * table.size
+    centre = scores @ mean / scores.sum()
+    variance = (scores @ (mean - centre) ** 2 + mass @ within) / scores.sum()
+    count = table.ratings.frequency @ (table.size * model.is_used)
+    components = sem = sdc = None
+    if found:
+        components = Variance(
+            item=float(found.item),
+            rater=float(found.rater) if model.by_rater else None,
+            error=float(found.error),
+        )
+        sem, sdc = found.sem, Z_95 * math.sqrt(2) * found.sem
+    return Measurement(
+        mean=float(centre + table.centre),
+        sd=math.sqrt(variance * count / (count - 1)),
+        range=table.range,
+        variance=components,
+        sem=sem,
+        sdc=sdc,
+        reason=reason,
+    )
+
+
+def in_full(models: ScoreModels, brief: Measurement) -> Measurement:
+    model, table = best_model(models), models.table
+    found = None if brief.reason else model.variances
+    is_panel = model.by_rater and model.is_complete and bool(model.is_used.all())
+    spread = table.by_row[1] / np.maximum(table.size - 1, 1)
+    widest = first_items(models.sample, np.where(spread > 0, -spread, np.inf), _WIDEST)
+    return replace(
+        brief,
+        mean_of_raters=[mean_of(found, n, model.by_rater) for n in _PANELS] if found else None,
+        kendall_w=figure(kendalls_w(table, model.mass)) if is_panel else None,
+        growth=_growth(model),
+        widest=rows_of(ItemScores, item_score_columns(table, widest)),
+    )
+
+
+def mean_of(found: Variances, raters: int, by_rater: bool) -> MeanOfRaters:
+    return MeanOfRaters(
+        raters=raters,
+        agreement=figure(found.reliability(raters, is_absolute=True)),
+        consistency=figure(found.reliability(raters, is_absolute=False)) if by_rater else None,
+        sem=found.sem / math.sqrt(raters),
+    )
+
+
+def item_score_columns(table: ScoreTable, positions: Array) -> Columns:
+    items = table.ratings.items
+    rows = items.row_of_key[items.key[positions]]
+    (mean, within), size = table.by_row, table.size[rows]
+    lowest, highest = table.ends(rows)
+    return {
+        "item": items.ids(positions),
+        "ratings": size.astype(np.int64),
+        "mean": mean[rows] + table.centre,
+        "sd": np.sqrt(within[rows] / np.where(size > 1, size - 1, np.nan)),
+        "lowest": lowest,
+        "highest": highest,
+    }
+
+
+def _growth(model: ScoreModel) -> Growth | None:
+    """The spread is what remains after the raters' offsets, where those are known."""
+    from scipy.special import stdtr
+
+    table, items = model.table, model.table.ratings.items
+    mean, squares = table.by_row[0], model.squares_within(net_of_offsets=True)
+    rows = np.flatnonzero(model.is_used)
+    rows = rows[:: len(rows) // _MOST_RANKED + 1]
+    weight = table.ratings.frequency[rows].astype(float)
+    size, spread = (
+        centred_ranks(own.astype(np.float32), weight)
+        for own in (mean[rows], squares[rows] / (table.size[rows] - 1))
+    )
+    scale = math.sqrt((weight @ size**2) * (weight @ spread**2))
+    if not scale or weight.sum() < _FEWEST_RANKED:
+        return None
+    if not (model.variances and model.variances.error):
+        return None
+    correlation = float(np.clip(weight @ (size * spread) / scale, -1, 1))
+    # With clusters, each is cautiously taken to hold no more than one item does.
+    units = (
+        weight.sum()
+        if items.cluster is None
+        else len(np.unique(items.cluster.codes[items.position]))
+    )
+    t = abs(correlation) * math.sqrt(max(units - 2, 0) / max(1 - correlation**2, 1e-300))
+    return Growth(correlation=correlation, p_value=figure(2 * stdtr(units - 2, -t)))

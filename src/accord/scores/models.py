@@ -1,0 +1,118 @@
+"""Each form of the ICC as an `Estimate`: its value or the reason for none, and its interval."""
+
+import math
+from dataclasses import dataclass
+
+from accord.model import limits
+from accord.model.estimate import Details, Estimate, Inference
+from accord.model.lazy import cached_property
+from accord.model.messages import Message, option
+from accord.model.option_stages import EstimateOptions
+from accord.model.ratings import Ratings
+from accord.scores import icc
+from accord.scores.score_table import ScoreTable
+from accord.scores.variances import ScoreModel, Variances
+from accord.stats import bootstrap, weights
+from accord.stats.sample import Sample
+
+_FAILED = "The fit of the variances did not converge."
+_ONE_WAY_REMAINS = " The one-way forms, ICC(1), remain."
+
+
+def why_no_rater_term(ratings: Ratings) -> str | None:
+    """Why the study's design allows only the one-way model."""
+    if ratings.summaries is not None:
+        return "This needs each rater's scores, and the engine sent only summaries."
+    if ratings.raters is None:
+        return "This needs named raters."
+    raters, sizes = len(ratings.raters), ratings.rows.size
+    if sizes.min() == raters:
+        return None
+    if ratings.rating_count - ratings.item_count < raters:
+        return "The raters score too few items each to tell their offsets from error."
+    if not ScoreTable(ratings).has_room_for_raters:
+        return (
+            f"With gaps, this takes up to {limits.RATERS_IN_A_MODEL:,} raters, and fewer where "
+            "items have many different numbers of scores."
+        )
+    return None
+
+
+@dataclass(frozen=True)
+class ScoreModels:
+    """The one-way and the two-way model of a study's scores, each fitted once."""
+
+    sample: Sample
+    options: EstimateOptions
+
+    @cached_property
+    def table(self) -> ScoreTable:
+        weights.require_order(self.sample.ratings.scale, "Intraclass correlations")
+        return ScoreTable(self.sample.ratings)
+
+    @cached_property
+    def one_way(self) -> ScoreModel:
+        return ScoreModel(self.table, False, self.sample.mass)
+
+    @cached_property
+    def two_way(self) -> ScoreModel:
+        return ScoreModel(self.table, True, self.sample.mass)
+
+    @cached_property
+    def why_one_way(self) -> str | None:
+        return why_no_rater_term(self.table.ratings)
+
+    def of_form(self, form: str) -> ScoreModel:
+        return self.two_way if icc.has_raters(form) else self.one_way
+
+    def why_no_variances(self, model: ScoreModel) -> str | None:
+        if model.by_rater and self.why_one_way:
+            return self.why_one_way + _ONE_WAY_REMAINS
+        if model.item_count < 2:
+            return "It needs two or more items with two scores."
+        return _FAILED if model.variances is None else None
+
+    def estimate(self, form: str) -> Estimate:
+        model, level = self.of_form(form), self.options.confidence_level
+        blank = Estimate(math.nan, name=form, weights="none", confidence_level=level)
+        if (reason := self.why_no_variances(model)) or (found := model.variances) is None:
+            advice = f"Try {option('complete_items', True)}." if reason == _FAILED else None
+            return blank.changed(reason=reason, advice=advice and Message(advice))
+        details = Details(
+            method="ANOVA" if model.is_complete else "REML",
+            items=model.item_count,
+            raters=model.width if model.is_complete else None,
+            averaged=float(found.design.averaged) if form.endswith("k") else None,
+        )
+        if math.isnan(value := float(icc.icc(form, found))):
+            reason = "The items' mean scores do not vary enough for this ratio to be defined."
+            return blank.changed(reason=reason, details=details)
+        return blank.changed(
+            estimate=value, details=details, infer=lambda: self._infer(form, found)
+        )
+
+    def _infer(self, form: str, found: Variances) -> Inference:
+        sample, options, model = self.sample, self.options, self.of_form(form)
+        if options.resample != "items":
+            return Inference(
+                reason="Raters cannot be resampled for an ICC.",
+                advice=Message(f"For new raters, use ICC(2) without {option('bootstrap')}."),
+            )
+        if options.bootstrap is not None:
+            if reason := bootstrap.obstacle(sample, options):
+                return Inference(reason=reason)
+
+            def value_of(resample: Sample) -> float:
+                own = model.under(resample.mass)
+                return math.nan if own is None else float(icc.icc(form, own))
+
+            values = bootstrap.resampled_values(sample, options, value_of)
+            return bootstrap.percentile(values, sample, options)
+        items = sample.ratings.items
+        if items.cluster is None and items.unevenness is not None:
+            return Inference(
+                reason="With item weights this needs each item, and the engine sent sums."
+            )
+        if items.cluster is not None or items.weight is not None:
+            return icc.between_units(form, model, found, options.confidence_level)
+        return icc.f_interval(form, found, options.confidence_level)

@@ -1,0 +1,52 @@
+"""The sentences of a paper's draft that only scores have."""
+
+from collections.abc import Iterable, Iterator
+
+from accord.agreement.fields import Summary
+from accord.common import draft as words
+from accord.common.draft import Draft
+from accord.documents.blocks import Figure, interval
+from accord.model.errors import counted, quote
+from accord.model.estimate import Estimate
+from accord.scores.report import farthest_pairs, scores_line
+
+
+def how_fitted(draft: Draft, reported: Iterable[Estimate]) -> Iterator[str]:
+    if any(each.details.method == "REML" for each in reported):
+        yield (
+            "Since not every rater scored every item, the variances were estimated from all "
+            f"scores by restricted maximum likelihood{draft.cite('ten Hove et al., 2025')}, and "
+            "the intervals are approximate."
+        )
+
+
+def score_methods(draft: Draft, result: Summary) -> Iterator[str]:
+    if result.measurement and result.measurement.sem is not None:
+        yield (
+            "The standard error of measurement (SEM) includes the differences between raters, and "
+            f"the smallest detectable change is 1.96 × √2 × SEM{draft.cite('de Vet et al., 2006')}."
+        )
+
+
+def score_results(draft: Draft, result: Summary) -> Iterator[str]:
+    found, style, level = result.measurement, result.unit_style, result.lead.confidence_level
+    if found and found.sem is not None:
+        yield (
+            f"The SEM was {Figure(found.sem, style)} [unit], and the smallest detectable change "
+            f"{Figure(found.sdc, style)}. The scores had {scores_line(found, style)}."
+        )
+    if result.data.measured and (pairs := farthest_pairs(result)):
+        pair = pairs[0]
+        which = " minus ".join(map(quote, pair.raters))
+        if len(pairs) > 1:
+            which += f", the farthest apart of {counted(len(pairs), 'pair')}"
+        yield (
+            f"For {which}, the mean difference was "
+            f"{words.with_interval(Figure(pair.bias, style), pair.bias_ci, level)}, with 95% "
+            f"limits of agreement{draft.cite('Bland & Altman, 1999')} of "
+            f"{interval(pair.limits, style)}."
+        )
+    offsets = [row.offset for row in (result.by_rater or {}).values() if row.offset is not None]
+    if found and len(offsets) > 2:
+        ends = interval((min(offsets), max(offsets)), style)
+        yield f"Least-squares offsets from the average rater ran from {ends}."

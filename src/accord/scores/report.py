@@ -1,0 +1,270 @@
+"""The sections on scores: the error in the scale's own units, and whose scores differ how."""
+
+from collections.abc import Iterator, Sequence
+
+from accord.agreement.fields import Brief, Summary
+from accord.common.estimate_words import interval_heading, value_cells
+from accord.common.sections import part_of
+from accord.comparison.result import RoundResult
+from accord.documents.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Plot,
+    Section,
+    Table,
+    Text,
+    count,
+    interval,
+    share,
+    shortened,
+)
+from accord.documents.charts import BlandAltman, Forest, Point
+from accord.model.errors import quote, shorten
+from accord.model.estimate import Estimate
+from accord.scores.result import Measurement, RaterPair, style_for
+
+_BRIEF_RATERS = 10
+_MOST_RATERS = 40
+_BRIEF_PAIRS = 6
+_MOST_PAIRS = 45
+_ENOUGH_SHARED_ITEMS = 10  # for a pair's limits of agreement to rank with the others
+_BRIEF_PANELS = 4
+_NAMES_ELSEWHERE = {  # McGraw and Wong's, and SPSS's
+    "icc1": ("ICC(1)", "One-Way Random, Single"),
+    "icc2": ("ICC(A,1)", "Two-Way Random, Absolute Agreement, Single"),
+    "icc3": ("ICC(C,1)", "Two-Way Mixed, Consistency, Single"),
+    "icc1k": ("ICC(k)", "One-Way Random, Average"),
+    "icc2k": ("ICC(A,k)", "Two-Way Random, Absolute Agreement, Average"),
+    "icc3k": ("ICC(C,k)", "Two-Way Mixed, Consistency, Average"),
+}
+_WHICH_FORM = (
+    "ICC(3) forgives a rater who is always higher or lower, so it fits only if one rater scores "
+    "all the items that you compare. ICC(1) ignores who scored, so its interval is too narrow "
+    "where a few raters score many items."
+)
+
+
+def known_elsewhere(form: str) -> str:
+    return "McGraw and Wong call it {}; in SPSS it is {} Measures.".format(*_NAMES_ELSEWHERE[form])
+
+
+def icc_forms(shown: Sequence[Estimate], level: str) -> Iterator[Block]:
+    if not shown:
+        return
+    rows: list[list[Cell]] = [
+        [each.title, *value_cells(each), *_NAMES_ELSEWHERE[each.name]] for each in shown
+    ]
+    yield Table(
+        "", ["Form", "Estimate", level, "McGraw-Wong", "In SPSS"], rows, brief=True, words=[3, 4]
+    )
+    said = _WHICH_FORM
+    if averaged := next((each.details.averaged for each in shown if each.details.averaged), None):
+        said += f" The k forms are for the mean of an item's scores, of which k = {averaged:.3g}."
+    yield Text(said, brief=True, style="aside")
+
+
+def error_rows(found: Measurement | None, style: str) -> Iterator[list[Cell]]:
+    if found is not None and found.sem is not None:
+        yield ["SEM", Figure(found.sem, style), "", "standard error of measurement, in its units"]
+        meaning = "two scores of one item differ less, 95% of the time"
+        yield ["Smallest detectable change", Figure(found.sdc, style), "", meaning]
+    if found is not None and found.kendall_w is not None:
+        yield ["Kendall's W", Figure(found.kendall_w), "", "how alike the raters rank the items"]
+
+
+def scores_line(found: Measurement, style: str) -> str:
+    mean, sd = (Figure(each, style) for each in (found.mean, found.sd))
+    return f"mean {mean}, standard deviation {sd}, from {interval(found.range, 'g')}"
+
+
+def score_sections(result: Summary) -> list[Section]:
+    return [
+        Section("Where the variance comes from", list(_variances(result))),
+        Section("Who scores high or low", list(_offsets(result))),
+        Section("Limits of agreement", list(_pairs(result))),
+        Section("The items with the widest spread", list(_widest(result))),
+    ]
+
+
+def _variances(result: Summary) -> Iterator[Block]:
+    if (found := result.measurement) is None or (variance := found.variance) is None:
+        return
+    parts = {
+        "Items": variance.item,
+        "Raters' offsets": variance.rater,
+        "Error" if variance.rater is not None else "Raters and error": variance.error,
+    }
+    known = {name: value for name, value in parts.items() if value is not None}
+    total, style = sum(known.values()), style_for(variance.error or variance.item)
+    rows: list[list[Cell]] = [
+        [name, Figure(value, style), share(value / total if total else None)]
+        for name, value in known.items()
+    ]
+    yield Table("", ["Source", "Variance", "Share"], rows, brief=True)
+    if min(known.values()) < 0:
+        said = (
+            "A negative estimate says that its source varies less than error alone would make it."
+        )
+        yield Text(said, brief=True, style="aside")
+    elif 0 in known.values():
+        none = " and ".join(name.lower() for name, value in known.items() if not value)
+        yield Text(
+            f"The best estimate of the variance is 0 for: {none}.", brief=True, style="aside"
+        )
+    is_two_way = variance.rater is not None
+    rows = [
+        [
+            count(each.raters),
+            Figure(each.agreement),
+            *([Figure(each.consistency)] if is_two_way else []),
+            Figure(each.sem, result.unit_style),
+        ]
+        for each in found.mean_of_raters or ()
+    ]
+    headers = ["Raters", "Agreement", *(["Consistency"] if is_two_way else []), "SEM"]
+    caption = "The reliability of the mean of several raters' scores"
+    yield Table(caption, headers, rows[:_BRIEF_PANELS], brief=True, excerpt=True)
+    yield Table(caption, headers, rows)
+
+
+def _offsets(result: Summary) -> Iterator[Block]:
+    every = [(name, row) for name, row in (result.by_rater or {}).items() if row.offset is not None]
+    if len(every) < 2 or (len(every) == 2 and result.measurement):  # a pair's bias says it all
+        return
+    every.sort(key=lambda each: (not each[1].offset_stands_out, -abs(each[1].offset or 0)))
+    style, heading = result.unit_style, interval_heading(result.lead)
+
+    def table(most: int) -> tuple[Table, list[Point]]:
+        shown = sorted(every[:most], key=lambda each: each[1].offset or 0)
+        short = shortened([name for name, _ in shown], 24)
+        rows: list[list[Cell]] = [
+            [
+                short[name] + (" *" if row.offset_stands_out else ""),
+                count(row.items),
+                Figure(row.mean, style),
+                Figure(row.offset, "+" + style),
+                interval(row.offset_ci, style),
+            ]
+            for name, row in shown
+        ]
+        caption = "Each rater's offset from the average rater, on the same items"
+        caption += part_of(most, len(every), "farthest")
+        points = [Point(name, row.offset, row.offset_ci) for name, row in shown]
+        return Table(caption, ["Rater", "Items", "Mean", "Offset", heading], rows), points
+
+    is_brief = result.measurement is not None or any(row.offset_stands_out for _, row in every)
+    yield table(_BRIEF_RATERS)[0]._replace(brief=is_brief, excerpt=True)
+    whole, points = table(_MOST_RATERS)
+    chart = Forest(points, "Offset from the average rater", is_coefficient=False)
+    yield Plot("offsets", "Each rater's offset, with its interval", chart, whole)
+    aside = "An offset allows for which items a rater had, and a mean does not."
+    if any(row.offset_stands_out for _, row in every):
+        mark = (
+            "* marks a harsh or a lenient rater: one who is clearly lower or higher than the rest."
+        )
+        aside = f"{mark} {aside}"
+    yield Text(aside, brief=is_brief, style="aside")
+
+
+def _widest_limit(pair: RaterPair) -> float:
+    return max(map(abs, pair.limits or (0,)))
+
+
+def farthest_pairs(result: Summary) -> list[RaterPair]:
+    """Pairs that share only a few items come last, since their limits say little."""
+    pairs = [pair for pair in result.pairs or () if pair.limits is not None]
+    most = max((pair.items for pair in pairs), default=0)
+    return sorted(
+        pairs,
+        key=lambda pair: (pair.items < min(most / 2, _ENOUGH_SHARED_ITEMS), -_widest_limit(pair)),
+    )
+
+
+def _pairs(result: Summary) -> Iterator[Block]:
+    if result.measurement is None or not (pairs := farthest_pairs(result)):
+        return
+    style, level = result.unit_style, interval_heading(result.lead)
+
+    def table(most: int, with_intervals: bool) -> Table:
+        rows: list[list[Cell]] = [
+            [
+                " − ".join(shortened(pair.raters, 20).values()),
+                count(pair.items),
+                Figure(pair.bias, style),
+                interval(pair.bias_ci, style),
+                interval(pair.limits, style),
+                Figure(pair.ccc),
+                *([interval(pair.ccc_ci)] if with_intervals else []),
+            ]
+            for pair in pairs[:most]
+        ]
+        headers = ["Difference", "Items", "Bias", level, "Limits of agreement", "Lin's concordance"]
+        if with_intervals:
+            headers.append(level)
+        caption = f"The farthest apart first{part_of(most, len(pairs), 'farthest')}"
+        return Table(caption if len(pairs) > 1 else "", headers, rows)
+
+    yield table(_BRIEF_PAIRS, False)._replace(brief=result.data.measured, excerpt=True)
+    yield table(_MOST_PAIRS, True)
+    yield Text(
+        "The bias is the mean difference. About 95% of differences lie within the limits.",
+        brief=result.data.measured,
+        style="aside",
+    )
+    by_raters = {tuple(pair.raters): pair for pair in pairs}
+    for number, points in enumerate(result.measurement.points):
+        if (pair := by_raters.get(tuple(points.raters))) and pair.limits and pair.bias is not None:
+            ends = [pair.lower_limit_ci, pair.bias_ci, pair.upper_limit_ci]
+            lines = zip(
+                ("Lower limit", "Bias", "Upper limit"),
+                (pair.limits[0], pair.bias, pair.limits[1]),
+                ends,
+                strict=True,
+            )
+            chart = BlandAltman(
+                points.raters, points.means, points.differences, [Point(*each) for each in lines]
+            )
+            rows: list[list[Cell]] = [
+                [p.label, Figure(p.value, style), interval(p.ci, style)] for p in chart.lines
+            ]
+            title = " minus ".join(map(quote, pair.raters))
+            yield Plot(
+                f"bland-altman-{number + 1}" if number else "bland-altman",
+                f"A Bland-Altman plot of {title}",
+                chart,
+                Table(title, ["Line", "Estimate", level], rows),
+            )
+
+
+def _widest(result: Summary) -> Iterator[Block]:
+    if result.data.measured and result.measurement and (widest := result.measurement.widest):
+        style = result.unit_style
+        rows: list[list[Cell]] = [
+            [
+                shorten(each.item, 60),
+                count(each.ratings),
+                Figure(each.mean, style),
+                Figure(each.sd, style),
+                interval((each.lowest, each.highest), "g"),
+            ]
+            for each in widest
+        ]
+        yield Table("", ["Item", "Scores", "Mean", "Standard deviation", "Range"], rows)
+
+
+def errors_against_reference(result: Summary) -> Iterator[Block]:
+    *raters, mean = (result.reference or {}).items()
+    raters.sort(key=lambda each: -(each[1].mean_absolute_error or 0))
+    style = result.unit_style
+    rows: list[list[Cell]] = [
+        [name, count(e.items), Figure(e.bias, style), Figure(e.mean_absolute_error, style)]
+        for name, e in (*raters[:_MOST_RATERS], mean)
+    ]
+    caption = "Score minus reference" + part_of(_MOST_RATERS, len(raters), "farthest")
+    yield Table(caption, ["Rater", "Items", "Bias", "Mean absolute error"], rows, brief=True)
+
+
+def sem_of(part: Summary | Brief | RoundResult) -> Figure:
+    sem = part.measurement.sem if part.measurement else None
+    return Figure(sem, style_for(sem))

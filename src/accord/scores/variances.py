@@ -1,0 +1,197 @@
+"""How much of the scores' variance is due to items, to raters, and to error."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from accord.model.lazy import cached_property
+from accord.model.matrices import ROUNDING_ERROR, Array, Matrix, dense, matrix, tally
+from accord.scores.reml import reml
+from accord.scores.score_table import NOISE, Block, RaterEffects, ScoreTable, Sums
+from accord.stats.chance import divide
+
+_JACKKNIFE_FITS = 40
+LEAST_DF = 0.5  # degrees of freedom are summed as floats, so less than this means none
+
+
+class Design(NamedTuple):
+    """With gaps, these stand in for a complete table's degrees of freedom and sides."""
+
+    item_df: Any
+    rater_df: Any
+    error_df: Any
+    per_item: Any  # scores
+    per_rater: Any
+    averaged: float  # the scores in an item's mean: their harmonic mean
+
+    @staticmethod
+    def complete(items: Any, raters: int, by_rater: bool) -> "Design":
+        error_df = (items - by_rater) * (raters - 1)
+        return Design(items - 1, raters - 1, error_df, raters, items, raters)
+
+
+class Variances(NamedTuple):
+    """In a model without raters, theirs is 0. The fields may be arrays, for many at once."""
+
+    item: Any
+    rater: Any
+    error: Any
+    design: Design
+
+    def reliability(self, scores: Any = 1, *, is_absolute: bool) -> Any:
+        """Of the mean of so many scores. Consistency ignores a rater's steady offset."""
+        noise = self.error + self.rater * is_absolute
+        total = self.item + noise / scores
+        return divide(self.item, total * (total > ROUNDING_ERROR * (abs(self.item) + noise)))
+
+    @property
+    def sem(self) -> float:
+        return math.sqrt(self.rater + self.error)
+
+
+@dataclass(frozen=True)
+class ScoreModel:
+    """Score = item + error, with a term for the rater if `by_rater`.
+
+    A complete table takes the analysis of variance, whose estimates may be negative. One with gaps
+    takes REML. An item with one score never enters.
+    """
+
+    table: ScoreTable
+    by_rater: bool
+    mass: Array
+
+    @cached_property
+    def is_used(self) -> Array:
+        return np.asarray(self.table.size > 1)
+
+    @cached_property
+    def item_count(self) -> int:
+        return int(self.table.ratings.frequency @ self.is_used)
+
+    @cached_property
+    def width(self) -> int:
+        return self.table.rater_count if self.by_rater else int(self.table.size.max())
+
+    @cached_property
+    def is_complete(self) -> bool:
+        return bool(((self.table.size == self.width) == self.is_used).all())
+
+    def _scaled(self, mass: Array) -> Array:
+        """Weights say which items count for more, and never how many there are."""
+        mass = mass * self.is_used
+        return np.asarray(mass * (self.item_count / mass.sum()))
+
+    @cached_property
+    def sums(self) -> Sums:
+        return self.table.sums(self._scaled(self.mass), self.by_rater)
+
+    @cached_property
+    def effects(self) -> RaterEffects:
+        return RaterEffects.of(self.sums)
+
+    @cached_property
+    def variances(self) -> Variances | None:
+        """None if the fit fails."""
+        if self.is_complete:
+            return self._anova(self._totals(self.mass), self.item_count)
+        return _with_gaps(self.sums, self.effects if self.by_rater else None)
+
+    @cached_property
+    def _resampled(self) -> dict[int, Variances | None]:
+        return {}
+
+    def under(self, mass: Array) -> Variances | None:
+        """In a resample, which every form of the ICC meets again."""
+        if (key := hash(mass.tobytes())) not in self._resampled:
+            own = ScoreModel(self.table, self.by_rater, mass)
+            self._resampled[key] = own.variances
+        return self._resampled[key]
+
+    def leaving_out(self, unit: Array, row: Array, mass: Array, copies: Array) -> Variances | None:
+        """Without each unit in turn. The arrays have an entry for each item that is used."""
+        if not self.is_complete:  # every fit is costly, so units are left out in sets
+            unit = unit % _JACKKNIFE_FITS
+        units = int(unit.max()) + 1
+        if self.is_complete:
+            totals = self._totals(matrix(unit, row, mass, (units, len(self.mass))))
+            return self._anova(totals.sum(0) - totals, self.item_count - tally(unit, copies, units))
+        fits = [self.under(tally(row, mass * (unit != n), len(self.mass))) for n in range(units)]
+        if len(found := [each for each in fits if each]) < units:
+            return None
+        item, rater, error = np.array([each[:3] for each in found]).T
+        return Variances(item, rater, error, found[0].design)
+
+    def _totals(self, mass: Matrix) -> Array:
+        """Of 1, the mean, its square, the squares within the item, and each rater's score."""
+        (mean, within), used = self.table.by_row, self.is_used
+        totals = [mass @ (own * used) for own in (1.0, mean, mean**2, within)]
+        by_rater: Any = np.zeros((*mass.shape[:-1], self.width * self.by_rater))
+        for block in self.table.blocks() if self.by_rater else ():
+            scores = block.score * used[block.rows][block.row]
+            table = matrix(block.row, block.rater, scores, (block.length, self.width))
+            by_rater += dense((mass[block.rows] if mass.ndim == 1 else mass[:, block.rows]) @ table)
+        return np.concatenate([np.stack(totals, -1), by_rater], -1)
+
+    def _anova(self, totals: Array, items: Any) -> Variances:
+        raters, design = self.width, Design.complete(items, self.width, self.by_rater)
+        means = divide(totals, totals[..., :1])
+        mean, square, within = means[..., 1], means[..., 2], means[..., 3]
+        leniency = ((means[..., 4:] - mean[..., None]) ** 2).sum(-1)
+
+        def mean_square(squares: Any, df: Any) -> Any:
+            return divide(items * squares * (squares > NOISE * (square + within)), df)
+
+        between = raters * mean_square(square - mean**2, design.item_df)
+        error = mean_square(within - leniency, design.error_df)
+        rater = (mean_square(leniency, design.rater_df) - error) / items * self.by_rater
+        return Variances((between - error) / raters, rater + 0.0, error, design)
+
+    def influence(self, *, is_absolute: bool) -> Array:
+        """Roughly how each row moves a single score's ICC, which is enough to correlate two."""
+        mean, within = self.table.by_row[0], self.squares_within(net_of_offsets=not is_absolute)
+        size = np.maximum(self.table.size, 2)
+        mass, noise = self._scaled(self.mass) / self.item_count, within / (size - 1)
+        total = (mean - mass @ mean) ** 2 + within / size
+        pull = (mass @ noise) / (mass @ total) * total - noise
+        return np.asarray(pull / (mass @ total) * self.is_used)
+
+    def squares_within(self, *, net_of_offsets: bool) -> Array:
+        """For each row. The raters' offsets stay in them where those cannot be had."""
+        if not (net_of_offsets and self.by_rater and self.table.has_room_for_raters):
+            return self.table.by_row[1]
+        blocks = self.table.blocks()
+        return np.concatenate([tally(b.row, self.residuals(b) ** 2, b.length) for b in blocks])
+
+    def residuals(self, block: Block) -> Array:
+        left = block.score - self.effects.effect[block.rater]
+        item = tally(block.row, left, block.length) / self.table.size[block.rows]
+        return np.asarray(left - item[block.row])
+
+
+def _with_gaps(sums: Sums, effects: RaterEffects | None) -> Variances | None:
+    items, scores = sums.items.sum(), sums.scores
+    averaged = float(items / (sums.items @ (1 / sums.sizes)))
+    if effects is None:
+        per_item = (scores - sums.items @ sums.sizes**2 / scores) / (items - 1)
+        design = Design(items - 1, 0, scores - items, per_item, 1, averaged)
+        residual, effect = sums.within[-1, -1], np.zeros(0)
+    else:
+        item_df, rater_df = items - effects.teams, sums.raters - effects.teams
+        sides = divide(scores - sums.raters, item_df), divide(scores - items, rater_df)
+        design = Design(item_df, rater_df, effects.df, *sides, averaged)
+        residual, effect = effects.residual, effects.effect
+    # The least-squares effects' own variances are the answer if there is no error, or else a start.
+    to_item = np.append(-effect, [0, 1])
+    moments = np.tensordot(sums.sizes**-2, sums.between, 1)
+    squares = to_item @ moments @ to_item
+    item = (squares - (moments[-2] @ to_item) ** 2 / items) / (items - 1)
+    item *= item > NOISE * squares
+    rater = effect @ effect / max(design.rater_df, 1)
+    if not residual > NOISE * squares or design.error_df < LEAST_DF:
+        return Variances(item, rater, 0.0, design) if design.error_df >= LEAST_DF else None
+    error = residual / design.error_df
+    found = reml(sums, [item / error, rater / error])
+    return found and Variances(*found, design)

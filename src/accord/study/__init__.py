@@ -1,1 +1,0 @@
-"""Protocols, the worksheet and its controls, and records."""

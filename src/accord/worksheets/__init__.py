@@ -1,0 +1,1 @@
+"""`worksheet`: the free-marginal worksheet under a frozen protocol."""
