@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import accord
+from accord.agreement.analysis import Analysis
 from accord.stats import bootstrap
 from benchmarks import peers, synthetic
 from tests.conftest import run, run_json
@@ -72,7 +73,7 @@ def test_a_resampled_rater_never_meets_their_own_copy(name):
     latin_square = (np.arange(6)[:, None] + np.arange(6)) % 6
     result = accord.analyze(latin_square, layout="wide", bootstrap=100, resample="both")
     values = bootstrap.resampled_values(
-        result.sample,
+        Analysis(result.ratings, result.options).sample,
         result.options.estimation,
         lambda drawn: bootstrap.fit(name, drawn, result.options.estimation).observed,
     )

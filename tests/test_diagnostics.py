@@ -164,7 +164,7 @@ def test_accuracy_against_a_reference():
 
 def test_within_one_step_goes_by_value():
     found = accord.analyze([[1, 2], [2, 4], [4, 4], [5, 1]], weights="linear").agreement
-    assert (found["pairs"], found["within_one"]) == (0.25, 0.5)
+    assert (found.pairs, found.within_one) == (0.25, 0.5)
 
 
 def test_the_item_list_holds_every_item_and_who_said_what(folder):

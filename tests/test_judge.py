@@ -66,13 +66,13 @@ def test_judge_scores_numbers_by_their_squared_distance():
     others = scores[:, 1:3]
     human, model = (((scores[:, [n]] - others) ** 2).mean(1) for n in (0, 3))
     test = stats.ttest_1samp(1.0 * (human <= model) - (model <= human), 0.1, alternative="less")
-    assert found.humans[0]["p_value"] == pytest.approx(test.pvalue)
-    assert found.humans[0]["advantage_probability"] == pytest.approx((model <= human).mean())
+    assert found.humans[0].p_value == pytest.approx(test.pvalue)
+    assert found.humans[0].advantage_probability == pytest.approx((model <= human).mean())
 
 
 def test_a_constant_model_never_passes():
     humans = np.where(np.random.default_rng(0).random((200, 4)) < 0.05, "risky", "safe")
     found = accord.judge(np.c_[humans, ["safe"] * 200], model="r5")
-    assert found.winning_rate == found.baseline["winning_rate"] == 1
+    assert found.winning_rate == found.baseline.winning_rate == 1
     assert not found.passes
     assert "constant label" in repr(found)

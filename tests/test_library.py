@@ -118,13 +118,15 @@ def test_an_error_crosses_to_another_process(folder):
     assert (str(copy), copy.readings) == (str(raised.value), raised.value.readings)
 
 
-def test_a_part_of_a_result_also_answers_to_its_json_keys(folder):
+def test_a_part_of_a_result_has_the_keys_of_its_json_as_attributes(folder):
     report = accord.judge("round2.csv", model="model")
-    assert (
-        report.baseline["label"] == report.baseline.label == report.to_dict()["baseline"]["label"]
-    )
-    assert dict(report.humans[0]) == report.to_dict()["humans"][0]
-    assert accord.light_kappa("panel.csv").details["weakest"] == ["r2", "r3"]
+    assert report.baseline.label == report.to_dict()["baseline"]["label"]
+    assert report.humans[0].to_dict() == report.to_dict()["humans"][0]
+    light = accord.light_kappa("panel.csv")
+    assert list(light.details.weakest) == ["r2", "r3"]
+    for part in (report, report.baseline, light, light.details):
+        with pytest.raises(TypeError, match="not subscriptable"):
+            part["kind"]
 
 
 def test_the_frame_of_coefficients(folder):

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import accord
+from accord.agreement.analysis import Analysis
 from accord.model import limits, progress
 from accord.stats import pair_tables, pairs
 from benchmarks import synthetic
@@ -31,7 +32,9 @@ def test_pairs_that_are_counted_again_give_the_same_figures(monkeypatch, categor
     monkeypatch.setattr(pair_tables, "_BLOCK_CELLS", 150)
     monkeypatch.setattr(pairs, "_KEPT_CELLS", 100)
     in_blocks, result = figures()
-    assert any(callable(block) for block, _ in result.sample.pairs.blocks)
+    assert any(
+        callable(block) for block, _ in Analysis(result.ratings, result.options).sample.pairs.blocks
+    )
     assert in_blocks == pytest.approx(at_once, abs=1e-12)
     last = codes[~np.isnan(codes[:, -2:]).any(1), -2:].T
     weights = None if options["weights"] == "nominal" else "linear"

@@ -219,7 +219,7 @@ def test_verifying_follows_the_stored_reading_and_never_guesses(tmp_path, monkey
 
 def test_a_stored_protocol_of_format_1_still_opens(folder):
     found = accord.worksheet("counts.csv", protocol=FIXTURES / "format-1" / "protocol.toml")
-    assert found.coefficients["randolph"]["exact"] == "17/32"
+    assert found.coefficients["randolph"].exact == "17/32"
 
 
 def test_a_large_study_is_referred_to_by_hash(folder, monkeypatch):

@@ -69,16 +69,18 @@ def f1_by_assignment(spans, fits, pairs, labelled=True):
 def test_f1_is_that_of_the_best_assignment_for_every_part(spans):
     found, pairs = accord.regions(table(SEEN + spans), tolerance=2), list(combinations(RATERS, 2))
     for name, fits in CRITERIA.items():
-        assert found.matching[name]["f1"] == f1_by_assignment(spans, fits, pairs)
-        assert found.matching[name]["f1_unlabelled"] == f1_by_assignment(spans, fits, pairs, False)
+        assert getattr(found.matching, name).f1 == f1_by_assignment(spans, fits, pairs)
+        assert getattr(found.matching, name).f1_unlabelled == f1_by_assignment(
+            spans, fits, pairs, False
+        )
         for label, own in found.by_label.items():
             with_label = [each for each in spans if each[2] == label]
-            assert own[name]["f1"] == f1_by_assignment(with_label, fits, pairs)
+            assert getattr(own, name).f1 == f1_by_assignment(with_label, fits, pairs)
         for rater, own in found.by_rater.items():
             theirs = [pair for pair in pairs if rater in pair]
-            assert own[name]["f1"] == f1_by_assignment(spans, fits, theirs)
+            assert getattr(own, name).f1 == f1_by_assignment(spans, fits, theirs)
         for own in found.pairs:
-            assert own[name]["f1"] == f1_by_assignment(spans, fits, [own.raters])
+            assert getattr(own, name).f1 == f1_by_assignment(spans, fits, [own.raters])
 
 
 def figures(found):

@@ -59,7 +59,7 @@ def test_every_call_takes_a_study_with_its_options(folder):
     assert accord.randolph_kappa(panel, categories="A,B,C").exact == Fraction(
         2, 3
     )  # (7/9-1/3)/(2/3)
-    assert accord.compare(panel, panel).differences[0]["estimate"] == 0
+    assert accord.compare(panel, panel).differences[0].estimate == 0
     assert (
         accord.plan(width=0.2, pilot=panel).items == accord.plan(width=0.2, pilot="panel.csv").items
     )

@@ -114,7 +114,11 @@ def test_the_check_and_the_result_agree_and_name_no_flag(client, path):
 def test_every_option_has_a_field_and_every_help_its_section():
     taken = {name for names in TAKES.values() for name in names}
     assert taken - FIELDS.keys() == {"require_pass"}  # which only sets the exit status
-    sources = "".join(path.read_text() for path in Path(accord.__path__[0], "present").glob("*.py"))
+    sources = "".join(
+        path.read_text("utf-8")
+        for path in Path(accord.__path__[0]).rglob("*.py")
+        if path.parent.name != "web"
+    )
     assert [title for title in HOW_TO_READ if f'"{title}"' not in sources] == []
 
 

@@ -147,12 +147,6 @@ class Estimate(float):
         title, _, value = repr(self).partition(": ")
         return f"<table><tr><th>{escape(title)}</th><td>{escape(value)}</td></tr></table>"
 
-    def __getitem__(self, key: str) -> Any:
-        """A key of its JSON, as in any other part of a result."""
-        if not isinstance(key, str):  # matplotlib tries [0] to tell a number from a list
-            raise TypeError("An estimate is one number.")
-        return self.to_dict()[key]
-
     def to_dict(self) -> Json:
         inference, advice = self.inference, self.advice or self.inference.advice
         return {
