@@ -21,8 +21,8 @@ from accord.model.weights import WEIGHTS
 from accord.reading.guess.variable_doubts import ask_if_study_is_ambiguous
 from accord.reading.load import Purpose, read_study
 from accord.reading.request import request_of
+from accord.reading.sources.side_tables import read_codebook, read_weights
 from accord.reading.sources.source import Source, sources_of
-from accord.reading.sources.weights_file import read_weights
 
 _PURPOSES: dict[str, Purpose] = {
     **dict.fromkeys(("read", "codebook"), "reading"),
@@ -68,8 +68,6 @@ def parse(keywords: Mapping[str, Any], *data: Any) -> tuple[Options, dict[str, A
     }
     read: dict[str, Any] = {name: name for name in extra}
     if keywords.get("codebook") is not None:
-        from accord.reading.sources.codebook_file import read_codebook
-
         read["codebook"] = read_codebook(keywords["codebook"])
     said = {
         name: value

@@ -16,7 +16,7 @@ from accord.model.study import Study
 from accord.present.conflict_sheet import SHEET
 from accord.reading.build.context import KEY
 from accord.reading.sources.sheet import NoRowsError
-from accord.reading.sources.side_table import filled_rows, table_headed
+from accord.reading.sources.side_tables import filled_rows, table_headed
 from accord.reading.sources.table import cell_text
 
 

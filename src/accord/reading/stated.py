@@ -61,7 +61,7 @@ def named_roles(table: Table, request: Request) -> dict[int, Role]:
         # A group or a cluster may be a part of the item's name.
         give([n for n in places if roles.get(n) not in ("group", "cluster")] or places, "item")
     for rule in options.split:
-        from accord.reading.steps.select import column_and_template, part_of
+        from accord.reading.steps.rows import column_and_template, part_of
 
         name, template = column_and_template(rule)
         roles.setdefault(table.places("split", [name])[0], "left out")

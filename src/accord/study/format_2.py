@@ -10,8 +10,8 @@ from accord.model.fields import Json
 from accord.model.reading import FILE_NAME, ROW_NUMBER, ColumnRole, FileReading, Reading, Steps
 from accord.reading.load import table_as_read
 from accord.reading.sources.table import Table
-from accord.reading.steps import reshape, select
-from accord.reading.steps.rows import Rows
+from accord.reading.steps import reshape
+from accord.reading.steps.rows import Rows, numbered
 
 _STACKED = "stacked"  # why all but the first of each kind of slot's columns were left out
 
@@ -60,7 +60,7 @@ def _with_row_numbers_last(reading: Reading) -> Reading:
 
 def _reshaped(table: Table, plan: Json) -> Table:
     """Lists and slots were given by their columns' places."""
-    rows = select.numbered(Rows.of(table), must_match=False)
+    rows = numbered(Rows.of(table), must_match=False)
     if plan["lists"]:
         return reshape.unnested(rows, [table.name(place) for place in plan["lists"]]).as_table()
     slots = {

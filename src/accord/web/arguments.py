@@ -12,8 +12,8 @@ from accord.model.option_stages import SPECS, ColumnName
 from accord.model.options import Options
 from accord.model.scale import Scale, values_of
 from accord.model.weights import ORDERED_WEIGHTS, WEIGHTS
+from accord.reading.sources.side_tables import matrix_in
 from accord.reading.sources.source import Source
-from accord.reading.sources.weights_file import matrix_in
 from accord.stats.weights import require_order
 from accord.web import grids
 from accord.web.fields import FIELDS, FOR_A_GRID

@@ -51,7 +51,7 @@ def _sampled(frame: queries.Frame, headings: list[str], receipt: Receipt) -> Tab
 
 def filtered(table: Table, steps: Steps, named: Sequence[str]) -> Table:
     """The engine keeps the rows that count. It refuses any other of the `named` steps."""
-    from accord.reading.steps.select import FILTERED_OUT, Filter
+    from accord.reading.steps.rows import FILTERED_OUT, Filter
 
     others = [option(name) for name in named if name != "where"] + [ROW_NUMBER] * steps.numbers_rows
     if others:

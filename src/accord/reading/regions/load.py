@@ -34,8 +34,7 @@ from accord.reading.regions.marks import Exported, Marks, View
 from accord.reading.regions.tables import marks_of_table
 from accord.reading.request import Request
 from accord.reading.sources import exports, frames
-from accord.reading.sources.exports.answers import malformed
-from accord.reading.sources.exports.context import records_in
+from accord.reading.sources.exports.answers import malformed, records_in
 from accord.reading.sources.exports.label_studio import is_flat
 from accord.reading.sources.files import json_encoding
 from accord.reading.sources.json_records import json_value

@@ -48,7 +48,7 @@ def open_file(source: Source, options: ReadOptions, known: FileReading) -> Sheet
         return read_workbook(source, known.sheet or source.sheet or options.sheet)
     is_stata = re.match(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", head)
     if is_stata or head.startswith((b"$FL2", b"$FL3")):
-        from accord.reading.sources.statistical import read_statistical
+        from accord.reading.sources.frames import read_statistical
 
         return read_statistical(source, "Stata" if is_stata else "SPSS", options.encoding)
     for magic, what in _OTHER_FORMATS.items():

@@ -1,4 +1,4 @@
-"""Frames, columns and records in memory, and Polars' lazy scans of files, as tables."""
+"""Frames, columns and records in memory, and files that a library reads as frames."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from accord.model.matrices import chunks
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
 from accord.model.text import text_of
-from accord.reading.sources import exports
+from accord.reading.sources import exports, format_2
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.source import Source
 from accord.reading.sources.table import SET_MARK, Levels, Table, cell_text, sample_rows
@@ -310,3 +310,34 @@ def _slices(scan: pl.LazyFrame) -> Iterator[pl.DataFrame]:
     rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
     for part in chunks(rows, width, _SLICE_CELLS):
         yield scan.slice(part.start, part.stop - part.start).collect()
+
+
+def read_statistical(source: Source, kind: str, encoding: str | None) -> Table:
+    """Return the table in a file of SPSS or Stata, with its value labels."""
+    try:
+        import pyreadstat
+    except ImportError:
+        raise InputError(
+            f"{source.title} is a file of {kind}, which needs an extra package.",
+            "run: python -m pip install pyreadstat",
+        ) from None
+    if source.size > limits.WORKBOOK_BYTES:
+        raise source.too_large(f"a file of {kind}", limits.WORKBOOK_BYTES)
+    read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    try:
+        with source.open() as stream:
+            frame, about = read(stream, output_format="polars", encoding=encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise source.damaged(f"a file of {kind}", error) from None
+    assert isinstance(frame, pl.DataFrame)
+    columns, levels = frame.get_columns(), {}
+    for index, column in enumerate(columns):
+        labels = about.variable_value_labels.get(column.name)
+        if labels and not format_2.in_force():  # a dot marks a scale's unnamed step, not a gap
+            labels = {c: text_of(c) if name.strip() in "." else name for c, name in labels.items()}
+        if labels and column.dtype == pl.String:
+            columns[index] = column.replace(labels)
+        elif codes := sorted(code for code in labels or () if not isinstance(code, str)):
+            levels[index] = Levels(tuple(labels[code] for code in codes), tuple(map(float, codes)))
+    receipt = Receipt(format=kind, sources=(source.name,))
+    return replace(table_of_columns(frame.columns, columns, receipt), levels=levels)

@@ -19,15 +19,15 @@ def applied(table: Table, steps: Steps) -> Table:
         from accord.reading.engine.sample import filtered
 
         return filtered(table, steps, [name for name, given in by_option.items() if given])
-    from accord.reading.steps import reshape, select
-    from accord.reading.steps.rows import Rows
+    from accord.reading.steps.reshape import slots_of, stacked, unnested
+    from accord.reading.steps.rows import Rows, filled_down, kept, numbered, split
 
-    rows = select.numbered(Rows.of(table), steps.match_rows)
-    rows = select.filled_down(rows, steps.fill_down) if steps.fill_down else rows
-    rows = reshape.unnested(rows, steps.unnest) if steps.unnest else rows
-    rows = reshape.stacked(rows, reshape.slots_of(rows, steps.stack)) if steps.stack else rows
+    rows = numbered(Rows.of(table), steps.match_rows)
+    rows = filled_down(rows, steps.fill_down) if steps.fill_down else rows
+    rows = unnested(rows, steps.unnest) if steps.unnest else rows
+    rows = stacked(rows, slots_of(rows, steps.stack)) if steps.stack else rows
     for rule in steps.split:
-        rows = select.split(rows, rule)
+        rows = split(rows, rule)
     for rule in steps.where:
-        rows = select.kept(rows, rule)
+        rows = kept(rows, rule)
     return rows.as_table()

@@ -1,18 +1,26 @@
-"""A whole table in memory, while steps change its rows and columns."""
+"""A whole table in memory, and the steps that number, fill down, split and filter its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from accord.model.errors import InputError
+from accord.model.errors import InputError, OptionError, listing, quote
 from accord.model.matrices import Array
+from accord.model.messages import option
 from accord.model.reading import FILE_NAME, ROW_NUMBER, SHEET
+from accord.model.scale import fold
+from accord.model.templates import pattern_of
+from accord.model.text import split_list
 from accord.reading.build.ids import id_text
+from accord.reading.build.scan import value_labels
 from accord.reading.sources.frames import table_of_columns
 from accord.reading.sources.table import Table
+
+FILTERED_OUT = "rows that a filter left out"
+_FEWEST_IDS = 5
 
 
 class Column(NamedTuple):
@@ -100,3 +108,121 @@ class Rows:
             levels=moved(opened.levels),
             types=moved(opened.types),
         )
+
+
+def numbered(rows: Rows, must_match: bool) -> Rows:
+    """With a column of row numbers, which start again in each file."""
+    if not (origins := rows.origins):
+        return rows.adding(Column(ROW_NUMBER, pl.Series(rows.origin + 1)))
+    # In a single column of labels an empty row is a gap; elsewhere it is only spacing.
+    counts = rows.are_filled() | (len(rows.columns) == len(origins) + 1)
+    frame = pl.select(counts=pl.Series(counts), file=pl.concat_str(origins, separator=" / "))
+    numbers = frame.select(pl.when("counts").then(pl.col("counts").cum_sum().over("file")))
+    if must_match:
+        _check_that_files_match(rows.keeping(counts), frame.filter("counts")["file"])
+    return rows.adding(Column(ROW_NUMBER, numbers.to_series()))
+
+
+def _check_that_files_match(rows: Rows, file: pl.Series) -> None:
+    frame = pl.DataFrame({str(n): column.texts for n, column in enumerate(rows.columns)})
+    (first_name, first), *others = frame.group_by(file, maintain_order=True)
+    for name, other in others:
+        if other.height != first.height:
+            raise InputError(
+                f"{quote(name[0])} has {other.height:,} rows, but {quote(first_name[0])} has "
+                f"{first.height:,}, so they cannot be matched by row.",
+                "give every file a row for every item, or a column of item ids.",
+            )
+        for heading, own, theirs in zip(rows.headings, other, first, strict=False):
+            are_ids = len(own) > _FEWEST_IDS and own.is_unique().all()
+            if are_ids and not own.equals(theirs) and own.sort().equals(theirs.sort()):
+                raise InputError(
+                    f"{quote(name[0])} lists the entries of {quote(heading)} in another order "
+                    f"than {quote(first_name[0])} does.",
+                    f"match the files by that column, with {option('item')} instead of "
+                    f"{option('match_rows', True)}.",
+                )
+
+
+def filled_down(rows: Rows, names: Sequence[str]) -> Rows:
+    """An empty row stays empty, and no value passes from one file into the next."""
+    columns, is_filled = list(rows.columns), pl.Series(rows.are_filled())
+    for place in rows.places("fill_down", names):
+        column = columns[place]
+        frame = pl.DataFrame({"cells": column.cells, "is_given": column.texts != ""})
+        above = pl.when("is_given").then("cells").forward_fill()
+        above = above.over(rows.origins) if rows.origins else above
+        columns[place] = column._replace(cells=frame.select(pl.when(is_filled).then(above))[:, 0])
+    return replace(rows, columns=columns)
+
+
+def column_and_template(rule: str) -> tuple[str, str]:
+    name, _, start = rule.partition("{")[0].rpartition("=")
+    if not name or "{" not in rule:
+        raise OptionError(
+            f"{option('split')} takes a column and a template, such as id={{item}}-{{rater}}; "
+            f"not {quote(rule)}."
+        )
+    return name.strip(), start + rule[rule.index("{") :]
+
+
+def part_of(name: str, coordinate: str) -> str:
+    """The heading of the column that a split makes."""
+    return f"{name} ({coordinate})"
+
+
+def split(rows: Rows, rule: str) -> Rows:
+    name, template = column_and_template(rule)
+    column = rows.columns[rows.places("split", [name])[0]]
+    parts = column.texts.str.extract_groups(pattern_of(template, "split")).struct.unnest()
+    if (misfits := parts.to_series().is_null().to_numpy()).all():
+        raise OptionError(
+            f"No cell of {quote(name)} fits {quote(template)}.",
+            f"its cells are like {listing(column.texts.unique(maintain_order=True), 3)}.",
+        )
+    rows = rows.dropping("rows that do not fit the template", misfits)
+    added = (Column(part_of(name, cells.name), cells) for cells in parts)
+    return rows.adding(*added).keeping(~misfits)
+
+
+class Filter(NamedTuple):
+    place: int
+    name: str
+    values: tuple[str, ...]
+    keeps_them: bool
+
+    @staticmethod
+    def of(rule: str, table: Table) -> "Filter":
+        """A heading may itself hold an equals sign, so the longest that names a column counts."""
+        signs = [n for n, letter in enumerate(rule) if letter == "="]
+        if not signs:
+            raise OptionError(
+                f"{option('where')} takes COLUMN=A,B or COLUMN!=A, not {quote(rule)}."
+            )
+        known = set(map(fold, table.distinct_names()))
+        at = max((n for n in signs if fold(rule[:n].removesuffix("!")) in known), default=signs[0])
+        name, values = rule[:at].removesuffix("!").strip(), split_list(rule[at + 1 :]) or ("",)
+        return Filter(table.places("where", [name])[0], name, values, not rule[:at].endswith("!"))
+
+    def listed_among(self, texts: Iterable[str], labels: dict[str, str]) -> list[str]:
+        """The column's spellings of the values. `labels` are SPSS's names for its codes."""
+        spelled = {text: {fold(text), fold(labels.get(text, text))} for text in texts}
+        present = set().union(*spelled.values())
+        present |= set() if self.keeps_them else {""}
+        if absent := [value for value in self.values if fold(value) not in present]:
+            raise OptionError(
+                f"{option('where')} names {quote(absent[0])}, which no row has in "
+                f"{quote(self.name)}.",
+                f"its values are {listing(sorted(spelled), 12)}.",
+            )
+        wanted = set(map(fold, self.values))
+        return [text for text, spellings in spelled.items() if spellings & wanted]
+
+
+def kept(rows: Rows, rule: str) -> Rows:
+    by = Filter.of(rule, replace(rows.opened, headings=rows.headings))
+    column = rows.columns[by.place]
+    texts = id_text(column.cells)
+    labels = {} if column.source is None else value_labels(rows.opened, column.source)
+    is_kept = texts.is_in(by.listed_among(texts.unique(), labels)).to_numpy() == by.keeps_them
+    return rows.dropping(FILTERED_OUT, ~is_kept).keeping(is_kept)

@@ -20,8 +20,8 @@ from accord.reading.sources.exports.answers import (
     Export,
     frame_of,
     malformed,
+    records_in,
 )
-from accord.reading.sources.exports.context import records_in
 from accord.reading.sources.table import Table
 
 

@@ -1,9 +1,10 @@
-"""What every tool's reader gives."""
+"""What every tool's reader gives: answers, and fields that options may name as columns."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from accord.model.errors import InputError
 from accord.model.reading import FileReading
 from accord.model.receipt import Note, Receipt
 from accord.model.text import text_of
-from accord.reading.sources.table import SET_MARK, cell_text
+from accord.reading.sources.table import SAMPLE_ROWS, SET_MARK, Table, cell_text
 
 UNTICKED, BLANK = "questions with nothing chosen", "blank answers"
 AS_LISTED = "as listed"  # for records of format 1, in which only an empty list was an answer
@@ -107,3 +108,34 @@ def malformed(tool: str, after: str, error: Exception) -> InputError:
         f"({type(error).__name__}: {str(error)[:60]}).",
         "export it again, unedited.",
     )
+
+
+def records_in(table: Table) -> list[dict[str, str]]:
+    return [dict(zip(table.headings, row, strict=True)) for row in table.rows()]
+
+
+def fields_of_columns(names: Iterable[str], rows: pl.DataFrame) -> dict[str, Field]:
+    def values(place: int, answers: pl.DataFrame) -> pl.Series:
+        return rows.to_series(place).gather(answers["row"])
+
+    return {name: partial(values, place) for place, name in enumerate(names)}
+
+
+def fields_of_records(
+    records: Sequence[Any], fields_of: Callable[[Any], Mapping[str, Any]]
+) -> dict[str, Field]:
+    """The names come from the first records, and from others spread over the file."""
+
+    def values(name: str, answers: pl.DataFrame) -> pl.Series:
+        cells = [cell_text(fields_of(record).get(name)) for record in records]
+        return pl.Series(cells, dtype=pl.String).gather(answers["row"])
+
+    sample = [*records[:SAMPLE_ROWS], *records[SAMPLE_ROWS :: len(records) // SAMPLE_ROWS + 1]]
+    names = dict.fromkeys(name for record in sample for name in fields_of(record))
+    return {name: partial(values, name) for name in names}
+
+
+def members(record: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The object under this key, with names such as `meta.source`."""
+    inner = record.get(key)
+    return {f"{key}.{name}": inner[name] for name in inner} if isinstance(inner, dict) else {}

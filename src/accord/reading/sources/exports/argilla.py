@@ -6,8 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from accord.model.receipt import Note
-from accord.reading.sources.exports.answers import SUGGESTIONS, Answers, Export
-from accord.reading.sources.exports.context import fields_of_records, members
+from accord.reading.sources.exports.answers import (
+    SUGGESTIONS,
+    Answers,
+    Export,
+    fields_of_records,
+    members,
+)
 
 _NO_STATUS = Note(
     "drafts-unknown",

@@ -13,8 +13,13 @@ from accord.model.messages import option
 from accord.model.receipt import Note
 from accord.model.scale import fold
 from accord.reading.sources import format_2
-from accord.reading.sources.exports.answers import SUGGESTIONS, UNTICKED, Answers, Export
-from accord.reading.sources.exports.context import fields_of_records
+from accord.reading.sources.exports.answers import (
+    SUGGESTIONS,
+    UNTICKED,
+    Answers,
+    Export,
+    fields_of_records,
+)
 from accord.reading.sources.table import Table
 
 _BOOKKEEPING = {"annotation_id", "annotator", "id", "lead_time", "created_at", "updated_at"}

@@ -17,9 +17,9 @@ from accord.reading.sources.exports.answers import (
     COLUMNS,
     Export,
     Field,
+    fields_of_columns,
     label_text,
 )
-from accord.reading.sources.exports.context import fields_of_columns
 from accord.reading.sources.table import NESTED, SET_MARK, Table
 
 _BUILT_IN = {name.lower(): name for name in ("HITId", "WorkerId", "AssignmentStatus")}

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from accord.reading.sources.exports.answers import Answers, Export
-from accord.reading.sources.exports.context import fields_of_records, members
+from accord.reading.sources.exports.answers import Answers, Export, fields_of_records, members
 
 # In these views, as in the manual ones, "accept" only submits the work.
 _NOT_BINARY = ("blocks", "relations", "text_input", "pages")

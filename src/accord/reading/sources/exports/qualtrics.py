@@ -13,9 +13,9 @@ from accord.reading.sources.exports.answers import (
     UNTICKED,
     Export,
     SurveyColumn,
+    fields_of_columns,
     frame_of,
 )
-from accord.reading.sources.exports.context import fields_of_columns
 from accord.reading.sources.table import SET_MARK, Table
 
 _METADATA = {

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from accord.model.errors import InputError
-from accord.reading.sources.exports.answers import Answers, Export
-from accord.reading.sources.exports.context import fields_of_records
+from accord.reading.sources.exports.answers import Answers, Export, fields_of_records
 from accord.reading.sources.table import Table
 
 _VOTES = re.compile(r"RAYYAN-INCLUSION: *\{(.*?)\}")
