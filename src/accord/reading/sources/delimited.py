@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import count, pairwise
 from typing import IO, Any, TypeVar
 
 import polars as pl
@@ -16,7 +17,7 @@ from accord.model import limits, progress
 from accord.model.errors import AmbiguityError, LimitError, Offer
 from accord.model.reading import FileReading
 from accord.model.receipt import Receipt
-from accord.reading.sources.sheet import Sheet, is_filled, long_row
+from accord.reading.sources.sheet import Sheet, fitted
 from accord.reading.sources.source import Source
 from accord.reading.sources.table import SAMPLE_ROWS, Batches
 
@@ -130,12 +131,12 @@ class _Text:
     ) -> None:
         """Two stray quotation marks make one cell of the lines between, which are whole rows."""
         separators = sorted(len(row) for _, row in rows)[len(rows) // 2] - 1
-        spans = zip([0, *(end for end, _ in rows)], (end for end, _ in rows), strict=False)
+        spans = pairwise([0, *(end for end, _ in rows)])
         tall = {n: lines[start:end] for n, (start, end) in enumerate(spans) if end > start + 1}
         suspects = [
             number
-            for number, own in tall.items()
-            if sum(line.count(self.separator) == separators for line in own) > len(own) / 2
+            for number, spanned in tall.items()
+            if sum(line.count(self.separator) == separators for line in spanned) > len(spanned) / 2
         ]
         if separators and 2 * len(suspects) >= len(tall):  # in prose, a few are so by chance
             raise AmbiguityError(
@@ -203,12 +204,10 @@ class _Text:
             raise self.source.undecodable() from None
 
     def _untidy_block(self, block: bytes, before: int, schema: pl.Schema) -> pl.DataFrame:
-        lines, width = io.StringIO(block.decode(), newline=None).readlines(), len(schema)
-        rows = [row for _, row in self.rows(lines, True, before)]
-        for number, row in enumerate(rows, before + 1):
-            if is_filled(row[width:]):
-                raise long_row(self.source.title, number, len(row), width)
-        return pl.DataFrame([(row + [""] * width)[:width] for row in rows], schema, orient="row")
+        lines = io.StringIO(block.decode(), newline=None).readlines()
+        rows = (row for _, row in self.rows(lines, True, before))
+        cells = fitted(rows, len(schema), count(before + 1), self.source.title)
+        return pl.DataFrame(cells, schema, orient="row")
 
 
 def _to_line_end(stream: IO[Any]) -> int:

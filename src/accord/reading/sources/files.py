@@ -74,11 +74,10 @@ def _open_text(source: Source, options: ReadOptions, known: FileReading) -> Shee
     if re.match(r"(?i)<(!doctype|html|\?xml|table)", start):
         raise InputError(f"{source.title} is a web page or XML.", "save the ratings as CSV.")
     if re.search(r"(?m)^TY  - ", start[:200]):
-        if source.size > limits.JSON_BYTES:
-            raise source.too_large("RIS", limits.JSON_BYTES)
+        source.check_size("RIS", limits.JSON_BYTES)
         with source.text(encoding) as stream:
             articles = rayyan.articles_in_ris(stream.read())
-        return collect(RAYYAN, articles, Receipt(sources=(source.name,)))
+        return collect(RAYYAN, articles, Export(Receipt(sources=(source.name,))))
     from accord.reading.sources.delimited import read_delimited
 
     return read_delimited(source, encoding, known.separator, options.quotes)

@@ -11,7 +11,7 @@ from narwhals import dependencies as kinds
 
 from accord.model import limits, progress
 from accord.model.errors import InputError, listing
-from accord.model.matrices import chunks
+from accord.model.matrices import Array, chunks
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
 from accord.model.text import text_of
@@ -26,7 +26,7 @@ _SLICE_CELLS = 2**21
 
 def as_series(values: Any) -> pl.Series:
     """Any column as text, categories or numbers."""
-    if kinds.is_pandas_series(values):
+    if kinds.is_pandas_series(values := _without_pandas(values)):
         return _from_pandas(values)
     if kinds.is_pyarrow_chunked_array(values):
         values = pl.Series(values)
@@ -46,8 +46,6 @@ def as_series(values: Any) -> pl.Series:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return as_series(column.to_numpy())
     if getattr(column.dtype, "storage", "") == "pyarrow":
         return as_series(column.array.__arrow_array__())
     if column.dtype.name == "category":
@@ -60,9 +58,8 @@ def _from_pandas(column: Any) -> pl.Series:
             codes, distinct = column.factorize()
         except TypeError:  # lists and sets
             return as_series(cells)
-    return pl.Series([*map(cell_text, distinct.tolist()), ""], dtype=pl.String).gather(
-        codes
-    )  # -1 is a gap
+    spellings = [*map(cell_text, distinct.tolist()), ""]  # the code -1 is a gap
+    return pl.Series(spellings, dtype=pl.String).gather(codes)
 
 
 def _plain_text(cells: Any) -> pl.Series | None:
@@ -158,6 +155,19 @@ def table_of_columns(headings: Sequence[Any], columns: Sequence[Any], receipt: R
     )
 
 
+def with_cells(table: Table, columns: Sequence[pl.Series], origin: Array) -> Table:
+    """Return `table` with other cells. `origin` gives the position that each row had in it."""
+    made = table_of_columns(table.headings, columns, table.receipt)
+    return replace(
+        table,
+        sample=made.sample,
+        batches=made.batches,
+        complete=made.complete,
+        place=lambda position: table.place(int(origin[position])),
+        engine=None,
+    )
+
+
 def table_of_frame(frame: Any, extra: Mapping[str, Any], receipt: Receipt) -> Table | Export:
     """A data frame, or a mapping of columns. `extra` holds further columns, by heading."""
     index = row_labels = None
@@ -232,7 +242,7 @@ def _table_of_mappings(parts: Mapping[Any, Mapping[Any, Any]], receipt: Receipt)
 
 def table_of_records(records: Sequence[Mapping[str, Any]], receipt: Receipt) -> Table | Export:
     if records and (tool := exports.json_tool(records[0])):
-        return exports.collect(tool, records, receipt)
+        return exports.collect(tool, records, Export(receipt))
     return table_of_plain_records(records, receipt)
 
 
@@ -321,8 +331,7 @@ def read_statistical(source: Source, kind: str, encoding: str | None) -> Table:
             f"{source.title} is a file of {kind}, which needs an extra package.",
             "run: python -m pip install pyreadstat",
         ) from None
-    if source.size > limits.WORKBOOK_BYTES:
-        raise source.too_large(f"a file of {kind}", limits.WORKBOOK_BYTES)
+    source.check_size(f"a file of {kind}", limits.WORKBOOK_BYTES)
     read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
     try:
         with source.open() as stream:

@@ -26,25 +26,28 @@ _BLOCK_LETTERS = 2**16  # so that what is parsed is still in the processor's cac
 
 def read_json(source: Source, encoding: str) -> Sheet | Table | Export:
     try:
-        lines = (first := _first_of_several_lines(source, encoding)) is not None
-        is_large = lines and encoding == "utf_8_sig" and source.size > limits.MIB
-        if is_large and _is_plain(first) and not _has_dotted_codes(source):
+        first = _first_of_several_lines(source, encoding)
+        receipt = Receipt(format="JSON" if first is None else "JSON Lines", sources=(source.name,))
+        if isinstance(first, dict) and not exports.json_tool(first):
+            if not _suits_polars(source, encoding, first):
+                return frames.table_of_plain_records(_records(source, encoding), receipt)
             content = source.content  # Polars takes any path here for a pattern
             literal = content if isinstance(content, bytes) else glob.escape(str(content))
             scan = pl.scan_ndjson(literal, infer_schema_length=None)
             return frames.table_of_scan(scan, source, "JSON Lines")
-        receipt = Receipt(format="JSON Lines" if lines else "JSON", sources=(source.name,))
-        if isinstance(first, dict) and not exports.json_tool(first):
-            return frames.table_of_plain_records(_records(source, encoding), receipt)
         return _table_of_data(json_value(source, encoding), source, receipt)
     except RecursionError:
         raise InputError(f"{source.title} is nested too deeply to be a table of ratings.") from None
 
 
-def _has_dotted_codes(source: Source) -> bool:
-    """Polars would read the code 1.10 as 1.1."""
-    is_readable = source.size <= limits.JSON_BYTES and not format_2.in_force()
-    return is_readable and bool(re.search(rb"[:\[,] ?\d+\.[1-9]0 ?[,}\]]", source.head(limits.MIB)))
+def _suits_polars(source: Source, encoding: str, first: dict[str, Any]) -> bool:
+    """Whether the lines are many, in UTF-8, and without lists of objects or codes such as 1.10."""
+    has_objects = any(_all(value, dict) for value in first.values())
+    if has_objects or encoding != "utf_8_sig" or source.size <= limits.MIB:
+        return False
+    if source.size > limits.JSON_BYTES or format_2.in_force():  # though 1.10 then becomes 1.1
+        return True
+    return not re.search(rb"[:\[,] ?\d+\.[1-9]0 ?[,}\]]", source.head(limits.MIB))
 
 
 def json_value(source: Source, encoding: str) -> Any:
@@ -54,8 +57,7 @@ def json_value(source: Source, encoding: str) -> Any:
 
 
 def _values(source: Source, encoding: str) -> Iterator[Any]:
-    if source.size > limits.JSON_BYTES:
-        raise source.too_large("JSON", limits.JSON_BYTES)
+    source.check_size("JSON", limits.JSON_BYTES)
     with source.text(encoding) as stream:
         if _first_of_several_lines(source, encoding) is None:
             yield _parse(stream.read(), source, 0)
@@ -82,22 +84,13 @@ def _parse_lines(lines: list[str], source: Source, before: int) -> Any:
 
 
 def _first_of_several_lines(source: Source, encoding: str) -> Any:
+    """Return the first line's value if the file is JSON Lines, or else None."""
     with source.text(encoding) as stream:
         line = stream.readline(limits.LINE_BYTES)
-        return _whole_value(line) if line.endswith("\n") and stream.read(4096).strip() else None
-
-
-def _whole_value(line: str) -> Any:
-    try:
-        return json.loads(line)
-    except ValueError:
-        return None
-
-
-def _is_plain(record: Any) -> bool:
-    if not isinstance(record, dict) or exports.json_tool(record):
-        return False
-    return not any(_all(value, dict) for value in record.values())
+        if line.endswith("\n") and stream.read(4096).strip():
+            with suppress(ValueError):
+                return json.loads(line)
+    return None
 
 
 def _parse(text: str, source: Source, lines_before: int) -> Any:

@@ -1,7 +1,7 @@
 """Rows of text from a file or a workbook, before it is known which of them is the header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import accumulate
@@ -62,12 +62,8 @@ class Sheet:
             raise NoRowsError(f"{title} holds no ratings: it is empty, or has only a header.")
         headings = [""] * max(map(len, body)) if header is None else self._headings(header, start)
         width = len(headings)
-        for place, row in enumerate(body, start):
-            if len(row) > width and is_filled(row[width:]):
-                raise long_row(title, self.numbers[place], len(row), width)
-        known = body if self.rest is None else body[: sample_rows(width)]
-        padded = (row if len(row) == width else [*row, *[""] * width][:width] for row in known)
-        columns = list(zip(*padded, strict=True))
+        rows = fitted(body, width, self.numbers[start:], title)
+        columns = list(zip(*(rows[: sample_rows(width)] if self.rest else rows), strict=True))
         frame = pl.DataFrame([pl.Series(str(n), each, pl.String) for n, each in enumerate(columns)])
         titles = sum(map(is_filled, self.rows[:start])) - (header is not None)
         return Table(
@@ -129,9 +125,17 @@ def is_filled(row: Sequence[str]) -> bool:
     return any(map(str.strip, row))
 
 
-def long_row(title: str, number: int, cells: int, width: int) -> InputError:
-    return InputError(
-        f"Row {number} of {title} has {cells} cells, but the header has {width}.",
-        "put quotation marks around a cell that holds the separator, or give each "
-        "column a heading.",
-    )
+def fitted(
+    rows: Iterable[Sequence[str]], width: int, numbers: Iterable[int], title: str
+) -> list[Sequence[str]]:
+    """Return the rows at the header's width. Only blank cells may be cut off."""
+    same_width = []
+    for number, row in zip(numbers, rows, strict=False):
+        if len(row) > width and is_filled(row[width:]):
+            raise InputError(
+                f"Row {number} of {title} has {len(row)} cells, but the header has {width}.",
+                "put quotation marks around a cell that holds the separator, or give each "
+                "column a heading.",
+            )
+        same_width.append(row if len(row) == width else [*row, *[""] * width][:width])
+    return same_width

@@ -88,11 +88,12 @@ class Source:
         detail = (str(error).strip().splitlines() or [type(error).__name__])[0][:120]
         return InputError(f"{self.title} cannot be read as {kind}: {detail}", "save it again.")
 
-    def too_large(self, what: str, limit: int) -> LimitError:
-        return LimitError(
-            f"{self.title} is past the limit of {limit // MIB:,} MiB for {what}.",
-            "save the ratings as CSV or Parquet, which are read as a stream.",
-        )
+    def check_size(self, what: str, limit: int, unpacked_size: int = 0) -> None:
+        if max(self.size, unpacked_size) > limit:
+            raise LimitError(
+                f"{self.title} is past the limit of {limit // MIB:,} MiB for {what}.",
+                "save the ratings as CSV or Parquet, which are read as a stream.",
+            )
 
 
 def cannot_open(path: Path, error: OSError) -> InputError:

@@ -23,16 +23,15 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
         rows = 0
         for number, (table, file) in enumerate(zip(tables, files, strict=True)):
             starts[number : number + 1] = [rows]
-            own = {n: at for n in wanted if n < width and (at := file.columns[n]) is not None}
-            cells = [
-                pl.col(str(own[n])) if n in own else pl.lit(origin(file, n) if n >= width else "")
-                for n in wanted
-            ]
-            for batch in table.batches(list(own.values()) or [0]):
+            in_file = {n: at for n in wanted if n < width and (at := file.columns[n]) is not None}
+            constants = {n: origin(file, n) if n >= width else "" for n in wanted}
+            cells = {
+                str(n): pl.col(str(in_file[n])) if n in in_file else pl.repeat(text, pl.len())
+                for n, text in constants.items()
+            }
+            for batch in table.batches(list(in_file.values()) or [0]):
                 rows += batch.height
-                names = [f"joint {n}" for n in wanted]
-                added = batch.with_columns(**dict(zip(names, cells, strict=True)))
-                yield added[names].rename(lambda name: name.removeprefix("joint "))
+                yield batch.select(**cells)
 
     def place(position: int) -> str:
         number = bisect_right(starts, position) - 1

@@ -3,7 +3,8 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
@@ -39,18 +40,24 @@ _DIGITS = 15  # as many as a spreadsheet keeps, so that a formula's 0.1 + 0.2 is
 _MERGED_CELLS = rb'<mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"'
 
 
-def read_workbook(source: Source, wanted: str | None) -> Sheet:
+@contextmanager
+def _opened(source: Source) -> Iterator[fastexcel.ExcelReader]:
+    """Sheets are parsed only when used, so a fault anywhere in the block means a damaged file."""
     try:
         _check_size(source)
-        book = fastexcel.read_excel(source.head())  # as bytes, so the content decides the format
+        yield fastexcel.read_excel(source.head())  # as bytes, so the content decides the format
+    except _FAULTS as error:
+        raise source.damaged("a workbook", error) from None
+
+
+def read_workbook(source: Source, wanted: str | None) -> Sheet:
+    with _opened(source) as book:
         sheet = _chosen_sheet(book, source, wanted)
         xml, texts = _sheet_xml(source, sheet.name), sheet.to_polars().fill_null("").get_columns()
         if (not xml or re.search(_MANY_DECIMALS, xml)) and not format_2.in_force():
             numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
             texts = list(map(_with_every_digit, texts, numbers.to_polars()))
         cells = _with_errors_and_merges(sheet, texts, xml)
-    except _FAULTS as error:
-        raise source.damaged("a workbook", error) from None
     head = cells.head(2 * SAMPLE_ROWS)
     return Sheet(
         head.rows(),
@@ -116,13 +123,9 @@ def _alike(sheets: Sequence[fastexcel.ExcelSheet]) -> list[fastexcel.ExcelSheet]
 
 def sheets_as_files(source: Source) -> tuple[list[Source], list[str]]:
     """A source for each of the sheets that are alike, and the names of the others."""
-    try:
-        _check_size(source)
-        book = fastexcel.read_excel(source.head())
+    with _opened(source) as book:
         filled = _filled_sheets(book, book.sheet_names, source)
         names = [sheet.name for sheet in _alike(filled)]
-    except _FAULTS as error:
-        raise source.damaged("a workbook", error) from None
     if len(names) < 2:
         raise InputError(f"No two sheets of {source.title} have the same headings.")
     others = [sheet.name for sheet in filled if sheet.name not in names]
@@ -177,13 +180,12 @@ def _with_errors_and_merges(
 
 def _check_size(source: Source) -> None:
     """A sheet is held whole, out to its farthest cell, so both are checked before it is opened."""
-    if source.size > limits.WORKBOOK_BYTES:
-        raise source.too_large("a workbook", limits.WORKBOOK_BYTES)
+    source.check_size("a workbook", limits.WORKBOOK_BYTES)
     if source.head(2) != b"PK":
         return
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise source.too_large("a workbook, unpacked", limits.WORKBOOK_BYTES)
+        unpacked_size = sum(part.file_size for part in archive.infolist())
+        source.check_size("a workbook, unpacked", limits.WORKBOOK_BYTES, unpacked_size)
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 _check_extent(source, archive.read(name))

@@ -70,11 +70,10 @@ def _with_entries_as_rows(rows: Rows, lists: Mapping[str, Sequence[int]]) -> Row
     position = np.arange(len(row)) - (np.cumsum(lengths) - lengths)[row]
     rows = rows.dropping("rows with an empty list", lengths == 0).take(row)
     columns = list(rows.columns)
-    for place, each in parsed.items():
-        chosen = np.where(each.lengths[row] > 0, each.starts[row] + position, -1)
-        own, *fields = each.entries
-        columns[place] = own._replace(cells=own.cells.gather(chosen))
-        columns += [field._replace(cells=field.cells.gather(chosen)) for field in fields]
+    for place, column in parsed.items():
+        chosen = np.where(column.lengths[row] > 0, column.starts[row] + position, -1)
+        columns[place], *fields = (entries.at(chosen) for entries in column.entries)
+        columns += fields
     positions = (Column(name + POSITION, pl.Series(position + 1)) for name in lists if lists[name])
     return replace(rows, columns=columns).adding(*positions)
 
@@ -154,19 +153,16 @@ def stacked(rows: Rows, slots: Slots) -> Rows:
     for heading, places in slots.items():
         parts = [id_text(rows.columns[places[n]].cells) if n in places else blank for n in names]
         cells = pl.concat(parts, rechunk=True).gather(slot * length + row)
-        gathered[min(places.values())] = Column(heading, cells, None)
+        first = min(places.values())
+        gathered[first] = Column(heading, cells, rows.columns[first].source)
     used = np.flatnonzero(Rows(rows.opened, list(gathered.values()), row).are_filled())
     taken = {place for places in slots.values() for place in places.values()}
-
-    def apart(heading: str) -> str:
-        return heading if find(heading, list(slots)) is None else f"{heading} (not stacked)"
-
-    columns = [
-        gathered[n]._replace(cells=gathered[n].cells.gather(used), source=column.source)
-        if n in gathered
-        else Column(apart(column.heading), column.cells.gather(row[used]), column.source)
-        for n, column in enumerate(rows.columns)
-        if n in gathered or n not in taken
-    ]
+    columns = []
+    for place, column in enumerate(rows.columns):
+        if place in gathered:
+            columns.append(gathered[place].at(used))
+        elif place not in taken:
+            suffix = "" if find(column.heading, list(slots)) is None else " (not stacked)"
+            columns.append(column.at(row[used])._replace(heading=column.heading + suffix))
     numbers = Column(SLOT, pl.Series(names).gather(slot[used]))
     return Rows(rows.opened, [*columns, numbers], rows.origin[row[used]])

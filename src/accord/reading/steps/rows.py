@@ -16,7 +16,7 @@ from accord.model.templates import pattern_of
 from accord.model.text import split_list
 from accord.reading.build.ids import id_text
 from accord.reading.build.scan import value_labels
-from accord.reading.sources.frames import table_of_columns
+from accord.reading.sources.frames import with_cells
 from accord.reading.sources.table import Table
 
 FILTERED_OUT = "rows that a filter left out"
@@ -31,6 +31,9 @@ class Column(NamedTuple):
     @property
     def texts(self) -> pl.Series:
         return id_text(self.cells).str.strip_chars()
+
+    def at(self, positions: Array | pl.Series) -> "Column":
+        return self._replace(cells=self.cells.gather(positions))
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,8 @@ class Rows:
         is_filled = np.zeros(len(self.origin if chosen is None else chosen), dtype=bool)
         for column in self.columns:
             if column.heading not in (FILE_NAME, SHEET, ROW_NUMBER) and not is_filled.all():
-                own = column if chosen is None else column._replace(cells=column.cells[chosen])
-                is_filled |= (own.texts != "").to_numpy()
+                texts = (column if chosen is None else column.at(chosen)).texts
+                is_filled |= (texts != "").to_numpy()
         return is_filled
 
     def adding(self, *columns: Column) -> "Rows":
@@ -71,8 +74,7 @@ class Rows:
 
     def take(self, chosen: Array) -> "Rows":
         positions = pl.Series(chosen, dtype=pl.UInt32)
-        columns = [c._replace(cells=c.cells.gather(positions)) for c in self.columns]
-        return Rows(self.opened, columns, self.origin[chosen])
+        return Rows(self.opened, [c.at(positions) for c in self.columns], self.origin[chosen])
 
     def keeping(self, is_kept: Array) -> "Rows":
         """Several times as fast as taking them by position."""
@@ -89,25 +91,21 @@ class Rows:
         return replace(self, opened=opened)
 
     def as_table(self) -> Table:
-        opened, origin = self.opened, self.origin
+        opened = self.opened
         place_of = {column.source: n for n, column in enumerate(self.columns)}
 
         def moved(by_place: Any) -> dict[int, Any]:
             return {place_of[n]: value for n, value in by_place.items() if n in place_of}
 
-        made = table_of_columns(self.headings, [c.cells for c in self.columns], opened.receipt)
-        return replace(
+        table = replace(
             opened,
             headings=self.headings,
-            sample=made.sample,
-            batches=made.batches,
-            complete=made.complete,
-            place=lambda position: opened.place(int(origin[position])),
             index=None if opened.index is None else place_of.get(opened.index),
             roles=moved(opened.roles),
             levels=moved(opened.levels),
             types=moved(opened.types),
         )
+        return with_cells(table, [column.cells for column in self.columns], self.origin)
 
 
 def numbered(rows: Rows, must_match: bool) -> Rows:

@@ -1,7 +1,7 @@
 """Labelling tools' exports, recognised by their content. Each reader gives answers."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +10,6 @@ import polars as pl
 from accord.model.errors import InputError, quote
 from accord.model.messages import command, option
 from accord.model.option_stages import ReadOptions
-from accord.model.receipt import Receipt
 from accord.model.scale import bare
 from accord.reading.sources import format_2
 from accord.reading.sources.exports import argilla, label_studio, mturk, prodigy, qualtrics, rayyan
@@ -99,12 +98,12 @@ def recognised(table: Table, options: ReadOptions) -> Table | Export:
     if tool is None:
         return table
     export = Export(table.receipt, table.file, options.keep_unfinished)
-    return _filled(export, tool, table if tool.takes_table else records_in(table))
+    return collect(tool, table if tool.takes_table else records_in(table), export)
 
 
 def rows_that_count(table: Table, options: ReadOptions) -> Table:
     """An export's own table, less the rows that its tool does not count; any other as it is."""
-    from accord.reading.sources.frames import table_of_columns
+    from accord.reading.sources.frames import with_cells
 
     if (tool := _table_tool(table)) is None or tool.counting_rows is None:
         return table
@@ -117,24 +116,13 @@ def rows_that_count(table: Table, options: ReadOptions) -> Table:
     receipt = receipt.dropping("title rows", export.header_rows)
     for kind, count in export.dropped.items():
         receipt = receipt.dropping(kind, count)
-    kept = table_of_columns(table.headings, table.whole()[rows].get_columns(), receipt)
-    return replace(
-        table,
-        sample=kept.sample,
-        batches=kept.batches,
-        receipt=receipt,
-        complete=kept.complete,
-        place=lambda position: table.place(rows[position]),
-        row_labels=None if table.row_labels is None else table.row_labels[rows.to_numpy()],
-        engine=None,
-    )
+    row_labels = None if table.row_labels is None else table.row_labels[rows.to_numpy()]
+    counted = replace(table, receipt=receipt, row_labels=row_labels)
+    return with_cells(counted, table.whole()[rows].get_columns(), rows.to_numpy())
 
 
-def collect(tool: Tool, records: Sequence[Any], receipt: Receipt) -> Export:
-    return _filled(Export(receipt), tool, records)
-
-
-def _filled(export: Export, tool: Tool, data: Any) -> Export:
+def collect(tool: Tool, data: Any, export: Export) -> Export:
+    """Return `export`, filled with the answers in the tool's records or table."""
     export.receipt = replace(export.receipt, format=tool.name, layout="long", dropped=())
     answers: list[Answer] = []
     try:

@@ -165,26 +165,20 @@ def answers(table: Table, export: Export) -> pl.DataFrame:
     cells = pl.concat(map(rows.to_series, places), rechunk=True)
     label = cells.gather(column * rows.height + response).str.strip_chars()
     is_blank = (label == "") | (label == "-99")
-    found = pl.DataFrame(
+    void = pl.Series(["", "questions left unanswered"]).gather(is_blank.cast(pl.UInt32))
+    boxes = pl.Series([bool(ids) and "choiceId" in ids[place] for place in places])
+    if boxes.any():  # each box of a multiple choice has a column of its own
+        is_box = boxes.gather(column)
+        is_unticked = is_box & (is_blank | (label == "0"))
+        label = label.set(is_box, "ticked" + SET_MARK).set(is_unticked, SET_MARK)
+        void = void.set(is_unticked, UNTICKED)
+    return pl.DataFrame(
         {
             "item": pl.Series([names[place] for place in places]).gather(column),
             "rater": rows["rater"].gather(response),
             "question": pl.Series(list(questions.values())).gather(column),
             "label": label,
-            "void": pl.Series(["", "questions left unanswered"]).gather(is_blank.cast(pl.UInt32)),
+            "void": void,
             "row": rows["row"].gather(response),
         }
-    )
-    boxes = np.array([bool(ids) and "choiceId" in ids[place] for place in places])
-    if not boxes.any():
-        return found
-    # Each box of a multiple choice has a column of its own.
-    is_box = pl.lit(pl.Series(boxes[column]))
-    is_unticked = is_box & pl.lit(is_blank | (label == "0"))
-    ticked = (
-        pl.when(is_unticked).then(pl.lit(SET_MARK)).when(is_box).then(pl.lit("ticked" + SET_MARK))
-    )
-    return found.with_columns(
-        label=ticked.otherwise("label"),
-        void=pl.when(is_unticked).then(pl.lit(UNTICKED)).otherwise("void"),
     )
