@@ -48,7 +48,7 @@ def open_file(source: Source, options: ReadOptions, known: FileReading) -> Sheet
         return read_workbook(source, known.sheet or source.sheet or options.sheet)
     is_stata = re.match(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", head)
     if is_stata or head.startswith((b"$FL2", b"$FL3")):
-        from accord.reading.sources.statistical import read_statistical
+        from accord.reading.sources.frames import read_statistical
 
         return read_statistical(source, "Stata" if is_stata else "SPSS", options.encoding)
     for magic, what in _OTHER_FORMATS.items():
@@ -74,11 +74,10 @@ def _open_text(source: Source, options: ReadOptions, known: FileReading) -> Shee
     if re.match(r"(?i)<(!doctype|html|\?xml|table)", start):
         raise InputError(f"{source.title} is a web page or XML.", "save the ratings as CSV.")
     if re.search(r"(?m)^TY  - ", start[:200]):
-        if source.size > limits.JSON_BYTES:
-            raise source.too_large("RIS", limits.JSON_BYTES)
+        source.check_size("RIS", limits.JSON_BYTES)
         with source.text(encoding) as stream:
             articles = rayyan.articles_in_ris(stream.read())
-        return collect(RAYYAN, articles, Receipt(sources=(source.name,)))
+        return collect(RAYYAN, articles, Export(Receipt(sources=(source.name,))))
     from accord.reading.sources.delimited import read_delimited
 
     return read_delimited(source, encoding, known.separator, options.quotes)

@@ -1,4 +1,4 @@
-"""Frames, columns and records in memory, and Polars' lazy scans of files, as tables."""
+"""Frames, columns and records in memory, and files that a library reads as frames."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,11 +11,11 @@ from narwhals import dependencies as kinds
 
 from accord.model import limits, progress
 from accord.model.errors import InputError, listing
-from accord.model.matrices import chunks
+from accord.model.matrices import Array, chunks
 from accord.model.receipt import Receipt
 from accord.model.scale import tidy
 from accord.model.text import text_of
-from accord.reading.sources import exports
+from accord.reading.sources import exports, format_2
 from accord.reading.sources.exports.answers import Export
 from accord.reading.sources.source import Source
 from accord.reading.sources.table import SET_MARK, Levels, Table, cell_text, sample_rows
@@ -26,7 +26,7 @@ _SLICE_CELLS = 2**21
 
 def as_series(values: Any) -> pl.Series:
     """Any column as text, categories or numbers."""
-    if kinds.is_pandas_series(values):
+    if kinds.is_pandas_series(values := _without_pandas(values)):
         return _from_pandas(values)
     if kinds.is_pyarrow_chunked_array(values):
         values = pl.Series(values)
@@ -46,8 +46,6 @@ def as_series(values: Any) -> pl.Series:
 
 
 def _from_pandas(column: Any) -> pl.Series:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return as_series(column.to_numpy())
     if getattr(column.dtype, "storage", "") == "pyarrow":
         return as_series(column.array.__arrow_array__())
     if column.dtype.name == "category":
@@ -60,9 +58,8 @@ def _from_pandas(column: Any) -> pl.Series:
             codes, distinct = column.factorize()
         except TypeError:  # lists and sets
             return as_series(cells)
-    return pl.Series([*map(cell_text, distinct.tolist()), ""], dtype=pl.String).gather(
-        codes
-    )  # -1 is a gap
+    spellings = [*map(cell_text, distinct.tolist()), ""]  # the code -1 is a gap
+    return pl.Series(spellings, dtype=pl.String).gather(codes)
 
 
 def _plain_text(cells: Any) -> pl.Series | None:
@@ -158,6 +155,19 @@ def table_of_columns(headings: Sequence[Any], columns: Sequence[Any], receipt: R
     )
 
 
+def with_cells(table: Table, columns: Sequence[pl.Series], origin: Array) -> Table:
+    """Return `table` with other cells. `origin` gives the position that each row had in it."""
+    made = table_of_columns(table.headings, columns, table.receipt)
+    return replace(
+        table,
+        sample=made.sample,
+        batches=made.batches,
+        complete=made.complete,
+        place=lambda position: table.place(int(origin[position])),
+        engine=None,
+    )
+
+
 def table_of_frame(frame: Any, extra: Mapping[str, Any], receipt: Receipt) -> Table | Export:
     """A data frame, or a mapping of columns. `extra` holds further columns, by heading."""
     index = row_labels = None
@@ -232,7 +242,7 @@ def _table_of_mappings(parts: Mapping[Any, Mapping[Any, Any]], receipt: Receipt)
 
 def table_of_records(records: Sequence[Mapping[str, Any]], receipt: Receipt) -> Table | Export:
     if records and (tool := exports.json_tool(records[0])):
-        return exports.collect(tool, records, receipt)
+        return exports.collect(tool, records, Export(receipt))
     return table_of_plain_records(records, receipt)
 
 
@@ -310,3 +320,33 @@ def _slices(scan: pl.LazyFrame) -> Iterator[pl.DataFrame]:
     rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
     for part in chunks(rows, width, _SLICE_CELLS):
         yield scan.slice(part.start, part.stop - part.start).collect()
+
+
+def read_statistical(source: Source, kind: str, encoding: str | None) -> Table:
+    """Return the table in a file of SPSS or Stata, with its value labels."""
+    try:
+        import pyreadstat
+    except ImportError:
+        raise InputError(
+            f"{source.title} is a file of {kind}, which needs an extra package.",
+            "run: python -m pip install pyreadstat",
+        ) from None
+    source.check_size(f"a file of {kind}", limits.WORKBOOK_BYTES)
+    read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    try:
+        with source.open() as stream:
+            frame, about = read(stream, output_format="polars", encoding=encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise source.damaged(f"a file of {kind}", error) from None
+    assert isinstance(frame, pl.DataFrame)
+    columns, levels = frame.get_columns(), {}
+    for index, column in enumerate(columns):
+        labels = about.variable_value_labels.get(column.name)
+        if labels and not format_2.in_force():  # a dot marks a scale's unnamed step, not a gap
+            labels = {c: text_of(c) if name.strip() in "." else name for c, name in labels.items()}
+        if labels and column.dtype == pl.String:
+            columns[index] = column.replace(labels)
+        elif codes := sorted(code for code in labels or () if not isinstance(code, str)):
+            levels[index] = Levels(tuple(labels[code] for code in codes), tuple(map(float, codes)))
+    receipt = Receipt(format=kind, sources=(source.name,))
+    return replace(table_of_columns(frame.columns, columns, receipt), levels=levels)
