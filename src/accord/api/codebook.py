@@ -13,7 +13,7 @@ from accord.model.study import Study
 from accord.model.text import join_list
 from accord.present.blocks import Document, Section, Table, Text, document
 from accord.present.common import assumptions
-from accord.reading.guess.variable_doubts import VariableDoubts
+from accord.reading.guess.doubts import VariableDoubts
 from accord.results.codebook import DraftCodebook, DraftEntry
 
 _MOST_LABELS = 100

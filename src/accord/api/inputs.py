@@ -18,7 +18,7 @@ from accord.model.scale import values_of
 from accord.model.study import Study
 from accord.model.text import as_texts
 from accord.model.weights import WEIGHTS
-from accord.reading.guess.variable_doubts import ask_if_study_is_ambiguous
+from accord.reading.guess.doubts import ask_if_study_is_ambiguous
 from accord.reading.load import Purpose, read_study
 from accord.reading.request import request_of
 from accord.reading.sources.source import Source, sources_of

@@ -19,11 +19,11 @@ from accord.reading.build.study import build_study
 from accord.reading.guess import decide
 from accord.reading.guess.candidates import Candidate
 from accord.reading.guess.confirm import confirmed_by_scan, with_decimal_mark, with_reference_raters
+from accord.reading.guess.doubts import ask_if_study_is_ambiguous
 from accord.reading.guess.files import matched_reference
 from accord.reading.guess.measurements import ask_about_measurements, with_measurements
 from accord.reading.guess.periods import with_periods
 from accord.reading.guess.sample import Sample
-from accord.reading.guess.variable_doubts import ask_if_study_is_ambiguous
 from accord.reading.numeric import study_of_numbers
 from accord.reading.opening import open_data, open_reference
 from accord.reading.regions.headings import bounds_among

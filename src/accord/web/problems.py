@@ -13,7 +13,7 @@ from accord.model.errors import (
 from accord.model.fields import Json
 from accord.model.option_stages import SPECS
 from accord.present.blocks import printable
-from accord.reading.guess.variable_doubts import VariableDoubts
+from accord.reading.guess.doubts import VariableDoubts
 from accord.web.submission import FieldError, Value
 from accord.web.wording import FIELD_NAMES
 

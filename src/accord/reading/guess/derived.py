@@ -3,16 +3,31 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from accord.model.scale import number_of
 from accord.reading.guess import agreement
 from accord.reading.guess.columns import Column
-from accord.reading.guess.rounding import rounding_of
 from accord.reading.guess.thresholds import (
     ENOUGH_ROWS,
     FEWEST_DISSENTS,
     LARGEST_PANEL,
     MEAN_ROUNDING,
 )
+from accord.reading.sources.table import SAMPLE_ROWS
+
+_MOST_DECIMALS = 12
+
+
+def rounding_of(figures: ArrayLike) -> float:
+    """Return how far these typed figures may be off: just over half of their last decimal place."""
+    values = np.asarray(figures, dtype=float).ravel()
+    values = values[np.isfinite(values)]
+    values = values[:: len(values) // SAMPLE_ROWS + 1]
+    places = range(_MOST_DECIMALS)
+    used = next((n for n in places if np.allclose(values.round(n), values, 1e-13, 0)), len(places))
+    return 0.51 * 10.0**-used + 1e-12 * float(abs(values).max(initial=0))
 
 
 def derived_as(column: Column, panel: Sequence[Column]) -> str | None:

@@ -1,16 +1,36 @@
-"""Questions that arise from the counted ratings, whatever they were read from."""
+"""Questions that arise from the counted ratings, whatever they were read from.
+
+The doubts about several variables are joined into one question, answered for each variable.
+"""
+
+from collections.abc import Mapping
+from itertools import islice, product
+from typing import Any
 
 import numpy as np
 
-from accord.model.errors import AmbiguityError, Offer, counted, listing, quote
+from accord.model.codebook import ENTRY_FIELDS
+from accord.model.errors import (
+    MOST_READINGS,
+    AmbiguityError,
+    InputError,
+    Offer,
+    counted,
+    listing,
+    quote,
+)
 from accord.model.matrices import matrix, nonzeros, tally
+from accord.model.messages import command, option
 from accord.model.ratings import Ratings
 from accord.model.reading import Reading
 from accord.model.rows import Entries, Grid, Patterns
 from accord.model.scale import find, fold
+from accord.model.study import Study
 from accord.model.text import join_list
 from accord.reading.build.gaps import LabelError
+from accord.reading.build.ticks import are_ticks
 from accord.reading.guess.agreement import seldom_outvoted
+from accord.reading.guess.measurements import ask_about_measurements
 from accord.reading.guess.thresholds import (
     A_FEW,
     ENOUGH_ROWS,
@@ -28,12 +48,43 @@ _MAY_MEAN_NOT_RATED = frozenset(
     {"blank", "(blank)", "missing", "skipped", "unrated", "uncoded"}
     | {f"not {done}" for done in ("rated", "coded", "scored", "annotated")}
 )
+_MOST_LISTED = 5  # doubts that the question spells out
+_MOST_TICK_SPELLINGS = 5  # a variable with more labels is not a box to tick
+_VARIABLES_TRIED = 5  # for a doubt about a rater, which would show in most of them
+
+
+class VariableDoubts(AmbiguityError):
+    """`by_variable` holds each variable's own question."""
+
+    by_variable: Mapping[str, AmbiguityError]
+
+
+def ask_if_study_is_ambiguous(study: Study, request: Request, is_analysed: bool) -> None:
+    """Only an analysis must know whether numbers are labels; reading them needs no answer."""
+    if not study.has_several_variables:
+        for part in study.parts:
+            ask_if_ambiguous(part.ratings, study.plan, request)
+            if is_analysed:
+                ask_about_measurements(part.ratings, request)
+        return
+    _ask_about_ticks(study, request)
+    _ask_about_raters_of_variables(study, request)
+    doubts = {name: e for name, e in study.refused.items() if isinstance(e, AmbiguityError)}
+    for name, _, ratings in study.parts:
+        try:
+            _ask_about_labels(ratings, study.plan, request)
+            if is_analysed:
+                ask_about_measurements(ratings, request)
+        except AmbiguityError as error:
+            doubts.setdefault(name, error)
+    if doubts:
+        raise _together(doubts)
 
 
 def ask_if_ambiguous(ratings: Ratings, reading: Reading, request: Request) -> None:
     """Raises an `AmbiguityError` if the counted ratings suggest another reading."""
-    ask_about_labels(ratings, reading, request)
-    ask_about_raters(ratings, reading, request)
+    _ask_about_labels(ratings, reading, request)
+    _ask_about_raters(ratings, reading, request)
 
 
 def _few_raters(ratings: Ratings) -> tuple[str, ...]:
@@ -41,7 +92,7 @@ def _few_raters(ratings: Ratings) -> tuple[str, ...]:
     return raters if ratings.patterns is not None and 1 < len(raters) <= MOST_COMPARED else ()
 
 
-def ask_about_labels(ratings: Ratings, reading: Reading, request: Request) -> None:
+def _ask_about_labels(ratings: Ratings, reading: Reading, request: Request) -> None:
     scale, rows = ratings.scale, ratings.patterns
     if scale.declared or scale.measured or scale.sets is not None:
         return
@@ -59,7 +110,7 @@ def ask_about_labels(ratings: Ratings, reading: Reading, request: Request) -> No
         _ask_about_not_applicable(ratings)
 
 
-def ask_about_raters(ratings: Ratings, reading: Reading, request: Request) -> None:
+def _ask_about_raters(ratings: Ratings, reading: Reading, request: Request) -> None:
     rows, raters = ratings.patterns, _few_raters(ratings)
     if rows is None or not 0 < len(raters) <= LARGEST_PANEL or request.reading.raters:
         return
@@ -97,17 +148,14 @@ def _ask_about_own_labels(ratings: Ratings, entries: Entries, raters: tuple[str,
         return
     who = int(np.flatnonzero(suspects)[-1])
     name, loss = raters[who], counted(int(uses[who].sum()), "rating")
-    match = {
-        names[own]: names[other] for own, other in _likeliest_equivalents(ratings, entries, who)
-    }
+    match = _likeliest_equivalents(ratings, entries, who)
     readings = []
     if 0 < len(match) <= LARGEST_PANEL:
         pairs = ", ".join(f"{quote(own)} is {quote(other)}" for own, other in match.items())
         merges = [f"{join_list([own, other])}={other}" for own, other in match.items()]
         readings.append(Offer(f"They are the same labels: {pairs}.", {"merge": merges}))
     if len(raters) > 2:
-        said = f"{quote(name)} is no rater, which leaves out {loss}."
-        readings.append(Offer(said, _options_to_drop([name], ratings)))
+        readings.append(_dropping([name], f"{quote(name)} is no rater", loss, ratings))
     if size <= MOST_COMPARED:
         readings.append(Offer("They are different labels.", {"categories": list(names)}))
     raise AmbiguityError(
@@ -117,25 +165,24 @@ def _ask_about_own_labels(ratings: Ratings, entries: Entries, raters: tuple[str,
     )
 
 
-def _likeliest_equivalents(ratings: Ratings, entries: Entries, who: int) -> list[tuple[int, int]]:
+def _likeliest_equivalents(ratings: Ratings, entries: Entries, who: int) -> dict[str, str]:
     """Each of one rater's labels, with the label that others most often give the same items."""
     own = np.full(len(entries), -1)
     own[entries.row[entries.rater == who]] = entries.code[entries.rater == who]
     beside = (own[entries.row] >= 0) & (entries.rater != who)
-    row, size = entries.row[beside], len(ratings.scale)
-    cells = nonzeros(matrix(own[row], entries.code[beside], ratings.frequency[row], (size, size)))
-    order = np.argsort(cells[2], kind="stable")
-    return sorted(
-        dict(zip(cells[0][order].tolist(), cells[1][order].tolist(), strict=True)).items()
-    )
+    row, names = entries.row[beside], tuple(ratings.scale.categories)
+    pairs = matrix(own[row], entries.code[beside], ratings.frequency[row], (len(names), len(names)))
+    ours, theirs, counts = nonzeros(pairs)
+    likeliest = {ours[n]: theirs[n] for n in np.argsort(counts, kind="stable")}
+    return {names[k]: names[likeliest[k]] for k in sorted(likeliest)}
 
 
-def _options_to_drop(names: list[str], ratings: Ratings) -> dict[str, list[str]]:
+def _dropping(names: list[str], reason: str, loss: str, ratings: Ratings) -> Offer:
     """Every command takes --raters, but in a wide table that names columns, not people."""
-    reading = ratings.receipt.plan
+    says, reading = f"{reason}, which leaves out {loss}.", ratings.receipt.plan
     if reading and not reading.headings_name_raters:
-        return {"raters": [name for name in ratings.raters or () if name not in names]}
-    return {"drop_rater": names}
+        return Offer(says, {"raters": [name for name in ratings.raters or () if name not in names]})
+    return Offer(says, {"drop_rater": names})
 
 
 def _ask_about_lone_raters(ratings: Ratings, entries: Entries, raters: tuple[str, ...]) -> None:
@@ -150,12 +197,7 @@ def _ask_about_lone_raters(ratings: Ratings, entries: Entries, raters: tuple[str
     loss = counted(int(ratings.frequency[rows].sum()), "rating")
     raise AmbiguityError(
         f"Nobody else rated any item of {listing(lone)}, such as {quote(example)}.",
-        [
-            Offer(
-                f"That is so: go on without them, which leaves out {loss}.",
-                _options_to_drop(lone, ratings),
-            )
-        ],
+        [_dropping(lone, "That is so: go on without them", loss, ratings)],
         hint="or, if the items are the same, spell their ids as the other raters do.",
     )
 
@@ -163,9 +205,8 @@ def _ask_about_lone_raters(ratings: Ratings, entries: Entries, raters: tuple[str
 def _ask_about_a_consensus(
     ratings: Ratings, grid: Grid, raters: tuple[str, ...], known: tuple[str, ...]
 ) -> None:
-    rows = np.repeat(np.arange(len(grid)), np.minimum(ratings.frequency, LARGEST_PANEL))[
-        : 5 * SAMPLE_ROWS
-    ]
+    repeats = np.minimum(ratings.frequency, LARGEST_PANEL)
+    rows = np.repeat(np.arange(len(grid)), repeats)[: 5 * SAMPLE_ROWS]
     labels = np.array([*ratings.scale.categories, ""], dtype=object)
     evidence = seldom_outvoted(labels[grid.codes[rows].T].tolist())
     place = int(np.argmax(evidence))
@@ -176,14 +217,11 @@ def _ask_about_a_consensus(
     raters_take_turns = ratings.rating_count < MOST * ratings.item_count * len(raters)
     if rated_few_items and raters_take_turns:
         return  # they seldom had a majority to differ from
-    loss = counted(given, "label")
     raise AmbiguityError(
         f"{quote(name)} hardly ever differs from the others' majority, so may be their consensus.",
         [
             Offer(f"{quote(name)} is a rater like the others.", {"raters": list(raters)}),
-            Offer(
-                f"It is a consensus, which leaves out {loss}.", _options_to_drop([name], ratings)
-            ),
+            _dropping([name], "It is a consensus", counted(given, "label"), ratings),
         ],
     )
 
@@ -194,9 +232,7 @@ def _ask_about_odd_words(ratings: Ratings) -> None:
     totals = dict(zip(labels, map(int, ratings.totals), strict=True))
     for label in labels:
         if fold(label) in _MAY_MEAN_NOT_RATED:
-            raise LabelError(label, "could be an answer, or could mean 'not rated'.").at(
-                counted(totals[label], "cell"), totals, ratings.receipt.variable
-            )
+            raise _answer_or_gap(label, totals, ratings)
     words = [label for label in labels if label.isalpha() and len(label) > 1]
     meant = {
         letter: longer[0]
@@ -223,9 +259,12 @@ def _ask_about_not_applicable(ratings: Ratings) -> None:
     for text, cells in ratings.receipt.gaps:
         is_common = cells >= max(MANY_ROWS, A_FEW * ratings.rating_count)
         if fold(text) == "n/a" and is_common and find(text, variable.missing) is None:
-            raise LabelError(text, "could be an answer, or could mean 'not rated'.").at(
-                counted(cells, "cell"), used | {text: cells}, variable
-            )
+            raise _answer_or_gap(text, used | {text: cells}, ratings)
+
+
+def _answer_or_gap(label: str, cells: Mapping[str, int], ratings: Ratings) -> InputError:
+    error = LabelError(label, "could be an answer, or could mean 'not rated'.")
+    return error.at(counted(cells[label], "cell"), cells, ratings.receipt.variable)
 
 
 def _ask_about_a_heading_among_items(ratings: Ratings) -> None:
@@ -255,3 +294,85 @@ def _ask_about_a_heading_among_items(ratings: Ratings) -> None:
             Offer("It is an item.", {"categories": list(scale.categories)}),
         ],
     )
+
+
+def _is_ticked(ratings: Ratings) -> bool:
+    blanks, names = dict(ratings.receipt.gaps).get("", 0), ratings.scale.categories
+    if not blanks or not 0 < len(names) <= _MOST_TICK_SPELLINGS:
+        return False
+    return are_ticks(dict(zip(map(fold, names), ratings.totals.tolist(), strict=True)))
+
+
+def _ask_about_ticks(study: Study, request: Request) -> None:
+    """Where a code is only ever ticked, taking the blanks for gaps would hide every conflict."""
+    ticked = [name for name, _, ratings in study.parts if _is_ticked(ratings)]
+    if len(ticked) > MOST * len(study.parts) and request.reading.unticked is None:
+        raise AmbiguityError(
+            f"The variables {listing(ticked)} hold only one mark, and blanks.",
+            [
+                Offer("A blank there means that the code does not apply.", {"unticked": "answer"}),
+                Offer("A blank means not rated.", {"unticked": "gap"}),
+            ],
+            question="What does a blank mean?",
+        )
+
+
+def _ask_about_raters_of_variables(study: Study, request: Request) -> None:
+    tried, questions = study.parts[:_VARIABLES_TRIED], []
+    for part in tried:
+        try:
+            _ask_about_raters(part.ratings, study.plan, request)
+        except AmbiguityError as error:
+            questions.append(error)
+    if len(questions) > MOST * len(tried):
+        raise questions[0]
+
+
+def _for_variable(name: str, reading: Offer) -> Offer | None:
+    """The reading as it applies to this variable alone; None if it cannot."""
+    options: dict[str, Any] = {}
+    for key, value in reading.options.items():
+        if key in ENTRY_FIELDS:
+            text = value if isinstance(value, str) else join_list(value)
+            options.setdefault("define", []).append(f"{name}.{key}={text}")
+        elif key == "merge":
+            options[key] = value
+        else:
+            return None
+    return Offer(reading.says, options)
+
+
+def _together(doubts: Mapping[str, AmbiguityError]) -> VariableDoubts:
+    choices = {
+        name: offers
+        for name, error in doubts.items()
+        if (offers := [fit for offer in error.readings if (fit := _for_variable(name, offer))])
+    }
+    combinations = list(islice(product(*choices.values()), MOST_READINGS + 1))
+    if len(combinations) > MOST_READINGS:
+        combinations = [tuple(offers[end] for offers in choices.values()) for end in (0, -1)]
+    causes = [f"{quote(name)}: {doubts[name].cause}" for name in islice(doubts, _MOST_LISTED)]
+    if len(doubts) > _MOST_LISTED:
+        causes.append(f"And so for {counted(len(doubts) - _MOST_LISTED, 'more variable')}.")
+    error = VariableDoubts(
+        "\n".join(causes),
+        [_joined(dict(zip(choices, offers, strict=True))) for offers in combinations if offers],
+        question=next(iter(doubts.values())).question if len(doubts) == 1 else "Which is right?",
+        hint=f"to settle each variable by itself, draft a codebook with {command('codebook')}, "
+        f"edit it, and give it to {option('codebook')}.",
+    )
+    error.by_variable = doubts
+    return error
+
+
+def _joined(readings: Mapping[str, Offer]) -> Offer:
+    options: dict[str, list[str]] = {}
+    names: dict[str, list[str]] = {}
+    for name, reading in readings.items():
+        names.setdefault(reading.says, []).append(name)
+        for key, values in reading.options.items():
+            options[key] = list(dict.fromkeys([*options.get(key, []), *values]))
+    said = [f"{listing(own, 4)}: {says}" for says, own in names.items()]
+    if len(said) > _MOST_LISTED:
+        said = [*said[:_MOST_LISTED], "And so on."]
+    return Offer(" ".join(said), options)

@@ -13,8 +13,8 @@ from accord.reading.build.cells import Cells
 from accord.reading.build.gaps import means_missing
 from accord.reading.build.ids import IdStore
 from accord.reading.build.scan import Scan
+from accord.reading.guess.derived import rounding_of
 from accord.reading.guess.headings import kind_of
-from accord.reading.guess.rounding import rounding_of
 from accord.reading.guess.thresholds import (
     ENOUGH_ROWS,
     MEAN_ROUNDING,
@@ -39,16 +39,12 @@ def without_likely_footer(table: Table) -> list[Sequence[str]]:
     for place in range(len(rows) - 1, 1, -1):
         name = next(filter(str.strip, rows[place]))
         is_named = kind_of(name) in _ANY_SUMMARY_WORD or _is_footnote(rows[place])
-        if is_named and (kind_of(name) == "total" or not _occurs_above(name, table, rows[:place])):
+        occurs_above = is_named and any(name in row for row in (table.headings, *rows[:place]))
+        if is_named and (kind_of(name) == "total" or not occurs_above):
             end = place
         elif end - place >= ENOUGH_ROWS:
             break
-    rows = rows[:end]
-    return list(zip(*rows, strict=True)) or table.sample
-
-
-def _occurs_above(name: str, table: Table, above: Sequence[Sequence[str]]) -> bool:
-    return any(name in row for row in (table.headings, *above))
+    return list(zip(*rows[:end], strict=True)) or table.sample
 
 
 def footers_in_long(scan: Scan, are_files_raters: bool) -> tuple[int, ...]:
@@ -84,8 +80,8 @@ def footer_rows(scan: Scan, known: Collection[str]) -> int:
 
 
 def _footer_rows(table: Cells, name_of: Callable[[int], str | None], known: Collection[str]) -> int:
-    suspects = _unusual_last_rows(table, name_of)
-    if not (suspects := [row for row in suspects if fold(row[1] or "") not in known]):
+    unusual = _unusual_last_rows(table, name_of)
+    if not (suspects := [row for row in unusual if fold(row[1] or "") not in known]):
         return 0
     columns = table.columns
     values = np.append(_numbers(table.spellings), table.numbers)
@@ -149,10 +145,9 @@ def _is_footer(name: str | None, texts: list[str], above: Array, is_in_a_block: 
         return True
     if _adds_up(stated, above, may_be_mean=is_finer or name == ""):
         return True
-    statistics = (np.nanmin, np.nanmax, np.nanmedian, np.nanmean, np.nansum, np.nanstd, _count)
-    is_a_statistic = any(
-        (abs(statistic(above, 1) - stated) < rounding_of(stated)).all() for statistic in statistics
-    )
+    statistics = (np.nanmin, np.nanmax, np.nanmedian, np.nanmean, np.nansum, np.nanstd)
+    figures = [*(statistic(above, 1) for statistic in statistics), np.isfinite(above).sum(1)]
+    is_a_statistic = any((abs(figure - stated) < rounding_of(stated)).all() for figure in figures)
     # An item may be called N or Max, so one such row alone must also look unlike ratings.
     stands_out = is_in_a_block or is_finer or is_outside
     is_plain_word = word in _SUMMARY_WORDS and (name or "").isalpha()
@@ -167,7 +162,3 @@ def _adds_up(stated: Array, above: Array, may_be_mean: bool) -> bool:
         return bool(stated.sum() >= _FEWEST_ADDED * np.nansum(above, 0).max() > 0)
     is_mean = (abs(np.nanmean(above, 1) - stated) < min(rounding_of(stated), MEAN_ROUNDING)).all()
     return bool(may_be_mean and is_mean and (stated % 1).any())
-
-
-def _count(values: Array, axis: int) -> Array:
-    return np.asarray(np.isfinite(values).sum(axis))
