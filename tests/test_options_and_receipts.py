@@ -72,6 +72,29 @@ def test_a_sheet_of_regions_may_be_an_item(folder):
     assert (found.data.items, found.matching.exact.f1) == (2, 0.5)
 
 
+def test_an_empty_row_in_a_sheet_of_regions_is_passed_over(folder):
+    rows = [["rater", "label", "start", "end"], ["A", "x", 0, 5], [None] * 4, ["B", "x", 0, 5]]
+    found = accord.regions(write_workbook("book.xlsx", {"p1": rows, "p2": rows}), item="(sheet)")
+    assert (found.data.items, found.matching.exact.f1) == (2, 1)
+
+
+def test_a_file_of_regions_may_be_an_item(write):
+    # By hand: the spans match in neither file, though A's in one is B's in the other.
+    files = [
+        write(f"rater,label,start,end\nA,x,0,{a}\nB,x,0,{b}", f"p{a}.csv")
+        for a, b in ((5, 9), (9, 5))
+    ]
+    found = accord.regions(files, item="(file name)")
+    assert (found.data.items, found.matching.exact.f1) == (2, 0)
+
+
+def test_files_that_each_hold_one_rater_may_be_of_one_item(write):
+    files = [write("label,start,end,zone\nx,0,5,north", f"{who}.csv") for who in "AB"]
+    assert "(file name)" in refusal("regions", *files)
+    found = accord.regions(files, item="(file name)")
+    assert (found.data.items, found.matching.exact.f1) == (1, 1)
+
+
 SPANS = [(1, "A", "x", 0, 5), (1, "B", "x", 0, 5), (2, "A", "x", 0, 5), (2, "B", "x", 0, 9)]
 
 

@@ -169,3 +169,13 @@ def test_every_stored_record_opens_and_can_be_corrected_in_its_grid(client, path
     new = post(client, "record/correct", record, **entries).json()["record"]
     assert accord.verify(io.StringIO(new)).verified
     assert len(json.loads(new)["corrections"][-1]["changed_cells"]) == 2
+
+
+def test_a_filter_of_regions_may_leave_nothing_of_the_first_file(client):
+    files = [
+        ("ratings", (f"{who}.csv", f"item,label,start,end,round\n1,x,0,5,{part}"))
+        for who, part in (("A", "pilot"), ("B", "main"), ("C", "main"))
+    ]
+    options = {"where": "round=main", "item": "item"}
+    found = post(client, "check", files, task="regions", options=options).json()
+    assert "2 raters" in found["summary"]

@@ -26,7 +26,7 @@ from accord.reading.guess.periods import with_periods
 from accord.reading.guess.sample import Sample
 from accord.reading.numeric import study_of_numbers
 from accord.reading.opening import open_data, open_reference
-from accord.reading.regions.headings import bounds_among
+from accord.reading.regions.tables import bounds_among
 from accord.reading.request import Request
 from accord.reading.sources.arrays import RaterColumns
 from accord.reading.sources.stacked import stacked

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.errors import InputError, OptionError, listing
+from accord.model.errors import InputError, OptionError
 from accord.model.messages import option
 from accord.model.option_stages import ReadOptions
 from accord.model.options import DEFAULTS
 from accord.model.reading import FILE_NAME, SHEET, FileReading
-from accord.model.receipt import Note, Receipt
-from accord.reading.guess.files import matched_files
+from accord.model.receipt import Receipt
+from accord.reading.guess.files import matched_files, sheets_of
 from accord.reading.guess.header import find_header
 from accord.reading.request import Request
 from accord.reading.sources import exports
@@ -116,24 +116,14 @@ def open_data(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Ta
 
 def _of_files(sources: Sequence[Source], request: Request) -> tuple[Table, Request]:
     origins = [FILE_NAME] if sources[1:] or request.mentions(FILE_NAME) else []
-    others: list[str] = []
-    if request.mentions(SHEET):
-        from accord.reading.sources.workbook import sheets_as_files
-
-        if request.reading.sheet is not None:
-            raise OptionError("Name one sheet, or say what each sheet is, but not both.")
-        books = [sheets_as_files(source) for source in sources]
-        sources = [sheet for sheets, _ in books for sheet in sheets]
-        others = [name for _, names in books for name in names]
-        origins.append(SHEET)
+    origins += [SHEET] if request.mentions(SHEET) else []
+    sources, notes = sheets_of(sources, request)
     table, *_ = tables = open_files(sources, request)
     if table.roles or not origins:  # exports are joined by their reader
         return replace(table, files=table.files or (table.file,)), request
     files = matched_files(tables, sources, request)
-    table = replace(stacked(tables, files, origins), files=files)
-    if others:
-        message = f"Sheets with other headings were left out: {listing(others)}."
-        table = replace(table, receipt=table.receipt.noting(Note("sheets-left-out", message)))
+    table = stacked(tables, files, origins)
+    table = replace(table, files=files, receipt=table.receipt.noting(*notes))
     return table, request._replace(origins=tuple(origins))
 
 

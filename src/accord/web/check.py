@@ -69,10 +69,11 @@ def _notes(receipt: Receipt) -> list[str]:
 
 def _check_regions(given: Arguments, found: Json) -> None:
     options, sources = given.options, given.ratings
-    table = open_marks(sources[0], request_of(options))
+    opened = open_marks(sources, options)
+    table, *_ = opened.values()
     if isinstance(table, Table) and not boris.is_export(table.headings):
         found["preview"] = preview.preview_of_marks(table, options, len(sources) > 1)
-    regions = read_regions(sources, options, are_counted=given.task.command == "ioa")
+    regions = read_regions(sources, options, given.task.command == "ioa", opened)
     found.setdefault("preview", preview.preview_of_export(regions))
     sizes: dict[str, Sized] = {
         "item": regions.items,

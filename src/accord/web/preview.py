@@ -11,8 +11,8 @@ from accord.model.regions import Regions
 from accord.model.scale import find
 from accord.model.text import split_list, text_of
 from accord.present.blocks import printable
-from accord.reading.regions.headings import roles_of
 from accord.reading.regions.marks import BOX, SPAN
+from accord.reading.regions.tables import roles_of
 from accord.reading.sources.table import SET_MARK, Table
 from accord.web.fields import ROLES
 

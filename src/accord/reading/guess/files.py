@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from accord.model.errors import InputError, listing
-from accord.model.reading import FileReading
+from accord.model.errors import InputError, OptionError, listing
+from accord.model.reading import SHEET, FileReading
+from accord.model.receipt import Note
 from accord.model.scale import bare, fold
 from accord.reading.build.reference import reference_title
 from accord.reading.guess.columns import Column, non_rating_content
@@ -16,6 +17,21 @@ from accord.reading.guess.sample import Sample
 from accord.reading.request import Request
 from accord.reading.sources.source import Source
 from accord.reading.sources.table import Table
+
+
+def sheets_of(sources: Sequence[Source], request: Request) -> tuple[Sequence[Source], list[Note]]:
+    """Return a source for each sheet if an option names `(sheet)`, and a note of any left out."""
+    if not request.mentions(SHEET):
+        return sources, []
+    from accord.reading.sources.workbook import sheets_as_files
+
+    if request.reading.sheet is not None:
+        raise OptionError("Name one sheet, or say what each sheet is, but not both.")
+    books = [sheets_as_files(source) for source in sources]
+    sheets = [sheet for alike, _ in books for sheet in alike]
+    others = [name for _, names in books for name in names]
+    message = f"Sheets with other headings were left out: {listing(others)}."
+    return sheets, [Note("sheets-left-out", message)] if others else []
 
 
 def matched_files(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -13,18 +14,23 @@ from accord.model.reading import FILE_NAME
 from accord.model.receipt import Note
 from accord.model.scale import number_of
 from accord.reading.guess.headings import kind_of
-from accord.reading.regions.headings import said_roles
-from accord.reading.regions.marks import Marks
-from accord.reading.regions.tables import (
-    ONLY_ITEM,
-    numbers_in,
-    place_in,
-    receipt_with_roles,
-    texts_of,
-)
+from accord.reading.regions.marks import SPAN, Marks
+from accord.reading.regions.tables import ONLY_ITEM, marks_in, numbers_in, said_roles, texts_of
 from accord.reading.sources.table import Table
 
-_OBSERVATION, _START, _STOP = "Observation id", "Start (s)", "Stop (s)"
+_OBSERVATION = "Observation id"
+_HEADINGS = {  # those of newer versions first
+    "observation": [_OBSERVATION],
+    "media": ["Source", "Media file"],
+    "durations": ["Media duration (s)", "Total length"],
+    "offset": ["Time offset (s)"],
+    "subject": ["Subject"],
+    "label": ["Behavior"],
+    "type": ["Behavior type"],
+    "start": ["Start (s)"],
+    "end": ["Stop (s)"],
+}
+_IN_THE_RECEIPT = ("item", "rater", "label", "subject", "start", "end")
 _NO_MEDIA = ("", "NA", "LIVE")
 _NO_SUBJECT = ("", "No focal subject")
 _MODIFIERS = Note("modifiers", "The behaviours' modifiers were not compared.")
@@ -36,7 +42,7 @@ _BY_OBSERVATION = Note(
 
 
 def is_export(headings: Sequence[str]) -> bool:
-    return {_OBSERVATION, "Behavior", _START, _STOP} <= set(headings)
+    return {_OBSERVATION, "Behavior", "Start (s)", "Stop (s)"} <= set(headings)
 
 
 def _recording(source: str) -> str:
@@ -51,124 +57,92 @@ def _length(durations: str) -> float | None:
     return None if None in parts else sum(filter(None, parts))
 
 
-class _Export:
-    def __init__(self, table: Table, options: ReadOptions) -> None:
-        self.table, self.options, self.said = table, options, said_roles(table, options)
-        if "left out" in self.said or self.said.get("item", [])[1:]:
-            raise OptionError("In BORIS's export, an option can only name one column for a role.")
-        self.observation, self.start, self.stop = map(
-            table.headings.index, (_OBSERVATION, _START, _STOP)
-        )
-        whole = table.whole().with_row_index("row")
-        self.rows = whole.filter(texts_of(whole[str(self.observation)]) != "")
-
-    def place(self, *names: str, role: str = "") -> int | None:
-        """Of the column that the user named for this role, or else of the first of these."""
-        if role in self.said:
-            return next(iter(self.said[role]), None)
-        return next((self.table.headings.index(n) for n in names if n in self.table.headings), None)
-
-    def cells(self, place: int | None, otherwise: str | None = "") -> pl.Series:
-        if place is None:
-            return pl.repeat(otherwise, self.rows.height, dtype=pl.String, eager=True)
-        return texts_of(self.rows[str(place)])
-
-    def times(self, place: int) -> pl.Series:
-        return numbers_in(self.table, place, self.rows[str(place)], self.options.decimal)
-
-    def lengths(self) -> pl.Series:
-        """Unknown where the times were shifted against the recording's."""
-        offset = _mapped(self.cells(self.place("Time offset (s)")), number_of, pl.Float64)
-        length = _mapped(
-            self.cells(self.place("Media duration (s)", "Total length")), _length, pl.Float64
-        )
-        return length.set((offset.fill_null(0) != 0) | (length == 0).fill_null(False), None)
-
-    def recordings(self, media: int, is_one_of_several: bool) -> pl.Series:
-        """Older versions name the clip in which each event fell, so the first stands for all."""
-        rows = pl.DataFrame(
-            {
-                "id": self.cells(self.observation),
-                "path": self.cells(media),
-                "start": self.times(self.start),
-            }
-        )
-        rows = rows.with_columns(pl.col("path").sort_by("start").first().over("id"))
-        rows = rows.with_columns(name=_mapped(rows["path"], _recording, pl.String))
-        each = rows.unique("id", maintain_order=True)
-        same_name = each.filter(pl.col("path").n_unique().over("name") > 1)
-        if same_name.height and same_name["path"].is_duplicated().all():
-            return rows["path"]  # the folders tell the recordings apart
-        if same_name.height and is_one_of_several and not self.options.rater:
-            raise AmbiguityError(
-                f"In {self.table.title}, several observations are of a "
-                f"{quote(same_name['name'][0])}, in different folders.",
-                [
-                    Offer(
-                        "They are different recordings, and each file is a rater.",
-                        {"item": _OBSERVATION, "rater": FILE_NAME},
-                    ),
-                    Offer(
-                        "It is one recording, and each observation is a rater.",
-                        {"rater": _OBSERVATION},
-                    ),
-                ],
-            )
-        return rows["name"]
-
-
-def _mapped(
-    cells: pl.Series, change: Callable[[str], object], kind: type[pl.DataType]
-) -> pl.Series:
+def _mapped(cells: pl.Series, change: Callable[[str], object], kind: Any) -> pl.Series:
     return cells.replace_strict({text: change(text) for text in cells.unique()}, return_dtype=kind)
+
+
+def _places(table: Table, options: ReadOptions) -> dict[str, int]:
+    """Return the column of each role that has one: as an option says, or else by its heading."""
+    said, headings = said_roles(table, options), table.headings
+    if "left out" in said or said.get("item", [])[1:]:
+        raise OptionError("In BORIS's export, an option can only name one column for a role.")
+    usual = _HEADINGS | {"rater": [name for name in headings if kind_of(name) == "rater"]}
+    headed = {role: [headings.index(n) for n in usual[role] if n in headings] for role in usual}
+    return {role: places[0] for role, places in (headed | said).items() if places}
+
+
+def _lengths(events: pl.DataFrame) -> pl.Series:
+    """Unknown where the times were shifted against the recording's."""
+    offset = _mapped(events["offset"], number_of, pl.Float64)
+    length = _mapped(events["durations"], _length, pl.Float64)
+    return length.set((offset.fill_null(0) != 0) | (length == 0).fill_null(False), None)
+
+
+def _recordings(events: pl.DataFrame, title: str, may_be_one_rater: bool) -> pl.Series:
+    """Older versions name the clip in which each event fell, so the first stands for all."""
+    first_clip = pl.col("media").sort_by("start").first().over("observation")
+    events = events.select("observation", path=first_clip)
+    events = events.with_columns(name=_mapped(events["path"], _recording, pl.String))
+    observations = events.unique("observation", maintain_order=True)
+    same_name = observations.filter(pl.col("path").n_unique().over("name") > 1)
+    if same_name.height and same_name["path"].is_duplicated().all():
+        return events["path"]  # the folders tell the recordings apart
+    if same_name.height and may_be_one_rater:
+        raise AmbiguityError(
+            f"In {title}, several observations are of a {quote(same_name['name'][0])}, in "
+            "different folders.",
+            [
+                Offer(
+                    "They are different recordings, and each file is a rater.",
+                    {"item": _OBSERVATION, "rater": FILE_NAME},
+                ),
+                Offer(
+                    "It is one recording, and each observation is a rater.", {"rater": _OBSERVATION}
+                ),
+            ],
+        )
+    return events["name"]
 
 
 def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Marks:
     """`file` is its name, where there are several."""
-    export = _Export(table, options)
-    observation, media = export.observation, export.place("Source", "Media file")
-    has_media = not export.cells(media).is_in(_NO_MEDIA).any()
-    default_item = media if has_media else observation
-    item = export.place(role="item") if options.item else default_item
-    is_media = media is not None and item == media
-    items = export.recordings(media or 0, bool(file)) if is_media else export.cells(item, ONLY_ITEM)
-    rater = export.place(*(n for n in table.headings if kind_of(n) == "rater"), role="rater")
-    observations = export.cells(observation)
-    is_one_rater = file is not None and (
-        options.rater or observations.n_unique() == items.n_unique()
+    places, whole = _places(table, options), table.whole().with_row_index("position")
+    whole = whole.filter(texts_of(whole[str(observation := places["observation"])]) != "")
+    columns: dict[str, Any] = dict.fromkeys(_HEADINGS, pl.lit(""))
+    columns |= {"item": pl.lit(ONLY_ITEM), "rater": pl.lit(file)}
+    for role, place in places.items():
+        if role in SPAN:
+            columns[role] = numbers_in(table, place, whole[str(place)], options.decimal)
+        else:
+            columns[role] = texts_of(whole[str(place)])
+    events = whole.select("position", **columns)
+    if not options.item:
+        has_media = "media" in places and not events["media"].is_in(_NO_MEDIA).any()
+        places["item"] = places["media"] if has_media else observation
+        events = events.with_columns(item="observation")
+    if "media" in places and places.get("item") == places["media"]:
+        may_be_one_rater = file is not None and not options.rater
+        events = events.with_columns(item=_recordings(events, table.title, may_be_one_rater))
+    has_one_view_each = events["observation"].n_unique() == events["item"].n_unique()
+    if "rater" not in places and (file is None or not (options.rater or has_one_view_each)):
+        places["rater"], events = observation, events.with_columns(rater="observation")
+    rows = events.select(
+        *("position", "item", "rater", "label", "subject", "start"),
+        end=pl.col("end").fill_null(pl.when(type="POINT").then("start")),
+        annotation=pl.col("observation").hash().reinterpret(signed=True),
+        length=_lengths(events),
+        text=pl.lit(None, pl.String),
     )
-    if rater is None and not is_one_rater:
-        rater = observation
-    label, subject = export.place("Behavior", role="label"), export.place("Subject")
-    is_point = export.cells(export.place("Behavior type")) == "POINT"
-    rows = pl.DataFrame(
-        {
-            "annotation": observations.hash().reinterpret(signed=True),
-            "item": items,
-            "rater": export.cells(rater, file),
-            "length": export.lengths(),
-            "text": export.cells(None, None),
-            "label": export.cells(label),
-            "start": export.times(export.start),
-            "end": export.times(export.stop),
-            "subject": export.cells(subject),
-        }
-    ).with_columns(pl.col("end").fill_null(pl.when(is_point).then("start")))
-    modifiers = (n for n, name in enumerate(table.headings) if name.startswith("Modifier"))
-    notes = []
-    if any(not export.cells(n).is_in(["", "None"]).all() for n in modifiers):
-        notes.append(_MODIFIERS)
-    if rater == observation and not options.rater:
-        notes.append(_BY_OBSERVATION)
-    named = {"item": item, "rater": rater, "label": label, "subject": subject}
-    named |= {"start": export.start, "end": export.stop}
-    roles = {role: [place] for role, place in named.items() if place is not None}
-    return Marks(
-        rows,
-        lambda row: place_in(table, export.rows["row"][row]),
-        replace(receipt_with_roles(table, roles), format="BORIS").noting(*notes),
-        "views" if rater == observation else "marks",
-    )
+    by_observation = places.get("rater") == observation
+    roles = {role: [places[role]] for role in _IN_THE_RECEIPT if role in places}
+    marks = marks_in(table, rows, roles, "views" if by_observation else "marks")
+    receipt = replace(marks.receipt, format="BORIS")
+    modifiers = (str(n) for n, name in enumerate(table.headings) if name.startswith("Modifier"))
+    if not all(texts_of(whole[name]).is_in(["", "None"]).all() for name in modifiers):
+        receipt = receipt.noting(_MODIFIERS)
+    if by_observation and not options.rater:
+        receipt = receipt.noting(_BY_OBSERVATION)
+    return replace(marks, receipt=receipt)
 
 
 def with_subjects(marks: Marks, are_anonymous: bool) -> Marks:

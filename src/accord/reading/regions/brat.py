@@ -1,11 +1,12 @@
 """brat's standoff files: a folder for each annotator, with a .txt and an .ann for each text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from accord.model.errors import InputError
-from accord.reading.regions.marks import Exported, Found, View
+from accord.reading.regions.marks import Mark, View
 from accord.reading.sources.source import Source
 
 _ANN = "[!.]*.ann"  # macOS leaves a ._NAME.ann beside each on other drives
@@ -34,33 +35,27 @@ def _text_of(path: Path, encoding: str | None) -> str:
         raise source.undecodable() from None
 
 
-def _found(lines: Sequence[str], place: str, exported: Exported) -> Iterator[Found]:
+def _marks(lines: Sequence[str], place: str, dropped: Counter[str]) -> Iterator[Mark]:
     for number, line in enumerate(lines, 1):
         if span := _SPAN.fullmatch(line):
-            label, bounds, has_more_fragments = span[1], (span[2], span[3]), bool(span[4])
-            if has_more_fragments:
+            if span[4]:  # further fragments
                 instead = f"a discontinuous span (line {number})"
-                yield Found("discontinuous spans", label, bounds, instead)
+                yield Mark("discontinuous spans", span[1], instead=instead)
             else:
-                yield Found("spans", label, bounds)
+                yield Mark("spans", span[1], (span[2], span[3]))
         elif line.startswith(("R", "*")):
-            yield Found("relations", "", instead=f"a relation (line {number})")
+            yield Mark("relations", "", instead=f"a relation (line {number})")
         elif line.startswith(("E", "A", "M", "N", "#")):
-            exported.dropped["events, attributes and notes"] += 1
+            dropped["events, attributes and notes"] += 1
         elif line.strip():
             raise InputError(f"Line {number} of {place} is not in brat's standoff format.")
 
 
-def from_folders(
-    folders: Sequence[Path], names: Sequence[str], encoding: str | None, exported: Exported
-) -> None:
-    for folder, rater in zip(folders, names, strict=True):
-        for path in sorted(folder.rglob(_ANN)):
-            within, beside = path.relative_to(folder), path.with_suffix(".txt")
-            place = repr(f"{rater}/{within.as_posix()}")
-            lines = re.split(r"\r?\n", _text_of(path, encoding))
-            text = _text_of(beside, encoding) if beside.is_file() else None
-            item = within.with_suffix("").as_posix()
-            exported.views.append(
-                View(item, rater, place, list(_found(lines, place, exported)), text)
-            )
+def views(folder: Path, rater: str, encoding: str | None, dropped: Counter[str]) -> Iterator[View]:
+    for path in sorted(folder.rglob(_ANN)):
+        within, beside = path.relative_to(folder), path.with_suffix(".txt")
+        place = repr(f"{rater}/{within.as_posix()}")
+        lines = re.split(r"\r?\n", _text_of(path, encoding))
+        text = _text_of(beside, encoding) if beside.is_file() else None
+        item = within.with_suffix("").as_posix()
+        yield View(item, rater, place, list(_marks(lines, place, dropped)), text)

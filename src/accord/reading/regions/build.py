@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -41,12 +43,12 @@ _BLANKS = Note(
 
 
 def _refuse_first(
-    marks: Marks, is_wrong: Array, fault: str | Callable[[int], str], hint: str = ""
+    marks: Marks, is_wrong: Array, fault: str | Callable[[int], str], hint: str = "correct it."
 ) -> None:
     if len(rows := np.flatnonzero(is_wrong)):
         more = f" There are {len(rows) - 1:,} more like it." if len(rows) > 1 else ""
         said = fault if isinstance(fault, str) else fault(int(rows[0]))
-        raise InputError(f"{marks.place(int(rows[0]))} {said}.{more}", hint or "correct it.")
+        raise InputError(f"{marks.place(int(rows[0]))} {said}.{more}", hint)
 
 
 def _coded(names: pl.Series, any_spelling: bool = True) -> tuple[Array, list[str]]:
@@ -60,8 +62,7 @@ def _coded(names: pl.Series, any_spelling: bool = True) -> tuple[Array, list[str
 
 
 def _only(marks: Marks, keep: Array) -> Marks:
-    rows, place = np.flatnonzero(keep), marks.place
-    return replace(marks, rows=marks.rows[rows], place=lambda row: place(int(rows[row])))
+    return marks if keep.all() else replace(marks, rows=marks.rows.filter(keep))
 
 
 def _checked_bounds(marks: Marks) -> tuple[Array, Array, Array]:
@@ -74,26 +75,19 @@ def _checked_bounds(marks: Marks) -> tuple[Array, Array, Array]:
     blanks = [text for text in labels.unique() if fold(text) in MISSING]
     is_region, has_bounds = ~labels.is_in(blanks).to_numpy(), np.isfinite(bounds)
 
-    def shown(row: int) -> str:
-        return ", ".join(
-            f"{name} {value:.10g}" for name, value in zip(names, bounds[row], strict=True)
-        )
+    def refuse_bounds(is_wrong: Any, fault: str) -> None:
+        shown = ", ".join(f"{name} {{:.10g}}" for name in names)
+        _refuse_first(marks, is_wrong, lambda row: f"{fault} ({shown.format(*bounds[row])})")
 
     for role in ("item", "rater"):
         _refuse_first(marks, (rows[role] == "").to_numpy(), f"names no {role}")
     _refuse_first(marks, is_region & ~has_bounds.all(1), "has a label, but lacks a bound")
     _refuse_first(marks, ~is_region & has_bounds.any(1), "has bounds, but no label")
-    _refuse_first(
-        marks, np.asarray((low > high).any(1)), lambda row: f"has reversed bounds ({shown(row)})"
-    )
+    refuse_bounds((low > high).any(1), "has reversed bounds")
     needs_extent = (names == BOX) | rows["text"].is_not_null().to_numpy()
-    _refuse_first(
-        marks, needs_extent & (low == high).any(1), lambda row: f"marks nothing ({shown(row)})"
-    )
+    refuse_bounds(needs_extent & (low == high).any(1), "marks nothing")
     if names == SPAN:
-        _refuse_first(
-            marks, low[:, 0] < 0, lambda row: f"starts before its item does ({shown(row)})"
-        )
+        refuse_bounds(low[:, 0] < 0, "starts before its item does")
     return low, high, is_region
 
 
@@ -108,8 +102,8 @@ def _without_repeats(marks: Marks, view: Array, keep: str | None) -> Array:
         raise AmbiguityError(
             f"{marks.place(row)} is a second annotation of item {item} by {rater}.",
             [
-                Offer(f"Keep each rater's {own} one.", {"duplicates": own})
-                for own in ("last", "first")
+                Offer(f"Keep each rater's {end} one.", {"duplicates": end})
+                for end in ("last", "first")
             ],
         )
     return counts
@@ -117,22 +111,18 @@ def _without_repeats(marks: Marks, view: Array, keep: str | None) -> Array:
 
 def _of_each_item(marks: Marks, item: Array, name: str) -> pl.Series:
     """The item's text or length, on which its rows must agree."""
-    rows = marks.rows.select(name, number=item)
-    known = rows.drop_nulls().unique("number", keep="first")
-    own = pl.Series(name, [None] * (item.max() + 1), rows[name].dtype).scatter(
-        known["number"], known[name]
-    )
-    theirs = own.gather(item)
-    differs = (
-        rows[name] != theirs if name == "text" else (rows[name] - theirs).abs() > _LENGTH_TOLERANCE
-    )
+    stated = marks.rows[name]
+    first = pl.DataFrame({"item": item, name: stated}).drop_nulls().unique("item", keep="first")
+    by_item = stated.clear(int(item.max()) + 1).scatter(first["item"], first[name])
+    usual = by_item.gather(item)
+    differs = stated != usual if name == "text" else (stated - usual).abs() > _LENGTH_TOLERANCE
     _refuse_first(
         marks,
         differs.fill_null(False).to_numpy(),
         lambda row: f"has another {name} than item {quote(marks.rows['item'][row])} has elsewhere",
         "bounds can be compared only where all raters had the same item.",
     )
-    return own
+    return by_item
 
 
 def _lengths(
@@ -206,22 +196,19 @@ def _ask_about_the_unmarked(views: Array, items: list[str], raters: list[str]) -
 def _of_chosen_raters(marks: Marks, options: Options) -> Marks:
     rater, names = _coded(marks.rows["rater"])
     keep = np.isin(rater, chosen_raters(names, options.reading.raters, options.reading.drop_rater))
-    if marks.lists == "all items":
-        has_marks = marks.rows["label"].is_not_null().to_numpy()
-        is_idle = tally(rater[has_marks], None, len(names)) == 0
-        if options.task.unmarked == "unseen":
-            keep &= has_marks
-        elif options.task.unmarked is None:
-            keep &= ~is_idle[rater]
-            idle = [names[n] for n in np.flatnonzero(is_idle)]
-            notes = []
-            if idle:
-                said = f"Left out, since they marked nothing at all: {listing(idle)}."
-                notes.append(Note("idle-raters", said))
-            if (keep & ~has_marks).any():
-                notes.append(_BLANKS)
-            marks = replace(marks, receipt=marks.receipt.noting(*notes))
-    return marks if keep.all() else _only(marks, keep)
+    if marks.lists != "all items" or options.task.unmarked == "seen":
+        return _only(marks, keep)
+    has_marks = marks.rows["label"].is_not_null().to_numpy()
+    if options.task.unmarked == "unseen":
+        return _only(marks, keep & has_marks)
+    is_idle, receipt = tally(rater[has_marks], None, len(names)) == 0, marks.receipt
+    keep &= ~is_idle[rater]
+    if is_idle.any():
+        said = f"Left out, since they marked nothing at all: {listing(compress(names, is_idle))}."
+        receipt = receipt.noting(Note("idle-raters", said))
+    if (keep & ~has_marks).any():
+        receipt = receipt.noting(_BLANKS)
+    return _only(replace(marks, receipt=receipt), keep)
 
 
 def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
@@ -231,8 +218,7 @@ def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
         raise InputError("There are no regions: nobody marked anything.")
     (item, items), (rater, raters) = _coded(marks.rows["item"]), _coded(marks.rows["rater"])
     counts = _without_repeats(marks, item * len(raters) + rater, options.reading.duplicates)
-    if not counts.all():
-        marks, item, rater = _only(marks, counts), item[counts], rater[counts]
+    marks, item, rater = _only(marks, counts), item[counts], rater[counts]
     low, high, is_region = _checked_bounds(marks)
     if not is_region.any():
         raise InputError("There are no regions: nobody marked anything.")
@@ -253,9 +239,7 @@ def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
     rows = np.flatnonzero(is_region)
     label, labels, receipt = _labels(marks, rows, options)
     columns = [view[rows], label, *low[rows].T, *high[rows].T]
-    is_first = (
-        pl.DataFrame(columns).select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
-    )
+    is_first = pl.DataFrame(columns).to_struct().is_first_distinct().to_numpy()
     is_first = is_first | (are_counted & (low == high)[rows, 0])
     rows = rows[is_first]
     receipt = receipt.dropping("repeats of a rater's own mark", int((~is_first).sum()))

@@ -1,9 +1,10 @@
 """doccano's spans, which come as a file for each annotator."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from accord.reading.regions.marks import Exported, Found, View
+from accord.reading.regions.marks import RELATION, Mark, View
 
 _KEYS = ("entities", "label", "labels")
 
@@ -22,17 +23,15 @@ def is_export(records: Sequence[Any]) -> bool:
     )
 
 
-def _found(record: Mapping[str, Any]) -> Iterator[Found]:
-    for span in _spans(record) or ():
-        if isinstance(span, dict):
-            span = span["start_offset"], span["end_offset"], span["label"]
-        yield Found("spans", span[2], (span[0], span[1]))
-    yield from [Found("relations", "", instead="a relation")] * len(record.get("relations") or ())
+def _mark(span: Any) -> Mark:
+    if isinstance(span, dict):
+        span = span["start_offset"], span["end_offset"], span["label"]
+    return Mark("spans", span[2], (span[0], span[1]))
 
 
-def from_records(records: Sequence[Any], file: str, exported: Exported) -> None:
+def views(records: Sequence[Any], file: str, dropped: Counter[str]) -> Iterator[View]:
     for line, record in enumerate(records, 1):
         text, place = record.get("text", record.get("data")), f"Line {line} of {file!r}"
-        exported.views.append(
-            View(record.get("id"), file, place, list(_found(record)), text, content=text)
-        )
+        relations = [RELATION] * len(record.get("relations") or ())
+        marks = [*map(_mark, _spans(record) or ()), *relations]
+        yield View(record.get("id"), file, place, marks, text, content=text)

@@ -1,10 +1,11 @@
 """Label Studio's regions in text, audio and images: whole tasks, and the flat CSV and JSON-MIN."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from accord.model.errors import InputError
-from accord.reading.regions.marks import NO_LABEL, Exported, Found, View
+from accord.reading.regions.marks import NO_LABEL, RELATION, Mark, View
 from accord.reading.sources.exports.label_studio import annotations_of, finished, is_regions, parsed
 
 _OTHER_SHAPES = {
@@ -20,19 +21,19 @@ _BARE_SHAPES = ("rectangle", "polygon", "brush", "ellipse", "keypoint", "videore
 _OVERHANG = 1  # percent; a box that was dragged to the edge may end a little past it
 
 
-def from_tasks(tasks: Sequence[Any], exported: Exported) -> None:
+def views_of_tasks(tasks: Sequence[Any], file: str, dropped: Counter[str]) -> Iterator[View]:
     field = _field_of_text(
         (task["data"], own.get("result") or ()) for task in tasks for own in annotations_of(task)
     )
     for task in tasks:
-        exported.dropped["drafts"] += len(task.get("drafts") or ())
-        exported.dropped["model predictions"] += len(task.get("predictions") or ())
-        for rater, annotation in finished(annotations_of(task), exported.dropped):
+        dropped["drafts"] += len(task.get("drafts") or ())
+        dropped["model predictions"] += len(task.get("predictions") or ())
+        for rater, annotation in finished(annotations_of(task), dropped):
             view = _view(task["id"], rater, annotation.get("result") or (), task["data"].get(field))
-            exported.views.append(view._replace(content=view.text or str(task["data"])))
+            yield view._replace(content=view.text or str(task["data"]))
 
 
-def from_rows(rows: Sequence[Any], exported: Exported) -> None:
+def views_of_rows(rows: Sequence[Any], file: str, dropped: Counter[str]) -> Iterator[View]:
     def results_of(row: Mapping[str, Any]) -> list[dict[str, Any]]:
         cells = ((name, parsed(cell)) for name, cell in row.items())
         return [
@@ -43,17 +44,17 @@ def from_rows(rows: Sequence[Any], exported: Exported) -> None:
         ]
 
     annotated = [(row, results_of(row)) for row in rows if row.get("annotation_id")]
-    field = _field_of_text(iter(annotated))
+    field = _field_of_text(annotated)
     for row, results in annotated:
         if row["annotator"] in (None, ""):
             raise InputError(
                 f"Annotation {row['annotation_id']} names no annotator.",
                 "export the project as JSON.",
             )
-        exported.views.append(_view(row["id"], row["annotator"], results, row.get(field)))
+        yield _view(row["id"], row["annotator"], results, row.get(field))
 
 
-def _field_of_text(annotations: Iterator[tuple[Mapping[str, Any], Sequence[Any]]]) -> str | None:
+def _field_of_text(annotations: Iterable[tuple[Mapping[str, Any], Sequence[Any]]]) -> str | None:
     """The export does not name it, so it is the field that holds a span's text at its offsets."""
     for data, results in annotations:
         for value in (result.get("value") or {} for result in results):
@@ -66,25 +67,22 @@ def _field_of_text(annotations: Iterator[tuple[Mapping[str, Any], Sequence[Any]]
 
 
 def _view(item: Any, rater: Any, results: Sequence[Any], text: Any) -> View:
-    place, found = f"Task {item}, by annotator {rater},", list[Found]()
+    place, marks = f"Task {item}, by annotator {rater},", list[Mark]()
     # A shape and its labels may be two results, with one id.
     labelled = {result.get("id") for result in results if _labels(result) is not None}
     length = None
     for result in results:
         if result.get("type") == "relation":
-            found.append(Found("relations", "", instead="a relation"))
+            marks.append(RELATION)
         elif (labels := _labels(result)) is not None or (
             result.get("type") in _BARE_SHAPES and result.get("id") not in labelled
         ):
             bounds, instead = _bounds(result, place)
             length = result.get("original_length") or length
-            on = result.get("to_name", "")
-            found += (
-                Found(result["from_name"], own, bounds, instead, on) for own in labels or [NO_LABEL]
-            )
-    return View(
-        item, rater, place, found, text if isinstance(text, str) else None, length, text or None
-    )
+            question, on = result["from_name"], result.get("to_name", "")
+            marks += (Mark(question, label, bounds, instead, on) for label in labels or [NO_LABEL])
+    shown = text if isinstance(text, str) else None
+    return View(item, rater, place, marks, shown, length, content=text or None)
 
 
 def _labels(result: Mapping[str, Any]) -> list[Any] | None:

@@ -1,17 +1,17 @@
 """Whatever the user holds, to `Regions`."""
 
 import os
-from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
-from accord.model.errors import InputError, OptionError, listing
+from accord.model.errors import InputError, OptionError
 from accord.model.messages import command, option
 from accord.model.option_stages import ReadOptions
 from accord.model.options import Options
@@ -20,6 +20,7 @@ from accord.model.receipt import Note, Receipt
 from accord.model.regions import Regions
 from accord.model.scale import fold
 from accord.reading import steps
+from accord.reading.guess.files import sheets_of
 from accord.reading.opening import (
     OF_ROWS,
     garbage_collector_paused,
@@ -28,9 +29,8 @@ from accord.reading.opening import (
     refuse_options_for_other_sources,
 )
 from accord.reading.regions import boris, brat, doccano, label_studio, prodigy
-from accord.reading.regions.across_files import joined
 from accord.reading.regions.build import build_regions
-from accord.reading.regions.marks import Exported, Marks, View
+from accord.reading.regions.marks import Lists, Marks, View, joined, marks_of_views
 from accord.reading.regions.tables import marks_of_table
 from accord.reading.request import Request
 from accord.reading.sources import exports, frames
@@ -46,74 +46,61 @@ from accord.reading.steps.rows import Rows
 
 _FOR_SHEETS = (*OF_ROWS, "sheet", "quotes")
 _FOR_TABLES = ("fill_down", "unnest", "stack", "split", "where", "ignore")
+_READERS = {
+    "Label Studio JSON": label_studio.views_of_tasks,
+    "Label Studio JSON-MIN": label_studio.views_of_rows,
+    "Prodigy": prodigy.views,
+    "doccano": doccano.views,
+}
 
 Records = list[Mapping[str, Any]]
+Opened = Mapping[str, Table | Records]  # by the names of the files
 
 
 def folders_of(data: Any) -> list[Path]:
-    several = data if type(data) in (list, tuple) else [data]
-    are_folders = several and all(
-        isinstance(own, (str, os.PathLike)) and os.path.isdir(own) for own in several
-    )
-    return [Path(own) for own in several] if are_folders else []
+    """Return the folders that `data` names; none unless it names only folders."""
+    paths = data if type(data) in (list, tuple) else [data]
+    are_folders = all(isinstance(p, (str, os.PathLike)) and os.path.isdir(p) for p in paths)
+    return list(map(Path, paths)) if are_folders else []
 
 
 @garbage_collector_paused()
-def read_regions(data: Any, options: Options, are_counted: bool = False) -> Regions:
-    """If events `are_counted`, two at the same time are both kept, and not taken for a repeat."""
+def read_regions(
+    data: Any, options: Options, are_counted: bool = False, opened: Opened | None = None
+) -> Regions:
+    """If events `are_counted`, two at the same time are both kept, and not taken for a repeat.
+
+    `opened` is what `open_marks` gave for this data, if the caller has it already.
+    """
     if (joined_by := options.reading.duplicates) in ("mean", "sum"):
         raise OptionError(f"{option('duplicates', joined_by)} is for scores, not for regions.")
-    marks = _marks(data, Request(options.reading))
+    marks = _marks(data, options, opened)
     if "subject" in marks.rows:
         marks = boris.with_subjects(marks, options.report.anonymize)
     return build_regions(marks, options, are_counted)
 
 
-def _marks(data: Any, request: Request) -> Marks:
-    options = request.reading
-    if given := folders_of(data):
-        unusable = (*_FOR_SHEETS, *_FOR_TABLES, "item", "rater", "label")
-        refuse(options, unusable, "a table", "a folder")
-        folders, exported = brat.annotators_folders(given), Exported()
-        names = _distinct(
-            [own.resolve().name for own in folders], [own.resolve() for own in folders]
-        )
-        brat.from_folders(folders, names, options.encoding, exported)
-        receipt = Receipt("long", "brat", tuple(own.resolve().name for own in given))
-        return exported.as_marks(receipt, options.question, "all items")
+def _marks(data: Any, options: Options, opened: Opened | None) -> Marks:
+    if folders := folders_of(data):
+        return _of_folders(folders, options.reading)
     sources = sources_of(data) or []
-    opened = _by_file(sources, request) if sources else {"data": _in_memory(data, request)}
-    files = tuple(source.name for source in sources)
-    if tables := {name: own for name, own in opened.items() if isinstance(own, Table)}:
-        return _of_tables(tables, files, options)
-    refuse(options, _FOR_TABLES, "a plain table", "a tool's export")
-    return _of_exports(
-        {n: own for n, own in opened.items() if isinstance(own, list)}, files, options
-    )
+    opened, files = opened or open_marks(sources or data, options), tuple(s.name for s in sources)
+    if tables := {name: table for name, table in opened.items() if isinstance(table, Table)}:
+        return _of_tables(tables, files, options.reading)
+    return _of_exports(opened, files, options.reading)
 
 
-def open_marks(source: Source, request: Request) -> Table | Records:
-    """One of the files, to which a filter on their names cannot apply."""
-    where = tuple(rule for rule in request.reading.where if not rule.startswith(FILE_NAME))
-    (opened,) = _by_file([source], request.given(where=where)).values()
-    return opened
-
-
-def _by_file(sources: Sequence[Source], request: Request) -> Mapping[str, Table | Records]:
-    names = _distinct([PurePath(s.name).stem for s in sources], [s.content for s in sources])
-    named, notes = list(zip(names, sources, strict=True)), []
-    if request.mentions(SHEET):
-        from accord.reading.sources.workbook import sheets_as_files
-
-        if request.reading.sheet is not None:
-            raise OptionError("Name one sheet, or say what each sheet is, but not both.")
-        books = [(name, *sheets_as_files(source)) for name, source in named]
-        named = [(name, sheet) for name, sheets, _ in books for sheet in sheets]
-        if others := [other for *_, own in books for other in own]:
-            message = f"Sheets with other headings were left out: {listing(others)}."
-            notes.append(Note("sheets-left-out", message))
-    opened = [(name, _opened(source, request)) for name, source in named]
-    if not (tables := [(name, own) for name, own in opened if isinstance(own, Table)]):
+@garbage_collector_paused()
+def open_marks(data: Any, options: Options) -> Opened:
+    """Return each file's table after the steps, or else each file's records of a tool."""
+    request = Request(options.reading)
+    if not (files := sources_of(data)):
+        return {"data": _in_memory(data, request)}
+    names = _distinct([PurePath(file.name).stem for file in files], [f.content for f in files])
+    name_of = dict(zip(files, names, strict=True))
+    sources, notes = sheets_of(files, request)
+    opened = [(name_of[replace(s, sheet=None)], _opened(s, request.reading)) for s in sources]
+    if not (tables := [(name, table) for name, table in opened if isinstance(table, Table)]):
         return dict(opened)
     if len(tables) < len(opened):
         raise InputError("Some of the files are a tool's exports and some are plain tables.")
@@ -128,31 +115,30 @@ def _after_joint_steps(
 ) -> dict[str, Table]:
     """A filter is for all files at once. They are parted again, as their headings may differ."""
     tables = [table for _, table in named]
-    places = [{fold(name): n for n, name in enumerate(own.distinct_names())} for own in tables]
-    keys = dict.fromkeys(chain(*places))
+    columns = [{fold(name): n for n, name in enumerate(t.distinct_names())} for t in tables]
+    headings = dict.fromkeys(chain(*columns))
     files = [
-        replace(table.file, name=name, columns=tuple(map(own.get, keys)))
-        for (name, table), own in zip(named, places, strict=True)
+        replace(table.file, name=name, columns=tuple(map(place_of.get, headings)))
+        for (name, table), place_of in zip(named, columns, strict=True)
     ]
     joint = stacked(tables, files, [FILE_NAME, *[SHEET] * request.mentions(SHEET)])
     rows = Rows.of(steps.applied(joint, request.steps))
     used_up = [] if request.given(where=()).mentions(FILE_NAME, but="rater") else [FILE_NAME]
     receipt, parted = rows.opened.receipt.noting(*notes), dict[str, Table]()
-    for (name, table), own in zip(named, places, strict=True):
+    for (name, table), place_of in zip(named, columns, strict=True):
         if name not in parted and (chosen := (rows.origins[0] == name).arg_true()).len():
-            part, absent = rows.take(chosen.to_numpy()), {*keys, *used_up} - own.keys()
+            part, absent = rows.take(chosen.to_numpy()), {*headings, *used_up} - place_of.keys()
             part = replace(part, columns=[c for c in part.columns if fold(c.heading) not in absent])
-            parted[name] = replace(
-                part.as_table(), receipt=replace(receipt, sources=table.receipt.sources)
-            )
+            receipt = replace(receipt, sources=table.receipt.sources)
+            parted[name] = replace(part.as_table(), receipt=receipt)
             receipt = replace(receipt, dropped=())  # the first part counts for all
     return parted
 
 
-def _distinct(names: list[str], places: Sequence[Path | bytes]) -> list[str]:
+def _distinct(names: list[str], paths: Sequence[Path | bytes]) -> list[str]:
     """Files of one name go by their folders."""
     if len(set(names)) < len(names):
-        names = [own.resolve().parent.name if isinstance(own, Path) else "" for own in places]
+        names = [path.resolve().parent.name if isinstance(path, Path) else "" for path in paths]
     if len(set(names)) < len(names):
         raise InputError(
             "Two of the files have the same name.", "give each once, named after its rater."
@@ -163,43 +149,39 @@ def _distinct(names: list[str], places: Sequence[Path | bytes]) -> list[str]:
 def _tool_of(records: Any) -> str | None:
     if not (isinstance(records, list) and records and all(isinstance(r, Mapping) for r in records)):
         return None
-    tool = exports.json_tool(records[0])
-    if tool:
+    if tool := exports.json_tool(records[0]):
         return tool.name
     return "doccano" if doccano.is_export(records) else None
 
 
-def _opened(source: Source, request: Request) -> Table | Records:
+def _opened(source: Source, options: ReadOptions) -> Table | Records:
     if source.name.lower().endswith(".zip"):
         raise InputError(f"{source.title} is an archive.", "unzip it, and give the files in it.")
     if source.name.endswith(".ann"):
         raise InputError(f"{source.title} is one of brat's files.", "give the annotators' folders.")
     with suppress(UnicodeError, RecursionError):  # which opening it as a table reports
-        encoding = json_encoding(source, request.reading)
+        encoding = json_encoding(source, options)
         value: Any = json_value(source, encoding) if encoding else None
         if _tool_of(records := [value] if isinstance(value, dict) else value):
-            refuse(request.reading, _FOR_SHEETS, "a CSV or a workbook", source.title)
+            refuse(options, _FOR_SHEETS, "a CSV or a workbook", source.title)
             return list(records)
-    found = open_table(source, request.reading, None)
-    if not isinstance(found, Table):
-        raise _no_regions(found.receipt.format)
-    if is_flat(found.headings):
-        return list(records_in(found))
-    refuse_options_for_other_sources(found, request.reading)
-    return found
+    table = open_table(source, options, None)
+    if not isinstance(table, Table):
+        raise _no_regions(table.receipt.format)
+    if is_flat(table.headings):
+        return list(records_in(table))
+    refuse_options_for_other_sources(table, options)
+    return table
 
 
 def _in_memory(data: Any, request: Request) -> Table | Records:
     if _tool_of(data):
         refuse(request.reading, (*_FOR_SHEETS, "encoding"), "a file", "a list of records")
         return list(data)
+    is_frame = hasattr(data, "shape") and hasattr(data, "columns")
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
         found = frames.table_of_records(data, Receipt(format="records"))
-    elif (
-        isinstance(data, Mapping)
-        or frames.is_dataset(data)
-        or (hasattr(data, "shape") and hasattr(data, "columns"))
-    ):
+    elif isinstance(data, Mapping) or frames.is_dataset(data) or is_frame:
         found = frames.table_of_frame(data, {}, Receipt(format="frame"))
     else:
         raise InputError(
@@ -222,66 +204,62 @@ def _no_regions(tool: str) -> InputError:
     )
 
 
+def _of_folders(given: Sequence[Path], options: ReadOptions) -> Marks:
+    refuse(options, (*_FOR_SHEETS, *_FOR_TABLES, "item", "rater", "label"), "a table", "a folder")
+    folders = brat.annotators_folders(given)
+    paths = [folder.resolve() for folder in folders]
+    views, dropped = list[View](), Counter[str]()
+    for folder, rater in zip(folders, _distinct([path.name for path in paths], paths), strict=True):
+        views += brat.views(folder, rater, options.encoding, dropped)
+    receipt = Receipt("long", "brat", tuple(folder.resolve().name for folder in given))
+    return marks_of_views(views, dropped, receipt, options.question, "all items")
+
+
 def _of_tables(tables: Mapping[str, Table], files: tuple[str, ...], options: ReadOptions) -> Marks:
     if options.question:
         raise OptionError(f"{option('question')} is for a tool's export.")
     is_boris = all(boris.is_export(table.headings) for table in tables.values())
     reader = boris.marks_of_export if is_boris else marks_of_table
-    parts = [reader(own, options, name if files[1:] else None) for name, own in tables.items()]
-    if len({tuple(own.rows.columns) for own in parts}) > 1:
+    parts = {name: reader(tables[name], options, name if files[1:] else None) for name in tables}
+    by_file = [part.rows.with_columns(file=pl.lit(name)) for name, part in parts.items()]
+    if len({tuple(frame.columns) for frame in by_file}) > 1:
         raise InputError("Some of the files hold boxes, and some hold spans or instants.")
-    starts = [0, *accumulate(own.rows.height for own in parts)]
-
-    def place(row: int) -> str:
-        number = bisect_right(starts, row) - 1
-        return parts[number].place(row - starts[number])
-
-    receipt = replace(parts[0].receipt, sources=files).noting(
-        *(n for own in parts for n in own.receipt.notes)
-    )
-    for kind, count in chain(*(own.receipt.dropped for own in parts[1:])):
-        receipt = receipt.dropping(kind, count)
-    return Marks(
-        pl.concat((own.rows for own in parts), how="vertical_relaxed"),
-        place,
-        receipt,
-        parts[0].lists,
-    )
+    rows = pl.concat(by_file, how="vertical_relaxed")
+    rows = rows.with_columns(position=pl.struct("file", "position"))
+    may_be_items = options.item == FILE_NAME and files[1:]
+    if may_be_items and any(frame["rater"].n_unique() > 1 for frame in by_file):
+        rows = rows.with_columns(item="file")  # files of one rater each are all of one item
+    first, *others = parts.values()
+    receipt = replace(first.receipt, sources=files)
+    for part in others:
+        receipt = receipt.noting(*part.receipt.notes)
+        for kind, count in part.receipt.dropped:
+            receipt = receipt.dropping(kind, count)
+    return Marks(rows, lambda at: parts[at["file"]].describe(at["position"]), receipt, first.lists)
 
 
-def _of_exports(
-    by_file: Mapping[str, Records], files: tuple[str, ...], options: ReadOptions
-) -> Marks:
+def _of_exports(by_file: Mapping[str, Any], files: tuple[str, ...], options: ReadOptions) -> Marks:
+    refuse(options, _FOR_TABLES, "a plain table", "a tool's export")
     tool, *others = {_tool_of(records) or "" for records in by_file.values()}
     if others:
         raise InputError("The files are exports of different tools.")
-    exported, views = Exported(), dict[str, list[View]]()
-    try:
-        for name, records in by_file.items():
-            exported.views = views[name] = []
-            _READERS.get(tool, lambda *_: None)(records, name, exported)
-    except InputError:
-        raise
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
-        after = f" after item {exported.views[-1].item!r:.40}" if exported.views else ""
-        raise malformed(tool, after, error) from None
+    views_by_file, dropped = {name: list[View]() for name in by_file}, Counter[str]()
+    for name, views in views_by_file.items() if tool in _READERS else ():
+        try:
+            views.extend(_READERS[tool](by_file[name], name, dropped))
+        except InputError:
+            raise
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            after = f" after item {views[-1].item!r:.40}" if views else ""
+            raise malformed(tool, after, error) from None
     if options.item or options.label or options.rater not in (None, FILE_NAME):
         raise OptionError(
             f"An export of {tool} names its own items, raters and labels.",
             f"if each file is one rater, use {option('rater', FILE_NAME)}.",
         )
-    exported.views = joined(views, options.rater is not None)
-    if not any(view.found for view in exported.views):
+    views = joined(views_by_file, options.rater is not None)
+    if not any(view.marks for view in views):
         raise _no_regions(tool)
     receipt = Receipt("long", tool, files, question=options.question)
-    return exported.as_marks(
-        receipt, options.question, "all items" if tool == "doccano" else "views"
-    )
-
-
-_READERS: dict[str, Callable[[Records, str, Exported], None]] = {
-    "Label Studio JSON": lambda records, _, into: label_studio.from_tasks(records, into),
-    "Label Studio JSON-MIN": lambda records, _, into: label_studio.from_rows(records, into),
-    "Prodigy": prodigy.from_tasks,
-    "doccano": doccano.from_records,
-}
+    lists: Lists = "all items" if tool == "doccano" else "views"
+    return marks_of_views(views, dropped, receipt, options.question, lists)
