@@ -11,7 +11,7 @@ from accord.model.scores import numbers_of
 from accord.model.study import Study
 from accord.present.blocks import printable
 from accord.reading.build.gaps import respelling
-from accord.reading.build.typos import typos_among
+from accord.reading.build.labels import typos_among
 from accord.web.arguments import Arguments
 from accord.web.problems import answer_of, cell_of
 

@@ -1,10 +1,11 @@
 """Turns the few distinct spellings in the cells into categories and gaps."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -35,13 +36,23 @@ from accord.model.scores import Scores
 from accord.model.text import text_of
 from accord.reading.build.cells import Cells
 from accord.reading.build.gaps import MISSING, LabelError, take_gaps
-from accord.reading.build.typos import likely_typos
-from accord.reading.build.units import common_unit, without_unit
 from accord.reading.sources.table import EMPTY_SET, NESTED, SET_MARK, Levels
 
 TRUTH_VALUES = {"false": "0", "true": "1"}
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*[1-9]0*")
 _MANY_MEASUREMENTS = 1000  # from here on, plain decimals skip the cleaning
+# One letter counts only after a space, since 2a and 3m may be codes.
+_QUANTITY = re.compile(
+    r"\s*(?P<number>[-+\u2212]?\d[\d.,]*)\s*(?P<unit>[%°]|°[cf]|(?<=\s)[mgsl]|[mckµ]m[²³23]?|"
+    r"[kmµ]g|m[ls]|deg|sec|min|mmhg|bpm|hz|db|lbs?|pts|points)\s*",
+    re.IGNORECASE,
+)
+_FEWEST = 8  # fewer different ones may be the labels of a scale, such as 25%, 50% and 75%
+_TOO_LONG = 40  # characters; such a text is no number with a unit
+_MOST_NAMED = 5
+_TIMES_AS_COMMON = 5
+_LONGEST_LABEL = 60  # characters; the work for a label grows with the square of its length
+_SHORT_PAIR = 4  # characters in two labels together; codes so short are often one edit apart
 
 
 class Labels(NamedTuple):
@@ -292,3 +303,58 @@ def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[Scale, dict
     category = {text: order[chosen] for text, chosen in sets.items() if text not in gaps}
     found = labels._replace(gaps=tuple(sorted((spelled[text], int(used[text])) for text in gaps)))
     return Scale(names, sets=tuple(map(frozenset, named))), category, found
+
+
+def without_unit(text: str) -> str:
+    found = _QUANTITY.fullmatch(text) if len(text) < _TOO_LONG else None
+    return found["number"] if found else text
+
+
+def common_unit(spellings: Iterable[str]) -> str | None:
+    found = filter(None, map(_QUANTITY.fullmatch, spellings))
+    units = Counter(each["unit"].lower() for each in found)
+    if units.total() < _FEWEST:
+        return None
+    if len(units) > 1:
+        raise InputError(
+            f"The ratings are in different units ({listing(units)}).",
+            "convert them to one unit.",
+        )
+    return str(next(iter(units)))
+
+
+def typos_among(labels: Sequence[str], totals: Sequence[int]) -> list[tuple[int, int]]:
+    """The places of a few likely typos, each with the place of the label that was meant."""
+    return list(islice(_one_slip_apart(labels, totals), _MOST_NAMED))
+
+
+def _one_slip_apart(labels: Sequence[str], totals: Sequence[int]) -> Iterator[tuple[int, int]]:
+    # Two words are one edit apart only if dropping at most one letter from each makes them equal.
+    commonest: dict[str, int] = {}
+    for place in sorted(range(len(labels)), key=lambda each: -totals[each]):
+        word = labels[place].casefold()
+        if not 2 <= len(word) <= _LONGEST_LABEL:
+            continue
+        stems = [word, *(word[:n] + word[n + 1 :] for n, c in enumerate(word) if not c.isdigit())]
+        near = [commonest.setdefault(stem, place) for stem in stems if len(stem) > 1]
+        best = max(near, key=totals.__getitem__)
+        is_rare = totals[best] >= _TIMES_AS_COMMON * totals[place]
+        if is_rare and len(word + labels[best]) > _SHORT_PAIR:
+            yield place, best
+
+
+def likely_typos(
+    scale: Scale, category: Mapping[str, int], used: Mapping[str, int]
+) -> tuple[Note, ...]:
+    names, totals = scale.categories, [0] * len(scale)
+    for text, place in category.items():
+        totals[place] += used[text]
+    return tuple(
+        Note(
+            "possible-typo",
+            f"{quote(names[typo])} ({totals[typo]:,}) may be a typo for "
+            f"{quote(names[meant])} ({totals[meant]:,}). They were kept apart.",
+            f"Correct the cells, or join them with {option('merge')}.",
+        )
+        for typo, meant in typos_among(names, totals)
+    )

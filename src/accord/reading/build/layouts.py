@@ -1,24 +1,42 @@
-"""One variable's rows, in their layout, as `Ratings`."""
+"""One variable's rows, in their layout, as `Ratings`. Finds any rating that was given twice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from accord.model.errors import InputError
-from accord.model.items import Factor, Ids, listed
-from accord.model.matrices import Array
+from accord.model.errors import InputError, Offer, RepeatedRatingError, counted, listing, quote
+from accord.model.items import Factor, Ids, Items, listed
+from accord.model.matrices import Array, chunks, code_type, look_up
+from accord.model.messages import option
 from accord.model.ratings import Ratings
 from accord.model.reading import ColumnRole, Reading
+from accord.model.receipt import Note
+from accord.model.rows import Entries
+from accord.model.scale import values_of
+from accord.model.scores import numbers_of
 from accord.reading.build import counts
-from accord.reading.build.assemble import Coded, default_names, from_grid
+from accord.reading.build.assemble import (
+    Coded,
+    chosen_raters,
+    clean,
+    default_names,
+    from_entries,
+    from_grid,
+)
+from accord.reading.build.cells import Cells, encode_numbers
 from accord.reading.build.ids import hash_ids, within
-from accord.reading.build.long import from_long, rated_twice, repeated_hashes
+from accord.reading.build.labels import Labels
 from accord.reading.sources.table import Table
 
 _MOST_SUSPECTS = 100  # of two ids with one hash; only these are fetched to be compared
+# Up to this many ratings an item, comparing neighbours finds a repeat faster than sorting does.
+_NEAR = 24
+_ENDS, _COMBINED = ("first", "last"), ("mean", "sum")
+_ROWS_PER_RUN = 1.5  # of one id, on average; with shorter runs the rows are simply sorted
 
 
 def ratings_of(coded: Coded, places: Sequence[int], table: Table, reading: Reading) -> Ratings:
@@ -136,3 +154,218 @@ def _cross_table(coded: Coded, names: list[str]) -> Ratings:
     elif len(numbers) != len(names):
         raise InputError("A cross-table without row names must be square.")
     return counts.from_cross_table(numbers, down, names, coded)
+
+
+def repeated_hashes(hashes: Array) -> Array:
+    """The hashes that occur more than once, except that of a blank id."""
+    ordered = np.sort(hashes)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    return np.unique(repeated[repeated != 0])
+
+
+def _changes(values: Array) -> Array:
+    changes = np.empty(len(values), dtype=bool)
+    changes[:1] = True
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes
+
+
+def _sorted_positions(keys: Array, bits: int) -> tuple[Array, Array]:
+    """Sorts keys whose low bits are free to carry their position; far faster than argsort."""
+    keys |= np.arange(len(keys), dtype=np.uint64)
+    keys.sort()
+    return (keys & np.uint64(2**bits - 1)).view(np.int64), keys
+
+
+def _group(hashes: Array) -> tuple[Array | None, Array]:
+    """An order that brings each item's rows together (None if they are), and where items start."""
+    starts = _changes(hashes)
+    may_be_grouped = len(hashes) > _ROWS_PER_RUN * np.count_nonzero(starts)
+    if may_be_grouped and not repeated_hashes(hashes[starts]).size:
+        return None, starts
+    bits = len(hashes).bit_length()
+    order, keys = _sorted_positions(hashes & ~np.uint64(2**bits - 1), bits)
+    keys >>= np.uint64(bits)
+    ordered = hashes.take(order)
+    starts = _changes(ordered)
+    # A few different hashes share their high bits, and may still be interleaved.
+    for key in np.unique(keys[starts & ~_changes(keys)]):
+        part = slice(np.searchsorted(keys, key), np.searchsorted(keys, key, "right"))
+        within = np.argsort(ordered[part], kind="stable")
+        order[part] = order[part][within]
+        starts[part] = _changes(ordered[part][within])
+    return order, starts
+
+
+def rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) -> InputError:
+    first, second = map(coded.place, rows.tolist())
+    loss = f"which discards {counted(repeats, unit)}"
+    offers = [Offer(f"The {end} rating counts, {loss}.", {"duplicates": end}) for end in _ENDS]
+    cells = [coded.cells.text(codes[row]) for codes in coded.cells.columns for row in rows]
+    if values_of(cells) and coded.receipt.layout != "counts":
+        offers += [Offer(f"Their {how} counts.", {"duplicates": how}) for how in _COMBINED]
+    return RepeatedRatingError(
+        f"{who} rated item {quote(item := coded.items.ids(rows)[0])} twice ({first} and {second}).",
+        offers,
+        item,
+    )
+
+
+def from_long(coded: Coded, reading: Reading) -> Ratings:
+    codes, rater = coded.cells.columns[0], coded.rater
+    is_counted = None  # the rows that count, if not all
+    if rater is not None:
+        kept = np.zeros(len(rater.names) + 1, dtype=bool)
+        dropped = reading.raters_left_out
+        kept[chosen_raters(rater.names, reading.raters, dropped)] = True
+        is_counted = None if kept[:-1].all() else kept[rater.codes]
+    used = codes if is_counted is None else codes[is_counted]
+    labels = clean(coded, coded.cells.totals(used))
+    code = look_up(labels.code, codes)
+    receipt = coded.receipt.dropping("ratings by raters left out", len(codes) - len(used))
+    if is_counted is not None or labels.gaps:
+        source = np.flatnonzero(code >= 0 if is_counted is None else is_counted & (code >= 0))
+        by_item = _arranged(coded, source)
+    else:  # all the variables that have no gap stand in the same rows
+        by_item = coded.shared["by item"] = coded.shared.get("by item") or _arranged(coded, None)
+    if rater is not None and by_item.twice is not None:
+        earlier, later = by_item.twice
+        if reading.duplicates is None:
+            rows = np.array([earlier[later.argmin()], later.min()])
+            name = quote(rater.names[rater.codes[rows[0]]])
+            raise rated_twice(f"Rater {name}", coded, rows, len(later), "rating")
+        if reading.duplicates in _COMBINED:
+            combined = _combined(coded, by_item, labels, reading.duplicates)
+            said = f"Where a rater gave an item several numbers, their {reading.duplicates} counts."
+            receipt = labels.added_to(receipt).noting(Note("repeats-combined", said, method=said))
+            return from_long(replace(combined, receipt=receipt), reading)
+        # Read again without them, so that a label that was corrected is no category.
+        rest = np.delete(np.arange(len(codes)), later if reading.duplicates == "first" else earlier)
+        receipt = coded.receipt.dropping("duplicate ratings", len(later))
+        return from_long(replace(coded.take(rest), receipt=receipt), reading)
+    entries = replace(
+        by_item.entries, code=code if by_item.source is None else code.take(by_item.source)
+    )
+    items = _one_per_item(coded.items, by_item.first, entries, by_item.source)
+    names = rater.names if rater else None
+    ratings = from_entries(entries, labels.scale, names, items, labels.added_to(receipt))
+    if is_counted is not None or labels.gaps or coded.rows is not None:
+        ratings = ratings.without_idle_raters()
+    if by_item.appearance is None:
+        return ratings
+    return replace(ratings, items=ratings.items.take(by_item.appearance))
+
+
+def _combined(coded: Coded, by_item: "_Arranged", labels: Labels, how: str) -> Coded:
+    """One row for each item and rater, with the mean or the sum of their numbers."""
+    if labels.scale.values is None:
+        raise InputError(
+            f"{option('duplicates', how)} needs numbers, and the labels are "
+            f"{listing(labels.scale.categories)}."
+        )
+    rows, entries = by_item.source, by_item.entries
+    rows = np.arange(len(coded)) if rows is None else rows
+    values = numbers_of(labels.scale)[labels.code[coded.cells.columns[0][rows]]]
+    cell = entries.row.astype(np.int64) * entries.raters + entries.rater
+    order = np.lexsort((values, cell))  # by value too, so that the rows' order changes no sum
+    starts = np.flatnonzero(_changes(cell[order]))
+    totals = np.add.reduceat(values[order], starts)
+    totals = totals / np.diff(starts, append=len(rows)) if how == "mean" else totals
+    first = np.minimum.reduceat(rows[order], starts)
+    codes, spellings = encode_numbers(totals[np.argsort(first)])
+    return replace(
+        coded.take(np.sort(first)),
+        cells=Cells([codes], spellings, plain_numbers=True),
+        variable=replace(coded.variable, missing=(), decimal=None),
+        levels=None,
+    )
+
+
+class _Arranged(NamedTuple):
+    """The ratings' rows, item after item."""
+
+    entries: Entries  # as yet without their labels
+    source: Array | None  # the table row of each, unless that is its own place
+    first: Array  # each item's first table row
+    twice: tuple[Array, Array] | None  # the rows that a rater gave again, and those later rows
+    appearance: Array | None  # the items in order of first appearance; None if already so
+
+
+def _arranged(coded: Coded, source: Array | None) -> _Arranged:
+    hashes, rater = coded.item_hash, coded.rater
+    assert hashes is not None
+    order, starts = _group(hashes if source is None else hashes[source])
+    if order is not None:
+        source = order if source is None else source[order]
+
+    def rows_of(chosen: Array) -> Array:
+        return chosen if source is None else source[chosen]
+
+    who = np.zeros(len(hashes), dtype=np.int8) if rater is None else rater.codes
+    who, first = who if source is None else who.take(source), np.flatnonzero(starts)
+    entries = Entries(
+        np.diff(first, append=len(who)), who, who[:0], len(rater.names) if rater else 1
+    )
+    first, twice = rows_of(first), None
+    if rater and (repeats := _given_twice(entries, starts)):
+        twice = rows_of(repeats[0]), rows_of(repeats[1])
+    appearance = None
+    if order is not None:
+        bits = len(first).bit_length()
+        appearance, _ = _sorted_positions(first.astype(np.uint64) << np.uint64(bits), bits)
+    return _Arranged(entries, source, first, twice, appearance)
+
+
+def _repeats_nearby(rater: Array, starts: Array, reach: int) -> bool:
+    for part in chunks(len(rater)):
+        who, begins = (each[part.start : part.stop + reach] for each in (rater, starts))
+        one_item = np.ones(len(who), dtype=bool)
+        for lag in range(1, min(reach, len(who))):
+            one_item = one_item[:-1] & ~begins[lag:]
+            if (one_item & (who[lag:] == who[:-lag])).any():
+                return True
+    return False
+
+
+def _given_twice(entries: Entries, starts: Array) -> tuple[Array, Array] | None:
+    """Each entry that its rater gave again for the same item, and that later entry."""
+    longest = int(entries.size.max(initial=0))
+    if longest <= _NEAR and not _repeats_nearby(entries.rater, starts, longest):
+        return None
+    space = entries.shape[0] * entries.shape[1]
+    cell = entries.row.astype(code_type(space + 1))
+    cell *= entries.shape[1]
+    cell += entries.rater
+    if _changes(np.sort(cell)).all():
+        return None
+    order = np.argsort(cell, kind="stable")
+    again = np.flatnonzero(~_changes(cell[order]))
+    return order[again - 1], order[again]
+
+
+def _one_per_item(by_row: Items, first: Array, entries: Entries, source: Array | None) -> Items:
+    """The items' traits. One may stand on some of an item's rows only, but may not differ."""
+    items = by_row.take(first)
+
+    def agreed(values: Array, given: Array, blank: float, trait: str) -> Array:
+        if source is not None:
+            values, given = values[source], given[source]
+        chosen = np.full(len(first), blank, dtype=values.dtype)
+        chosen[entries.row[given]] = values[given]
+        if (differing := np.flatnonzero(given & (values != chosen[entries.row]))).size:
+            item = items.ids(entries.row[differing[:1]])[0]
+            raise InputError(f"The rows of item {quote(item)} give it more than one {trait}.")
+        return chosen
+
+    def factor(known: Factor | None, trait: str) -> Factor | None:
+        if known is None:
+            return None
+        return Factor(agreed(known.codes, known.codes >= 0, -1, trait), known.names)
+
+    weight = by_row.weight
+    return replace(
+        items,
+        cluster=factor(by_row.cluster, "cluster"),
+        reference=factor(by_row.reference, "reference label"),
+        weight=None if weight is None else agreed(weight, ~np.isnan(weight), np.nan, "weight"),
+    )

@@ -21,8 +21,7 @@ from accord.reading.build.ids import (
     may_vary_in_spelling,
 )
 from accord.reading.build.labels import check_category_limit
-from accord.reading.build.measured import NumberStore
-from accord.reading.build.vocabulary import Vocabulary
+from accord.reading.build.vocabulary import NumberStore, Vocabulary
 from accord.reading.sources.table import Table
 
 _NAMING: tuple[Role, ...] = ("rater", "variable", "occasion", "cluster", "group", "reference")

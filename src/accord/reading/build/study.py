@@ -36,11 +36,10 @@ from accord.model.scale import find, number_of, without_thousands
 from accord.model.study import Part, Study
 from accord.reading.build import layouts
 from accord.reading.build.assemble import NO_ITEMS, Coded, without_raters
-from accord.reading.build.counts import check_sum
+from accord.reading.build.counts import check_sum, check_totals
 from accord.reading.build.ids import within
 from accord.reading.build.reference import with_reference
 from accord.reading.build.scan import Scan, spellings_joined
-from accord.reading.build.totals import check_totals
 from accord.reading.build.variables import by_variable_and_occasion
 from accord.reading.sources.table import Table
 

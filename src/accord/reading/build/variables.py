@@ -1,6 +1,7 @@
-"""Which rows and columns belong to each variable and occasion, and on which scale."""
+"""Which rows and columns belong to each variable and occasion, and what their cells stand for."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,20 +13,19 @@ from accord.model.items import Factor
 from accord.model.matrices import Array
 from accord.model.messages import option
 from accord.model.reading import Numbers, Reading, Role, Variable
-from accord.model.scale import find, values_of
+from accord.model.scale import OCCURRENCE_MARKS, find, fold, number_of, values_of
 from accord.model.study import matching
 from accord.model.weights import ORDERED_WEIGHTS
 from accord.reading.build.assemble import Coded
-from accord.reading.build.levels import with_levels
-from accord.reading.build.measured import with_own_numbers
-from accord.reading.build.scan import Scan, spellings_joined
-from accord.reading.build.ticks import (
-    skipped_rows,
-    with_blanks_as_answers,
-    with_blanks_as_zeros,
-    with_empty_lists_as_gaps,
-)
-from accord.reading.sources.table import Table
+from accord.reading.build.cells import Cells
+from accord.reading.build.gaps import means_missing
+from accord.reading.build.scan import Scan, spellings_joined, value_labels
+from accord.reading.build.vocabulary import with_own_numbers
+from accord.reading.sources.table import EMPTY_SET, SET_MARK, Levels, Table
+
+_TICKS = frozenset({"x", "1", "y", "yes", "true", "+", "\u2713", "\u2714", "\u221a"})
+_NOTHING = ("", "-", "\u2013")
+_MOSTLY = 0.8
 
 
 def by_variable_and_occasion(
@@ -138,3 +138,120 @@ def _split(coded: Coded, scan: Scan, role: Role, reading: Reading) -> Iterator[t
     for name in names:
         if len(rows := order[ends[code_of[name]] : ends[code_of[name] + 1]]):
             yield name, coded.take(rows)
+
+
+def with_levels(coded: Coded, places: Sequence[int], table: Table) -> Coded:
+    """`places` are those of its columns in the table."""
+    cells = coded.cells
+    named = [value_labels(table, place) for place in places]
+    if not any(named):
+        return replace(coded, levels=shared_levels(table, places))
+    # The code is the value, and a label on one rater's column serves the others too.
+    joint = {code: name for labels in reversed(named) for code, name in labels.items()}
+    pairs = {(fold(name), code) for labels in named for code, name in labels.items()}
+    codes = sorted(joint, key=float)
+    levels = Levels(tuple(joint[code] for code in codes), tuple(map(float, codes)))
+    if all(len(set(each.values())) == len(each) for each in named) and len(dict(pairs)) < len(
+        pairs
+    ):
+        # One label has two codes, so the columns were coded apart, and only the labels match.
+        own_texts = [[each.get(text, text) for text in cells.spellings] for each in named]
+        return replace(coded, cells=_respelled(cells, own_texts))
+    texts = [joint.get(text, text) for text in cells.spellings]
+    reference = coded.items.reference
+    names = reference and Factor(reference.codes, tuple(joint.get(n, n) for n in reference.names))
+    items = replace(coded.items, reference=names)
+    return replace(
+        coded, cells=_respelled(cells, [texts] * len(places)), levels=levels, items=items
+    )
+
+
+def _respelled(cells: Cells, by_column: list[list[str]]) -> Cells:
+    code: dict[str, int] = {}
+    new = [np.array([code.setdefault(text, len(code)) for text in texts]) for texts in by_column]
+    return Cells(
+        [table[codes] for table, codes in zip(new, cells.columns, strict=True)], list(code)
+    )
+
+
+def shared_levels(table: Table, places: Sequence[int]) -> Levels | None:
+    """The order that the columns give, if one of them holds all the others' in it."""
+    given = [table.levels[place] for place in places if place in table.levels]
+    fullest = max(given, key=lambda order: len(order.names), default=None)
+    for order in given:
+        if fullest and order.names != tuple(name for name in fullest.names if name in order.names):
+            return None
+    return fullest
+
+
+def are_ticks(counts: Mapping[str, int]) -> bool:
+    """Whether these labels are one mark, or the usual ticks and a few slips."""
+    ticks = sum(count for label, count in counts.items() if label in _TICKS)
+    is_answered = any(
+        OCCURRENCE_MARKS.get(label) == 0 or number_of(label) not in (None, 1) for label in counts
+    )
+    return len(counts) == 1 or (ticks > _MOSTLY * sum(counts.values()) and not is_answered)
+
+
+def _labels_in(cells: Cells, columns: Sequence[Array]) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for text, total in zip(cells.spellings, cells.totals(np.concatenate(columns)), strict=True):
+        if total and not means_missing(label := fold(text)):
+            found[label] += int(total)
+    return found
+
+
+def skipped_rows(coded: Coded, reading: Reading) -> list[Array]:
+    """For each column, the rows in which its rater also left blank all that needs an answer."""
+    cells, raters = (
+        coded.cells,
+        [reading.columns[place].rater for place in reading.places("ratings")],
+    )
+    answered: dict[str | None, Array] = {}
+    for rater, column in zip(raters, cells.columns, strict=True):
+        if (labels := _labels_in(cells, [column])) and not are_ticks(labels):
+            answered[rater] = answered.get(rater, False) | (column != 0)
+    nowhere = np.zeros(len(coded), dtype=bool)
+    return [~answered[r] if r in answered else nowhere for r in raters]
+
+
+def with_blanks_as_answers(coded: Coded, skipped: Sequence[Array]) -> Coded:
+    """Only in a variable of ticks. `skipped` has the rows of each column that stay gaps."""
+    cells = coded.cells
+    labels = _labels_in(cells, cells.columns)
+    if len(cells.numbers) or (labels and not are_ticks(labels)):
+        return coded
+    tick = max(labels, key=labels.__getitem__, default="")
+    texts = [
+        tick if fold(text) in _TICKS else text.strip() or EMPTY_SET for text in cells.spellings
+    ]
+    # Equal spellings must share one code.
+    code = {text: place for place, text in enumerate(dict.fromkeys(["", *texts]))}
+    new = np.array([code[text] for text in texts])
+    columns = [np.where(gap, 0, new[own]) for own, gap in zip(cells.columns, skipped, strict=True)]
+    return replace(coded, cells=Cells(columns, list(code)))
+
+
+def with_empty_lists_as_gaps(coded: Coded) -> Coded:
+    cells = coded.cells
+    if SET_MARK not in cells.spellings:
+        return coded
+    empty = cells.spellings.index(SET_MARK)
+    columns = [np.where(column == empty, 0, column) for column in cells.columns]
+    return replace(coded, cells=cells._replace(codes=columns))
+
+
+def with_blanks_as_zeros(coded: Coded) -> Coded:
+    """For counts. A second observer's column that is empty for a whole period stays so."""
+    cells, group = coded.cells, coded.items.group
+    spellings = list(cells.spellings)
+    if "0" not in spellings:
+        spellings.append("0")
+    is_blank = np.array([fold(text) in _NOTHING for text in cells.spellings])
+    columns = []
+    for number, column in enumerate(cells.columns):
+        is_zero = is_blank[column]
+        if number and group is not None:
+            is_zero = is_zero & np.isin(group.codes, group.codes[column != 0])
+        columns.append(np.where(is_zero, spellings.index("0"), column.astype(int)))
+    return replace(coded, cells=Cells(columns, spellings))

@@ -24,10 +24,9 @@ from accord.reading.build import assemble
 from accord.reading.build.cells import Cells
 from accord.reading.build.ids import id_text
 from accord.reading.build.labels import Labels
-from accord.reading.build.levels import shared_levels
 from accord.reading.build.scan import scan
 from accord.reading.build.study import build_study, receipt_of
-from accord.reading.build.variables import on_its_own_scale
+from accord.reading.build.variables import on_its_own_scale, shared_levels
 from accord.reading.engine.queries import Frame, LongQueries, Queries, WideQueries, too_large
 from accord.reading.engine.variables import (
     MOST_PIVOTED_RATERS,

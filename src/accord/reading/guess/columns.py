@@ -13,8 +13,7 @@ from accord.model.lazy import cached_property
 from accord.model.reading import Variable
 from accord.model.scale import GROUPED_NUMBER, fold, number_of
 from accord.reading.build.gaps import means_missing
-from accord.reading.build.labels import TRUTH_VALUES, in_seconds
-from accord.reading.build.units import without_unit
+from accord.reading.build.labels import TRUTH_VALUES, in_seconds, without_unit
 from accord.reading.guess.headings import NAMES_AN_ITEM, kind_of
 from accord.reading.guess.thresholds import (
     A_FEW,

@@ -14,8 +14,8 @@ from accord.model.messages import command, option
 from accord.model.reading import FILE_NAME, SHEET, Reading
 from accord.model.scale import GROUPED_NUMBER, find, fold
 from accord.reading.build.ids import within
+from accord.reading.build.labels import without_unit
 from accord.reading.build.scan import Scan, spellings_joined
-from accord.reading.build.units import without_unit
 from accord.reading.guess.footer import footer_rows, footers_in_long
 from accord.reading.guess.headings import named_as_references
 from accord.reading.guess.thresholds import A_FEW, LARGEST_PANEL

@@ -12,7 +12,7 @@ from accord.model.reading import Reading
 from accord.model.scale import fold
 from accord.model.study import Study
 from accord.model.text import join_list
-from accord.reading.build.ticks import are_ticks
+from accord.reading.build.variables import are_ticks
 from accord.reading.guess import doubts
 from accord.reading.guess.measurements import ask_about_measurements
 from accord.reading.guess.thresholds import MOST

@@ -8,7 +8,7 @@ from accord.model.reading import CONTEXT, EMPTY, FILE_NAME, NEVER_DIFFERS, REFER
 from accord.model.scale import find
 from accord.model.study import matching
 from accord.model.text import join_list
-from accord.reading.build.ticks import are_ticks
+from accord.reading.build.variables import are_ticks
 from accord.reading.guess import agreement
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, Candidate, Standing, names
 from accord.reading.guess.columns import (
