@@ -145,3 +145,13 @@ def test_a_bootstrap_is_withheld_where_the_engine_kept_the_weights():
     found = accord.fleiss_kappa(frame, raters="r1,r2,r3", item_weight="weight", bootstrap=50)
     assert found.ci is None
     assert "engine" in found.inference.reason
+
+
+def test_several_variables_on_an_engine_keep_the_frames_notes_and_headings():
+    one = with_traits(synthetic.wide(gappy(1500, 3), "i{}")).drop("weight", "gold")
+    frame = pl.concat(one.with_columns(question=pl.lit(name)) for name in ("topic", "tone"))
+    options = {"variable": "question", "cluster": "patient", "raters": "r1,r2,r3"}
+    result = accord.analyze(frame.lazy(), where="site=0,1", **options)
+    assert "filtered" in [note["code"] for note in result.to_dict()["variables"]["topic"]["notes"]]
+    with pytest.raises(accord.AccordError, match="no cluster in column 'patient'"):
+        accord.analyze(frame.with_columns(pl.col("patient").replace(3, None)).lazy(), **options)

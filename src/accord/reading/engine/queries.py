@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from accord.model import limits
-from accord.model.errors import InputError, LimitError, RepeatedRatingError, quote
+from accord.model.errors import InputError, LimitError, OptionError, RepeatedRatingError, quote
 from accord.model.matrices import Array
+from accord.model.reading import Reading
+from accord.reading.build.assemble import chosen_raters
 from accord.reading.build.ids import in_one_spelling
 
 Frame: TypeAlias = nw.LazyFrame[Any]
@@ -26,10 +28,20 @@ def fetch(frame: Frame) -> pl.DataFrame:
     return found
 
 
-def too_large(what: str) -> LimitError:
-    return LimitError(
-        f"The engine would have to send over {limits.ENGINE_ROWS:,} {what}, which is the limit.",
-        "write the frame to Parquet files, which accord reads as a stream.",
+def within_limit(rows: pl.DataFrame, what: str) -> pl.DataFrame:
+    if rows.height > limits.ENGINE_ROWS:
+        raise LimitError(
+            f"The engine would have to send over {limits.ENGINE_ROWS:,} {what}, "
+            "which is the limit.",
+            "write the frame to Parquet files, which accord reads as a stream.",
+        )
+    return rows
+
+
+def unsupported(what: str) -> OptionError:
+    return OptionError(
+        f"{what} cannot be used on a large frame in an engine.",
+        "prepare the frame in the engine, or collect it yourself and pass that.",
     )
 
 
@@ -42,10 +54,7 @@ def _counted(frame: Frame, keys: Sequence[str], *figures: nw.Expr) -> Frame:
 
 
 def summary(frame: Frame, keys: Sequence[str], what: str) -> pl.DataFrame:
-    found = fetch(_counted(frame, keys).head(limits.ENGINE_ROWS + 1))
-    if found.height > limits.ENGINE_ROWS:
-        raise too_large(what)
-    return found.sort(keys)
+    return within_limit(fetch(_counted(frame, keys).head(limits.ENGINE_ROWS + 1)), what).sort(keys)
 
 
 def _sum(terms: Iterable[nw.Expr]) -> nw.Expr:
@@ -122,12 +131,14 @@ class Queries(ABC):
 
     def ids_recur_in_groups(self) -> bool:
         keys = ["item", *(["cluster"] if "cluster" in self.traits else [])]
-        groups = self.frame.group_by(*keys).agg(
-            low=nw.col("group").min(), high=nw.col("group").max()
-        )
-        return _first(groups.filter(nw.col("low") != nw.col("high"))) is not None
+        return self._first_varying("group", keys) is not None
 
-    def vocabulary(self, raters: Sequence[str]) -> pl.DataFrame:
+    def _first_varying(self, trait: str, keys: Sequence[str]) -> dict[str, Any] | None:
+        """Return the keys of some rows that share those, but differ in this trait."""
+        ends = self.frame.group_by(*keys).agg(low=nw.col(trait).min(), high=nw.col(trait).max())
+        return _first(ends.filter(nw.col("low") != nw.col("high")))
+
+    def vocabulary(self) -> pl.DataFrame:
         return summary(self._ratings(), ["label"], "different labels")
 
     def _ratings_among(self, profiles: Frame, rated: Sequence[Any], least: int) -> Frame:
@@ -135,9 +146,8 @@ class Queries(ABC):
         return self._ratings(enough).filter(_is_among("label", rated))
 
     def active_raters(self, profiles: Frame, rated: Sequence[Any], least: int) -> set[str]:
-        return set(
-            summary(self._ratings_among(profiles, rated, least), ["rater"], "raters")["rater"]
-        )
+        ratings = self._ratings_among(profiles, rated, least)
+        return set(summary(ratings, ["rater"], "raters")["rater"])
 
     def votes(self, profiles: Frame, rated: Sequence[Any], least: int) -> pl.DataFrame:
         ratings = self._ratings_among(profiles, rated, least)
@@ -226,7 +236,6 @@ class LongQueries(Queries):
         self._item = ["item", *(role for role in ("variable", "group") if role in roles)]
         self._own_traits = [trait for trait in self.traits if trait not in self._item]
         self._raters: Sequence[str] = ()
-        self._everyone = 0
 
     def rater_names(self) -> list[str]:
         if not self._named:
@@ -236,27 +245,21 @@ class LongQueries(Queries):
             raise InputError(
                 "Some raters' names differ only in spelling.", "make them alike, or distinct."
             )
-        self._everyone = len(names)
         return names
 
-    def _of(self, raters: Sequence[str]) -> Frame:
-        return (
-            self.frame
-            if len(raters) == self._everyone
-            else self.frame.filter(_is_among("rater", raters))
-        )
-
-    def vocabulary(self, raters: Sequence[str]) -> pl.DataFrame:
-        return summary(self._of(raters), ["label"], "different labels")
-
-    def choose(self, raters: Sequence[str], rated: Sequence[Any] | None) -> None:
-        """From here on, only these raters' rows, and only those with one of these labels."""
-        self.frame = self._of(raters)
-        if rated is not None:
-            if not rated:
-                raise InputError("The engine's frame holds no ratings.")
-            self.frame = self.frame.filter(_is_among("label", rated))
+    def keep_raters(self, reading: Reading) -> list[str]:
+        """Return the raters who count, and from here on see only their rows."""
+        names = self.rater_names()
+        raters = [names[n] for n in chosen_raters(names, reading.raters, reading.raters_left_out)]
+        if len(raters) < len(names):
+            self.frame = self.frame.filter(_is_among("rater", raters))
         self._raters, self.value_names = raters, [f"v{number}" for number in range(len(raters))]
+        return raters
+
+    def keep_labels(self, rated: Sequence[Any]) -> None:
+        if not rated:
+            raise InputError("The engine's frame holds no ratings.")
+        self.frame = self.frame.filter(_is_among("label", rated))
 
     def check(self) -> None:
         super().check()
@@ -272,10 +275,7 @@ class LongQueries(Queries):
         if self._named and self._text_ids:
             self._join_spellings()
         for trait in self._own_traits:
-            ends = self.frame.group_by(*self._item).agg(
-                low=nw.col(trait).min(), high=nw.col(trait).max()
-            )
-            if found := _first(ends.filter(nw.col("low") != nw.col("high"))):
+            if found := self._first_varying(trait, self._item):
                 raise InputError(
                     f"The rows of item {quote(str(found['item']))} give it more than one {trait}."
                 )
@@ -308,12 +308,11 @@ class LongQueries(Queries):
         return counts.with_columns(nw.col(*names).cast(nw.Int32))
 
     def _ratings(self, profiles: Frame | None = None) -> Frame:
-        ratings = self.frame.select(*self._item, "rater", "label")
         if profiles is None:
-            return ratings
-        return ratings.join(profiles.select(*self._item, *self.profile_names), on=self._item)
+            return self.frame
+        return self.frame.join(profiles.select(*self._item, *self.profile_names), on=self._item)
 
     def _pairings(self, rated: Sequence[Any]) -> Frame:
-        ratings = self._ratings()
+        ratings = self.frame.select(*self._item, "rater", "label")
         other = ratings.rename({"rater": "rater_right", "label": "label_right"})
         return ratings.join(other, on=self._item).filter(nw.col("rater") < nw.col("rater_right"))

@@ -55,10 +55,7 @@ def filtered(table: Table, steps: Steps, named: Sequence[str]) -> Table:
 
     others = [option(name) for name in named if name != "where"] + [ROW_NUMBER] * steps.numbers_rows
     if others:
-        raise OptionError(
-            f"{others[0]} cannot be used on a large frame in an engine.",
-            "prepare the frame in the engine, or collect it yourself and pass that.",
-        )
+        raise queries.unsupported(others[0])
     frame, receipt = table.engine, table.receipt
     for rule in steps.where:
         by = Filter.of(rule, table)

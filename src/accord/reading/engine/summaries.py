@@ -16,7 +16,7 @@ from accord.model.lazy import cached_property
 from accord.model.matrices import Array
 from accord.model.messages import option
 from accord.model.ratings import Ratings
-from accord.model.reading import ColumnRole, Reading, Role
+from accord.model.reading import ColumnRole, Kind, Reading, Role
 from accord.model.receipt import Note
 from accord.model.study import Part, Study
 from accord.model.summaries import Margins, PairTables, PanelSummaries, Votes
@@ -27,16 +27,14 @@ from accord.reading.build.labels import Labels
 from accord.reading.build.scan import scan
 from accord.reading.build.study import build_study, receipt_of
 from accord.reading.build.variables import on_its_own_scale, shared_levels
-from accord.reading.engine.queries import Frame, LongQueries, Queries, WideQueries, too_large
-from accord.reading.engine.variables import (
-    MOST_PIVOTED_RATERS,
-    MOST_PROFILE_CATEGORIES,
-    read_variables,
-)
+from accord.reading.engine.queries import Frame, LongQueries, WideQueries, unsupported, within_limit
 from accord.reading.sources.frames import table_of_columns
-from accord.reading.sources.table import Table, cell_text
+from accord.reading.sources.table import Levels, Table, cell_text
 
 _TRAITS: tuple[Role, ...] = ("cluster", "group", "weight", "reference")
+_MOST_PIVOTED_RATERS = 12
+_MOST_PROFILE_CATEGORIES = 100
+_BETWEEN_CELLS = "\x1e"
 _PATTERN_CELLS = 100_000
 _PATTERN_ROWS = 200  # among which patterns must recur
 
@@ -60,40 +58,16 @@ def read_engine(table: Table, reading: Reading, keeps_single_ratings: bool) -> S
             f"On an engine, {option('decimal')} cannot apply to item weights that are text.",
             "make numbers of them in the engine.",
         )
-    frame, item = table.engine, list(map(str, reading.places("item")))
-    if len(item) > 1:
-        joined = nw.concat_str(nw.col(item).cast(nw.String), separator=" / ")
-        frame = frame.with_columns(joined.alias(item[0]))
-    roles: tuple[Role, ...] = ("item", "rater", *_TRAITS)
-    columns = {str(role): str(at) for role in roles if (at := reading.place(role)) is not None}
-    if (at := reading.place("variable")) is not None or reading.variables[1:]:
-        study = read_variables(
-            table, reading, frame, columns | ({} if at is None else {"variable": str(at)})
-        )
-        noted = (
-            replace(p.ratings, receipt=p.ratings.receipt.noting(_EXAMPLES)) for p in study.parts
-        )
-        parts = (part._replace(ratings=own) for part, own in zip(study.parts, noted, strict=True))
-        return replace(study, parts=tuple(parts))
-    reading = replace(
-        reading,
-        variables=(
-            on_its_own_scale(
-                reading.variables[0], reading, table.name(reading.places("ratings")[0])
-            ),
-        ),
-    )
-    kind = LongQueries if reading.layout == "long" else WideQueries
-    queries = kind(frame, columns, list(map(str, reading.places("ratings"))))
-    ratings = _Reader(table, reading, queries, 1 if keeps_single_ratings else 2).read()
-    ratings = replace(ratings, items=replace(ratings.items, examples=True))
-    if (
-        "group" in columns
-        and "item" in columns
-        and reading.named_items
-        and not reading.items_within_groups
-    ):
-        recur = queries.ids_recur_in_groups()
+    if reading.places("variable") or reading.variables[1:]:
+        return _Reader(table, reading).read_variables()
+    heading = table.name(reading.places("ratings")[0])
+    variable = on_its_own_scale(reading.variables[0], reading, heading)
+    reading = replace(reading, variables=(variable,))
+    reader = _Reader(table, reading)
+    ratings = reader.read_one_variable(least=1 if keeps_single_ratings else 2)
+    has_ids = reading.named_items and reader.queries.has_ids
+    if has_ids and "group" in reader.traits and not reading.items_within_groups:
+        recur = reader.queries.ids_recur_in_groups()
         ratings = replace(ratings, receipt=replace(ratings.receipt, ids_recur_in_groups=recur))
     return Study(reading, (Part("", "", assemble.without_raters(ratings, reading)),))
 
@@ -103,7 +77,7 @@ def rater_names(table: Table, place: int) -> list[str]:
 
 
 def _refuse_unsupported(reading: Reading) -> None:
-    unsupported = {
+    features = {
         "A heading that names an item": reading.headings_name_items,
         "A heading that names an occasion": any(c.occasion for c in reading.columns),
         "A rater with several columns for one variable": reading.kind == "ratings"
@@ -117,57 +91,152 @@ def _refuse_unsupported(reading: Reading) -> None:
         "Counts for several variables": reading.layout == "counts" and reading.places("variable"),
         "A reference that is not a column": reading.reference_file or reading.reference_rater,
     }
-    if asked := [what for what, is_asked in unsupported.items() if is_asked]:
-        raise OptionError(
-            f"{asked[0]} cannot be used on a large frame in an engine.",
-            "prepare the frame in the engine, or collect it yourself and pass that.",
-        )
+    if asked := [what for what, is_asked in features.items() if is_asked]:
+        raise unsupported(asked[0])
+
+
+def _queries_of(frame: Frame, reading: Reading) -> LongQueries | WideQueries:
+    """Several variables are stacked in one column of cells, so that one count serves them all."""
+    if len(item := list(map(str, reading.places("item")))) > 1:
+        joined = nw.concat_str(nw.col(item).cast(nw.String), separator=" / ")
+        frame = frame.with_columns(joined.alias(item[0]))
+    roles: tuple[Role, ...] = ("item", "rater", "variable", *_TRAITS)
+    columns = {str(role): str(at) for role in roles if (at := reading.place(role)) is not None}
+    if "variable" in columns:
+        frame = frame.with_columns(cells=_cells_by_variable(reading)[""])
+    elif reading.variables[1:]:
+        frame = _stacked(frame, list(columns.values()), _cells_by_variable(reading))
+        columns["variable"] = "variable"
+    values = ["cells"] if "variable" in columns else list(map(str, reading.places("ratings")))
+    if reading.layout != "long":
+        return WideQueries(frame, columns, values)
+    frame = frame.filter(nw.col("cells") != "") if "variable" in columns else frame
+    return LongQueries(frame, columns, values)
+
+
+def _raters_in_headings(reading: Reading) -> list[str]:
+    return list(dict.fromkeys(column.rater or "" for column in reading.rating_columns))
+
+
+def _cells_by_variable(reading: Reading) -> dict[str, nw.Expr]:
+    """Return each variable's cells in a row as one text, so that stacking needs no item id."""
+    texts = {
+        (column.variable, column.rater or ""): nw.col(str(place)).cast(nw.String).fill_null("")
+        for place, column in zip(reading.places("ratings"), reading.rating_columns, strict=True)
+    }
+    raters, cells = _raters_in_headings(reading), {}
+    for variable in reading.variables:
+        first, *others = (texts.get((variable.name, rater), nw.lit("")) for rater in raters)
+        joined = nw.concat_str(first, *others, separator=_BETWEEN_CELLS)
+        cells[variable.name] = joined if others else first
+    return cells
+
+
+def _stacked(frame: Frame, kept: list[str], cells: dict[str, nw.Expr]) -> Frame:
+    """Return a row for each row and variable, with the columns `kept`, "variable" and "cells"."""
+    numbered = {f"of {number}": column for number, column in enumerate(cells.values())}
+    stacked = frame.select(*kept, **numbered).unpivot(
+        list(numbered), index=kept, variable_name="variable", value_name="cells"
+    )
+    names = nw.col("variable").replace_strict(
+        list(numbered), list(cells), default="", return_dtype=nw.String
+    )
+    return stacked.with_columns(names)
+
+
+def _with_examples(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the counted rows with an id for each: one of its items', or else its number."""
+    if rows.is_empty():
+        raise InputError("The engine's frame holds no ratings.")
+    numbered = pl.format("pattern {}", pl.int_range(1, pl.len() + 1))
+    return rows.with_columns(item=id_text(rows["item"]) if "item" in rows else numbered)
 
 
 class _Reader:
-    def __init__(self, table: Table, reading: Reading, queries: Queries, least: int) -> None:
-        """An item counts if it has `least` ratings."""
-        self.table, self.reading, self.queries, self.least = table, reading, queries, least
-        self.values = reading.places("ratings")
-        self.traits = {role: at for role in _TRAITS if (at := reading.place(role)) is not None}
-        self.levels = shared_levels(table, self.values)
+    """Has the engine count like items, and reads the counted rows as a table in memory."""
 
-    def read(self) -> Ratings:
+    def __init__(self, table: Table, reading: Reading) -> None:
+        self.table, self.reading = table, reading
+        self.queries = _queries_of(table.engine, reading)
+        self.receipt = receipt_of(table, reading).noting(_EXAMPLES)
+        self.traits = {role: at for role in _TRAITS if (at := reading.place(role)) is not None}
+        self.levels = shared_levels(table, reading.places("ratings"))
+        if isinstance(self.queries, LongQueries):
+            self.raters = self.queries.keep_raters(reading)
+        else:
+            self.raters = _raters_in_headings(reading)
+
+    def read_variables(self) -> Study:
+        """Each counted pattern becomes an item of a long table."""
+        self.queries.check()
+        patterns, raters = self._patterns_of_variables()
+        order = {variable.name: place for place, variable in enumerate(self.reading.variables)}
+        rows = (
+            _with_examples(patterns)
+            .sort(pl.col("variable").replace_strict(order, default=0), maintain_order=True)
+            .with_row_index("pattern", 1)
+            .with_columns(rater=pl.lit(raters))
+            .explode(["ratings", "rater"] if raters else "ratings", empty_as_null=False)
+        )
+        roles: dict[str, Role] = {"pattern": "item", "ratings": "ratings", "variable": "variable"}
+        if raters:
+            roles["rater"] = "rater"
+        long = Reading(
+            "ratings",
+            tuple(ColumnRole(name, role) for name, role in roles.items()),
+            (replace(self.reading.variables[0], name=""),),
+            ids="exact",
+            chosen_variables=self.reading.chosen_variables,
+            codebook=self.reading.codebook,
+            unnamed_raters=self.reading.unnamed_raters,
+            items_within_groups=True,
+        )
+        return self._study_of(rows.select(*roles, pl.exclude(roles)), long, levels=None)
+
+    def _patterns_of_variables(self) -> tuple[pl.DataFrame, list[str]]:
+        """Return the counted rows, each with a list of "ratings"; and whose those are, if known."""
+        queries, is_wide = self.queries, self.reading.layout != "long"
+        if is_wide or 0 < len(self.raters) <= _MOST_PIVOTED_RATERS:
+            keys = queries.value_names
+            lists = pl.col(keys).str.split(_BETWEEN_CELLS) if is_wide else pl.concat_list(keys)
+            return self._counted(queries.by_item(), keys).with_columns(ratings=lists), self.raters
+        labels = queries.vocabulary()["label"].to_list()
+        if len(labels) > _MOST_PROFILE_CATEGORIES:
+            raise InputError(
+                f"For a crowd, an engine counts up to {_MOST_PROFILE_CATEGORIES} different labels "
+                f"over all variables, and there are {len(labels):,}.",
+                "take fewer variables at a time, or write the frame to Parquet files.",
+            )
+        profiles, keys = queries.with_profiles([[x] for x in labels]), queries.profile_names
+        repeated = (pl.lit(label).repeat_by(key) for label, key in zip(labels, keys, strict=True))
+        return self._counted(profiles, keys).with_columns(ratings=pl.concat_list(repeated)), []
+
+    def read_one_variable(self, least: int) -> Ratings:
+        """An item counts if it has `least` ratings."""
         queries = self.queries
-        if isinstance(queries, LongQueries):
-            queries.choose(self.raters, self.rated if self.labels[1].gaps else None)
+        if isinstance(queries, LongQueries) and self.labels[1].gaps:
+            queries.keep_labels(self.rated)
         queries.check()
         if self.reading.layout == "counts":
-            found = self._counted(queries.by_item(), queries.value_names)
-            return self._in_memory(found, [self.table.headings[n] for n in self.values], "counts")
+            headings = [self.table.headings[place] for place in self.reading.places("ratings")]
+            counts = self._counted(queries.by_item(), queries.value_names)
+            return self._ratings_of(counts, headings, "counts")
         if self.raters and (most := self._room_for_patterns()):
-            found = queries.count(queries.by_item(), queries.value_names, most)
-            if found.height <= most:
-                return self._in_memory(found, self.raters, "wide")
-        return self._summarised()
-
-    @cached_property
-    def raters(self) -> tuple[str, ...]:
-        reading = self.reading
-        if not isinstance(self.queries, LongQueries):
-            return tuple(reading.columns[place].rater or "" for place in self.values)
-        names, dropped = self.queries.rater_names(), reading.raters_left_out
-        return tuple(names[n] for n in assemble.chosen_raters(names, reading.raters, dropped))
+            patterns = queries.count(queries.by_item(), queries.value_names, most)
+            if patterns.height <= most:
+                return self._ratings_of(patterns, self.raters, "ratings")
+        return self._summarised(least)
 
     @cached_property
     def labels(self) -> tuple[list[Any], Labels]:
         """The distinct values of the cells, and their categories."""
-        found = self.queries.vocabulary(self.raters)
+        found = self.queries.vocabulary()
         values = found["label"].to_list()
         known: dict[str, int] = {}
         code = np.array([known.setdefault(cell_text(value), len(known)) for value in values])
         cells, variable = Cells([code], list(known)), self.reading.variables[0]
         coded = assemble.Coded(
-            cells,
-            self.table.receipt,
-            variable,
-            lambda _: "in the engine's frame",
-            levels=self.levels,
+            cells, self.receipt, variable, lambda _: "in the engine's frame", levels=self.levels
         )
         labels = assemble.clean(coded, np.bincount(code, found["count"].to_numpy()))
         return values, labels._replace(code=labels.code[code])
@@ -176,11 +245,8 @@ class _Reader:
     def category(self) -> dict[Any, int]:
         """The category of each value that is a rating."""
         values, labels = self.labels
-        return {
-            value: code
-            for value, code in zip(values, labels.code.tolist(), strict=True)
-            if code >= 0
-        }
+        codes = zip(values, labels.code.tolist(), strict=True)
+        return {value: code for value, code in codes if code >= 0}
 
     @property
     def rated(self) -> list[Any]:
@@ -190,11 +256,11 @@ class _Reader:
         """Patterns are fetched only where they are few, so that they are a summary."""
         width, repeats = len(self.raters), False
         if self.reading.layout == "long":
-            if width > MOST_PIVOTED_RATERS:
+            if width > _MOST_PIVOTED_RATERS:
                 return 0
             labels = len(self.rated) + 1
         else:
-            sample = [self.table.sample[index][:_PATTERN_ROWS] for index in self.values]
+            sample = [self.table.sample[n][:_PATTERN_ROWS] for n in self.reading.places("ratings")]
             labels = len({cell for cells in sample for cell in cells})
             repeats = len(set(zip(*sample, strict=True))) < _MOST_DISTINCT * _PATTERN_ROWS
         if width < _TOO_WIDE and labels**width * width <= _PATTERN_CELLS:
@@ -202,49 +268,55 @@ class _Reader:
         return _PATTERN_CELLS // width if repeats else 0
 
     def _counted(self, items: Frame, keys: Sequence[str]) -> pl.DataFrame:
-        found = self.queries.count(items, keys, limits.ENGINE_ROWS)
-        if found.height > limits.ENGINE_ROWS:
-            raise too_large("distinct rows of counts (within clusters, if given)")
-        return found
+        rows = self.queries.count(items, keys, limits.ENGINE_ROWS)
+        return within_limit(rows, "distinct rows of ratings or counts (within clusters, if given)")
 
-    def _in_memory(
-        self, found: pl.DataFrame, headings: Sequence[str], layout: str, **fixed: Any
-    ) -> Ratings:
-        """The counted rows go through the same cleaning and checks as any table."""
-        if found.is_empty():
-            raise InputError("The engine's frame holds no ratings.")
-        examples = [f"pattern {number + 1}" for number in range(found.height)]
-        if "item" in found:
-            examples = id_text(found["item"]).to_list()
-        roles = [ColumnRole(name, "ratings", name) for name in headings]
-        roles += [ColumnRole(self.table.headings[n], role) for role, n in self.traits.items()]
-        roles.append(ColumnRole("count", "count"))
-        columns = [*found.get_columns()[: len(headings)], *found.select(*self.traits, "count")]
+    def _study_of(self, rows: pl.DataFrame, reading: Reading, levels: Levels | None) -> Study:
+        """Return the study of counted rows, after the same cleaning and checks as any table's.
+
+        `reading` describes their first columns. The traits and the count are added to it.
+        """
+        traits = [ColumnRole(self.table.name(at), role) for role, at in self.traits.items()]
+        columns = [*rows.get_columns()[: len(reading.columns)], *rows.select(*self.traits, "count")]
+        roles = (*reading.columns, *traits, ColumnRole("count", "count"))
+        reading, examples = replace(reading, columns=roles), rows["item"].to_list()
         table = replace(
-            table_of_columns([role.heading for role in roles], columns, self.table.receipt),
+            table_of_columns([role.heading for role in roles], columns, self.receipt),
             place=lambda row: f"item {quote(examples[row])}",
             complete=False,
-            levels={0: self.levels} if self.levels else {},
+            levels={0: levels} if levels else {},
         )
-        variables = (replace(self.reading.variables[0], **fixed),)
-        reading = Reading("counts" if layout == "counts" else "ratings", tuple(roles), variables)
-        unevenness = found["unevenness"].to_numpy() if "weight" in self.traits else None
+        unevenness = rows["unevenness"].to_numpy() if "weight" in self.traits else None
         scanned = replace(scan(table, reading), examples=listed(examples), unevenness=unevenness)
-        ratings = build_study(scanned, table, reading).parts[0].ratings
-        own = ratings.receipt
-        receipt = replace(receipt_of(self.table, self.reading), dropped=own.dropped).noting(
-            _EXAMPLES
-        )
-        if layout != self.reading.layout:
-            return replace(ratings, receipt=self.labels[1].added_to(receipt))
-        receipt = replace(receipt, joined=own.joined, gaps=own.gaps).noting(*own.notes)
-        return replace(ratings, receipt=receipt)
+        study = build_study(scanned, table, reading)
+        # The receipt describes the user's frame, not the counted rows.
+        of_frame = {name: getattr(self.receipt, name) for name in ("layout", "columns", "types")}
+        parts = []
+        for part in study.parts:
+            receipt = replace(part.ratings.receipt, plan=self.reading, **of_frame)
+            # An example's number says nothing of which item it is in another variable.
+            items = replace(part.ratings.items, examples=True, identity=None)
+            parts.append(part._replace(ratings=replace(part.ratings, receipt=receipt, items=items)))
+        return Study(self.reading, tuple(parts), study.refused)
 
-    def _summarised(self) -> Ratings:
+    def _ratings_of(
+        self, rows: pl.DataFrame, headings: Sequence[str], kind: Kind, **scale: Any
+    ) -> Ratings:
+        """Return those of one variable, whose first columns are raters or categories."""
+        columns = tuple(ColumnRole(name, "ratings", name) for name in headings)
+        reading = Reading(kind, columns, (replace(self.reading.variables[0], **scale),))
+        ratings = self._study_of(_with_examples(rows), reading, self.levels).only_ratings()
+        if reading.layout == self.reading.layout:
+            return ratings
+        # In another layout, the counted rows no longer have the frame's own gaps and spellings.
+        receipt = replace(self.receipt, dropped=ratings.receipt.dropped)
+        return replace(ratings, receipt=self.labels[1].added_to(receipt))
+
+    def _summarised(self, least: int) -> Ratings:
         scale, queries = self.labels[1].scale, self.queries
-        if not 0 < len(scale) <= MOST_PROFILE_CATEGORIES:
+        if not 0 < len(scale) <= _MOST_PROFILE_CATEGORIES:
             raise InputError(
-                f"An engine counts profiles over 1 to {MOST_PROFILE_CATEGORIES} categories, and "
+                f"An engine counts profiles over 1 to {_MOST_PROFILE_CATEGORIES} categories, and "
                 f"these ratings have {len(scale):,} and too many patterns to fetch.",
                 "write the frame to Parquet files, which accord reads as a stream.",
             )
@@ -252,19 +324,15 @@ class _Reader:
             [v for v, code in self.category.items() if code == k] for k in range(len(scale))
         ]
         profiles = queries.with_profiles(spellings)
-        found = self._counted(profiles, queries.profile_names)
         # Rows that may be dropped come last, so that the others keep their numbers.
-        found = found.sort(
-            pl.sum_horizontal(queries.profile_names).clip(0, 2),
-            descending=True,
-            maintain_order=True,
-        )
+        size = pl.sum_horizontal(queries.profile_names).clip(0, 2)
+        counts = self._counted(profiles, queries.profile_names)
+        counts = counts.sort(size, descending=True, maintain_order=True)
         declared = self.reading.variables[0].categories if scale.sets is None else None
-        ratings = self._in_memory(found, scale.categories, "counts", categories=declared)
+        ratings = self._ratings_of(counts, scale.categories, "counts", categories=declared)
         ratings = replace(ratings, scale=scale)
         if not self.raters:
             return ratings
-        least = self.least
         keys = self.raters if self.reading.layout == "long" else queries.value_names
         named = dict(zip(keys, self.raters, strict=True))
         if ratings.rows.size.min() < least or (
