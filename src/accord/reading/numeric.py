@@ -47,9 +47,8 @@ def _plain_receipt(
     """Every column is a rater, or a category. None if the options ask for more than that."""
     options = request.reading
     plain = ReadOptions(layout=options.layout, unnamed_raters=options.unnamed_raters)
-    if request.codebook:
-        return None
-    if options != plain or request.design != DEFAULTS.design or options.layout in ("long", "table"):
+    asks_more = request.codebook or options != plain or request.design != DEFAULTS.design
+    if asks_more or options.layout in ("long", "table"):
         return None
     assemble.check_rater_limit(width)
     raters = [None] * width if options.layout == "counts" else assemble.default_names(width)
@@ -67,12 +66,10 @@ def _plain_receipt(
 
 def study_of_numbers(data: Any, request: Request) -> Study | None:
     """None for data or options that need a table."""
-    found = (
-        _of_columns(data, request) if isinstance(data, RaterColumns) else _of_rows(data, request)
-    )
-    if found is None:
+    encode = _of_columns if isinstance(data, RaterColumns) else _of_rows
+    if (encoded := encode(data, request)) is None:
         return None
-    cells, receipt = found
+    cells, receipt = encoded
     plan = receipt.plan
     assert plan is not None
     names = assemble.default_names(len(plan.columns))

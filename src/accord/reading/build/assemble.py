@@ -10,7 +10,7 @@ import numpy as np
 from accord.model import limits
 from accord.model.errors import InputError, LimitError, quote
 from accord.model.items import Factor, Items
-from accord.model.matrices import Array, code_type, distinct_rows, look_up, tally
+from accord.model.matrices import Array, Distinct, code_type, distinct_rows, look_up, tally
 from accord.model.messages import option
 from accord.model.ratings import Ratings
 from accord.model.reading import Reading, Variable
@@ -37,6 +37,7 @@ class Coded:
     variable: Variable
     place: Callable[[int], str] = row_place
     headings: Sequence[str] = ()
+    table_columns: Sequence[int] = ()  # the place of each of its columns in the table
     items: Items = NO_ITEMS  # the ids and traits
     item_hash: Array | None = None  # 0 for a blank id
     rater: Factor | None = None
@@ -59,6 +60,15 @@ class Coded:
             shared={},
         )
 
+    def of_columns(self, numbers: Sequence[int]) -> "Coded":
+        columns = self.cells.columns
+        return replace(
+            self,
+            cells=self.cells._replace(codes=[columns[n] for n in numbers]),
+            headings=[self.headings[n] for n in numbers],
+            table_columns=[self.table_columns[n] for n in numbers],
+        )
+
     def place_of_cell(self, row: int, column: int) -> str:
         heading = f", column {quote(self.headings[column])}" if self.headings else ""
         return self.place(row) + heading
@@ -73,13 +83,9 @@ class Coded:
         """A row with a rating must say what it is a rating of."""
         if not is_blank.any():
             return
-        keys, missing = map(fold, self.cells.spellings), set(map(fold, self.variable.missing))
-        is_rating = np.array(
-            [not means_missing(key) and key not in missing for key in keys] + [True]
-        )
-        rated = np.any(
-            [is_rating.take(column, mode="clip") for column in self.cells.columns], axis=0
-        )
+        missing, keys = set(map(fold, self.variable.missing)), map(fold, self.cells.spellings)
+        is_gap = np.array([*(means_missing(key) or key in missing for key in keys), False])
+        rated = ~np.all([is_gap.take(codes, mode="clip") for codes in self.cells.columns], axis=0)
         if len(faulty := np.flatnonzero(is_blank & rated)):
             raise InputError(
                 f"There is a rating in {self.place(int(faulty[0]))}, but no {what}.",
@@ -99,23 +105,22 @@ def _plain_labels(spellings: tuple[str, ...], used: bytes, variable: Variable) -
 
 
 def clean(coded: Coded, totals: Array) -> Labels:
-    spellings, variable = coded.cells.spellings, coded.variable
+    """Return the categories of the spellings, of which `totals` says how often each counts."""
+    spellings, variable, counts = coded.cells.spellings, coded.variable, totals.astype(int).tolist()
     try:
         if len(coded.cells.numbers):
-            labels = with_numbers(coded.cells, totals.astype(int).tolist(), variable)
-        elif coded.cells.plain_numbers and len(totals) < _FEW_NUMBERS:
-            # Which numbers occur decides everything, so a loop of small calls cleans them once.
-            unnamed = replace(variable, name="") if variable.name else variable
-            labels = _plain_labels(tuple(spellings), (totals > 0).tobytes(), unnamed)
-            if labels.gaps:
-                count = dict(zip(spellings, totals.tolist(), strict=True))
-                labels = labels._replace(gaps=tuple((t, int(count[t])) for t, _ in labels.gaps))
-        else:
-            labels = read_labels(spellings, totals.astype(int).tolist(), variable, coded.levels)
+            return with_numbers(coded.cells, counts, variable)
+        if not coded.cells.plain_numbers or len(counts) >= _FEW_NUMBERS:
+            return read_labels(spellings, counts, variable, coded.levels)
+        # Which numbers occur decides everything, so a loop of small calls cleans them once.
+        unnamed = replace(variable, name="") if variable.name else variable
+        labels = _plain_labels(tuple(spellings), (totals > 0).tobytes(), unnamed)
     except LabelError as error:
-        used = {text: int(total) for text, total in zip(spellings, totals, strict=True) if total}
+        used = {text: count for text, count in zip(spellings, counts, strict=True) if count}
         raise error.at(coded.place_of(error.spelling), used, variable) from None
-    return labels
+    if not labels.gaps:
+        return labels
+    return labels._replace(gaps=tuple((t, counts[spellings.index(t)]) for t, _ in labels.gaps))
 
 
 def check_rater_limit(count: int) -> None:
@@ -136,27 +141,26 @@ def chosen_raters(
     return sorted(set(kept).difference(places_of_raters("drop_rater", dropped, names)))
 
 
+def keyed_to_rows(items: Items, distinct: Distinct) -> tuple[Array, Items]:
+    """Return how many items each distinct row stands for, and the items with their rows."""
+    _, frequency, key, row_of_key = distinct
+    if items is NO_ITEMS:  # as in a small call, of which `replace` would be a good part
+        return frequency, Items(key, row_of_key)
+    if items.count is not None:
+        frequency = tally(row_of_key[key], items.count, len(frequency)).astype(np.int64)
+    return frequency, replace(items, key=key, row_of_key=row_of_key)
+
+
 def from_grid(coded: Coded, raters: tuple[str, ...]) -> Ratings:
     """Items by raters. Equal rows are counted first, so the labels of a few rows are cleaned."""
-    cells, items = coded.cells, coded.items
-    found = distinct_rows(cells.codes, cells.code_count)
-    counted, frequency = len(found.rows) < len(found.key), found.frequency
-    if items.count is not None:
-        frequency = tally(found.row_of_key[found.key], items.count, len(frequency))
-        counted, frequency = True, frequency.astype(np.int64)
-    weights = np.repeat(frequency, len(raters)) if counted else None
-    totals = cells.totals(found.rows.ravel("C" if counted else "K"), weights)
+    distinct = distinct_rows(coded.cells.codes, coded.cells.code_count)
+    frequency, items = keyed_to_rows(coded.items, distinct)
+    is_counted = len(distinct.rows) < len(distinct.key) or items.count is not None
+    weights = np.repeat(frequency, len(raters)) if is_counted else None
+    totals = coded.cells.totals(distinct.rows.ravel("C" if is_counted else "K"), weights)
     labels = clean(coded, totals)
-    ratings = Ratings(
-        labels.scale,
-        raters,
-        Grid(look_up(labels.code, found.rows), known_complete=not labels.gaps),
-        frequency,
-        Items(found.key, found.row_of_key)
-        if items is NO_ITEMS
-        else replace(items, key=found.key, row_of_key=found.row_of_key),
-        labels.added_to(coded.receipt),
-    )
+    grid = Grid(look_up(labels.code, distinct.rows), known_complete=not labels.gaps)
+    ratings = Ratings(labels.scale, raters, grid, frequency, items, labels.added_to(coded.receipt))
     if not labels.gaps:
         return ratings
     return without_empty_rows(ratings, coded.item_hash).without_idle_raters()
@@ -185,15 +189,12 @@ def from_entries(
     """One entry per rating. A panel's become a grid, whose equal rows can be counted."""
     every = np.arange(len(entries), dtype=code_type(len(entries)))
     rows: Grid | Entries | Counts = entries
-    frequency, key, row_of_key = np.ones(len(entries), dtype=np.int64), every, every
+    distinct = Distinct(every, np.ones(len(entries), dtype=np.int64), every, every)
     if raters is None:
         rows = Counts(entries.counts(len(scale)))
     elif entries.shape[0] * entries.shape[1] <= _GRID_CELLS_PER_RATING * len(entries.code):
         codes = np.zeros(entries.shape[::-1], dtype=code_type(len(scale) + 1))
         codes[entries.rater, entries.row] = entries.code.astype(codes.dtype) + 1
-        distinct, frequency, key, row_of_key = distinct_rows(codes.T, len(scale) + 1)
-        rows = Grid(distinct - 1)
-    if items.count is not None:
-        frequency = tally(row_of_key[key], items.count, len(frequency)).astype(np.int64)
-    items = replace(items, key=key, row_of_key=row_of_key)
-    return Ratings(scale, raters, rows, frequency, items, receipt)
+        distinct = distinct_rows(codes.T, len(scale) + 1)
+        rows = Grid(distinct.rows - 1)
+    return Ratings(scale, raters, rows, *keyed_to_rows(items, distinct), receipt)

@@ -36,6 +36,20 @@ class Cells(NamedTuple):
         known = len(self.spellings)
         return self.spellings[code] if code < known else text_of(self.numbers[code - known])
 
+    def without_unused_numbers(self) -> "Cells":
+        """Return the cells of one variable or occasion without the numbers of the others."""
+        codes, known = np.array(self.columns), len(self.spellings)
+        is_number = codes >= known
+        numbers = self.numbers[codes[is_number] - known]
+        codes[is_number] = known + np.arange(len(numbers))
+        return self._replace(codes=list(codes), numbers=numbers)
+
+    def respelled(self, by_column: Sequence[Sequence[str]]) -> "Cells":
+        """Return the cells with new spellings for each column. Equal ones share a code."""
+        code = {"": 0}
+        new = [[code.setdefault(text, len(code)) for text in texts] for texts in by_column]
+        return Cells(list(map(np.take, new, self.columns)), list(code))
+
     @property
     def columns(self) -> Sequence[Array]:
         return list(self.codes.T) if isinstance(self.codes, np.ndarray) else self.codes

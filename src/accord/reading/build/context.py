@@ -1,7 +1,6 @@
 """What a table says beside the ratings, for the sheets that list items: their titles and text,
 and each rating as it was typed. Rows are keyed by `KEY`, which is `Items.identity`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,7 +23,7 @@ class ItemContext:
     table: Table
     reading: Reading
     rows: Coded  # all that count
-    parts: dict[str, tuple[Coded, Sequence[int]]] = field(default_factory=dict)  # by variable
+    parts: dict[str, Coded] = field(default_factory=dict)  # by variable
 
     def _places(self) -> list[int]:
         return [
@@ -44,14 +43,13 @@ class ItemContext:
     @cached_property
     def columns(self) -> pl.DataFrame:
         """Those that have one value for each item. It may stand on only some of the item's rows."""
+        frame = pl.DataFrame()
         if self.table.about_items is not None:
             frame = self._of_an_export()
         elif (places := self._places()) and not self.reading.headings_name_items:
             names = {self.table.name(place): str(place) for place in reversed(places)}
             whole = pl.concat(self.table.batches(places), how="vertical_relaxed")
-            frame = whole.select(pl.col(own).alias(name) for name, own in reversed(names.items()))
-        else:
-            return pl.DataFrame(schema={KEY: pl.UInt64})
+            frame = whole.select(pl.col(at).alias(name) for name, at in reversed(names.items()))
         if not frame.width:
             return pl.DataFrame(schema={KEY: pl.UInt64})
         frame = frame if self.rows.rows is None else frame[self.rows.rows]
@@ -93,7 +91,7 @@ class ItemContext:
 
     def typed(self, variable: str, identities: Any) -> dict[tuple[int, str], str]:
         """Each rating of these items, by item and rater."""
-        coded, places = self.parts[variable]
+        coded = self.parts[variable]
         if (
             coded.items.identity is None
             or self.reading.headings_name_items
@@ -105,7 +103,7 @@ class ItemContext:
         rows = rows[::-1] if self.reading.duplicates == "first" else rows
         items = coded.items.identity[rows].tolist()
         found: dict[tuple[int, str], str] = {}
-        for place, codes in zip(places, coded.cells.columns, strict=True):
+        for place, codes in zip(coded.table_columns, coded.cells.columns, strict=True):
             raters = [self.reading.columns[place].rater or ""] * len(rows)
             if coded.rater is not None:
                 raters = [coded.rater.names[code] for code in coded.rater.codes[rows].tolist()]

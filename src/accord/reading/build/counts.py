@@ -10,14 +10,14 @@ import numpy as np
 from accord.model import limits
 from accord.model.errors import InputError, LimitError, listing, quote
 from accord.model.items import Items, listed
-from accord.model.matrices import Array, code_type, compact, distinct_rows, matrix, tally
+from accord.model.matrices import Array, code_type, compact, distinct_rows, matrix
 from accord.model.messages import option
 from accord.model.ratings import Ratings
 from accord.model.reading import Reading, Variable
 from accord.model.receipt import Note, Receipt
 from accord.model.rows import Counts, Grid
 from accord.model.scale import Scale, find, fold, number_of, without_thousands
-from accord.reading.build.assemble import Coded, without_empty_rows
+from accord.reading.build.assemble import Coded, keyed_to_rows, without_empty_rows
 from accord.reading.build.gaps import means_missing
 from accord.reading.build.labels import declared_scale
 from accord.reading.sources.table import Table
@@ -98,25 +98,27 @@ def _with_gaps(receipt: Receipt, names: Sequence[str], codes: Array, totals: Arr
 
 
 def from_counts(coded: Coded, names: Sequence[str]) -> Ratings:
-    found = distinct_rows(coded.cells.codes, len(coded.cells.spellings))
-    table, frequency = count_table(coded, found.rows), found.frequency
-    if coded.items.count is not None:
-        frequency = tally(found.row_of_key[found.key], coded.items.count, len(frequency))
+    distinct = distinct_rows(coded.cells.codes, len(coded.cells.spellings))
+    table = count_table(coded, distinct.rows)
+    frequency, items = keyed_to_rows(coded.items, distinct)
     check_sum(frequency @ table.sum(1))
     scale, codes = counts_scale(names, coded.variable)
     receipt = _with_gaps(coded.receipt, names, codes, frequency @ table)
     if codes.tolist() != list(range(len(scale))):
         row, column = np.nonzero(table * (codes >= 0))
         table = matrix(row, codes[column], table[row, column], (len(table), len(scale)))
-    items = replace(coded.items, key=found.key, row_of_key=found.row_of_key)
-    ratings = Ratings(scale, None, Counts(table), frequency.astype(np.int64), items, receipt)
+    ratings = Ratings(scale, None, Counts(table), frequency, items, receipt)
     return without_empty_rows(ratings, coded.item_hash)
 
 
-def from_cross_table(
-    table: Array, down: Sequence[str], across: Sequence[str], coded: Coded
-) -> Ratings:
+def from_cross_table(coded: Coded, across: Sequence[str]) -> Ratings:
     """Two raters: one's labels down the side, the other's across the top."""
+    table, down = count_table(coded), across
+    if coded.item_hash is not None:
+        rows = np.flatnonzero((coded.item_hash != 0) & np.any(coded.cells.columns, axis=0))
+        table, down = table[rows], coded.items.ids(rows)
+    elif len(table) != len(across):
+        raise InputError("A cross-table without row names must be square.")
     check_sum(table.sum())
     extra = [name for name in down if find(name, across) is None]
     if len(extra) == len(down) or len(set(down)) < len(down):

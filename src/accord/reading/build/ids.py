@@ -109,6 +109,12 @@ def hash_ids(ids: pl.Series) -> Array:
     return hashes
 
 
+def item_keys(hashes: Array | None, length: int) -> Array:
+    """Return the hash of each row's id, or its number where it has none."""
+    numbers = np.arange(1, length + 1, dtype=np.uint64)
+    return numbers if hashes is None else np.where(hashes == 0, numbers, hashes)
+
+
 def within(hashes: Array, *codes: Array | None) -> Array:
     """Hashes that also tell apart the groups, clusters or raters that these codes stand for."""
     for each in codes:

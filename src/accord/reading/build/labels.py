@@ -2,22 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from accord.model import limits
-from accord.model.errors import (
-    InputError,
-    LimitError,
-    OptionError,
-    listing,
-    quote,
-)
+from accord.model.errors import InputError, LimitError, OptionError, listing, quote
 from accord.model.matrices import Array, code_type
 from accord.model.messages import command, option
 from accord.model.reading import Variable
@@ -47,9 +40,9 @@ _QUANTITY = re.compile(
     r"[kmµ]g|m[ls]|deg|sec|min|mmhg|bpm|hz|db|lbs?|pts|points)\s*",
     re.IGNORECASE,
 )
-_FEWEST = 8  # fewer different ones may be the labels of a scale, such as 25%, 50% and 75%
+_FEWEST_QUANTITIES = 8  # fewer may be the labels of a scale, such as 25%, 50% and 75%
 _TOO_LONG = 40  # characters; such a text is no number with a unit
-_MOST_NAMED = 5
+_MOST_TYPOS = 5
 _TIMES_AS_COMMON = 5
 _LONGEST_LABEL = 60  # characters; the work for a label grows with the square of its length
 _SHORT_PAIR = 4  # characters in two labels together; codes so short are often one edit apart
@@ -79,18 +72,18 @@ def read_labels(
         fault = "is a structure, not a label or a list of labels."
         hint = f"open it with {option('unnest')}. For spans or boxes, use {command('regions')}."
         raise LabelError(nested, fault, hint, may_be_gap=False)
+    may_be_measured = variable.numbers in ("undeclared", "measurements")
+    are_plain = not (variable.categories or levels) and variable.decimal != ","
     if variable.multi_label is not None or any(SET_MARK in text for text in used):
-        scale, category, labels = _read_sets(used, variable)
-    elif _are_many_measurements(len(used), variable) and levels is None:
+        category, labels = _read_sets(used, variable)
+    elif may_be_measured and are_plain and len(used) > _MANY_MEASUREMENTS:
         category, labels = _read_measurements(used, variable)
-        scale = labels.scale
     else:
         category, labels = _read_single(used, variable, levels)
-        scale = labels.scale
-    if variable.numbers not in ("undeclared", "measurements") or scale.values is None:
-        check_category_limit(len(scale))
-    code = np.array([category.get(text, -1) for text in spellings], dtype=code_type(len(scale)))
-    return labels._replace(scale=scale, code=code)
+    if not may_be_measured or labels.scale.values is None:
+        check_category_limit(len(labels.scale))
+    codes = [category.get(text, -1) for text in spellings]
+    return labels._replace(code=np.array(codes, dtype=code_type(len(labels.scale))))
 
 
 def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:
@@ -115,15 +108,6 @@ def check_category_limit(count: int) -> None:
             f"if a column holds ids or free text, name the others with {option('raters')} or "
             f"{option('label')}. Measurements have no such limit, unless weights are set.",
         )
-
-
-def _are_many_measurements(count: int, variable: Variable) -> bool:
-    are_plain = not variable.categories and variable.decimal != ","
-    return (
-        variable.numbers in ("undeclared", "measurements")
-        and count > _MANY_MEASUREMENTS
-        and are_plain
-    )
 
 
 def declared_scale(categories: Sequence[str]) -> Scale:
@@ -160,7 +144,7 @@ def _read_single(
     truth_as_number = any(fold(text) in ("0", "1") for text in declared or used)
     if declared and set(map(fold, declared)) <= TRUTH_VALUES.keys():
         truth_as_number = True
-    unit = None if declared or levels or variable.numbers == "codes" else common_unit(used)
+    unit = None if declared or levels or variable.numbers == "codes" else _common_unit(used)
 
     def key_of(text: str) -> str:
         return label_key(without_unit(text) if unit else text, variable, truth_as_number)
@@ -168,11 +152,9 @@ def _read_single(
     missing = set(map(key_of, variable.missing))
     if declared is None and levels is not None and levels.codes is None:
         declared = tuple(name for name in levels.names if key_of(name) not in missing)
-    codes = (
-        dict(zip(map(fold, levels.names), levels.codes, strict=True))
-        if levels and levels.codes
-        else {}
-    )
+    codes: dict[str, float] = {}
+    if levels and levels.codes:
+        codes = dict(zip(map(fold, levels.names), levels.codes, strict=True))
     missing |= {name for name, code in codes.items() if text_of(code) in missing}
     groups: dict[str, list[str]] = defaultdict(list)
     for text in used:
@@ -198,7 +180,7 @@ def _read_single(
     if scale is None:
         scale, category = _seen_scale(groups, used, codes)
         if scale.values is None or levels is not None:
-            notes += likely_typos(scale, category, used)
+            notes += _typo_notes(scale, category, used)
     else:
         category = {
             text: _declared_place(text, offered.get(key, []), scale)
@@ -269,7 +251,7 @@ def _read_measurements(
     return dict(zip(plain, codes.tolist(), strict=True)), labels._replace(scale=scale)
 
 
-def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[Scale, dict[str, int], Labels]:
+def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[dict[str, int], Labels]:
     """Each distinct set is a category; its members are cleaned as single labels are."""
     parts = {
         text: text.split(SET_MARK)[:-1]
@@ -301,19 +283,21 @@ def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[Scale, dict
         )
     order = {chosen: number for number, chosen in enumerate(distinct)}
     category = {text: order[chosen] for text, chosen in sets.items() if text not in gaps}
-    found = labels._replace(gaps=tuple(sorted((spelled[text], int(used[text])) for text in gaps)))
-    return Scale(names, sets=tuple(map(frozenset, named))), category, found
+    gap_counts = tuple(sorted((spelled[text], int(used[text])) for text in gaps))
+    scale = Scale(names, sets=tuple(map(frozenset, named)))
+    return category, labels._replace(scale=scale, gaps=gap_counts)
 
 
 def without_unit(text: str) -> str:
+    """Return the number of a measurement such as 54° or 53.5 mm, and any other text as it is."""
     found = _QUANTITY.fullmatch(text) if len(text) < _TOO_LONG else None
     return found["number"] if found else text
 
 
-def common_unit(spellings: Iterable[str]) -> str | None:
+def _common_unit(spellings: Iterable[str]) -> str | None:
     found = filter(None, map(_QUANTITY.fullmatch, spellings))
     units = Counter(each["unit"].lower() for each in found)
-    if units.total() < _FEWEST:
+    if units.total() < _FEWEST_QUANTITIES:
         return None
     if len(units) > 1:
         raise InputError(
@@ -325,12 +309,9 @@ def common_unit(spellings: Iterable[str]) -> str | None:
 
 def typos_among(labels: Sequence[str], totals: Sequence[int]) -> list[tuple[int, int]]:
     """The places of a few likely typos, each with the place of the label that was meant."""
-    return list(islice(_one_slip_apart(labels, totals), _MOST_NAMED))
-
-
-def _one_slip_apart(labels: Sequence[str], totals: Sequence[int]) -> Iterator[tuple[int, int]]:
     # Two words are one edit apart only if dropping at most one letter from each makes them equal.
     commonest: dict[str, int] = {}
+    typos = []
     for place in sorted(range(len(labels)), key=lambda each: -totals[each]):
         word = labels[place].casefold()
         if not 2 <= len(word) <= _LONGEST_LABEL:
@@ -340,10 +321,13 @@ def _one_slip_apart(labels: Sequence[str], totals: Sequence[int]) -> Iterator[tu
         best = max(near, key=totals.__getitem__)
         is_rare = totals[best] >= _TIMES_AS_COMMON * totals[place]
         if is_rare and len(word + labels[best]) > _SHORT_PAIR:
-            yield place, best
+            typos.append((place, best))
+        if len(typos) == _MOST_TYPOS:
+            break
+    return typos
 
 
-def likely_typos(
+def _typo_notes(
     scale: Scale, category: Mapping[str, int], used: Mapping[str, int]
 ) -> tuple[Note, ...]:
     names, totals = scale.categories, [0] * len(scale)

@@ -28,7 +28,7 @@ from accord.reading.build.assemble import (
     from_grid,
 )
 from accord.reading.build.cells import Cells, encode_numbers
-from accord.reading.build.ids import hash_ids, within
+from accord.reading.build.ids import hash_ids, item_keys, within
 from accord.reading.build.labels import Labels
 from accord.reading.sources.table import Table
 
@@ -39,12 +39,12 @@ _ENDS, _COMBINED = ("first", "last"), ("mean", "sum")
 _ROWS_PER_RUN = 1.5  # of one id, on average; with shorter runs the rows are simply sorted
 
 
-def ratings_of(coded: Coded, places: Sequence[int], table: Table, reading: Reading) -> Ratings:
+def ratings_of(coded: Coded, table: Table, reading: Reading) -> Ratings:
     if reading.kind == "ratings":
-        return _by_coordinates(coded, [reading.columns[place] for place in places], reading)
-    names = counts.category_names([table.headings[place] for place in places], coded.variable)
+        return _by_coordinates(coded, [reading.columns[n] for n in coded.table_columns], reading)
+    names = counts.category_names([table.headings[n] for n in coded.table_columns], coded.variable)
     if reading.kind == "table":
-        return _cross_table(coded, names)
+        return counts.from_cross_table(coded, names)
     ratings = counts.from_counts(coded, names)
     if (hashes := _repeated_items(coded, ratings, reading)) is None:
         return ratings
@@ -67,15 +67,13 @@ def _by_coordinates(coded: Coded, columns: Sequence[ColumnRole], reading: Readin
     if coded.rater is not None:
         coded.refuse_blanks(coded.rater.codes < 0, "rater")
     is_one_column = reading.layout == "long" and len(columns) == 1
-    return from_long(coded if is_one_column else _by_cell(coded, columns, reading), reading)
+    return _from_long(coded if is_one_column else _by_cell(coded, columns, reading), reading)
 
 
 def _by_cell(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> Coded:
     """A row for each cell, with its item and its rater from its row or from its heading."""
     length, cells = len(coded), np.arange(len(coded) * len(columns))
-    numbers = np.arange(1, length + 1, dtype=np.uint64)
-    hashes, rater = coded.item_hash, coded.rater
-    hashes = numbers if hashes is None else np.where(hashes == 0, numbers, hashes)
+    hashes, rater = item_keys(coded.item_hash, length), coded.rater
     # Each item's cells stay together, which spares sorting them.
     if reading.headings_name_items:
         column, row = np.divmod(cells, length)
@@ -85,13 +83,14 @@ def _by_cell(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> C
         codes = np.column_stack(coded.cells.columns).ravel()
     items, hashes = coded.items.take(row), hashes[row]
     if reading.headings_name_raters:
-        names = list(dict.fromkeys(own.rater or "" for own in columns))
-        rater = Factor(np.array([names.index(own.rater or "") for own in columns]), tuple(names))
+        headed = [role.rater or "" for role in columns]
+        names = tuple(dict.fromkeys(headed))
+        rater = Factor(np.array(list(map(names.index, headed))), names)
     elif rater is None and reading.headings_name_items:
         position = np.arange(length) if coded.rows is None else coded.rows
         rater = Factor(position, default_names(int(position.max()) + 1))
     if reading.headings_name_items:
-        headed = [own.item or "" for own in columns]
+        headed = [role.item or "" for role in columns]
         hashes = within(
             hashes if coded.item_hash is not None else np.ones_like(hashes),
             hash_ids(pl.Series(headed))[column],
@@ -121,13 +120,13 @@ def _ids_with_headings(
     names = listed(headed)(column[cells])
     if in_rows is None:
         return names
-    return [f"{own} / {name}" for own, name in zip(in_rows(cells), names, strict=True)]
+    return list(map(" / ".join, zip(in_rows(cells), names, strict=True)))
 
 
 def _repeated_items(coded: Coded, ratings: Ratings, reading: Reading) -> Array | None:
     """Refuses an id on two rows. If --duplicates settles it, gives a key for each row's item."""
     hashes, items = coded.item_hash, ratings.items
-    if hashes is None or not (repeated := repeated_hashes(hashes)).size:
+    if hashes is None or not (repeated := _repeated_hashes(hashes)).size:
         return None
     suspects = items.position[np.isin(hashes[items.position], repeated)]
     suspects = suspects[np.argsort(hashes[suspects], kind="stable")]
@@ -137,26 +136,14 @@ def _repeated_items(coded: Coded, ratings: Ratings, reading: Reading) -> Array |
         if len(set(items.ids(rows))) > 1:  # two ids with one hash
             continue
         # Each of several files may hold other raters' columns for the same items.
-        may_be_other_raters = reading.kind == "ratings" and any(
-            None in file.columns for file in reading.files
-        )
-        if reading.duplicates is None and not may_be_other_raters:
-            raise rated_twice("The raters", coded, rows, len(pairs), "row")
-        return np.where(hashes == 0, np.arange(1, len(hashes) + 1, dtype=np.uint64), hashes)
+        files_differ = any(None in file.columns for file in reading.files)
+        if reading.duplicates is None and not (files_differ and reading.kind == "ratings"):
+            raise _rated_twice("The raters", coded, rows, len(pairs), "row")
+        return item_keys(hashes, len(hashes))
     return None
 
 
-def _cross_table(coded: Coded, names: list[str]) -> Ratings:
-    numbers, down = counts.count_table(coded), names
-    if coded.item_hash is not None:
-        rows = np.flatnonzero((coded.item_hash != 0) & np.any(coded.cells.columns, axis=0))
-        numbers, down = numbers[rows], coded.items.ids(rows)
-    elif len(numbers) != len(names):
-        raise InputError("A cross-table without row names must be square.")
-    return counts.from_cross_table(numbers, down, names, coded)
-
-
-def repeated_hashes(hashes: Array) -> Array:
+def _repeated_hashes(hashes: Array) -> Array:
     """The hashes that occur more than once, except that of a blank id."""
     ordered = np.sort(hashes)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
@@ -181,7 +168,7 @@ def _group(hashes: Array) -> tuple[Array | None, Array]:
     """An order that brings each item's rows together (None if they are), and where items start."""
     starts = _changes(hashes)
     may_be_grouped = len(hashes) > _ROWS_PER_RUN * np.count_nonzero(starts)
-    if may_be_grouped and not repeated_hashes(hashes[starts]).size:
+    if may_be_grouped and not _repeated_hashes(hashes[starts]).size:
         return None, starts
     bits = len(hashes).bit_length()
     order, keys = _sorted_positions(hashes & ~np.uint64(2**bits - 1), bits)
@@ -191,13 +178,13 @@ def _group(hashes: Array) -> tuple[Array | None, Array]:
     # A few different hashes share their high bits, and may still be interleaved.
     for key in np.unique(keys[starts & ~_changes(keys)]):
         part = slice(np.searchsorted(keys, key), np.searchsorted(keys, key, "right"))
-        within = np.argsort(ordered[part], kind="stable")
-        order[part] = order[part][within]
-        starts[part] = _changes(ordered[part][within])
+        by_hash = np.argsort(ordered[part], kind="stable")
+        order[part] = order[part][by_hash]
+        starts[part] = _changes(ordered[part][by_hash])
     return order, starts
 
 
-def rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) -> InputError:
+def _rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) -> InputError:
     first, second = map(coded.place, rows.tolist())
     loss = f"which discards {counted(repeats, unit)}"
     offers = [Offer(f"The {end} rating counts, {loss}.", {"duplicates": end}) for end in _ENDS]
@@ -211,13 +198,13 @@ def rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) ->
     )
 
 
-def from_long(coded: Coded, reading: Reading) -> Ratings:
+def _from_long(coded: Coded, reading: Reading) -> Ratings:
+    """Return the ratings that came one to a row, grouped by their item."""
     codes, rater = coded.cells.columns[0], coded.rater
     is_counted = None  # the rows that count, if not all
     if rater is not None:
         kept = np.zeros(len(rater.names) + 1, dtype=bool)
-        dropped = reading.raters_left_out
-        kept[chosen_raters(rater.names, reading.raters, dropped)] = True
+        kept[chosen_raters(rater.names, reading.raters, reading.raters_left_out)] = True
         is_counted = None if kept[:-1].all() else kept[rater.codes]
     used = codes if is_counted is None else codes[is_counted]
     labels = clean(coded, coded.cells.totals(used))
@@ -233,16 +220,16 @@ def from_long(coded: Coded, reading: Reading) -> Ratings:
         if reading.duplicates is None:
             rows = np.array([earlier[later.argmin()], later.min()])
             name = quote(rater.names[rater.codes[rows[0]]])
-            raise rated_twice(f"Rater {name}", coded, rows, len(later), "rating")
+            raise _rated_twice(f"Rater {name}", coded, rows, len(later), "rating")
         if reading.duplicates in _COMBINED:
             combined = _combined(coded, by_item, labels, reading.duplicates)
             said = f"Where a rater gave an item several numbers, their {reading.duplicates} counts."
             receipt = labels.added_to(receipt).noting(Note("repeats-combined", said, method=said))
-            return from_long(replace(combined, receipt=receipt), reading)
+            return _from_long(replace(combined, receipt=receipt), reading)
         # Read again without them, so that a label that was corrected is no category.
         rest = np.delete(np.arange(len(codes)), later if reading.duplicates == "first" else earlier)
         receipt = coded.receipt.dropping("duplicate ratings", len(later))
-        return from_long(replace(coded.take(rest), receipt=receipt), reading)
+        return _from_long(replace(coded.take(rest), receipt=receipt), reading)
     entries = replace(
         by_item.entries, code=code if by_item.source is None else code.take(by_item.source)
     )

@@ -37,7 +37,7 @@ from accord.model.study import Part, Study
 from accord.reading.build import layouts
 from accord.reading.build.assemble import NO_ITEMS, Coded, without_raters
 from accord.reading.build.counts import check_sum, check_totals
-from accord.reading.build.ids import within
+from accord.reading.build.ids import item_keys, within
 from accord.reading.build.reference import with_reference
 from accord.reading.build.scan import Scan, spellings_joined
 from accord.reading.build.variables import by_variable_and_occasion
@@ -72,14 +72,12 @@ def build_study(
         from accord.reading.build.context import ItemContext  # which loads Narwhals
 
         context = ItemContext(table, reading, coded)
-    for variable, occasion, own, places in by_variable_and_occasion(coded, scan, table, reading):
+    for variable, occasion, rows in by_variable_and_occasion(coded, scan, table, reading):
         if context is not None:
-            context.parts[variable] = own, places
+            context.parts[variable] = rows
         try:
-            ratings = _with_checked_traits(
-                layouts.ratings_of(own, places, table, reading), table, reading
-            )
-            ratings = with_reference(ratings, own, reference, variable)
+            ratings = _with_checked_traits(layouts.ratings_of(rows, table, reading), table, reading)
+            ratings = with_reference(ratings, rows, reference, variable)
             parts.append(Part(variable, occasion, without_raters(ratings, reading)))
         except RepeatedRatingError:
             raise
@@ -173,8 +171,7 @@ def _all_rows(scan: Scan, table: Table, reading: Reading, keeps_context: bool) -
         hashes = apart
     has_parts = len({(c.variable, c.occasion) for c in reading.rating_columns}) > 1
     if keeps_context or has_parts or names.keys() & {"variable", "occasion"}:
-        rows = np.arange(1, len(scan.cells.columns[0]) + 1, dtype=np.uint64)
-        identity = rows if hashes is None else np.where(hashes == 0, rows, hashes)
+        identity = item_keys(hashes, len(scan.cells.columns[0]))
     items = replace(
         NO_ITEMS,
         ids=scan.examples or scan.ids or row_numbers,
@@ -186,11 +183,9 @@ def _all_rows(scan: Scan, table: Table, reading: Reading, keeps_context: bool) -
         reference=names.get("reference"),
         identity=identity,
     )
-    headings = [
-        table.name(place) for place in (*reading.places("ratings"), *reading.places("total"))
-    ]
-    variable = reading.variables[0]
-    return Coded(scan.cells, receipt, variable, table.place, headings, items, hashes, rater)
+    places = [*reading.places("ratings"), *reading.places("total")]
+    headings, variable = list(map(table.name, places)), reading.variables[0]
+    return Coded(scan.cells, receipt, variable, table.place, headings, places, items, hashes, rater)
 
 
 def _rows_that_count(coded: Coded, count: Array | None, table: Table, reading: Reading) -> Coded:

@@ -20,7 +20,6 @@ from accord.reading.build.assemble import Coded
 from accord.reading.build.cells import Cells
 from accord.reading.build.gaps import means_missing
 from accord.reading.build.scan import Scan, spellings_joined, value_labels
-from accord.reading.build.vocabulary import with_own_numbers
 from accord.reading.sources.table import EMPTY_SET, SET_MARK, Levels, Table
 
 _TICKS = frozenset({"x", "1", "y", "yes", "true", "+", "\u2713", "\u2714", "\u221a"})
@@ -30,42 +29,34 @@ _MOSTLY = 0.8
 
 def by_variable_and_occasion(
     coded: Coded, scan: Scan, table: Table, reading: Reading
-) -> Iterator[tuple[str, str, Coded, list[int]]]:
-    """Each variable and occasion, with its rows and the places of its columns."""
-    places, cells = reading.places("ratings"), coded.cells.columns
+) -> Iterator[tuple[str, str, Coded]]:
+    """Yield each variable and occasion, with its rows and columns."""
     columns_of: dict[str, dict[str, list[int]]] = {}
     for number, column in enumerate(reading.rating_columns):
         columns_of.setdefault(column.variable, {}).setdefault(column.occasion, []).append(number)
-    skipped = skipped_rows(coded, reading) if reading.blank_is_unticked else []
+    skipped = _skipped_rows(coded, reading) if reading.blank_is_unticked else []
     variables = progress.each("Sorting the ratings by variable", reading.variables)
-    for variable, headed in ((v, each) for v in variables for each in columns_of[v.name]):
-        own = columns_of[variable.name][headed]
-        at = [places[n] for n in own]
-        columns = replace(
-            coded,
-            cells=coded.cells._replace(codes=[cells[n] for n in own]),
-            headings=[coded.headings[n] for n in own],
-            variable=variable,
-        )
-        columns = with_levels(columns, at, table)
+    for variable, headed in ((v, occasion) for v in variables for occasion in columns_of[v.name]):
+        numbers = columns_of[variable.name][headed]
+        columns = _with_levels(replace(coded.of_columns(numbers), variable=variable), table)
         if reading.empty_list_is_gap:
-            columns = with_empty_lists_as_gaps(columns)
+            columns = _with_empty_lists_as_gaps(columns)
         for name, rows in _split(columns, scan, "variable", reading):
             name = ": ".join(filter(None, [name, variable.name]))
             if reading.codebook:
-                scale = on_its_own_scale(variable, reading, name or table.name(at[0]))
+                heading = name or table.name(rows.table_columns[0])
+                scale = on_its_own_scale(variable, reading, heading)
                 rows = replace(rows, variable=scale, receipt=replace(rows.receipt, variable=scale))
             if reading.blank_is_unticked and variable.numbers == "occurrences":
-                rows = with_blanks_as_zeros(rows)
+                rows = _with_blanks_as_zeros(rows)
             elif reading.blank_is_unticked:
-                by_row = "variable" in scan.names
-                gaps = [np.zeros(len(rows), dtype=bool) if by_row else skipped[n] for n in own]
-                rows = with_blanks_as_answers(rows, gaps)
+                gaps = [] if "variable" in scan.names else [skipped[n] for n in numbers]
+                rows = _with_blanks_as_answers(rows, gaps)
             for occasion, part in _split(rows, scan, "occasion", reading):
-                part, kept = _without_reference_rater(part, at, reading)
+                part = _without_reference_rater(part, reading)
                 if len(part.cells.numbers) and (name or occasion or headed):
-                    part = replace(part, cells=with_own_numbers(part.cells))
-                yield name, occasion or headed, part, kept
+                    part = replace(part, cells=part.cells.without_unused_numbers())
+                yield name, occasion or headed, part
 
 
 def on_its_own_scale(variable: Variable, reading: Reading, heading: str) -> Variable:
@@ -84,39 +75,28 @@ def on_its_own_scale(variable: Variable, reading: Reading, heading: str) -> Vari
     )
 
 
-def _without_reference_rater(
-    coded: Coded, places: list[int], reading: Reading
-) -> tuple[Coded, list[int]]:
+def _without_reference_rater(coded: Coded, reading: Reading) -> Coded:
     """The labels of the rater who is the reference standard become the items' reference."""
     if reading.reference_rater is None:
-        return coded, places
-    cells = coded.cells.columns
-    names = coded.rater.names if coded.rater else [reading.columns[n].rater or "" for n in places]
-    if (own := find(reading.reference_rater, names)) is None:
-        return coded, places
+        return coded
+    headed = [reading.columns[place].rater or "" for place in coded.table_columns]
+    rater = find(reading.reference_rater, coded.rater.names if coded.rater else headed)
+    if rater is None:
+        return coded
     if coded.rater is None:
-        codes, kept = cells[own], [n for n in range(len(places)) if n != own]
-        coded = replace(
-            coded,
-            cells=coded.cells._replace(codes=[cells[n] for n in kept]),
-            headings=[coded.headings[n] for n in kept],
-        )
-        places = [places[n] for n in kept]
-    else:
-        if reading.headings_name_items:
-            raise OptionError(f"{option('reference')} cannot name a rater who has a row.")
+        codes = coded.cells.columns[rater]
+        coded = coded.of_columns([n for n in range(len(headed)) if n != rater])
+    elif reading.headings_name_items:
+        raise OptionError(f"{option('reference')} cannot name a rater who has a row.")
+    else:  # the label goes to all the rows of its item
         assert coded.item_hash is not None
-        codes = _spread_over_items(cells[0], coded.rater.codes == own, coded.item_hash)
+        distinct, item = np.unique(coded.item_hash, return_inverse=True)
+        by_item, is_given = np.full(len(distinct), -1), coded.rater.codes == rater
+        by_item[item[is_given]] = coded.cells.columns[0][is_given]
+        codes = by_item[item]
     used, codes = np.unique(codes, return_inverse=True)
     texts = tuple("" if code < 0 else coded.cells.text(code) for code in used.tolist())
-    return replace(coded, items=replace(coded.items, reference=Factor(codes, texts))), places
-
-
-def _spread_over_items(codes: Array, is_given: Array, hashes: Array) -> Array:
-    distinct, item = np.unique(hashes, return_inverse=True)
-    by_item = np.full(len(distinct), -1)
-    by_item[item[is_given]] = codes[is_given]
-    return np.asarray(by_item[item])
+    return replace(coded, items=replace(coded.items, reference=Factor(codes, texts)))
 
 
 def _split(coded: Coded, scan: Scan, role: Role, reading: Reading) -> Iterator[tuple[str, Coded]]:
@@ -140,38 +120,25 @@ def _split(coded: Coded, scan: Scan, role: Role, reading: Reading) -> Iterator[t
             yield name, coded.take(rows)
 
 
-def with_levels(coded: Coded, places: Sequence[int], table: Table) -> Coded:
-    """`places` are those of its columns in the table."""
-    cells = coded.cells
-    named = [value_labels(table, place) for place in places]
-    if not any(named):
-        return replace(coded, levels=shared_levels(table, places))
+def _with_levels(coded: Coded, table: Table) -> Coded:
+    """Apply the labels that a source declares: an ordered categorical's, or SPSS's and Stata's."""
+    cells, by_column = coded.cells, [value_labels(table, place) for place in coded.table_columns]
+    if not any(by_column):
+        return replace(coded, levels=shared_levels(table, coded.table_columns))
+    pairs = {(fold(name), code) for labels in by_column for code, name in labels.items()}
+    are_distinct = all(len(set(labels.values())) == len(labels) for labels in by_column)
+    if are_distinct and len(dict(pairs)) < len(pairs):
+        # One label has two codes, so the columns were coded apart, and only the labels match.
+        apart = [[labels.get(text, text) for text in cells.spellings] for labels in by_column]
+        return replace(coded, cells=cells.respelled(apart))
     # The code is the value, and a label on one rater's column serves the others too.
-    joint = {code: name for labels in reversed(named) for code, name in labels.items()}
-    pairs = {(fold(name), code) for labels in named for code, name in labels.items()}
+    joint = {code: name for labels in reversed(by_column) for code, name in labels.items()}
     codes = sorted(joint, key=float)
     levels = Levels(tuple(joint[code] for code in codes), tuple(map(float, codes)))
-    if all(len(set(each.values())) == len(each) for each in named) and len(dict(pairs)) < len(
-        pairs
-    ):
-        # One label has two codes, so the columns were coded apart, and only the labels match.
-        own_texts = [[each.get(text, text) for text in cells.spellings] for each in named]
-        return replace(coded, cells=_respelled(cells, own_texts))
-    texts = [joint.get(text, text) for text in cells.spellings]
+    cells = cells.respelled([[joint.get(text, text) for text in cells.spellings]] * len(by_column))
     reference = coded.items.reference
     names = reference and Factor(reference.codes, tuple(joint.get(n, n) for n in reference.names))
-    items = replace(coded.items, reference=names)
-    return replace(
-        coded, cells=_respelled(cells, [texts] * len(places)), levels=levels, items=items
-    )
-
-
-def _respelled(cells: Cells, by_column: list[list[str]]) -> Cells:
-    code: dict[str, int] = {}
-    new = [np.array([code.setdefault(text, len(code)) for text in texts]) for texts in by_column]
-    return Cells(
-        [table[codes] for table, codes in zip(new, cells.columns, strict=True)], list(code)
-    )
+    return replace(coded, cells=cells, levels=levels, items=replace(coded.items, reference=names))
 
 
 def shared_levels(table: Table, places: Sequence[int]) -> Levels | None:
@@ -201,12 +168,9 @@ def _labels_in(cells: Cells, columns: Sequence[Array]) -> Counter[str]:
     return found
 
 
-def skipped_rows(coded: Coded, reading: Reading) -> list[Array]:
+def _skipped_rows(coded: Coded, reading: Reading) -> list[Array]:
     """For each column, the rows in which its rater also left blank all that needs an answer."""
-    cells, raters = (
-        coded.cells,
-        [reading.columns[place].rater for place in reading.places("ratings")],
-    )
+    cells, raters = coded.cells, [column.rater for column in reading.rating_columns]
     answered: dict[str | None, Array] = {}
     for rater, column in zip(raters, cells.columns, strict=True):
         if (labels := _labels_in(cells, [column])) and not are_ticks(labels):
@@ -215,8 +179,8 @@ def skipped_rows(coded: Coded, reading: Reading) -> list[Array]:
     return [~answered[r] if r in answered else nowhere for r in raters]
 
 
-def with_blanks_as_answers(coded: Coded, skipped: Sequence[Array]) -> Coded:
-    """Only in a variable of ticks. `skipped` has the rows of each column that stay gaps."""
+def _with_blanks_as_answers(coded: Coded, skipped: Sequence[Array]) -> Coded:
+    """Where codes are ticked or left blank. `skipped` has any rows, by column, that stay gaps."""
     cells = coded.cells
     labels = _labels_in(cells, cells.columns)
     if len(cells.numbers) or (labels and not are_ticks(labels)):
@@ -225,14 +189,13 @@ def with_blanks_as_answers(coded: Coded, skipped: Sequence[Array]) -> Coded:
     texts = [
         tick if fold(text) in _TICKS else text.strip() or EMPTY_SET for text in cells.spellings
     ]
-    # Equal spellings must share one code.
-    code = {text: place for place, text in enumerate(dict.fromkeys(["", *texts]))}
-    new = np.array([code[text] for text in texts])
-    columns = [np.where(gap, 0, new[own]) for own, gap in zip(cells.columns, skipped, strict=True)]
-    return replace(coded, cells=Cells(columns, list(code)))
+    cells = cells.respelled([texts] * len(cells.columns))
+    for codes, is_gap in zip(cells.columns, skipped, strict=False):
+        codes[is_gap] = 0
+    return replace(coded, cells=cells)
 
 
-def with_empty_lists_as_gaps(coded: Coded) -> Coded:
+def _with_empty_lists_as_gaps(coded: Coded) -> Coded:
     cells = coded.cells
     if SET_MARK not in cells.spellings:
         return coded
@@ -241,7 +204,7 @@ def with_empty_lists_as_gaps(coded: Coded) -> Coded:
     return replace(coded, cells=cells._replace(codes=columns))
 
 
-def with_blanks_as_zeros(coded: Coded) -> Coded:
+def _with_blanks_as_zeros(coded: Coded) -> Coded:
     """For counts. A second observer's column that is empty for a whole period stays so."""
     cells, group = coded.cells, coded.items.group
     spellings = list(cells.spellings)

@@ -168,14 +168,3 @@ def _may_be_measured(table: Table, reading: Reading, place: int) -> bool:
         and not (variable.categories or variable.multi_label or has_own_scale)
         and not (table.levels or column.reason)
     )
-
-
-def with_own_numbers(cells: Cells) -> Cells:
-    """Of one variable or occasion, without the numbers of the others."""
-    if not len(cells.numbers):
-        return cells
-    codes, known = np.array(cells.columns), len(cells.spellings)
-    is_number = codes >= known
-    numbers = cells.numbers[codes[is_number] - known]
-    codes[is_number] = known + np.arange(len(numbers))
-    return cells._replace(codes=list(codes), numbers=numbers)
