@@ -1,4 +1,4 @@
-"""Builds `Ratings` from a table of counts, or from a cross-table."""
+"""Builds `Ratings` from a table of counts or a cross-table, and checks the totals that it gives."""
 
 import re
 from collections import Counter
@@ -10,16 +10,20 @@ import numpy as np
 from accord.model import limits
 from accord.model.errors import InputError, LimitError, listing, quote
 from accord.model.items import Items, listed
-from accord.model.matrices import Array, code_type, compact, distinct_rows, matrix, tally
+from accord.model.matrices import Array, code_type, compact, distinct_rows, matrix
 from accord.model.messages import option
 from accord.model.ratings import Ratings
-from accord.model.reading import Variable
-from accord.model.receipt import Receipt
+from accord.model.reading import Reading, Variable
+from accord.model.receipt import Note, Receipt
 from accord.model.rows import Counts, Grid
 from accord.model.scale import Scale, find, fold, number_of, without_thousands
-from accord.reading.build.assemble import Coded, without_empty_rows
+from accord.reading.build.assemble import Coded, keyed_to_rows, without_empty_rows
 from accord.reading.build.gaps import means_missing
 from accord.reading.build.labels import declared_scale
+from accord.reading.sources.table import Table
+
+_TOTAL = re.compile(r"(row |column |category |grand |sub ?)?(totals?|sum)( \d+)?:?")
+_ROUNDING = 0.0051  # of a share that was typed with two decimals
 
 
 def category_names(headings: Sequence[str], variable: Variable) -> list[str]:
@@ -94,25 +98,27 @@ def _with_gaps(receipt: Receipt, names: Sequence[str], codes: Array, totals: Arr
 
 
 def from_counts(coded: Coded, names: Sequence[str]) -> Ratings:
-    found = distinct_rows(coded.cells.codes, len(coded.cells.spellings))
-    table, frequency = count_table(coded, found.rows), found.frequency
-    if coded.items.count is not None:
-        frequency = tally(found.row_of_key[found.key], coded.items.count, len(frequency))
+    distinct = distinct_rows(coded.cells.codes, len(coded.cells.spellings))
+    table = count_table(coded, distinct.rows)
+    frequency, items = keyed_to_rows(coded.items, distinct)
     check_sum(frequency @ table.sum(1))
     scale, codes = counts_scale(names, coded.variable)
     receipt = _with_gaps(coded.receipt, names, codes, frequency @ table)
     if codes.tolist() != list(range(len(scale))):
         row, column = np.nonzero(table * (codes >= 0))
         table = matrix(row, codes[column], table[row, column], (len(table), len(scale)))
-    items = replace(coded.items, key=found.key, row_of_key=found.row_of_key)
-    ratings = Ratings(scale, None, Counts(table), frequency.astype(np.int64), items, receipt)
+    ratings = Ratings(scale, None, Counts(table), frequency, items, receipt)
     return without_empty_rows(ratings, coded.item_hash)
 
 
-def from_cross_table(
-    table: Array, down: Sequence[str], across: Sequence[str], coded: Coded
-) -> Ratings:
+def from_cross_table(coded: Coded, across: Sequence[str]) -> Ratings:
     """Two raters: one's labels down the side, the other's across the top."""
+    table, down = count_table(coded), across
+    if coded.item_hash is not None:
+        rows = np.flatnonzero((coded.item_hash != 0) & np.any(coded.cells.columns, axis=0))
+        table, down = table[rows], coded.items.ids(rows)
+    elif len(table) != len(across):
+        raise InputError("A cross-table without row names must be square.")
     check_sum(table.sum())
     extra = [name for name in down if find(name, across) is None]
     if len(extra) == len(down) or len(set(down)) < len(down):
@@ -134,3 +140,58 @@ def from_cross_table(
     grid = Grid(np.column_stack(sides).astype(code_type(len(scale))))
     ratings = Ratings(scale, ("rows", "columns"), grid, frequency, items, receipt)
     return without_empty_rows(ratings, None)
+
+
+def check_totals(coded: Coded, table: Table, reading: Reading) -> Coded:
+    width, length = len(reading.places("ratings")), len(coded) - reading.footer_rows
+    if width == len(coded.headings) and not reading.footer_rows and not table.complete:
+        return coded
+    cells = coded.cells
+    is_heading = [text in coded.headings and number_of(text) is None for text in cells.spellings]
+    rows = np.flatnonzero(~np.array(is_heading)[cells.columns[0][:length]])
+    numbers = count_table(coded.take(rows))
+    sums = numbers[:, :width].sum(1)
+    if width < len(coded.headings):
+        is_wrong = (cells.columns[width][rows] > 0) & (numbers[:, width] != sums)
+        if is_wrong.any():
+            row = int(is_wrong.argmax())
+            raise InputError(
+                f"The counts in {coded.place(rows[row])} add up to {sums[row]:g}, but its "
+                f"{quote(coded.headings[width])} says {numbers[row, width]:g}.",
+                "correct the row.",
+            )
+    named = np.arange(0 if table.complete else length, len(coded))
+    for row, name in zip(named.tolist(), coded.items.ids(named), strict=True):
+        if _TOTAL.fullmatch(fold(name)):
+            _check_row_of_totals(coded, row, name, numbers.sum(0) if row >= length else None)
+    stated = [
+        n for n, c in enumerate(reading.columns) if c.reason and "agreement" in fold(c.heading)
+    ]
+    shares = np.array(table.sample[stated[0]])[rows].tolist() if stated and table.complete else []
+    for row, (counts, cell) in enumerate(zip(numbers[:, :width], shares, strict=False)):
+        if (share := number_of(cell.strip(" %"))) is None or sums[row] < 2:
+            continue
+        pairs = counts @ (counts - 1) / (sums[row] * (sums[row] - 1))
+        if min(abs(share - pairs), abs(share / 100 - pairs)) > _ROUNDING:
+            message = (
+                f"The agreement column says {share:g} in row {row + 1} of the counts, where the "
+                f"share of agreeing pairs is {pairs:.4f}. The column was not used."
+            )
+            return replace(coded, receipt=coded.receipt.noting(Note("agreement-differs", message)))
+    return coded
+
+
+def _check_row_of_totals(coded: Coded, row: int, name: str, sums: Array | None) -> None:
+    if sums is None:
+        raise InputError(
+            f"There is a {quote(name)} in {coded.place(row)}, among the items.",
+            "remove it; only a last row of totals can be checked.",
+        )
+    for column, (codes, total) in enumerate(zip(coded.cells.columns, sums, strict=True)):
+        text = without_thousands(coded.cells.spellings[codes[row]], coded.variable.decimal)
+        if (value := number_of(text.strip())) not in (None, total):
+            raise InputError(
+                f"The {quote(name)} in {coded.place_of_cell(row, column)} is {value:g}, "
+                f"but the counts above it add up to {total:g}.",
+                "correct the counts or the total.",
+            )

@@ -28,7 +28,7 @@ from accord.model.scale import find, fold
 from accord.model.study import Study
 from accord.model.text import join_list
 from accord.reading.build.gaps import LabelError
-from accord.reading.build.ticks import are_ticks
+from accord.reading.build.variables import are_ticks
 from accord.reading.guess.agreement import seldom_outvoted
 from accord.reading.guess.measurements import ask_about_measurements
 from accord.reading.guess.thresholds import (
