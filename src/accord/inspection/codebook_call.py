@@ -16,7 +16,7 @@ from accord.model.messages import option
 from accord.model.receipt import Note
 from accord.model.study import Study
 from accord.model.text import join_list
-from accord.reading.guess.variable_doubts import VariableDoubts
+from accord.reading.guess.doubts import VariableDoubts
 
 _MOST_LABELS = 100
 _HEADERS = ("Variable", "Categories", "Weights", "Missing", "Notes")

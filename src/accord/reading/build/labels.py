@@ -1,8 +1,8 @@
 """Turns the few distinct spellings in the cells into categories and gaps."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -10,13 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from accord.model import limits
-from accord.model.errors import (
-    InputError,
-    LimitError,
-    OptionError,
-    listing,
-    quote,
-)
+from accord.model.errors import InputError, LimitError, OptionError, listing, quote
 from accord.model.matrices import Array, code_type
 from accord.model.messages import command, option
 from accord.model.reading import Variable
@@ -35,13 +29,23 @@ from accord.model.scores import Scores
 from accord.model.text import text_of
 from accord.reading.build.cells import Cells
 from accord.reading.build.gaps import MISSING, LabelError, take_gaps
-from accord.reading.build.typos import likely_typos
-from accord.reading.build.units import common_unit, without_unit
 from accord.reading.sources.table import EMPTY_SET, NESTED, SET_MARK, Levels
 
 TRUTH_VALUES = {"false": "0", "true": "1"}
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]*[1-9]0*")
 _MANY_MEASUREMENTS = 1000  # from here on, plain decimals skip the cleaning
+# One letter counts only after a space, since 2a and 3m may be codes.
+_QUANTITY = re.compile(
+    r"\s*(?P<number>[-+\u2212]?\d[\d.,]*)\s*(?P<unit>[%°]|°[cf]|(?<=\s)[mgsl]|[mckµ]m[²³23]?|"
+    r"[kmµ]g|m[ls]|deg|sec|min|mmhg|bpm|hz|db|lbs?|pts|points)\s*",
+    re.IGNORECASE,
+)
+_FEWEST_QUANTITIES = 8  # fewer may be the labels of a scale, such as 25%, 50% and 75%
+_TOO_LONG = 40  # characters; such a text is no number with a unit
+_MOST_TYPOS = 5
+_TIMES_AS_COMMON = 5
+_LONGEST_LABEL = 60  # characters; the work for a label grows with the square of its length
+_SHORT_PAIR = 4  # characters in two labels together; codes so short are often one edit apart
 
 
 class Labels(NamedTuple):
@@ -68,18 +72,18 @@ def read_labels(
         fault = "is a structure, not a label or a list of labels."
         hint = f"open it with {option('unnest')}. For spans or boxes, use {command('regions')}."
         raise LabelError(nested, fault, hint, may_be_gap=False)
+    may_be_measured = variable.numbers in ("undeclared", "measurements")
+    are_plain = not (variable.categories or levels) and variable.decimal != ","
     if variable.multi_label is not None or any(SET_MARK in text for text in used):
-        scale, category, labels = _read_sets(used, variable)
-    elif _are_many_measurements(len(used), variable) and levels is None:
+        category, labels = _read_sets(used, variable)
+    elif may_be_measured and are_plain and len(used) > _MANY_MEASUREMENTS:
         category, labels = _read_measurements(used, variable)
-        scale = labels.scale
     else:
         category, labels = _read_single(used, variable, levels)
-        scale = labels.scale
-    if variable.numbers not in ("undeclared", "measurements") or scale.values is None:
-        check_category_limit(len(scale))
-    code = np.array([category.get(text, -1) for text in spellings], dtype=code_type(len(scale)))
-    return labels._replace(scale=scale, code=code)
+    if not may_be_measured or labels.scale.values is None:
+        check_category_limit(len(labels.scale))
+    codes = [category.get(text, -1) for text in spellings]
+    return labels._replace(code=np.array(codes, dtype=code_type(len(labels.scale))))
 
 
 def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:
@@ -104,15 +108,6 @@ def check_category_limit(count: int) -> None:
             f"if a column holds ids or free text, name the others with {option('raters')} or "
             f"{option('label')}. Measurements have no such limit, unless weights are set.",
         )
-
-
-def _are_many_measurements(count: int, variable: Variable) -> bool:
-    are_plain = not variable.categories and variable.decimal != ","
-    return (
-        variable.numbers in ("undeclared", "measurements")
-        and count > _MANY_MEASUREMENTS
-        and are_plain
-    )
 
 
 def declared_scale(categories: Sequence[str]) -> Scale:
@@ -149,7 +144,7 @@ def _read_single(
     truth_as_number = any(fold(text) in ("0", "1") for text in declared or used)
     if declared and set(map(fold, declared)) <= TRUTH_VALUES.keys():
         truth_as_number = True
-    unit = None if declared or levels or variable.numbers == "codes" else common_unit(used)
+    unit = None if declared or levels or variable.numbers == "codes" else _common_unit(used)
 
     def key_of(text: str) -> str:
         return label_key(without_unit(text) if unit else text, variable, truth_as_number)
@@ -157,11 +152,9 @@ def _read_single(
     missing = set(map(key_of, variable.missing))
     if declared is None and levels is not None and levels.codes is None:
         declared = tuple(name for name in levels.names if key_of(name) not in missing)
-    codes = (
-        dict(zip(map(fold, levels.names), levels.codes, strict=True))
-        if levels and levels.codes
-        else {}
-    )
+    codes: dict[str, float] = {}
+    if levels and levels.codes:
+        codes = dict(zip(map(fold, levels.names), levels.codes, strict=True))
     missing |= {name for name, code in codes.items() if text_of(code) in missing}
     groups: dict[str, list[str]] = defaultdict(list)
     for text in used:
@@ -187,7 +180,7 @@ def _read_single(
     if scale is None:
         scale, category = _seen_scale(groups, used, codes)
         if scale.values is None or levels is not None:
-            notes += likely_typos(scale, category, used)
+            notes += _typo_notes(scale, category, used)
     else:
         category = {
             text: _declared_place(text, offered.get(key, []), scale)
@@ -258,7 +251,7 @@ def _read_measurements(
     return dict(zip(plain, codes.tolist(), strict=True)), labels._replace(scale=scale)
 
 
-def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[Scale, dict[str, int], Labels]:
+def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[dict[str, int], Labels]:
     """Each distinct set is a category; its members are cleaned as single labels are."""
     parts = {
         text: text.split(SET_MARK)[:-1]
@@ -290,5 +283,62 @@ def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[Scale, dict
         )
     order = {chosen: number for number, chosen in enumerate(distinct)}
     category = {text: order[chosen] for text, chosen in sets.items() if text not in gaps}
-    found = labels._replace(gaps=tuple(sorted((spelled[text], int(used[text])) for text in gaps)))
-    return Scale(names, sets=tuple(map(frozenset, named))), category, found
+    gap_counts = tuple(sorted((spelled[text], int(used[text])) for text in gaps))
+    scale = Scale(names, sets=tuple(map(frozenset, named)))
+    return category, labels._replace(scale=scale, gaps=gap_counts)
+
+
+def without_unit(text: str) -> str:
+    """Return the number of a measurement such as 54° or 53.5 mm, and any other text as it is."""
+    found = _QUANTITY.fullmatch(text) if len(text) < _TOO_LONG else None
+    return found["number"] if found else text
+
+
+def _common_unit(spellings: Iterable[str]) -> str | None:
+    found = filter(None, map(_QUANTITY.fullmatch, spellings))
+    units = Counter(each["unit"].lower() for each in found)
+    if units.total() < _FEWEST_QUANTITIES:
+        return None
+    if len(units) > 1:
+        raise InputError(
+            f"The ratings are in different units ({listing(units)}).",
+            "convert them to one unit.",
+        )
+    return str(next(iter(units)))
+
+
+def typos_among(labels: Sequence[str], totals: Sequence[int]) -> list[tuple[int, int]]:
+    """The places of a few likely typos, each with the place of the label that was meant."""
+    # Two words are one edit apart only if dropping at most one letter from each makes them equal.
+    commonest: dict[str, int] = {}
+    typos = []
+    for place in sorted(range(len(labels)), key=lambda each: -totals[each]):
+        word = labels[place].casefold()
+        if not 2 <= len(word) <= _LONGEST_LABEL:
+            continue
+        stems = [word, *(word[:n] + word[n + 1 :] for n, c in enumerate(word) if not c.isdigit())]
+        near = [commonest.setdefault(stem, place) for stem in stems if len(stem) > 1]
+        best = max(near, key=totals.__getitem__)
+        is_rare = totals[best] >= _TIMES_AS_COMMON * totals[place]
+        if is_rare and len(word + labels[best]) > _SHORT_PAIR:
+            typos.append((place, best))
+        if len(typos) == _MOST_TYPOS:
+            break
+    return typos
+
+
+def _typo_notes(
+    scale: Scale, category: Mapping[str, int], used: Mapping[str, int]
+) -> tuple[Note, ...]:
+    names, totals = scale.categories, [0] * len(scale)
+    for text, place in category.items():
+        totals[place] += used[text]
+    return tuple(
+        Note(
+            "possible-typo",
+            f"{quote(names[typo])} ({totals[typo]:,}) may be a typo for "
+            f"{quote(names[meant])} ({totals[meant]:,}). They were kept apart.",
+            f"Correct the cells, or join them with {option('merge')}.",
+        )
+        for typo, meant in typos_among(names, totals)
+    )
