@@ -17,7 +17,7 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 
 lowest: $(LOW)/ready
-	$(LOW)/bin/pytest --ignore tests/browser -k "not spark"
+	$(LOW)/bin/pytest --ignore tests/web/browser -k "not spark"
 
 bench: .venv/ready
 	$(BIN)/python -m compileall -q src

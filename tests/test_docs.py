@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from accord.cli.commands import app
-from accord.model.option_stages import SPECS
-from accord.model.shell import flag
+from accord.options.declarations import SPECS
+from accord.options.shell import flag
 from tests.conftest import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from accord.model.errors import (
+from accord.data.errors import (
     AccordError,
     AmbiguityError,
     ColumnLeftOutWarning,
@@ -12,7 +12,7 @@ from accord.model.errors import (
     Offer,
     OptionError,
 )
-from accord.model.version import __version__
+from accord.data.version import __version__
 
 if TYPE_CHECKING:
     from accord.agreement.call import analyze
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from accord.common.report import Report
     from accord.comparison.call import compare
     from accord.comparison.result import ComparisonReport
+    from accord.data.estimate import Estimate
     from accord.final_labels.consensus_call import ConsensusResult, consensus
     from accord.final_labels.reconcile_call import ReconcileResult, reconcile
     from accord.inspection.codebook_call import CodebookReport, codebook
@@ -46,7 +47,6 @@ if TYPE_CHECKING:
     from accord.judging.result import JudgeReport, ScorecardReport
     from accord.marks.call import regions
     from accord.marks.result import RegionsReport
-    from accord.model.estimate import Estimate
     from accord.records.protocol_calls import protocol_freeze, protocol_new
     from accord.sample_size.call import plan
     from accord.sample_size.result import PlanReport
@@ -131,7 +131,7 @@ _NAMES_BY_MODULE = {
     "judging.result": "JudgeReport ScorecardReport",
     "marks.call": "regions",
     "marks.result": "RegionsReport",
-    "model.estimate": "Estimate",
+    "data.estimate": "Estimate",
     "records.protocol_calls": "protocol_freeze protocol_new",
     "sample_size.call": "plan",
     "sample_size.result": "PlanReport",

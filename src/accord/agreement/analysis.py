@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from accord.agreement import estimates, primary
-from accord.agreement.fields import Brief, Observed, Size
+from accord.agreement.fields import Brief, Size
 from accord.agreement.two_categories import positive_place
 from accord.common.preparing import analysable, merged, refuse_groups_that_are_variables
-from accord.common.result_parts import Agreement, Data, Primary
-from accord.model import limits
-from accord.model.coefficients import (
+from accord.common.result_parts import Agreement, Data, Observed, Primary
+from accord.data import limits
+from accord.data.coefficients import (
     COMPARATORS_FOR_LABELS,
     COMPARATORS_FOR_MEASUREMENTS,
     ICC_FORMS,
     own_name,
 )
-from accord.model.errors import LimitError, NotInThisStudyError
-from accord.model.estimate import Estimate
-from accord.model.keywords import CoefficientName
-from accord.model.lazy import cached_property
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.scores import Scores
-from accord.model.weights import ORDERED_WEIGHTS
+from accord.data.errors import LimitError, NotInThisStudyError
+from accord.data.estimate import Estimate
+from accord.data.lazy import cached_property
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.scores import Scores
+from accord.data.weights import ORDERED_WEIGHTS
+from accord.options.keywords import CoefficientName
+from accord.options.values import Options
 from accord.scores.measurement import measurement
 from accord.scores.models import ScoreModels
 from accord.scores.result import Measurement
@@ -31,7 +31,7 @@ from accord.stats import categories, weights
 from accord.stats.sample import Sample
 
 if TYPE_CHECKING:
-    from accord.model.terms import FrozenTerms
+    from accord.data.terms import FrozenTerms
 
 _MOST_STEPS = 101  # on a longer scale, agreement within one step is not reported
 _NOT_PICKLED = ("merged", "ratings", "sample", "cheapest_sample", "models")  # large, and cached

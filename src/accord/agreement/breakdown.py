@@ -10,25 +10,25 @@ import numpy as np
 from accord.agreement import pooling, primary, side_by_side
 from accord.agreement.analysis import Analysis
 from accord.agreement.details import Details
-from accord.agreement.fields import Brief, Observed, Size, Within
+from accord.agreement.fields import Brief, Size, Within
 from accord.agreement.within import within_raters
 from accord.common import notes
 from accord.common.label_sets import by_presence
 from accord.common.one_scale import on_one_scale
-from accord.common.result_parts import Check, NoResult
+from accord.common.result_parts import Check, NoResult, Observed
 from accord.common.splitting import OneVariable, split
-from accord.model import limits, progress
-from accord.model.estimate import Estimate
-from accord.model.items import Factor
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.study import Study
+from accord.data import limits, progress
+from accord.data.estimate import Estimate
+from accord.data.items import Factor
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.study import Study
+from accord.options.values import Options
 
 if TYPE_CHECKING:
-    from accord.model.terms import FrozenTerms
+    from accord.data.terms import FrozenTerms
 
 
 _MOST_LABELS = 1000  # of sets, for a table with a line for each

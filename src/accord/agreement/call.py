@@ -9,12 +9,12 @@ from accord.agreement.variables import AllVariables, analysis_of
 from accord.common.anonymizing import anonymized_if_asked
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, load_study, parse, paths_of
-from accord.model.errors import OptionError
-from accord.model.keywords import AnalyzeKeywords, FilePath
-from accord.model.messages import command
-from accord.model.option_checks import KINDS_OF_F1
-from accord.model.options import Options
-from accord.model.study import Study
+from accord.data.errors import OptionError
+from accord.data.messages import command
+from accord.data.study import Study
+from accord.options.checks import KINDS_OF_F1
+from accord.options.keywords import AnalyzeKeywords, FilePath
+from accord.options.values import Options
 
 if TYPE_CHECKING:
     from accord.records.protocol import Protocol

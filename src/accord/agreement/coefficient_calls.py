@@ -9,12 +9,12 @@ from accord.common.anonymizing import anonymized
 from accord.common.documented import documented
 from accord.common.inputs import load, parse, parse_for
 from accord.common.notes import lone_raters
-from accord.model.errors import ColumnLeftOutWarning, OptionError, listing
-from accord.model.estimate import Estimate
-from accord.model.keywords import CoefficientKeywords, IccForm, IccKeywords
-from accord.model.messages import command as mention
-from accord.model.reading import DROPPED, NOT_ASKED_FOR
-from accord.reading.sources.arrays import RaterColumns
+from accord.data.errors import ColumnLeftOutWarning, OptionError, listing
+from accord.data.estimate import Estimate
+from accord.data.messages import command as mention
+from accord.data.reading import DROPPED, NOT_ASKED_FOR
+from accord.options.keywords import CoefficientKeywords, IccForm, IccKeywords
+from accord.reading.formats.arrays import RaterColumns
 
 _ONE = "a call for one coefficient"
 

@@ -10,12 +10,12 @@ from accord.agreement.analysis import Analysis
 from accord.agreement.two_categories import two_categories
 from accord.common import notes
 from accord.common.columns import Columns, by_name, lowest, rows_of
-from accord.model import limits
-from accord.model.coefficients import ICC_FORMS
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array
-from accord.model.receipt import Note
-from accord.model.weights import ORDERED_WEIGHTS
+from accord.data import limits
+from accord.data.coefficients import ICC_FORMS
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array
+from accord.data.receipt import Note
+from accord.data.weights import ORDERED_WEIGHTS
 from accord.scores.findings import fixed_raters, icc_notes
 from accord.scores.measurement import in_full, item_score_columns
 from accord.scores.raters import ScoreRaters, errors_against_reference

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model import limits
-from accord.model.coefficients import ICC_FORMS
-from accord.model.errors import quote
-from accord.model.estimate import NO_DETAILS, Details, Estimate, Exact, Inference
-from accord.model.messages import Message, option
-from accord.model.option_stages import EstimateOptions
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.scores import Scores
-from accord.model.weights import WeightMatrix
+from accord.data import limits
+from accord.data.coefficients import ICC_FORMS
+from accord.data.errors import quote
+from accord.data.estimate import NO_DETAILS, Details, Estimate, Exact, Inference
+from accord.data.messages import Message, option
+from accord.data.ratings import Ratings
+from accord.data.scores import Scores
+from accord.data.weights import WeightMatrix
+from accord.options.declarations import EstimateOptions
+from accord.options.values import Options
 from accord.stats import bootstrap, weights
 from accord.stats.chance import Fit
 from accord.stats.coefficients import POOLED_MODELS, distances_of, fit, light_weights

@@ -21,18 +21,25 @@ from accord.common.result_parts import (
     HowRead,
     Interval,
     NoResult,
+    Observed,
     Primary,
     StudyData,
 )
+from accord.data.estimate import Estimate
+from accord.data.fields import Fields
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
-from accord.model.estimate import Estimate
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.scores.result import Measurement, Rater, RaterPair, ReferenceAccuracy, style_for
+from accord.options.values import Options
+from accord.scores.result import (
+    Measurement,
+    Rater,
+    RaterPair,
+    ReferenceAccuracy,
+    ScoreFigures,
+)
 
 if TYPE_CHECKING:
-    from accord.model.terms import FrozenTerms
+    from accord.data.terms import FrozenTerms
     from accord.records.corrections import Correction
 
 
@@ -41,11 +48,6 @@ class Size(Fields):
     items: int
     ratings: int
     category_count: int
-
-
-@dataclass(frozen=True)
-class Observed(Fields):
-    pairs: float  # the share of pairs of ratings that match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,11 +138,9 @@ class Summary(Report):
         }
 
     @property
-    def unit_style(self) -> str:
-        """The format of a figure in the scale's own units."""
-        offsets = (abs(row.offset or 0) for row in (self.by_rater or {}).values())
-        found = self.measurement
-        return style_for((found.sem or found.sd) if found else max([1, *offsets]))
+    def scores(self) -> ScoreFigures:
+        tables = self.by_rater or {}, self.pairs or [], self.reference or {}
+        return ScoreFigures(self.lead, self.data.measured, self.measurement, *tables)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from accord.agreement.fields import Summary
 from accord.agreement.rows import Confusion, Pair, PairWithTable, RaterStanding
-from accord.model.errors import counted, quote
-from accord.model.estimate import Estimate
-from accord.model.receipt import Note
+from accord.data.errors import counted, quote
+from accord.data.estimate import Estimate
+from accord.data.receipt import Note
 from accord.scores.findings import score_findings
 
 _NOTABLE_GAP = 0.1  # between the free-marginal and the fixed-marginal kappa
@@ -20,7 +20,7 @@ _NOTABLE_EXCESS = 0.05  # of all disagreements, beyond the share that chance giv
 
 def findings(result: Summary) -> Iterator[Note]:
     data = result.data
-    yield from score_findings(result)
+    yield from score_findings(result.scores)
     if data.measured:
         return
     yield from _chance_models(result)

@@ -12,9 +12,9 @@ from accord.agreement.estimates import rater_obstacle
 from accord.agreement.fields import VariablesSummary
 from accord.common.columns import Columns
 from accord.common.notes import disclosures
-from accord.model.errors import AccordError
-from accord.model.messages import option
-from accord.model.reading import Role
+from accord.data.errors import AccordError
+from accord.data.messages import option
+from accord.data.reading import Role
 
 if TYPE_CHECKING:
     import polars as pl

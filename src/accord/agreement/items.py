@@ -6,10 +6,10 @@ import numpy as np
 
 from accord.agreement.rows import AgreementLevel
 from accord.common.columns import Columns, first_items
-from accord.model.matrices import Array, dense, nonzeros, tally
-from accord.model.option_stages import EstimateOptions
-from accord.model.rows import Grid
-from accord.model.scores import Scores
+from accord.data.matrices import Array, dense, nonzeros, tally
+from accord.data.rows import Grid
+from accord.data.scores import Scores
+from accord.options.declarations import EstimateOptions
 from accord.stats import categories
 from accord.stats.sample import Sample
 

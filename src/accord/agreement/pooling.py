@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from accord.agreement.analysis import Analysis
-from accord.model.estimate import Estimate, Inference
-from accord.model.matrices import Array, tally
-from accord.model.option_stages import EstimateOptions
+from accord.data.estimate import Estimate, Inference
+from accord.data.matrices import Array, tally
+from accord.options.declarations import EstimateOptions
 from accord.stats.chance import divide
 from accord.stats.coefficients import fit
 from accord.stats.interval import NO_VARIANCE, Evidence, covered, evidence, inferences, rows_used

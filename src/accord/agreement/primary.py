@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from accord.common.result_parts import Primary
-from accord.model.ratings import Ratings
+from accord.data.ratings import Ratings
 from accord.scores.models import why_no_rater_term
 
 FROM_PROTOCOL = "The frozen protocol names it as the primary coefficient."

@@ -4,11 +4,11 @@ import numpy as np
 
 from accord.agreement.rows import Shift
 from accord.common.columns import Columns, plain
-from accord.model import limits
-from accord.model.fields import figure
-from accord.model.matrices import ROUNDING_ERROR, Array
-from accord.model.option_stages import EstimateOptions
-from accord.model.ratings import Ratings
+from accord.data import limits
+from accord.data.fields import figure
+from accord.data.matrices import ROUNDING_ERROR, Array
+from accord.data.ratings import Ratings
+from accord.options.declarations import EstimateOptions
 from accord.scores.result import ReferenceAccuracy
 from accord.stats import accuracy
 from accord.stats.coefficients import light_weights

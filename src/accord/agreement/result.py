@@ -12,16 +12,16 @@ from accord.agreement.rows import TwoCategories
 from accord.agreement.variables import AllVariables, summary_of_study
 from accord.common.report import Shown
 from accord.common.result_parts import Agreement, Check, Data, Primary
+from accord.data.errors import NotInThisStudyError, listing
+from accord.data.estimate import Estimate
+from accord.data.fields import Json
+from accord.data.lazy import cached_property
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.text import text_of
 from accord.documents.blocks import Document
-from accord.model.errors import NotInThisStudyError, listing
-from accord.model.estimate import Estimate
-from accord.model.fields import Json
-from accord.model.keywords import CoefficientName
-from accord.model.lazy import cached_property
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.text import text_of
+from accord.options.keywords import CoefficientName
+from accord.options.values import Options
 from accord.scores.result import Measurement
 
 if TYPE_CHECKING:

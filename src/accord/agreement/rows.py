@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from accord.common.result_parts import Interval
-from accord.model.fields import Fields
+from accord.data.fields import Fields
 from accord.scores.result import Rater, RaterPair
 
 

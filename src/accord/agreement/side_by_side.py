@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from accord.model.estimate import Estimate
-from accord.model.items import Factor, Items
-from accord.model.matrices import Array, chunks, dense, distinct_rows, matrix, tally
-from accord.model.option_stages import EstimateOptions
-from accord.model.rows import Grid
+from accord.data.estimate import Estimate
+from accord.data.items import Factor, Items
+from accord.data.matrices import Array, chunks, dense, distinct_rows, matrix, tally
+from accord.data.rows import Grid
+from accord.options.declarations import EstimateOptions
 from accord.stats.bootstrap import as_profiles
 from accord.stats.categories import item_agreement
 from accord.stats.coefficients import POOLED_MODELS, fit

@@ -10,7 +10,7 @@ from accord.agreement.fields import Brief, Summary
 from accord.agreement.findings import findings
 from accord.common.columns import rows_of
 from accord.common.result_parts import HowRead, NoResult
-from accord.model import limits, progress
+from accord.data import limits, progress
 
 _MOST_CONTESTED = 10
 _NO_PAIRS_ON_OCCASION = NoResult("No item has two raters on this occasion.")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from accord.agreement.estimates import rater_obstacle
 from accord.agreement.rows import CategoryAgreement, SpecificAgreement, TwoCategories
-from accord.model.errors import OptionError, listing, quote
-from accord.model.messages import option
-from accord.model.scale import OCCURRENCE_MARKS, Scale, find, fold
+from accord.data.errors import OptionError, listing, quote
+from accord.data.messages import option
+from accord.data.scale import OCCURRENCE_MARKS, Scale, find, fold
 from accord.stats.categories import paired_mass
 from accord.stats.chance import category_shares
 from accord.stats.sample import Sample

@@ -17,21 +17,18 @@ from accord.agreement.summary import line_of, summary_of
 from accord.common import notes
 from accord.common.result_parts import Check, HowRead, NoResult, Primary, StudyData
 from accord.common.splitting import OneVariable, Outcomes, for_each, notes_of_parts, variables_of
-from accord.model import limits, progress
-from accord.model.errors import (
-    AccordError,
-    quote,
-)
-from accord.model.estimate import Estimate
-from accord.model.fields import figure
-from accord.model.lazy import cached_property
-from accord.model.messages import Message
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.model.study import Study
+from accord.data import limits, progress
+from accord.data.errors import AccordError, quote
+from accord.data.estimate import Estimate
+from accord.data.fields import figure
+from accord.data.lazy import cached_property
+from accord.data.messages import Message
+from accord.data.receipt import Note
+from accord.data.study import Study
+from accord.options.values import Options
 
 if TYPE_CHECKING:
-    from accord.model.terms import FrozenTerms
+    from accord.data.terms import FrozenTerms
 
 _MOST_MEASURED = 10
 _WEAKEST = 3

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from accord.model.items import Factor, Items
-from accord.model.matrices import Array, code_type, nonzeros
-from accord.model.ratings import Ratings
-from accord.model.rows import Entries
-from accord.reading.build.assemble import from_entries
+from accord.data.items import Factor, Items
+from accord.data.matrices import Array, code_type, nonzeros
+from accord.data.ratings import Ratings
+from accord.data.rows import Entries
+from accord.reading.assemble.ratings import from_entries
 
 _ONLY_RATER = "the rater"
 

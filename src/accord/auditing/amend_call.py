@@ -13,11 +13,11 @@ from accord.auditing.neutral_log import neutral_log
 from accord.common.anonymizing import anonymized_study
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, load_study, one_file, parse_for, paths_of
-from accord.model.fields import Json
-from accord.model.keywords import AmendKeywords, FilePath
-from accord.model.options import Options
-from accord.model.study import Study
-from accord.reading.sources.source import Source
+from accord.data.fields import Json
+from accord.data.source import Source
+from accord.data.study import Study
+from accord.options.keywords import AmendKeywords, FilePath
+from accord.options.values import Options
 from accord.records import recording
 from accord.records.corrections import Correction
 from accord.records.record import Record

@@ -8,10 +8,10 @@ from itertools import starmap
 from typing import Any
 
 from accord.common.anonymizing import LISTS_OF_NAMES
-from accord.model.errors import InputError, OptionError, listing
-from accord.model.messages import option
-from accord.model.options import DEFAULTS, Options
-from accord.model.study import Study
+from accord.data.errors import InputError, OptionError, listing
+from accord.data.messages import option
+from accord.data.study import Study
+from accord.options.values import DEFAULTS, Options
 from accord.records.record import Record
 from accord.records.seals import content_hash
 from accord.records.stored_ratings import changed_cells, store_ratings

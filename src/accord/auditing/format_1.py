@@ -17,27 +17,27 @@ from accord.agreement.details import Details
 from accord.agreement.raters import reference_rows
 from accord.agreement.summary import summary_of
 from accord.auditing.format_2 import with_coordinates
-from accord.model.coefficients import ICC_FORMS
-from accord.model.errors import InputError
-from accord.model.fields import Json, to_json
-from accord.model.options import DEFAULTS
-from accord.model.ratings import Ratings
-from accord.model.reading import FILE_NAME, NOT_ASKED_FOR, ColumnRole, FileReading, Reading, Role
-from accord.model.scale import tidy
-from accord.model.scores import Scores, numbers_of
-from accord.reading.build.scan import scan
+from accord.data.coefficients import ICC_FORMS
+from accord.data.errors import InputError
+from accord.data.fields import Json, to_json
+from accord.data.ratings import Ratings
+from accord.data.reading import FILE_NAME, NOT_ASKED_FOR, ColumnRole, FileReading, Reading, Role
+from accord.data.scale import tidy
+from accord.data.scores import Scores, numbers_of
+from accord.data.source import Source
+from accord.options.request import Request, request_of
+from accord.options.values import DEFAULTS
+from accord.reading.assemble.scan import scan
+from accord.reading.formats.exports.answers import AS_LISTED
+from accord.reading.formats.files import open_file
+from accord.reading.formats.sheet import Sheet, is_filled
+from accord.reading.formats.stacked import stacked
+from accord.reading.formats.table import Table
 from accord.reading.guess.confirm import with_id_rules, with_reference_raters
 from accord.reading.guess.files import matched_files, matched_reference
 from accord.reading.guess.header import find_header
 from accord.reading.load import follow_reading
 from accord.reading.opening import open_files
-from accord.reading.request import Request, request_of
-from accord.reading.sources.exports.answers import AS_LISTED
-from accord.reading.sources.files import open_file
-from accord.reading.sources.sheet import Sheet, is_filled
-from accord.reading.sources.source import Source
-from accord.reading.sources.stacked import stacked
-from accord.reading.sources.table import Table
 from accord.records.record import Record
 from accord.stats.accuracy import Leaders
 

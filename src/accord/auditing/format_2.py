@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from accord.model.fields import Json
-from accord.model.reading import FILE_NAME, ROW_NUMBER, ColumnRole, FileReading, Reading, Steps
+from accord.data.fields import Json
+from accord.data.reading import FILE_NAME, ROW_NUMBER, ColumnRole, FileReading, Reading, Steps
+from accord.reading.formats.table import Table
 from accord.reading.load import table_as_read
-from accord.reading.sources.table import Table
 from accord.reading.steps import reshape
 from accord.reading.steps.rows import Rows, numbered
 

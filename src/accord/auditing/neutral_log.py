@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from accord.common.anonymizing import WITHHELD
-from accord.model.fields import Json
-from accord.model.study import Study
+from accord.data.fields import Json
+from accord.data.study import Study
 
 _NAMED_FIELDS = ("cluster", "group")
 

@@ -8,12 +8,12 @@ from accord.auditing.report import describe_record
 from accord.auditing.sources import study_from_sources
 from accord.auditing.verifying import verify
 from accord.common.report import Shown
+from accord.data.fields import Json
+from accord.data.lazy import cached_property
+from accord.data.source import Source
 from accord.documents.blocks import Document
 from accord.marks.analysis import RegionAnalysis
 from accord.marks.report import describe_regions
-from accord.model.fields import Json
-from accord.model.lazy import cached_property
-from accord.reading.sources.source import Source
 from accord.records.record import Record
 from accord.records.stored_regions import restore_regions
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
-from accord.model.study import Study
+from accord.data.study import Study
 from accord.records.record import Record
 
 Cells = Mapping[str, str]  # one item's, by column; a blank is left out

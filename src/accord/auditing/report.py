@@ -4,6 +4,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from accord.auditing.result import VerificationReport
+from accord.data.coefficients import full_title_of
+from accord.data.errors import counted
+from accord.data.fields import Json
 from accord.documents.blocks import (
     Block,
     Bullets,
@@ -18,9 +21,6 @@ from accord.documents.blocks import (
     interval,
     some,
 )
-from accord.model.coefficients import full_title_of
-from accord.model.errors import counted
-from accord.model.fields import Json
 
 if TYPE_CHECKING:
     from accord.records.record import Record

@@ -8,14 +8,14 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from accord.auditing import format_1, format_2
-from accord.model.errors import InputError
-from accord.model.reading import Reading
-from accord.model.study import Study
+from accord.data.errors import InputError
+from accord.data.reading import Reading
+from accord.data.source import Source
+from accord.data.study import Study
+from accord.options.request import Request
+from accord.reading.formats.format_2 import reading_for
 from accord.reading.load import follow_reading, table_as_read
 from accord.reading.opening import open_files
-from accord.reading.request import Request
-from accord.reading.sources.format_2 import reading_for
-from accord.reading.sources.source import Source
 from accord.records.record import Record
 
 

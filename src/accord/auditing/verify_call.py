@@ -5,7 +5,7 @@ from dataclasses import replace
 from accord.auditing import verifying
 from accord.auditing.result import VerificationReport
 from accord.common.inputs import one_file, paths_of
-from accord.reading.sources.source import sources_of
+from accord.data.source import sources_of
 from accord.records.record import Record
 
 

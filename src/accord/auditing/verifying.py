@@ -10,10 +10,10 @@ from accord.agreement.variables import analysis_of, summary_of_study
 from accord.auditing import format_1
 from accord.auditing.result import VerificationReport
 from accord.auditing.sources import study_from_sources
+from accord.data.errors import AccordError, InputError, listing
+from accord.data.messages import option
+from accord.data.source import Source
 from accord.marks.analysis import RegionAnalysis
-from accord.model.errors import AccordError, InputError, listing
-from accord.model.messages import option
-from accord.reading.sources.source import Source
 from accord.records.record import NESTED_RESULTS, TOLERANCE, Record
 from accord.records.stored_regions import restore_regions
 from accord.worksheets.worksheet import worksheet

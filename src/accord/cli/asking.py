@@ -5,15 +5,15 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from accord.data.errors import AccordError, AmbiguityError, quote
+from accord.data.messages import Voice
+from accord.data.reading import ROW_NUMBER
+from accord.data.templates import one_of
+from accord.data.text import join_list
 from accord.documents.blocks import printable
-from accord.model import shell
-from accord.model.errors import AccordError, AmbiguityError, quote
-from accord.model.messages import Voice
-from accord.model.option_stages import SPECS
-from accord.model.reading import ROW_NUMBER
-from accord.model.shell import arguments_for, flag
-from accord.model.templates import one_of
-from accord.model.text import join_list
+from accord.options import shell
+from accord.options.declarations import SPECS
+from accord.options.shell import arguments_for, flag
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ import accord
 from accord.cli import parameters as take
 from accord.cli.output import refusing, run
 from accord.cli.parameters import PATH
-from accord.model import shell
+from accord.options import shell
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -25,7 +25,7 @@ app.command_class = take.Command
 
 def _expanded(patterns: tuple[str, ...]) -> list[str]:
     """As a shell would, which Windows' do not. The library reads a pattern as one study's files."""
-    from accord.reading.sources.source import matches
+    from accord.data.source import matches
 
     return [path for pattern in patterns for path in matches(pattern)]
 

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from accord.cli.asking import FLAGS, asking, refusal, say, worded
+from accord.data import progress
+from accord.data.errors import AccordError
+from accord.data.fields import Json
+from accord.data.messages import option
 from accord.documents.blocks import Document, printable
-from accord.model import progress
-from accord.model.errors import AccordError
-from accord.model.fields import Json
-from accord.model.messages import option
 
 if TYPE_CHECKING:
     from rich.progress import Progress

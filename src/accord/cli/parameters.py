@@ -9,19 +9,19 @@ from typing import Any
 import click
 
 from accord.cli.output import refusing
-from accord.model.errors import OptionError
-from accord.model.keywords import TAKES
-from accord.model.option_checks import adds_to
-from accord.model.option_stages import SPECS
-from accord.model.options import DEFAULTS, READING
-from accord.model.shell import flag
+from accord.data.errors import OptionError
+from accord.options.checks import adds_to
+from accord.options.declarations import SPECS
+from accord.options.keywords import TAKES
+from accord.options.shell import flag
+from accord.options.values import DEFAULTS, READING
 
 Action = Callable[..., None]
 
 
 def _at_home(name: str) -> str:
     """Windows' shells leave `~` as it is."""
-    from accord.reading.sources.source import at_home
+    from accord.data.source import at_home
 
     return at_home(name)
 

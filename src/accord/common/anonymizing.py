@@ -3,14 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from accord.model.errors import InputError
-from accord.model.items import Factor
-from accord.model.matrices import Array
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.reading import ROLE_OF_OPTION
-from accord.model.receipt import CallersTypes, Note, Receipt
-from accord.model.study import Part, Study
+from accord.data.errors import InputError
+from accord.data.items import Factor
+from accord.data.matrices import Array
+from accord.data.ratings import Ratings
+from accord.data.reading import ROLE_OF_OPTION
+from accord.data.receipt import CallersTypes, Note, Receipt
+from accord.data.study import Part, Study
+from accord.options.values import Options
 
 WITHHELD = "(withheld)"
 LISTS_OF_NAMES = ("fill_down", "unnest", "stack", "split", "where", "headings", "ignore")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from accord.model.matrices import Array, chunks, tally
+from accord.data.matrices import Array, chunks, tally
 from accord.stats.sample import Sample
 
 Columns = dict[str, Any]  # lists or arrays of one length

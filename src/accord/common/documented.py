@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from accord.model.keywords import TAKES
-from accord.model.option_stages import SPECS
-from accord.model.options import DEFAULTS, READING
+from accord.options.declarations import SPECS
+from accord.options.keywords import TAKES
+from accord.options.values import DEFAULTS, READING
 
 Call = TypeVar("Call", bound=Callable[..., Any])
 _WIDTH = 88

@@ -6,6 +6,10 @@ from accord.common.estimate_words import ICC_MODELS, SAMPLING
 from accord.common.references import REFERENCES, sources_of
 from accord.common.result_parts import Data
 from accord.common.sections import ratings_per_item
+from accord.data.coefficients import ICC_FORMS, UNWEIGHTED, known_as, title_of, weights_in_words
+from accord.data.errors import counted
+from accord.data.estimate import Estimate
+from accord.data.version import __version__
 from accord.documents.blocks import (
     Block,
     Bullets,
@@ -17,11 +21,7 @@ from accord.documents.blocks import (
     share,
     some,
 )
-from accord.model.coefficients import ICC_FORMS, UNWEIGHTED, known_as, title_of, weights_in_words
-from accord.model.errors import counted
-from accord.model.estimate import Estimate
-from accord.model.options import Options
-from accord.model.version import __version__
+from accord.options.values import Options
 
 BLANKS = (
     "Items were [population, setting, and how they were sampled]. Raters were [background, and how "

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
-from accord.agreement.fields import Brief, Summary
-from accord.common.result_parts import Agreement, Data
-from accord.comparison.result import RoundResult
+from accord.common.result_parts import Agreement, Data, Observed
+from accord.data.coefficients import ICC_FORMS, UNWEIGHTED
+from accord.data.estimate import Estimate
 from accord.documents.blocks import Cell, Figure, Headline, Text, interval, joined, level_of, share
-from accord.model.coefficients import ICC_FORMS, UNWEIGHTED
-from accord.model.estimate import Estimate
 
 CHANCE_MODELS = {
     "percent": "nothing",
@@ -76,8 +74,8 @@ def value_cells(estimate: Estimate) -> list[Cell]:
     return ["undefined" if was_tried or estimate.name in ICC_FORMS else "withheld", ""]
 
 
-def observed_in(part: Summary | Brief | RoundResult) -> Figure:
-    return share(part.agreement.pairs if part.agreement else None)
+def observed_share(agreement: Agreement | Observed | None) -> Figure:
+    return share(agreement.pairs if agreement else None)
 
 
 def _coincide(one: Estimate, other: Estimate) -> bool:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from accord.model.errors import InputError, listing, quote
+from accord.data.errors import InputError, listing, quote
 
 _FOLDER = Path(__file__).parent.parent / "examples"
 

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from accord.common.columns import Columns
-from accord.model import limits
-from accord.model.estimate import Estimate
-from accord.model.ratings import Ratings
-from accord.model.reading import Role
-from accord.model.text import text_of
+from accord.data import limits
+from accord.data.estimate import Estimate
+from accord.data.ratings import Ratings
+from accord.data.reading import Role
+from accord.data.text import text_of
 
 _PYTHON_TYPES = {
     bool: pl.Boolean,

@@ -7,22 +7,22 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from accord.model.errors import AmbiguityError, InputError, Offer, OptionError
-from accord.model.keywords import TAKES
-from accord.model.messages import Message, option
-from accord.model.option_checks import adds_to
-from accord.model.option_stages import SPECS
-from accord.model.options import DEFAULTS, DESIGN, READING, Options
-from accord.model.ratings import Ratings
-from accord.model.scale import values_of
-from accord.model.study import Study
-from accord.model.text import as_texts
-from accord.model.weights import WEIGHTS
+from accord.common.side_tables import read_codebook, read_weights
+from accord.data.errors import AmbiguityError, InputError, Offer, OptionError
+from accord.data.messages import Message, option
+from accord.data.ratings import Ratings
+from accord.data.scale import values_of
+from accord.data.source import Source, sources_of
+from accord.data.study import Study
+from accord.data.text import as_texts
+from accord.data.weights import WEIGHTS
+from accord.options.checks import adds_to
+from accord.options.declarations import SPECS
+from accord.options.keywords import TAKES
+from accord.options.request import request_of
+from accord.options.values import DEFAULTS, DESIGN, READING, Options
 from accord.reading.guess.doubts import ask_if_study_is_ambiguous
 from accord.reading.load import Purpose, read_study
-from accord.reading.request import request_of
-from accord.reading.sources.side_tables import read_codebook, read_weights
-from accord.reading.sources.source import Source, sources_of
 
 _PURPOSES: dict[str, Purpose] = {
     **dict.fromkeys(("read", "codebook"), "reading"),

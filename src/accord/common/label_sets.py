@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from accord.model.ratings import Ratings
-from accord.model.scale import Scale
+from accord.data.ratings import Ratings
+from accord.data.scale import Scale
 
 _PRESENCE = Scale(("absent", "present"), declared=True, ordered=True)
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from accord.model.coefficients import ICC_FORMS
-from accord.model.errors import AccordError, counted, listing, quote
-from accord.model.estimate import Estimate
-from accord.model.messages import option
-from accord.model.option_stages import parse_merge
-from accord.model.options import DEFAULTS, Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.scores import Scores
-from accord.model.weights import ORDERED_WEIGHTS
+from accord.data.coefficients import ICC_FORMS
+from accord.data.errors import AccordError, counted, listing, quote
+from accord.data.estimate import Estimate
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.scores import Scores
+from accord.data.weights import ORDERED_WEIGHTS
+from accord.options.declarations import parse_merge
+from accord.options.values import DEFAULTS, Options
 
 _FLATTERS = "Doing so after seeing the result flatters it."
 _WHY = "[why, and whether this was planned]"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from accord.model.errors import InputError, OptionError
-from accord.model.messages import option
-from accord.model.ratings import Ratings
-from accord.model.scale import Scale, fold, number_of, values_of
-from accord.model.scores import Scores, numbers_of
+from accord.data.errors import InputError, OptionError
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.scale import Scale, fold, number_of, values_of
+from accord.data.scores import Scores, numbers_of
 
 
 def identities(scale: Scale, by_value: bool) -> list[object]:

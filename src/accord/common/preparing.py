@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from accord.model.errors import InputError, OptionError, listing, quote
-from accord.model.items import Factor
-from accord.model.matrices import dense, matrix
-from accord.model.messages import option
-from accord.model.option_stages import parse_merge
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.rows import Grid
-from accord.model.scale import Scale, find, values_of
-from accord.model.scores import Scores
-from accord.model.study import Study
+from accord.data.errors import InputError, OptionError, listing, quote
+from accord.data.items import Factor
+from accord.data.matrices import dense, matrix
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.rows import Grid
+from accord.data.scale import Scale, find, values_of
+from accord.data.scores import Scores
+from accord.data.study import Study
+from accord.options.declarations import parse_merge
+from accord.options.values import Options
 
 if TYPE_CHECKING:
     pass

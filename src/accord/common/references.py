@@ -1,6 +1,6 @@
 """The works that a paper's draft can cite, and which of them a coefficient rests on."""
 
-from accord.model.coefficients import ICC_FORMS, UNWEIGHTED
+from accord.data.coefficients import ICC_FORMS, UNWEIGHTED
 
 # How the text cites each, and its entry in the list.
 REFERENCES = {

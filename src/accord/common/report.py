@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from accord.common.result_parts import Envelope
+from accord.data.errors import OptionError, listing, quote
+from accord.data.fields import Json, to_json
+from accord.data.messages import KEYWORDS
 from accord.documents import saving
 from accord.documents.blocks import Document, Plot
 from accord.documents.json_text import readable_json
-from accord.model.errors import OptionError, listing, quote
-from accord.model.fields import Json, to_json
-from accord.model.keywords import FilePath
-from accord.model.messages import KEYWORDS
+from accord.options.keywords import FilePath
 
 if TYPE_CHECKING:
     import polars as pl

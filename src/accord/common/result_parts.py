@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from accord.model import limits
-from accord.model.fields import Fields
-from accord.model.ratings import Ratings
-from accord.model.receipt import Receipt
-from accord.model.scores import Scores
-from accord.model.version import __version__
+from accord.data import limits
+from accord.data.fields import Fields
+from accord.data.ratings import Ratings
+from accord.data.receipt import Receipt
+from accord.data.scores import Scores
+from accord.data.version import __version__
 
 if TYPE_CHECKING:
     pass
@@ -160,3 +160,8 @@ class StudyData(Fields):
     clusters: int | None
     occasions: int | None = None
     only_within: bool | None = None  # no item has two raters, so occasions take their place
+
+
+@dataclass(frozen=True)
+class Observed(Fields):
+    pairs: float  # the share of pairs of ratings that match

@@ -3,14 +3,14 @@
 import tomllib
 from typing import Any
 
-from accord.model import limits
-from accord.model.errors import InputError, listing
-from accord.model.keywords import TAKES
-from accord.model.messages import command
-from accord.model.option_stages import ColumnName
-from accord.model.options import Options, weights_from_json
-from accord.model.weights import WEIGHTS
-from accord.reading.sources.source import Source
+from accord.data import limits
+from accord.data.errors import InputError, listing
+from accord.data.messages import command
+from accord.data.source import Source
+from accord.data.weights import WEIGHTS
+from accord.options.declarations import ColumnName
+from accord.options.keywords import TAKES
+from accord.options.values import Options, weights_from_json
 
 KIND, FORMAT = "accord reading", 1
 _SAVED = set(TAKES["read"]) - {"reading"}

@@ -5,12 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from accord.common.result_parts import Check, Data, HowRead, StudyData
+from accord.data.coefficients import title_of
+from accord.data.errors import counted, quote
+from accord.data.receipt import Note
 from accord.documents.blocks import Block, Bullets, Facts, Figure, Section, Table, Text, some
-from accord.model.coefficients import (
-    title_of,
-)
-from accord.model.errors import counted, quote
-from accord.model.receipt import Note
 
 _LONGEST_NAME = 24
 # Notes on what changed the data or the estimand, which stand at the top of a report.

@@ -9,12 +9,12 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from accord.common.notes import about
 from accord.common.preparing import merged, options_that_apply
-from accord.model import progress
-from accord.model.errors import AccordError, InputError, OptionError, listing
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.study import Part, Study
+from accord.data import progress
+from accord.data.errors import AccordError, InputError, OptionError, listing
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.study import Part, Study
+from accord.options.values import Options
 
 Given = TypeVar("Given")
 Worked = TypeVar("Worked")

@@ -10,13 +10,13 @@ from accord.common.splitting import split
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Round
 from accord.comparison.variables import compared
-from accord.model.errors import OptionError
-from accord.model.keywords import CompareKeywords
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.scale import find
-from accord.model.study import Study
-from accord.reading.sources.source import Source
+from accord.data.errors import OptionError
+from accord.data.messages import option
+from accord.data.scale import find
+from accord.data.source import Source
+from accord.data.study import Study
+from accord.options.keywords import CompareKeywords
+from accord.options.values import Options
 from accord.records.seals import RECORD_MARK
 
 if TYPE_CHECKING:

@@ -14,14 +14,14 @@ from accord.agreement.report.paragraph import (
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.estimate_words import (
-    observed_in,
+    observed_share,
 )
 from accord.common.references import sources_of
 from accord.comparison.result import ComparisonReport, Difference
+from accord.data.coefficients import ICC_FORMS, title_of, weights_in_words
+from accord.data.errors import counted, quote
+from accord.data.estimate import Estimate
 from accord.documents.blocks import Figure, Section, joined
-from accord.model.coefficients import ICC_FORMS, title_of, weights_in_words
-from accord.model.errors import counted, quote
-from accord.model.estimate import Estimate
 from accord.scores.paragraph import how_fitted
 from accord.scores.report import sem_of
 
@@ -98,10 +98,11 @@ def _compared(
         value = words.with_interval(Figure(each.estimate, "+.3f"), each.ci, lead.confidence_level)
         yield f"The difference, {quote(each.later)} minus {quote(each.earlier)}, was {value}."
     if not result.rounds[0].data.measured:
-        observed = map(observed_in, result.rounds)
+        observed = (observed_share(each.agreement) for each in result.rounds)
         yield f"Exact agreement was {in_each(observed)}."
     if result.rounds[0].measurement:
-        yield f"The standard error of measurement was {in_each(map(sem_of, result.rounds))}."
+        errors = (sem_of(each.measurement) for each in result.rounds)
+        yield f"The standard error of measurement was {in_each(errors)}."
     for other in others:
         values = (words.value_of(each.coefficients[other.name]) for each in result.rounds)
         yield f"{other.title} was {in_each(values)}."

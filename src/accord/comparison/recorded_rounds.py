@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from accord.common.anonymizing import anonymized
 from accord.common.notes import disclosures
 from accord.comparison.rounds import Round
-from accord.model.errors import OptionError
-from accord.model.messages import option
-from accord.model.options import DEFAULTS, READING, Options
-from accord.reading.sources.source import Source
+from accord.data.errors import OptionError
+from accord.data.messages import option
+from accord.data.source import Source
+from accord.options.values import DEFAULTS, READING, Options
 from accord.records.record import Record
 
 _CONVENTIONS = ("weights", "merge", "single_ratings", "min_overlap", "pair_weighting")

@@ -7,7 +7,7 @@ from accord.common.estimate_words import (
     duplicates_line,
     interval_heading,
     k_in_words,
-    observed_in,
+    observed_share,
     value_cells,
     what_intervals_allow_for,
     why_missing,
@@ -23,6 +23,8 @@ from accord.common.sections import (
 )
 from accord.comparison.paragraph import comparison_paragraph, primary_changes, variables_paragraph
 from accord.comparison.result import ComparisonReport, Difference, RaterChange
+from accord.data.coefficients import title_of, weights_in_words
+from accord.data.errors import quote
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -41,8 +43,6 @@ from accord.documents.blocks import (
     some,
 )
 from accord.documents.charts import Point, Trend
-from accord.model.coefficients import title_of, weights_in_words
-from accord.model.errors import quote
 from accord.scores.report import sem_of
 
 _MOST_PLOTTED = 3
@@ -108,9 +108,9 @@ def _answer(result: ComparisonReport) -> Iterator[Block]:
     for each in result.rounds:
         row = [each.name, count(each.data.items), *value_cells(each.coefficients[name])]
         if not first.data.measured:
-            row.append(observed_in(each))
+            row.append(observed_share(each.agreement))
         if first.measurement:
-            row.append(sem_of(each))
+            row.append(sem_of(each.measurement))
         row += [value_cells(each.coefficients[other.name])[0] for other in beside]
         rows.append(row)
     headers = [result.options.design.by or "Round", "Items", lead.title, heading]

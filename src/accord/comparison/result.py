@@ -12,11 +12,11 @@ from accord.common.result_parts import (
     NoResult,
     Primary,
 )
+from accord.data.estimate import Estimate
+from accord.data.fields import Fields
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
-from accord.model.estimate import Estimate
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.options.values import Options
 from accord.scores.result import Measurement
 
 if TYPE_CHECKING:

@@ -17,19 +17,19 @@ from accord.common.notes import about, disclosures
 from accord.common.one_scale import identities, on_one_scale
 from accord.common.result_parts import HowRead, Interval, Primary
 from accord.comparison.result import ComparisonReport, Difference, RaterChange, RoundResult
-from accord.model import limits
-from accord.model.coefficients import ICC_FORMS
-from accord.model.errors import InputError, OptionError, counted, listing, quote
-from accord.model.estimate import Estimate
-from accord.model.fields import figure
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, tally
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.scale import fold
-from accord.model.study import Study
+from accord.data import limits
+from accord.data.coefficients import ICC_FORMS
+from accord.data.errors import InputError, OptionError, counted, listing, quote
+from accord.data.estimate import Estimate
+from accord.data.fields import figure
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, tally
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.scale import fold
+from accord.data.study import Study
+from accord.options.values import Options
 from accord.scores import icc
 from accord.scores.raters import ScoreRaters
 from accord.stats.coefficients import fit

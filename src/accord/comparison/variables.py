@@ -11,10 +11,10 @@ from accord.common.result_parts import NoResult, Primary
 from accord.common.splitting import for_each, notes_of_parts, split
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Comparer, Round
-from accord.model import progress
-from accord.model.errors import AccordError, InputError
-from accord.model.options import Options
-from accord.model.scale import fold
+from accord.data import progress
+from accord.data.errors import AccordError, InputError
+from accord.data.scale import fold
+from accord.options.values import Options
 
 _TASK = "Comparing the variables"
 _TOO_MANY_TO_LIST = ("categories-inferred", "gaps")  # notes that differ for each variable

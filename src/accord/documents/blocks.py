@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from accord.data.errors import shorten
+from accord.data.messages import Message, Voice
+from accord.data.receipt import Note
+from accord.data.version import __version__
 from accord.documents.charts import Chart
-from accord.model.errors import shorten
-from accord.model.messages import Message, Voice
-from accord.model.receipt import Note
-from accord.model.version import __version__
 
 COLOPHON = f"Computed with accord {__version__}. Only the display is rounded."
 BLANK = re.compile(r"(\[[^][]*\])")  # in a draft, a part for the author to fill in

@@ -5,7 +5,7 @@ import secrets
 import stat
 from pathlib import Path
 
-from accord.model.errors import CLOSE_IT, AccordError
+from accord.data.errors import CLOSE_IT, AccordError
 
 
 def refuse_existing(path: Path) -> None:

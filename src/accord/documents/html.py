@@ -6,8 +6,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from accord.data.version import __version__
 from accord.documents.blocks import BLANK, COLOPHON, Document, Plot, printable
-from accord.model.version import __version__
 
 _FEWEST_IN_CONTENTS = 7  # sections
 

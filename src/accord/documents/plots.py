@@ -19,10 +19,10 @@ from matplotlib.legend import Legend
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from accord.data.errors import shorten
+from accord.data.matrices import Array
 from accord.documents import charts
 from accord.documents.blocks import Plot, printable
-from accord.model.errors import shorten
-from accord.model.matrices import Array
 
 # Okabe and Ito's palette, then greys and tints; neighbours differ in lightness too.
 _COLOURS = (

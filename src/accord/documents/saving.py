@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from accord.data.errors import AccordError, OptionError
 from accord.documents.blocks import Document
 from accord.documents.files import refuse_read_only, unwritten, write_atomically
-from accord.model.errors import AccordError, OptionError
 
 SUFFIXES = (".html", ".docx", ".md", ".json", ".xlsx", ".csv")
 

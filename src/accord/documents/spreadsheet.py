@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from accord.data import progress
+from accord.data.errors import LimitError
 from accord.documents.blocks import (
     Block,
     Bullets,
@@ -19,8 +21,6 @@ from accord.documents.blocks import (
     Text,
     printable,
 )
-from accord.model import progress
-from accord.model.errors import LimitError
 
 if TYPE_CHECKING:
     import polars as pl

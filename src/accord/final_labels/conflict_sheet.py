@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from accord.data import progress
 from accord.documents.spreadsheet import CELL_LETTERS, check_fits_a_sheet
-from accord.model import progress
 
 if TYPE_CHECKING:
     import polars as pl

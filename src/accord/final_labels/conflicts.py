@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from accord.agreement.items import split_text
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, nonzeros
+from accord.data.ratings import Ratings
+from accord.data.scale import fold
+from accord.data.scores import Scores, numbers_of
 from accord.final_labels.voting import Voting
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, nonzeros
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.scale import fold
-from accord.model.scores import Scores, numbers_of
+from accord.options.values import Options
 from accord.scores.score_table import ScoreTable
 from accord.stats import weights
 from accord.stats.sample import Sample
@@ -40,7 +40,7 @@ class VariableItems:
     source: Ratings  # as read
     ratings: Ratings  # after any merge
     options: Options
-    context: Any = None  # see `reading.build.context`
+    context: Any = None  # see `reading.assemble.context`
 
     @cached_property
     def known_as(self) -> str:

@@ -8,16 +8,16 @@ from accord.common.documented import documented
 from accord.common.inputs import buffered, load_study, parse_for, paths_of
 from accord.common.report import Shown
 from accord.common.result_parts import NoResult
+from accord.data.errors import NotInThisStudyError
+from accord.data.fields import Json
+from accord.data.lazy import cached_property
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
 from accord.final_labels import result as results
 from accord.final_labels.one_variable import FinalLabels
 from accord.final_labels.report import describe_consensus
 from accord.final_labels.whole_study import Labelling, items_by_variable
-from accord.model.errors import NotInThisStudyError
-from accord.model.fields import Json
-from accord.model.keywords import ConsensusKeywords
-from accord.model.lazy import cached_property
-from accord.model.receipt import Note
+from accord.options.keywords import ConsensusKeywords
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model import progress
-from accord.model.matrices import Array, dense
-from accord.model.rows import Entries
+from accord.data import progress
+from accord.data.matrices import Array, dense
+from accord.data.rows import Entries
 
 _PSEUDO_COUNT = 0.5  # for each rater and true label
 _DEPENDENCE = 0.3  # between an item's ratings; chosen on seven public crowds

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from accord.data.errors import InputError, counted, listing, quote
+from accord.data.lazy import cached_property
+from accord.data.messages import command, option
+from accord.data.receipt import Note
+from accord.data.scale import find, fold, number_of
+from accord.data.text import text_of
 from accord.final_labels.conflicts import VariableItems, split_key
-from accord.model.errors import InputError, counted, listing, quote
-from accord.model.lazy import cached_property
-from accord.model.messages import command, option
-from accord.model.option_stages import parse_merge
-from accord.model.receipt import Note
-from accord.model.scale import find, fold, number_of
-from accord.model.text import text_of
-from accord.reading.build.labels import TRUTH_VALUES
-from accord.reading.sources.table import EMPTY_SET
+from accord.options.declarations import parse_merge
+from accord.reading.assemble.labels import TRUTH_VALUES
+from accord.reading.formats.table import EMPTY_SET
 
 _MOST_NAMED = 8
 

@@ -7,17 +7,17 @@ import polars as pl
 from narwhals.dependencies import is_pandas_series
 
 from accord.common.frames import as_given
+from accord.common.side_tables import filled_rows, table_headed
+from accord.data.errors import InputError
+from accord.data.matrices import Array
+from accord.data.messages import command
+from accord.data.study import Study
 from accord.final_labels.conflict_sheet import SHEET
 from accord.final_labels.conflicts import VariableItems
 from accord.final_labels.decisions import Decisions, match_decisions
-from accord.model.errors import InputError
-from accord.model.matrices import Array
-from accord.model.messages import command
-from accord.model.study import Study
-from accord.reading.build.context import KEY
-from accord.reading.sources.sheet import NoRowsError
-from accord.reading.sources.side_tables import filled_rows, table_headed
-from accord.reading.sources.table import cell_text
+from accord.reading.assemble.context import KEY
+from accord.reading.formats.sheet import NoRowsError
+from accord.reading.formats.table import cell_text
 
 
 def read_decisions(

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from accord.common.columns import Columns, lowest, rows_of
+from accord.data import limits
+from accord.data.fields import figure
+from accord.data.lazy import cached_property
+from accord.data.matrices import ROUNDING_ERROR, Array, dense, row_dots, tally
+from accord.data.scale import number_of
 from accord.final_labels import result as results
 from accord.final_labels.conflicts import VariableItems
 from accord.final_labels.voting import OTHER_METHOD, Outcome, with_names
-from accord.model import limits
-from accord.model.fields import figure
-from accord.model.lazy import cached_property
-from accord.model.matrices import ROUNDING_ERROR, Array, dense, row_dots, tally
-from accord.model.scale import number_of
 from accord.stats.accuracy import ReferencedItems, Share
 
 _UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN = range(5)

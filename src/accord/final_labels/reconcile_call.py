@@ -7,15 +7,15 @@ import numpy as np
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load_study, parse_for, paths_of
 from accord.common.report import Shown
+from accord.data.fields import Json
+from accord.data.lazy import cached_property
 from accord.documents.blocks import Document
 from accord.final_labels.conflicts import UNNAMED
 from accord.final_labels.decisions import choices
 from accord.final_labels.report import describe_conflicts
 from accord.final_labels.result import Conflicts
 from accord.final_labels.whole_study import ConflictList, items_by_variable
-from accord.model.fields import Json
-from accord.model.keywords import ReconcileKeywords
-from accord.model.lazy import cached_property
+from accord.options.keywords import ReconcileKeywords
 
 if TYPE_CHECKING:
     import polars as pl

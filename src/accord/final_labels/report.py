@@ -11,6 +11,8 @@ from accord.common.sections import (
     receipt_section,
     source_of,
 )
+from accord.data.errors import counted, quote, shorten
+from accord.data.messages import command, option
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -36,8 +38,6 @@ from accord.final_labels.result import (
     HowDecided,
     OfVariable,
 )
-from accord.model.errors import counted, quote, shorten
-from accord.model.messages import command, option
 from accord.scores.result import style_for
 
 _METHODS = {

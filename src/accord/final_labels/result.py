@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from accord.common.result_parts import Envelope, HowRead, Interval, NoResult
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.data.fields import Fields
+from accord.data.receipt import Note
+from accord.options.values import Options
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from accord.common.label_sets import by_presence
+from accord.data import limits
+from accord.data.errors import InputError, LimitError, OptionError
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, Matrix, dense, nonzeros
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.scores import Scores, numbers_of
 from accord.final_labels.dawid_skene import DawidSkene, dawid_skene
-from accord.model import limits
-from accord.model.errors import InputError, LimitError, OptionError
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, Matrix, dense, nonzeros
-from accord.model.messages import option
-from accord.model.ratings import Ratings
-from accord.model.scores import Scores, numbers_of
-from accord.reading.sources.table import EMPTY_SET
+from accord.reading.formats.table import EMPTY_SET
 from accord.scores.score_table import ScoreTable
 from accord.stats.accuracy import Leaders
 from accord.stats.categories import most_votes

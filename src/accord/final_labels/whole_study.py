@@ -8,17 +8,17 @@ import numpy as np
 from accord.common import notes
 from accord.common.result_parts import HowRead, NoResult
 from accord.common.splitting import for_each, variables_of
+from accord.data import limits
+from accord.data.errors import AccordError, InputError, counted, listing, quote
+from accord.data.matrices import Array
+from accord.data.receipt import Note
+from accord.data.scores import Scores
+from accord.data.study import Study
 from accord.final_labels import result as results
 from accord.final_labels.conflicts import VariableItems
 from accord.final_labels.decisions import Decisions
 from accord.final_labels.one_variable import FinalLabels
-from accord.model import limits
-from accord.model.errors import AccordError, InputError, counted, listing, quote
-from accord.model.matrices import Array
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.model.scores import Scores
-from accord.model.study import Study
+from accord.options.values import Options
 
 _NOT_AGREEMENT = Note(
     "not-agreement",

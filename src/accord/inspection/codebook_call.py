@@ -8,14 +8,14 @@ from accord.common.inputs import buffered, load_study, parse_for, paths_of
 from accord.common.report import Report
 from accord.common.sections import assumptions_section
 from accord.common.splitting import split
+from accord.data.errors import InputError, listing
+from accord.data.fields import Fields
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.data.study import Study
+from accord.data.text import join_list
 from accord.documents.blocks import Document, Section, Table, Text, document
-from accord.model.errors import InputError, listing
-from accord.model.fields import Fields
-from accord.model.keywords import ReadKeywords
-from accord.model.messages import option
-from accord.model.receipt import Note
-from accord.model.study import Study
-from accord.model.text import join_list
+from accord.options.keywords import ReadKeywords
 from accord.reading.guess.doubts import VariableDoubts
 
 _MOST_LABELS = 100

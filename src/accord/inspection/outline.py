@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from accord.common.result_parts import Envelope, HowRead
 from accord.common.sections import assumptions_section, receipt_section, source_of
+from accord.data.errors import counted
+from accord.data.fields import Fields
+from accord.data.reading import Reading
+from accord.data.receipt import Note
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -15,11 +19,7 @@ from accord.documents.blocks import (
     document,
     some,
 )
-from accord.model.errors import counted
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.reading import Reading
-from accord.model.receipt import Note
+from accord.options.values import Options
 
 _LAYOUTS = {
     "wide": "a row for each item, and a column for each rater",

@@ -10,19 +10,19 @@ from accord.common.preparing import merged
 from accord.common.report import Shown
 from accord.common.result_parts import HowRead
 from accord.common.splitting import variables_of
+from accord.data.fields import Json
+from accord.data.messages import option
+from accord.data.reading import Role
+from accord.data.receipt import Note
+from accord.data.scores import Scores
+from accord.data.text import join_list
 from accord.documents.blocks import Document
 from accord.inspection.outline import PartAsRead, StudyOutline, describe_reading
 from accord.inspection.tidy import options_for_tidy_table, tidy_columns
-from accord.model.fields import Json
-from accord.model.keywords import ReadKeywords
-from accord.model.messages import option
-from accord.model.option_checks import coerce
-from accord.model.options import Options
-from accord.model.reading import Role
-from accord.model.receipt import Note
-from accord.model.scores import Scores
-from accord.model.shell import arguments_for
-from accord.model.text import join_list
+from accord.options.checks import coerce
+from accord.options.keywords import ReadKeywords
+from accord.options.shell import arguments_for
+from accord.options.values import Options
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from accord.model import limits
-from accord.model.errors import InputError, LimitError
-from accord.model.matrices import nonzeros
-from accord.model.scale import values_of
-from accord.model.scores import Scores
-from accord.model.study import Part, Study
-from accord.model.text import text_of
+from accord.data import limits
+from accord.data.errors import InputError, LimitError
+from accord.data.matrices import nonzeros
+from accord.data.scale import values_of
+from accord.data.scores import Scores
+from accord.data.study import Part, Study
+from accord.data.text import text_of
 
 
 def options_for_tidy_table(study: Study) -> dict[str, Any]:

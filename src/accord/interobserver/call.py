@@ -5,11 +5,11 @@ from typing import Unpack
 
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load_study, parse_for, paths_of
+from accord.data.errors import OptionError
+from accord.data.messages import option
 from accord.interobserver.result import IoaReport
 from accord.interobserver.tables import ioa as interobserver_agreement
-from accord.model.errors import OptionError
-from accord.model.keywords import TAKES, IoaKeywords
-from accord.model.messages import option
+from accord.options.keywords import TAKES, IoaKeywords
 
 
 @documented("ioa")
@@ -40,7 +40,7 @@ def ioa(data: object, **options: Unpack[IoaKeywords]) -> IoaReport:
     task = parsed.task
     if task.bin is not None or task.tolerance is not None:
         from accord.interobserver.events import ioa_of_events
-        from accord.reading.regions.load import read_regions
+        from accord.marks.load import read_regions
 
         if others := [option(n) for n in parsed.changed() if n not in (*TAKES["regions"], "bin")]:
             raise OptionError(

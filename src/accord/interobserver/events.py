@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from accord.data import limits
+from accord.data.errors import InputError, LimitError, quote
+from accord.data.matrices import Array, tally
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.data.regions import Regions
 from accord.interobserver.measures import Shares, Units
 from accord.interobserver.periods import Observed, refuse_other_than_two, summarised
 from accord.interobserver.result import IoaReport
 from accord.marks import matching
 from accord.marks.analysis import anonymized_regions
-from accord.model import limits
-from accord.model.errors import InputError, LimitError, quote
-from accord.model.matrices import Array, tally
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.model.regions import Regions
+from accord.options.values import Options
 from accord.stats.chance import divide
 
 _SLACK = 1e-9  # so that 0.3 falls in the fourth interval of 0.1

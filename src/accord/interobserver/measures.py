@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, tally
+from accord.data.matrices import Array, tally
 from accord.stats.chance import divide
 
 Shares = dict[str, Array]

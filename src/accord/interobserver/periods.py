@@ -7,14 +7,14 @@ import numpy as np
 
 from accord.common.notes import disclosures
 from accord.common.result_parts import HowRead
+from accord.data.errors import InputError, listing
+from accord.data.fields import figure
+from accord.data.matrices import Array
+from accord.data.messages import option
+from accord.data.receipt import Note, Receipt
 from accord.interobserver.measures import Shares
 from accord.interobserver.result import IoaMeasures, IoaOfBehaviour, IoaReport, Periods
-from accord.model.errors import InputError, listing
-from accord.model.fields import figure
-from accord.model.matrices import Array
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.receipt import Note, Receipt
+from accord.options.values import Options
 
 _WHY_UNDEFINED = {
     "total_count": "Neither observer counted any response.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from accord.common.sections import assumptions_section, changes_as_facts, reading_line, source_of
+from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -19,7 +20,6 @@ from accord.documents.blocks import (
     some,
 )
 from accord.interobserver.result import IoaMeasures, IoaOfBehaviour, IoaReport
-from accord.model.errors import counted
 
 _TITLES = {
     "total_count": "Total count",

@@ -5,10 +5,10 @@ from typing import Any
 
 from accord.common.report import Report
 from accord.common.result_parts import HowRead, Interval
+from accord.data.fields import Fields
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.options.values import Options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +62,8 @@ class IoaReport(IoaOfBehaviour, Report):
     receipt: HowRead
     options: Options
     notes: list[Note]
+
+    __repr__ = Report.__repr__
 
     def document(self) -> Document:
         from accord.interobserver.report import describe_ioa

@@ -10,18 +10,18 @@ from accord.common.anonymizing import anonymized_study
 from accord.common.notes import about, variables_left_out
 from accord.common.preparing import analysable
 from accord.common.splitting import for_each, variables_of
+from accord.data.errors import AmbiguityError, InputError, Offer, counted, listing, quote
+from accord.data.items import Factor
+from accord.data.matrices import Array, tally
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.scale import OCCURRENCE_MARKS, PERIOD_HEADING, fold, number_of
+from accord.data.study import Study
 from accord.interobserver.measures import Shares, Units
 from accord.interobserver.periods import Observed, refuse_other_than_two, summarised
 from accord.interobserver.result import IoaReport
-from accord.model.errors import AmbiguityError, InputError, Offer, counted, listing, quote
-from accord.model.items import Factor
-from accord.model.matrices import Array, tally
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.scale import OCCURRENCE_MARKS, PERIOD_HEADING, fold, number_of
-from accord.model.study import Study
+from accord.options.values import Options
 
 _OF_TIME = re.compile(r"(?i)duration|episode|latency|\bsec(ond)?s\b|\(s\)")
 

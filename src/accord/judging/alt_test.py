@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from accord.model.matrices import ROUNDING_ERROR, Array, tally
-from accord.model.rows import Entries
+from accord.data.matrices import ROUNDING_ERROR, Array, tally
+from accord.data.rows import Entries
 from accord.stats.weights import Distances
 
 FEWEST_ITEMS = 30

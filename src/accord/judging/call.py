@@ -7,12 +7,12 @@ from typing import Unpack, overload
 
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load_study, parse_for, paths_of
+from accord.data.text import text_of
 from accord.judging.result import JudgeReport, ScorecardReport, Verdict
 from accord.judging.scorecard import scorecard
-from accord.model.keywords import JudgeKeywords
-from accord.model.option_stages import as_number
-from accord.model.options import Options
-from accord.model.text import text_of
+from accord.options.declarations import as_number
+from accord.options.keywords import JudgeKeywords
+from accord.options.values import Options
 
 
 @overload

@@ -9,6 +9,8 @@ from accord.common.sections import (
     source_of,
     study_line,
 )
+from accord.data.coefficients import weights_in_words
+from accord.data.errors import quote
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -28,8 +30,6 @@ from accord.documents.blocks import (
     some,
 )
 from accord.judging.result import AUTHORS_MARK, JudgeReport, NoVerdict, ScorecardReport, Verdict
-from accord.model.coefficients import weights_in_words
-from accord.model.errors import quote
 from accord.scores.result import style_for
 
 _BRIEF_HUMANS = 10

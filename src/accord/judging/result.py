@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from accord.common.report import Report
 from accord.common.result_parts import Data, HowRead, Interval
+from accord.data.fields import Fields
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.options.values import Options
 
 AUTHORS_MARK = 0.5  # the winning rate that the test's authors ask for
 
@@ -102,10 +102,9 @@ class ScorecardReport(Report):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class JudgeReport(Verdict, ScorecardReport):
-    """Of one model and one variable: `winning_rate` and `baseline` are what `passes` rests on.
+    """Of one model and one variable: `winning_rate` and `baseline` are what `passes` rests on."""
 
-    Of one model and one variable, whose verdict also stands at the top.
-    """
+    __repr__ = Report.__repr__
 
     def document(self) -> Document:
         from accord.judging.report import describe_judgement

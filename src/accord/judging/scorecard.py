@@ -9,15 +9,15 @@ from accord.common.anonymizing import anonymized_study
 from accord.common.notes import disclosures
 from accord.common.result_parts import HowRead
 from accord.common.splitting import notes_of_parts, variables_of
+from accord.data import progress
+from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, listing
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.data.scale import find
+from accord.data.study import Study, places_of_raters
 from accord.judging.result import NoVerdict, ScorecardReport, Verdict
 from accord.judging.trial import Trial
-from accord.model import progress
-from accord.model.errors import AmbiguityError, InputError, Offer, OptionError, listing
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.model.scale import find
-from accord.model.study import Study, places_of_raters
+from accord.options.values import Options
 
 _NAMED_LIKE_A_MODEL = re.compile(
     r"gpt|llama|gemini|gemma|claude|mi[sx]tral|qwen|deepseek|sonnet|haiku|falcon|vicuna|"

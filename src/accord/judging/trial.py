@@ -10,6 +10,17 @@ from accord.agreement.rows import RaterStanding
 from accord.common.columns import by_name, rows_of
 from accord.common.notes import assumptions
 from accord.common.result_parts import Interval
+from accord.data.errors import InputError
+from accord.data.estimate import Estimate
+from accord.data.fields import figure
+from accord.data.items import Factor, Items
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, tally
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.rows import Entries, Grid
+from accord.data.scores import numbers_of
+from accord.data.weights import ORDERED_WEIGHTS
 from accord.judging import alt_test
 from accord.judging.alt_test import FEWEST_ITEMS, Contest
 from accord.judging.result import (
@@ -21,18 +32,7 @@ from accord.judging.result import (
     JudgeAgreement,
     Verdict,
 )
-from accord.model.errors import InputError
-from accord.model.estimate import Estimate
-from accord.model.fields import figure
-from accord.model.items import Factor, Items
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, tally
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.rows import Entries, Grid
-from accord.model.scores import numbers_of
-from accord.model.weights import ORDERED_WEIGHTS
+from accord.options.values import Options
 
 _EPSILONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 

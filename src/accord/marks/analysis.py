@@ -11,20 +11,20 @@ from accord.common.anonymizing import anonymized_receipt, numbered
 from accord.common.columns import lowest
 from accord.common.notes import disclosures
 from accord.common.result_parts import Check, HowRead
+from accord.data import limits
+from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, counted, listing
+from accord.data.fields import figure
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, tally
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.data.regions import Regions
 from accord.marks import f1, matching
 from accord.marks import result as results
 from accord.marks.contested import contested
 from accord.marks.matching import Links
 from accord.marks.positions import over_positions
-from accord.model import limits
-from accord.model.errors import AmbiguityError, InputError, Offer, OptionError, counted, listing
-from accord.model.fields import figure
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, tally
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.model.regions import Regions
+from accord.options.values import Options
 from accord.stats.accuracy import Share
 
 _MOST_POSITIONS = 30_000_000  # labels times views

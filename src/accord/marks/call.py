@@ -6,9 +6,9 @@ from typing import Unpack
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, parse_for, paths_of
 from accord.marks.analysis import RegionAnalysis, anonymized_regions
+from accord.marks.load import folders_of, read_regions
 from accord.marks.result import RegionsReport
-from accord.model.keywords import FilePath, RegionsKeywords
-from accord.reading.regions.load import folders_of, read_regions
+from accord.options.keywords import FilePath, RegionsKeywords
 
 
 @documented("regions")

@@ -4,10 +4,10 @@ import numpy as np
 
 from accord.common.columns import lowest
 from accord.common.result_parts import Interval
+from accord.data.matrices import Array, tally
+from accord.data.regions import Regions
 from accord.marks.matching import Links
 from accord.marks.result import ContestedItem, Region
-from accord.model.matrices import Array, tally
-from accord.model.regions import Regions
 
 _MOST_ITEMS = 10
 _MOST_RATERS = 12

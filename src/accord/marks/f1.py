@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from accord.data import limits
+from accord.data.errors import LimitError
+from accord.data.matrices import Array, compact, spans, tally
+from accord.data.regions import Regions
 from accord.marks.matching import Links
-from accord.model import limits
-from accord.model.errors import LimitError
-from accord.model.matrices import Array, compact, spans, tally
-from accord.model.regions import Regions
 from accord.stats.accuracy import Share, items_by_spread
 from accord.stats.chance import divide
 

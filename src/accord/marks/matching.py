@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model import limits, progress
-from accord.model.errors import LimitError
-from accord.model.matrices import Array, compact, spans, sparse, tally
-from accord.model.regions import Regions
+from accord.data import limits, progress
+from accord.data.errors import LimitError
+from accord.data.matrices import Array, compact, spans, sparse, tally
+from accord.data.regions import Regions
 
 _SLACK = 1e-9  # so that a bound's rounding does not decide a match on the threshold
 _AT_ONCE = 2**21

@@ -9,16 +9,16 @@ import numpy as np
 
 from accord.agreement.fields import VariablesSummary
 from accord.agreement.variables import all_variables
-from accord.model import progress
-from accord.model.items import Factor, Items
-from accord.model.matrices import Array, distinct_rows, spans, tally
-from accord.model.options import DEFAULTS, Options
-from accord.model.ratings import Ratings
-from accord.model.reading import Reading
-from accord.model.regions import Regions
-from accord.model.rows import Entries, Grid
-from accord.model.scale import Scale
-from accord.model.study import Part, Study
+from accord.data import progress
+from accord.data.items import Factor, Items
+from accord.data.matrices import Array, distinct_rows, spans, tally
+from accord.data.ratings import Ratings
+from accord.data.reading import Reading
+from accord.data.regions import Regions
+from accord.data.rows import Entries, Grid
+from accord.data.scale import Scale
+from accord.data.study import Part, Study
+from accord.options.values import DEFAULTS, Options
 
 _SCALE = Scale(("unmarked", "marked"), declared=True)
 _PANEL = 12  # raters; more are a crowd, most of whose pairs share no item

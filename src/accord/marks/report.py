@@ -14,6 +14,8 @@ from accord.common.sections import (
     source_of,
     threshold_sentences,
 )
+from accord.data.coefficients import title_of
+from accord.data.errors import counted, quote, shorten
 from accord.documents import charts
 from accord.documents.blocks import (
     Block,
@@ -35,8 +37,6 @@ from accord.documents.blocks import (
     some,
 )
 from accord.marks.result import ContestedItem, MatchingOfPart, Region, RegionsReport
-from accord.model.coefficients import title_of
-from accord.model.errors import counted, quote, shorten
 
 _BRIEF_ROWS, _MOST_ROWS, _MOST_PLOTTED = 10, 200, 5
 _COLUMNS = {"exact": "Exact", "iou": "Overlap", "any": "Any overlap", "tolerance": "In the window"}

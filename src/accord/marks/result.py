@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from accord.agreement.fields import VariablesSummary
 from accord.common.report import Report
 from accord.common.result_parts import Check, HowRead, Interval
+from accord.data.fields import Fields
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.options.values import Options
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sized, ValuesView
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from accord.model.errors import OptionError
-from accord.model.messages import option
-from accord.model.reading import Reading
-from accord.model.receipt import Receipt
-from accord.reading.sources.arrays import RaterColumns
-from accord.reading.sources.source import sources_of
-from accord.reading.sources.table import Table
+from accord.data.errors import OptionError
+from accord.data.messages import option
+from accord.data.reading import Reading
+from accord.data.receipt import Receipt
+from accord.data.source import sources_of
+from accord.reading.formats.arrays import RaterColumns
+from accord.reading.formats.table import Table
 
 
 class Beside(NamedTuple):
@@ -98,7 +98,7 @@ def _has_own_numbering(values: Any, data: Any) -> bool:
 
 
 def _table_of_reference(values: Any) -> Table:
-    from accord.reading.sources.frames import table_of_columns, table_of_frame
+    from accord.reading.formats.frames import table_of_columns, table_of_frame
 
     if _is_frame(values):
         values = values.collect() if hasattr(type(values), "collect_batches") else values

@@ -5,32 +5,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from accord.model.errors import AmbiguityError, InputError, OptionError, listing, quote
-from accord.model.messages import Message, command, option
-from accord.model.option_stages import ColumnName
-from accord.model.reading import Reading
-from accord.model.scale import find
-from accord.model.study import Study, refuse_several_variables, refuse_unknown_variable
+from accord.data.errors import AmbiguityError, InputError, OptionError, listing, quote
+from accord.data.messages import Message, command, option
+from accord.data.reading import Reading
+from accord.data.scale import find
+from accord.data.study import Study, refuse_several_variables, refuse_unknown_variable
+from accord.options.declarations import ColumnName
+from accord.options.request import Request
 from accord.reading import steps
+from accord.reading.assemble.reference import with_unused_columns_named
+from accord.reading.assemble.scan import scan
+from accord.reading.assemble.study import build_study
 from accord.reading.beside import values_beside
-from accord.reading.build.reference import with_unused_columns_named
-from accord.reading.build.scan import scan
-from accord.reading.build.study import build_study
+from accord.reading.formats.arrays import RaterColumns
+from accord.reading.formats.stacked import stacked
+from accord.reading.formats.table import EMPTY_SET, NESTED, Table
 from accord.reading.guess import decide
 from accord.reading.guess.candidates import Candidate
 from accord.reading.guess.confirm import confirmed_by_scan, with_decimal_mark, with_reference_raters
 from accord.reading.guess.doubts import ask_if_study_is_ambiguous
 from accord.reading.guess.files import matched_reference
+from accord.reading.guess.headings import bounds_among
 from accord.reading.guess.measurements import ask_about_measurements, with_measurements
 from accord.reading.guess.periods import with_periods
 from accord.reading.guess.sample import Sample
 from accord.reading.numeric import study_of_numbers
 from accord.reading.opening import open_data, open_reference
-from accord.reading.regions.tables import bounds_among
-from accord.reading.request import Request
-from accord.reading.sources.arrays import RaterColumns
-from accord.reading.sources.stacked import stacked
-from accord.reading.sources.table import EMPTY_SET, NESTED, Table
 
 _FOR_REGIONS = Message(
     f"if each row marks a span, a box or a timed event, use {command('regions')}; or "
@@ -119,7 +119,7 @@ def _in_memory(table: Table, reading: Reading, request: Request, gold: Table | N
 def _built(table: Table, reading: Reading, request: Request, gold: Table | None) -> Study:
     if table.engine is None:
         return _in_memory(table, reading, request, gold)
-    from accord.reading.engine.summaries import rater_names, read_engine
+    from accord.reading.engines.summaries import rater_names, read_engine
 
     if reading.layout == "long" and (place := reading.place("rater")) is not None:
         reading = with_reference_raters(reading, rater_names(table, place), request.known_raters)

@@ -6,20 +6,30 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.matrices import Array
-from accord.model.option_stages import ReadOptions
-from accord.model.options import DEFAULTS
-from accord.model.reading import ColumnRole, Kind, Reading
-from accord.model.receipt import CallersTypes, Receipt
-from accord.model.study import Part, Study
-from accord.reading.build import assemble, counts
-from accord.reading.build.cells import (
+from accord.data.matrices import Array
+from accord.data.reading import ColumnRole, Kind, Reading
+from accord.data.receipt import CallersTypes, Receipt
+from accord.data.study import Part, Study
+from accord.options.declarations import ReadOptions
+from accord.options.request import Request
+from accord.options.values import DEFAULTS
+from accord.reading.assemble import counts
+from accord.reading.assemble.cells import (
     HEAD_CELLS,
     Cells,
     are_mostly_distinct,
     encode_numbers,
     joint_codes,
 )
+from accord.reading.assemble.ratings import (
+    Coded,
+    check_rater_limit,
+    default_names,
+    from_grid,
+    without_raters,
+)
+from accord.reading.formats.arrays import RaterColumns, as_numbers, table_of_array
+from accord.reading.formats.table import sample_rows
 from accord.reading.guess.counts import looks_like_counts
 from accord.reading.guess.decide import plain_guess
 from accord.reading.guess.doubts import ask_if_ambiguous
@@ -33,9 +43,6 @@ from accord.reading.guess.thresholds import (
     NEARLY_ALL,
     OUTLIER_RATIO,
 )
-from accord.reading.request import Request
-from accord.reading.sources.arrays import RaterColumns, as_numbers, table_of_array
-from accord.reading.sources.table import sample_rows
 
 _LONG_TABLE_COLUMNS = 3  # item, rater and label
 
@@ -50,8 +57,8 @@ def _plain_receipt(
     asks_more = request.codebook or options != plain or request.design != DEFAULTS.design
     if asks_more or options.layout in ("long", "table"):
         return None
-    assemble.check_rater_limit(width)
-    raters = [None] * width if options.layout == "counts" else assemble.default_names(width)
+    check_rater_limit(width)
+    raters = [None] * width if options.layout == "counts" else default_names(width)
     columns = tuple(ColumnRole("", "ratings", name) for name in raters)
     variables = (request.variable,)
     layout = options.layout or "wide"
@@ -72,18 +79,18 @@ def study_of_numbers(data: Any, request: Request) -> Study | None:
     cells, receipt = encoded
     plan = receipt.plan
     assert plan is not None
-    names = assemble.default_names(len(plan.columns))
-    coded = assemble.Coded(cells, receipt, request.variable, headings=names)
+    names = default_names(len(plan.columns))
+    coded = Coded(cells, receipt, request.variable, headings=names)
     if plan.layout == "counts":
         categories = counts.category_names([""] * len(names), request.variable)
         ratings = counts.from_counts(coded, categories)
     else:
-        ratings = assemble.from_grid(coded, names)
+        ratings = from_grid(coded, names)
         if len(ratings.scale) >= MANY_FRACTIONS:
             measured = with_measurements(Study.of(ratings), request)
             plan, ratings = measured.plan, measured.parts[0].ratings
         ask_if_ambiguous(ratings, plan, request)
-    return Study(plan, (Part("", "", assemble.without_raters(ratings, plan)),))
+    return Study(plan, (Part("", "", without_raters(ratings, plan)),))
 
 
 def _are_many_measurements(numbers: Array) -> bool:

@@ -10,23 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.errors import InputError, OptionError
-from accord.model.messages import option
-from accord.model.option_stages import ReadOptions
-from accord.model.options import DEFAULTS
-from accord.model.reading import FILE_NAME, SHEET, FileReading
-from accord.model.receipt import Receipt
+from accord.data.errors import InputError, OptionError
+from accord.data.messages import option
+from accord.data.reading import FILE_NAME, SHEET, FileReading
+from accord.data.receipt import Receipt
+from accord.data.source import Source, sources_of
+from accord.options.declarations import ReadOptions
+from accord.options.request import Request
+from accord.options.values import DEFAULTS
+from accord.reading.formats import exports
+from accord.reading.formats.arrays import table_of_array
+from accord.reading.formats.exports.answers import Export
+from accord.reading.formats.files import open_file
+from accord.reading.formats.sheet import Sheet
+from accord.reading.formats.stacked import stacked
+from accord.reading.formats.table import Table
 from accord.reading.guess.files import matched_files, sheets_of
 from accord.reading.guess.header import find_header
-from accord.reading.request import Request
-from accord.reading.sources import exports
-from accord.reading.sources.arrays import table_of_array
-from accord.reading.sources.exports.answers import Export
-from accord.reading.sources.files import open_file
-from accord.reading.sources.sheet import Sheet
-from accord.reading.sources.source import Source, sources_of
-from accord.reading.sources.stacked import stacked
-from accord.reading.sources.table import Table
 
 # With any of these, the user says how the file is laid out, and no tool's own layout applies.
 _RESHAPING = ("headings", "stack", "unnest", "transpose", "raters_per_variable")
@@ -79,7 +79,7 @@ def _as_tables(opened: Sequence[Table | Export], request: Request) -> list[Table
     if reshaping:
         tool = answers[0].receipt.format
         raise OptionError(f"{reshaping[0]} cannot be used on an export of {tool}.")
-    from accord.reading.sources.exports.long_table import as_table
+    from accord.reading.formats.exports.long_table import as_table
 
     are_sets = bool(request.variable.multi_label)
     return [as_table(answers, options, are_sets, request.keeps_context, request.mentions)]
@@ -149,8 +149,8 @@ def refuse(options: ReadOptions, names: Sequence[str], applies_to: str, title: s
 
 
 def _table_in_memory(data: Any, options: ReadOptions, extra: Mapping[str, Any]) -> Table | Export:
-    from accord.reading.engine.sample import is_engine, table_of_engine
-    from accord.reading.sources.frames import is_dataset, table_of_frame, table_of_records
+    from accord.reading.engines.sample import is_engine, table_of_engine
+    from accord.reading.formats.frames import is_dataset, table_of_frame, table_of_records
 
     is_mapping = isinstance(data, Mapping) and all(map(np.iterable, data.values()))
     if isinstance(data, list):

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from accord.model.errors import InputError, OptionError, listing, quote
-from accord.model.messages import option
-from accord.model.option_stages import ReadOptions
-from accord.model.reading import (
+from accord.data.errors import InputError, OptionError, listing, quote
+from accord.data.messages import option
+from accord.data.reading import (
     DROPPED,
     FILE_NAME,
     NOT_ASKED_FOR,
@@ -22,12 +21,13 @@ from accord.model.reading import (
     Reading,
     Role,
 )
-from accord.model.scale import find, fold
-from accord.model.study import matching
-from accord.model.templates import fitted, pattern_of
-from accord.reading.build.assemble import chosen_raters, default_names
-from accord.reading.request import Request
-from accord.reading.sources.table import Table
+from accord.data.scale import find, fold
+from accord.data.study import matching
+from accord.data.templates import fitted, pattern_of
+from accord.options.declarations import ReadOptions
+from accord.options.request import Request
+from accord.reading.assemble.ratings import chosen_raters, default_names
+from accord.reading.formats.table import Table
 
 ADDED_COLUMNS = (FILE_NAME, SHEET, ROW_NUMBER, SLOT)
 _ABOUT_ITEMS: tuple[Role, ...] = ("cluster", "group", "weight", "reference", "count")

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from accord.data.fields import Fields, Json
 from accord.documents.blocks import Block, Cell, Facts, Figure, Section, Table
-from accord.model.fields import Fields, Json
 
 _MOST_CELLS = 100
 

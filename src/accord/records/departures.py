@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from accord.model.coefficients import title_of
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note
-from accord.model.terms import Design, Plan, Terms
+from accord.data.coefficients import title_of
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note
+from accord.data.terms import Design, Plan, Terms
+from accord.options.values import Options
 
 PROTOCOL_TEXT_STAYS = Note(
     "protocol-not-anonymized",

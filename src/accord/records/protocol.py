@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from accord.model.coefficients import COEFFICIENTS, own_name
-from accord.model.errors import InputError, OptionError, listing, quote
-from accord.model.messages import command, option
-from accord.model.options import Options
-from accord.model.scale import fold, number_of, tidy
-from accord.model.terms import FrozenTerms, Terms
-from accord.model.weights import ORDERED_WEIGHTS
-from accord.reading.sources.source import Source
+from accord.data.coefficients import COEFFICIENTS, own_name
+from accord.data.errors import InputError, OptionError, listing, quote
+from accord.data.messages import command, option
+from accord.data.scale import fold, number_of, tidy
+from accord.data.source import Source
+from accord.data.terms import FrozenTerms, Terms
+from accord.data.weights import ORDERED_WEIGHTS
+from accord.options.values import Options
 from accord.records.seals import content_hash
 
 FORMAT = 1

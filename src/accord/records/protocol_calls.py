@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from accord.data.source import Source
+from accord.data.terms import FrozenTerms
 from accord.documents.files import write_atomically
-from accord.model.keywords import FilePath
-from accord.model.terms import FrozenTerms
-from accord.reading.sources.source import Source
+from accord.options.keywords import FilePath
 from accord.records.protocol import Protocol, template
 
 

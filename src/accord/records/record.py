@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from accord.data import limits
+from accord.data.errors import InputError, LimitError
+from accord.data.messages import command, option
+from accord.data.ratings import Ratings
+from accord.data.reading import Reading
+from accord.data.regions import Regions
+from accord.data.scale import Scale
+from accord.data.source import Source
+from accord.data.study import Part, Study
+from accord.data.version import __version__
 from accord.documents.json_text import readable_json
-from accord.model import limits
-from accord.model.errors import InputError, LimitError
-from accord.model.keywords import TAKES
-from accord.model.messages import command, option
-from accord.model.options import DEFAULTS, Options, weights_from_json
-from accord.model.ratings import Ratings
-from accord.model.reading import Reading
-from accord.model.regions import Regions
-from accord.model.scale import Scale
-from accord.model.study import Part, Study
-from accord.model.version import __version__
-from accord.reading.sources.source import Source
+from accord.options.keywords import TAKES
+from accord.options.values import DEFAULTS, Options, weights_from_json
 from accord.records.protocol import Protocol
 from accord.records.seals import RECORD_KIND, content_hash
 from accord.records.stored_ratings import (

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from accord.documents.files import refuse_existing, write_atomically
-from accord.model.keywords import FilePath
+from accord.options.keywords import FilePath
 from accord.records.record import Record
 
 

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, PositiveInt
 
-from accord.model.items import Factor, Items, listed
-from accord.model.matrices import matrix, nonzeros
-from accord.model.ratings import Ratings
-from accord.model.reading import Numbers, Variable
-from accord.model.receipt import Receipt
-from accord.model.rows import Counts, Entries
-from accord.model.scale import Scale
-from accord.model.scores import Scores
-from accord.model.study import Study
-from accord.model.weights import ORDERED_WEIGHTS
-from accord.reading.build.assemble import from_entries
+from accord.data.items import Factor, Items, listed
+from accord.data.matrices import matrix, nonzeros
+from accord.data.ratings import Ratings
+from accord.data.reading import Numbers, Variable
+from accord.data.receipt import Receipt
+from accord.data.rows import Counts, Entries
+from accord.data.scale import Scale
+from accord.data.scores import Scores
+from accord.data.study import Study
+from accord.data.weights import ORDERED_WEIGHTS
+from accord.reading.assemble.ratings import from_entries
 
 _TRAITS = ("cluster", "group", "reference")
 

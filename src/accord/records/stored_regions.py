@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from accord.model.fields import figure
-from accord.model.receipt import Receipt
-from accord.model.regions import Regions
+from accord.data.fields import figure
+from accord.data.receipt import Receipt
+from accord.data.regions import Regions
 
 
 class _Item(BaseModel):

@@ -7,14 +7,14 @@ from typing import Any, Unpack
 from accord.agreement.analysis import Analysis
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load, parse, parse_for, paths_of
-from accord.model.coefficients import ICC_FORMS
-from accord.model.errors import OptionError
-from accord.model.keywords import Names, PlanKeywords
-from accord.model.messages import option
-from accord.model.option_stages import as_number
-from accord.model.options import Options
-from accord.model.scale import number_of
-from accord.model.text import split_list
+from accord.data.coefficients import ICC_FORMS
+from accord.data.errors import OptionError
+from accord.data.messages import option
+from accord.data.scale import number_of
+from accord.data.text import split_list
+from accord.options.declarations import as_number
+from accord.options.keywords import Names, PlanKeywords
+from accord.options.values import Options
 from accord.sample_size import for_scores
 from accord.sample_size.for_labels import assumed_population
 from accord.sample_size.for_labels import plan as study_size

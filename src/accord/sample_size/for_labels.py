@@ -9,15 +9,15 @@ import numpy as np
 
 from accord.agreement.analysis import Analysis
 from accord.common.notes import disclosures
-from accord.model.errors import InputError, OptionError
-from accord.model.items import Items
-from accord.model.matrices import distinct_rows
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import Note, Receipt
-from accord.model.rows import Grid
-from accord.model.scale import Scale
+from accord.data.errors import InputError, OptionError
+from accord.data.items import Items
+from accord.data.matrices import distinct_rows
+from accord.data.messages import option
+from accord.data.ratings import Ratings
+from accord.data.receipt import Note, Receipt
+from accord.data.rows import Grid
+from accord.data.scale import Scale
+from accord.options.values import Options
 from accord.sample_size.result import PlanReport
 from accord.stats.coefficients import fit
 from accord.stats.interval import Evidence, as_a_kappa, evidence, on_own_scale

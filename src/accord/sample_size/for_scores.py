@@ -7,10 +7,10 @@ from typing import NamedTuple
 from accord.agreement.analysis import Analysis
 from accord.common.notes import disclosures
 from accord.common.result_parts import Data, Interval
-from accord.model.errors import InputError, OptionError
-from accord.model.messages import option
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.data.errors import InputError, OptionError
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.options.values import Options
 from accord.sample_size.result import PlanReport
 from accord.scores import icc
 from accord.scores.variances import Design, Variances

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from accord.common.sections import assumptions_section, changes_as_facts
+from accord.data.coefficients import full_title_of
+from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
     Document,
@@ -16,8 +18,6 @@ from accord.documents.blocks import (
     interval,
     level_of,
 )
-from accord.model.coefficients import full_title_of
-from accord.model.errors import counted
 from accord.sample_size.result import PlanReport
 
 

@@ -4,18 +4,15 @@ from dataclasses import dataclass
 
 from accord.common.report import Report
 from accord.common.result_parts import Data, Interval
+from accord.data.receipt import Note
 from accord.documents.blocks import Document
-from accord.model.options import Options
-from accord.model.receipt import Note
+from accord.options.values import Options
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class PlanReport(Report):
-    """`items` is how many to rate, and `ci` the interval to expect; `raters` meets a `target`.
-
-    The items needed for a `width`, and the interval that they would give around `estimate`;
-    or the raters needed for a mean score to reach a `target` reliability.
-    """
+    """`items` is how many to rate for a `width`, and `ci` the interval to expect around
+    `estimate`. `raters` is how many a mean score needs to reach a `target` reliability."""
 
     kind: str = "plan"
     items: int | None

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from accord.agreement.fields import Summary
-from accord.model.errors import counted, quote
-from accord.model.estimate import Estimate
-from accord.model.messages import option
-from accord.model.receipt import Note
+from accord.data.errors import counted, quote
+from accord.data.estimate import Estimate
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.scores.result import ScoreFigures
 
 _MOST_NAMED = 3
 _FEWEST_TO_COMPARE = 10
@@ -15,17 +15,17 @@ _RARELY_BY_CHANCE = 0.01
 _WORTH_NOTING = 0.2  # a correlation
 
 
-def score_findings(result: Summary) -> Iterator[Note]:
-    slips = list(_slips(result)) if result.data.measured else []
+def score_findings(scores: ScoreFigures) -> Iterator[Note]:
+    slips = list(_slips(scores)) if scores.are_measured else []
     yield from slips
-    yield from _offsets(result)
-    if result.data.measured and not slips:
+    yield from _offsets(scores)
+    if scores.are_measured and not slips:
         # The test of a slope holds only if the differences do not grow.
-        yield from list(_growth(result))[:1]
+        yield from list(_growth(scores))[:1]
 
 
-def _slips(result: Summary) -> Iterator[Note]:
-    widest = (result.measurement and result.measurement.widest) or []
+def _slips(scores: ScoreFigures) -> Iterator[Note]:
+    widest = (scores.measurement and scores.measurement.widest) or []
     usual = widest[_MOST_NAMED + 1].sd if len(widest) >= _FEWEST_TO_COMPARE else None
     if wild := [each for each in widest if usual and (each.sd or 0) > _FAR_WIDER * usual]:
         named = ", ".join(f"{quote(e.item)} ({e.lowest:g} to {e.highest:g})" for e in wild)
@@ -38,20 +38,20 @@ def _slips(result: Summary) -> Iterator[Note]:
         )
 
 
-def _offsets(result: Summary) -> Iterator[Note]:
-    raters = result.by_rater or {}
+def _offsets(scores: ScoreFigures) -> Iterator[Note]:
+    raters = scores.by_rater
     marked = [(row.offset or 0, name) for name, row in raters.items() if row.offset_stands_out]
     marked.sort(key=lambda each: -abs(each[0]))
-    is_pair, level = len(raters) == 2, f"{result.lead.confidence_level * 100:g}%"
+    is_pair, level = len(raters) == 2, f"{scores.lead.confidence_level * 100:g}%"
     for offset, name in sorted(marked)[-1:] if is_pair else marked[:_MOST_NAMED]:
         others = quote(next(n for n in raters if n != name)) if is_pair else "the average rater"
         size, low, high = (
-            f"{abs(own) * (1 + is_pair):{result.unit_style}}"
+            f"{abs(own) * (1 + is_pair):{scores.unit_style}}"
             for own in (offset, *sorted(raters[name].offset_ci or (offset, offset), key=abs))
         )
         manner = "lenient" if offset > 0 else "harsh"
         kind = (
-            "" if result.data.measured else f", which is {manner} where a high score is the better"
+            "" if scores.are_measured else f", which is {manner} where a high score is the better"
         )
         yield Note(
             "rater-offset",
@@ -63,8 +63,8 @@ def _offsets(result: Summary) -> Iterator[Note]:
         yield Note("more-offsets", message)
 
 
-def _growth(result: Summary) -> Iterator[Note]:
-    growth = result.measurement and result.measurement.growth
+def _growth(scores: ScoreFigures) -> Iterator[Note]:
+    growth = scores.measurement and scores.measurement.growth
     is_sure = growth and growth.p_value is not None and growth.p_value < _RARELY_BY_CHANCE
     if growth and is_sure and growth.correlation > _WORTH_NOTING:
         yield Note(
@@ -74,11 +74,9 @@ def _growth(result: Summary) -> Iterator[Note]:
             "small items and too narrow for large ones.",
             "If no score is 0 or less, analyse their logarithms.",
         )
-    tested = [
-        (pair.slope_p, n) for n, pair in enumerate(result.pairs or ()) if pair.slope_p is not None
-    ]
+    tested = [(pair.slope_p, n) for n, pair in enumerate(scores.pairs) if pair.slope_p is not None]
     if tested and min(tested)[0] * len(tested) < _RARELY_BY_CHANCE:
-        pair = (result.pairs or [])[min(tested)[1]]
+        pair = scores.pairs[min(tested)[1]]
         (first, second), slope = map(quote, pair.raters), pair.slope or 0
         yield Note(
             "bias-grows",

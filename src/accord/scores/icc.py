@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.estimate import Inference
-from accord.model.matrices import ROUNDING_ERROR, compact
+from accord.data.estimate import Inference
+from accord.data.matrices import ROUNDING_ERROR, compact
 from accord.scores.variances import ScoreModel, Variances
 from accord.stats.chance import divide
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, compact, dense, matrix, tally
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, compact, dense, matrix, tally
 from accord.scores.score_table import NOISE, ScoreTable
 from accord.stats.chance import divide
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from accord.common.columns import Columns, first_items, rows_of
-from accord.model.fields import figure
-from accord.model.matrices import Array
+from accord.data.fields import figure
+from accord.data.matrices import Array
 from accord.scores.limits_of_agreement import Z_95
 from accord.scores.models import ScoreModels
 from accord.scores.result import Growth, ItemScores, MeanOfRaters, Measurement, Variance

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from accord.model import limits
-from accord.model.estimate import Details, Estimate, Inference
-from accord.model.lazy import cached_property
-from accord.model.messages import Message, option
-from accord.model.option_stages import EstimateOptions
-from accord.model.ratings import Ratings
+from accord.data import limits
+from accord.data.estimate import Details, Estimate, Inference
+from accord.data.lazy import cached_property
+from accord.data.messages import Message, option
+from accord.data.ratings import Ratings
+from accord.options.declarations import EstimateOptions
 from accord.scores import icc
 from accord.scores.score_table import ScoreTable
 from accord.scores.variances import ScoreModel, Variances

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import ROUNDING_ERROR, Array, compact, dense, matrix, sparse, tally
+from accord.data.matrices import ROUNDING_ERROR, Array, compact, dense, matrix, sparse, tally
 from accord.scores.variances import LEAST_DF, ScoreModel
 
 _FALSE_ALARMS = 0.04  # over all raters

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from accord.agreement.fields import Summary
 from accord.common import draft as words
 from accord.common.draft import Draft
+from accord.data.errors import counted, quote
+from accord.data.estimate import Estimate
 from accord.documents.blocks import Figure, interval
-from accord.model.errors import counted, quote
-from accord.model.estimate import Estimate
 from accord.scores.report import farthest_pairs, scores_line
+from accord.scores.result import ScoreFigures
 
 
 def how_fitted(draft: Draft, reported: Iterable[Estimate]) -> Iterator[str]:
@@ -20,22 +20,22 @@ def how_fitted(draft: Draft, reported: Iterable[Estimate]) -> Iterator[str]:
         )
 
 
-def score_methods(draft: Draft, result: Summary) -> Iterator[str]:
-    if result.measurement and result.measurement.sem is not None:
+def score_methods(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
+    if scores.measurement and scores.measurement.sem is not None:
         yield (
             "The standard error of measurement (SEM) includes the differences between raters, and "
             f"the smallest detectable change is 1.96 × √2 × SEM{draft.cite('de Vet et al., 2006')}."
         )
 
 
-def score_results(draft: Draft, result: Summary) -> Iterator[str]:
-    found, style, level = result.measurement, result.unit_style, result.lead.confidence_level
+def score_results(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
+    found, style, level = scores.measurement, scores.unit_style, scores.lead.confidence_level
     if found and found.sem is not None:
         yield (
             f"The SEM was {Figure(found.sem, style)} [unit], and the smallest detectable change "
             f"{Figure(found.sdc, style)}. The scores had {scores_line(found, style)}."
         )
-    if result.data.measured and (pairs := farthest_pairs(result)):
+    if scores.are_measured and (pairs := farthest_pairs(scores)):
         pair = pairs[0]
         which = " minus ".join(map(quote, pair.raters))
         if len(pairs) > 1:
@@ -46,7 +46,7 @@ def score_results(draft: Draft, result: Summary) -> Iterator[str]:
             f"limits of agreement{draft.cite('Bland & Altman, 1999')} of "
             f"{interval(pair.limits, style)}."
         )
-    offsets = [row.offset for row in (result.by_rater or {}).values() if row.offset is not None]
+    offsets = [row.offset for row in scores.by_rater.values() if row.offset is not None]
     if found and len(offsets) > 2:
         ends = interval((min(offsets), max(offsets)), style)
         yield f"Least-squares offsets from the average rater ran from {ends}."

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from accord.common.columns import Columns, lowest
-from accord.model import limits
-from accord.model.errors import counted
-from accord.model.fields import figure
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, tally
-from accord.model.ratings import Ratings
-from accord.model.scale import number_of
+from accord.data import limits
+from accord.data.errors import counted
+from accord.data.fields import figure
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, tally
+from accord.data.ratings import Ratings
+from accord.data.scale import number_of
 from accord.scores.limits_of_agreement import Z_95, Errors, ScorePairs, scores_by_row
 from accord.scores.models import ScoreModels
 from accord.scores.offsets import Offsets, rater_sizes

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from accord.model import progress
-from accord.model.matrices import Array
+from accord.data import progress
+from accord.data.matrices import Array
 from accord.scores.score_table import Sums
 
 _MOST_LOG_RATIO = 32.0

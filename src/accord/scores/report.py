@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from accord.agreement.fields import Brief, Summary
 from accord.common.estimate_words import interval_heading, value_cells
 from accord.common.sections import part_of
-from accord.comparison.result import RoundResult
+from accord.data.errors import quote, shorten
+from accord.data.estimate import Estimate
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -20,9 +20,7 @@ from accord.documents.blocks import (
     shortened,
 )
 from accord.documents.charts import BlandAltman, Forest, Point
-from accord.model.errors import quote, shorten
-from accord.model.estimate import Estimate
-from accord.scores.result import Measurement, RaterPair, style_for
+from accord.scores.result import Measurement, RaterPair, ScoreFigures, style_for
 
 _BRIEF_RATERS = 10
 _MOST_RATERS = 40
@@ -78,17 +76,17 @@ def scores_line(found: Measurement, style: str) -> str:
     return f"mean {mean}, standard deviation {sd}, from {interval(found.range, 'g')}"
 
 
-def score_sections(result: Summary) -> list[Section]:
+def score_sections(scores: ScoreFigures) -> list[Section]:
     return [
-        Section("Where the variance comes from", list(_variances(result))),
-        Section("Who scores high or low", list(_offsets(result))),
-        Section("Limits of agreement", list(_pairs(result))),
-        Section("The items with the widest spread", list(_widest(result))),
+        Section("Where the variance comes from", list(_variances(scores))),
+        Section("Who scores high or low", list(_offsets(scores))),
+        Section("Limits of agreement", list(_pairs(scores))),
+        Section("The items with the widest spread", list(_widest(scores))),
     ]
 
 
-def _variances(result: Summary) -> Iterator[Block]:
-    if (found := result.measurement) is None or (variance := found.variance) is None:
+def _variances(scores: ScoreFigures) -> Iterator[Block]:
+    if (found := scores.measurement) is None or (variance := found.variance) is None:
         return
     parts = {
         "Items": variance.item,
@@ -118,7 +116,7 @@ def _variances(result: Summary) -> Iterator[Block]:
             count(each.raters),
             Figure(each.agreement),
             *([Figure(each.consistency)] if is_two_way else []),
-            Figure(each.sem, result.unit_style),
+            Figure(each.sem, scores.unit_style),
         ]
         for each in found.mean_of_raters or ()
     ]
@@ -128,12 +126,12 @@ def _variances(result: Summary) -> Iterator[Block]:
     yield Table(caption, headers, rows)
 
 
-def _offsets(result: Summary) -> Iterator[Block]:
-    every = [(name, row) for name, row in (result.by_rater or {}).items() if row.offset is not None]
-    if len(every) < 2 or (len(every) == 2 and result.measurement):  # a pair's bias says it all
+def _offsets(scores: ScoreFigures) -> Iterator[Block]:
+    every = [(name, row) for name, row in scores.by_rater.items() if row.offset is not None]
+    if len(every) < 2 or (len(every) == 2 and scores.measurement):  # a pair's bias says it all
         return
     every.sort(key=lambda each: (not each[1].offset_stands_out, -abs(each[1].offset or 0)))
-    style, heading = result.unit_style, interval_heading(result.lead)
+    style, heading = scores.unit_style, interval_heading(scores.lead)
 
     def table(most: int) -> tuple[Table, list[Point]]:
         shown = sorted(every[:most], key=lambda each: each[1].offset or 0)
@@ -153,7 +151,7 @@ def _offsets(result: Summary) -> Iterator[Block]:
         points = [Point(name, row.offset, row.offset_ci) for name, row in shown]
         return Table(caption, ["Rater", "Items", "Mean", "Offset", heading], rows), points
 
-    is_brief = result.measurement is not None or any(row.offset_stands_out for _, row in every)
+    is_brief = scores.measurement is not None or any(row.offset_stands_out for _, row in every)
     yield table(_BRIEF_RATERS)[0]._replace(brief=is_brief, excerpt=True)
     whole, points = table(_MOST_RATERS)
     chart = Forest(points, "Offset from the average rater", is_coefficient=False)
@@ -171,9 +169,9 @@ def _widest_limit(pair: RaterPair) -> float:
     return max(map(abs, pair.limits or (0,)))
 
 
-def farthest_pairs(result: Summary) -> list[RaterPair]:
+def farthest_pairs(scores: ScoreFigures) -> list[RaterPair]:
     """Pairs that share only a few items come last, since their limits say little."""
-    pairs = [pair for pair in result.pairs or () if pair.limits is not None]
+    pairs = [pair for pair in scores.pairs if pair.limits is not None]
     most = max((pair.items for pair in pairs), default=0)
     return sorted(
         pairs,
@@ -181,10 +179,10 @@ def farthest_pairs(result: Summary) -> list[RaterPair]:
     )
 
 
-def _pairs(result: Summary) -> Iterator[Block]:
-    if result.measurement is None or not (pairs := farthest_pairs(result)):
+def _pairs(scores: ScoreFigures) -> Iterator[Block]:
+    if scores.measurement is None or not (pairs := farthest_pairs(scores)):
         return
-    style, level = result.unit_style, interval_heading(result.lead)
+    style, level = scores.unit_style, interval_heading(scores.lead)
 
     def table(most: int, with_intervals: bool) -> Table:
         rows: list[list[Cell]] = [
@@ -205,15 +203,15 @@ def _pairs(result: Summary) -> Iterator[Block]:
         caption = f"The farthest apart first{part_of(most, len(pairs), 'farthest')}"
         return Table(caption if len(pairs) > 1 else "", headers, rows)
 
-    yield table(_BRIEF_PAIRS, False)._replace(brief=result.data.measured, excerpt=True)
+    yield table(_BRIEF_PAIRS, False)._replace(brief=scores.are_measured, excerpt=True)
     yield table(_MOST_PAIRS, True)
     yield Text(
         "The bias is the mean difference. About 95% of differences lie within the limits.",
-        brief=result.data.measured,
+        brief=scores.are_measured,
         style="aside",
     )
     by_raters = {tuple(pair.raters): pair for pair in pairs}
-    for number, points in enumerate(result.measurement.points):
+    for number, points in enumerate(scores.measurement.points):
         if (pair := by_raters.get(tuple(points.raters))) and pair.limits and pair.bias is not None:
             ends = [pair.lower_limit_ci, pair.bias_ci, pair.upper_limit_ci]
             lines = zip(
@@ -237,9 +235,9 @@ def _pairs(result: Summary) -> Iterator[Block]:
             )
 
 
-def _widest(result: Summary) -> Iterator[Block]:
-    if result.data.measured and result.measurement and (widest := result.measurement.widest):
-        style = result.unit_style
+def _widest(scores: ScoreFigures) -> Iterator[Block]:
+    if scores.are_measured and scores.measurement and (widest := scores.measurement.widest):
+        style = scores.unit_style
         rows: list[list[Cell]] = [
             [
                 shorten(each.item, 60),
@@ -253,10 +251,10 @@ def _widest(result: Summary) -> Iterator[Block]:
         yield Table("", ["Item", "Scores", "Mean", "Standard deviation", "Range"], rows)
 
 
-def errors_against_reference(result: Summary) -> Iterator[Block]:
-    *raters, mean = (result.reference or {}).items()
+def errors_against_reference(scores: ScoreFigures) -> Iterator[Block]:
+    *raters, mean = scores.reference.items()
     raters.sort(key=lambda each: -(each[1].mean_absolute_error or 0))
-    style = result.unit_style
+    style = scores.unit_style
     rows: list[list[Cell]] = [
         [name, count(e.items), Figure(e.bias, style), Figure(e.mean_absolute_error, style)]
         for name, e in (*raters[:_MOST_RATERS], mean)
@@ -265,6 +263,6 @@ def errors_against_reference(result: Summary) -> Iterator[Block]:
     yield Table(caption, ["Rater", "Items", "Bias", "Mean absolute error"], rows, brief=True)
 
 
-def sem_of(part: Summary | Brief | RoundResult) -> Figure:
-    sem = part.measurement.sem if part.measurement else None
+def sem_of(measurement: Measurement | None) -> Figure:
+    sem = measurement.sem if measurement else None
     return Figure(sem, style_for(sem))

@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from accord.common.result_parts import Interval
-from accord.model.fields import Fields
+from accord.data.estimate import Estimate
+from accord.data.fields import Fields
 
 
 def style_for(size: float | None) -> str:
@@ -121,3 +123,21 @@ class ReferenceAccuracy(Fields):
     # Measurements have these instead of an accuracy.
     bias: float | None = None
     mean_absolute_error: float | None = None
+
+
+class ScoreFigures(NamedTuple):
+    """The part of an analysis that the sections, findings and sentences on scores draw on."""
+
+    lead: Estimate
+    are_measured: bool  # or else they are ordered labels
+    measurement: Measurement | None
+    by_rater: dict[str, Rater]
+    pairs: list[RaterPair]
+    reference: dict[str, ReferenceAccuracy]
+
+    @property
+    def unit_style(self) -> str:
+        """The format of a figure in the scale's own units."""
+        if self.measurement:
+            return style_for(self.measurement.sem or self.measurement.sd)
+        return style_for(max([1, *(abs(row.offset or 0) for row in self.by_rater.values())]))

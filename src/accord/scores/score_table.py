@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model import limits
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, chunks, compact, dense, matrix, nonzeros, tally
-from accord.model.ratings import Ratings
-from accord.model.rows import Counts, Entries, Rows
-from accord.model.scores import numbers_of
+from accord.data import limits
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, chunks, compact, dense, matrix, nonzeros, tally
+from accord.data.ratings import Ratings
+from accord.data.rows import Counts, Entries, Rows
+from accord.data.scores import numbers_of
 
 _BLOCK_SCORES = 2**18
 NOISE = 1e-13  # a sum of squares below this share of the total is what rounding left of zero

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from accord.model.lazy import cached_property
-from accord.model.matrices import ROUNDING_ERROR, Array, Matrix, dense, matrix, tally
+from accord.data.lazy import cached_property
+from accord.data.matrices import ROUNDING_ERROR, Array, Matrix, dense, matrix, tally
 from accord.scores.reml import reml
 from accord.scores.score_table import NOISE, Block, RaterEffects, ScoreTable, Sums
 from accord.stats.chance import divide

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.items import Items
-from accord.model.matrices import Array, Matrix, compact, dense, matrix, nonzeros, spans, tally
-from accord.model.ratings import Ratings
+from accord.data.items import Items
+from accord.data.matrices import Array, Matrix, compact, dense, matrix, nonzeros, spans, tally
+from accord.data.ratings import Ratings
 from accord.stats.categories import most_votes
 from accord.stats.chance import divide
 

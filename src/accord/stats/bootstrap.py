@@ -7,12 +7,12 @@ from itertools import chain
 
 import numpy as np
 
-from accord.model import progress
-from accord.model.estimate import Inference
-from accord.model.matrices import ROUNDING_ERROR, Array, chunks, tally
-from accord.model.option_stages import EstimateOptions
-from accord.model.ratings import count_profiles
-from accord.model.rows import Counts
+from accord.data import progress
+from accord.data.estimate import Inference
+from accord.data.matrices import ROUNDING_ERROR, Array, chunks, tally
+from accord.data.ratings import count_profiles
+from accord.data.rows import Counts
+from accord.options.declarations import EstimateOptions
 from accord.stats.coefficients import POOLED_MODELS, fit, fit_profiles
 from accord.stats.interval import covered
 from accord.stats.sample import Sample

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import (
+from accord.data.matrices import (
     ROUNDING_ERROR,
     Array,
     Matrix,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, Matrix
+from accord.data.matrices import Array, Matrix
 from accord.stats.weights import Distances
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.matrices import Array, tally
-from accord.model.option_stages import EstimateOptions
+from accord.data.matrices import Array, tally
+from accord.options.declarations import EstimateOptions
 from accord.stats import chance, weights
 from accord.stats.chance import Chance, Fit, corrected, for_each_row
 from accord.stats.sample import Sample, mean_disagreement

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.estimate import Inference
-from accord.model.matrices import ROUNDING_ERROR, Array, compact, tally
-from accord.model.option_stages import EstimateOptions
+from accord.data.estimate import Inference
+from accord.data.matrices import ROUNDING_ERROR, Array, compact, tally
+from accord.options.declarations import EstimateOptions
 from accord.stats.chance import Fit, divide
 from accord.stats.coefficients import PAIRED_ONLY, distances_of, summarised_conger_squares
 from accord.stats.sample import Sample

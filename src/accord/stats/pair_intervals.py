@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, chunks, compact, dense, row_sums, sparse
-from accord.model.option_stages import EstimateOptions
+from accord.data.matrices import Array, chunks, compact, dense, row_sums, sparse
+from accord.options.declarations import EstimateOptions
 from accord.stats.chance import divide
 from accord.stats.interval import Evidence
 from accord.stats.pair_tables import Tables

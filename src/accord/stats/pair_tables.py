@@ -7,18 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from accord.model.matrices import (
-    Array,
-    Matrix,
-    chunks,
-    code_type,
-    nonzeros,
-    row_dots,
-    sparse,
-    tally,
-)
-from accord.model.rows import Grid, Patterns
-from accord.model.summaries import PairTables
+from accord.data.matrices import Array, Matrix, chunks, code_type, nonzeros, row_dots, sparse, tally
+from accord.data.rows import Grid, Patterns
+from accord.data.summaries import PairTables
 
 _BLOCK_CELLS = 2**21
 _ROWS_AT_ONCE = 2048

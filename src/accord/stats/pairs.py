@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from accord.model import progress
-from accord.model.lazy import cached_property
-from accord.model.matrices import ROUNDING_ERROR, Array, chunks, row_sums
-from accord.model.rows import Patterns
-from accord.model.summaries import PairTables
+from accord.data import progress
+from accord.data.lazy import cached_property
+from accord.data.matrices import ROUNDING_ERROR, Array, chunks, row_sums
+from accord.data.rows import Patterns
+from accord.data.summaries import PairTables
 from accord.stats.chance import Fit, divide
 from accord.stats.pair_tables import Counting, Tables, sums_over_cells
 from accord.stats.weights import Distances

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from accord.model.lazy import cached_property
-from accord.model.matrices import (
+from accord.data.lazy import cached_property
+from accord.data.matrices import (
     ROUNDING_ERROR,
     Array,
     Matrix,

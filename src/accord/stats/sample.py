@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from accord.model.lazy import cached_property
-from accord.model.matrices import Array, Matrix, compact, dense, matrix, row_sums, tally
-from accord.model.ratings import Profiles, Ratings
-from accord.model.rows import Grid
-from accord.model.summaries import Margins, Votes
+from accord.data.lazy import cached_property
+from accord.data.matrices import Array, Matrix, compact, dense, matrix, row_sums, tally
+from accord.data.ratings import Profiles, Ratings
+from accord.data.rows import Grid
+from accord.data.summaries import Margins, Votes
 from accord.stats.pair_tables import blocks_of_pairs
 from accord.stats.pairs import Pairs, is_thin
 from accord.stats.weights import Distances

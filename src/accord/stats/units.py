@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import Array, compact, matrix, tally
-from accord.model.ratings import Ratings
-from accord.model.rows import Entries
-from accord.model.scale import Scale, fold
-from accord.model.scores import Scores, numbers_of
+from accord.data.matrices import Array, compact, matrix, tally
+from accord.data.ratings import Ratings
+from accord.data.rows import Entries
+from accord.data.scale import Scale, fold
+from accord.data.scores import Scores, numbers_of
 
 # Two odd numbers that scatter the bits well, as in SplitMix64.
 _MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB], dtype=np.uint64)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from accord.model.errors import OptionError, UnknownOrderError, listing, quote
-from accord.model.lazy import cached_property
-from accord.model.matrices import (
+from accord.data.errors import OptionError, UnknownOrderError, listing, quote
+from accord.data.lazy import cached_property
+from accord.data.matrices import (
     LARGEST_EXACT_INTEGER,
     ROUNDING_ERROR,
     Array,
@@ -22,9 +22,9 @@ from accord.model.matrices import (
     row_sums,
     sparse,
 )
-from accord.model.messages import option
-from accord.model.scale import Scale, find
-from accord.model.weights import SET_WEIGHTS, WeightMatrix
+from accord.data.messages import option
+from accord.data.scale import Scale, find
+from accord.data.weights import SET_WEIGHTS, WeightMatrix
 
 _IRRATIONAL = ("radical", "circular")
 

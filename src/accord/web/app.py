@@ -13,12 +13,12 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from accord.data.coefficients import COEFFICIENTS
+from accord.data.errors import AccordError
+from accord.data.fields import Json
+from accord.data.version import __version__
+from accord.data.weights import ORDERED_WEIGHTS
 from accord.documents import html
-from accord.model.coefficients import COEFFICIENTS
-from accord.model.errors import AccordError
-from accord.model.fields import Json
-from accord.model.version import __version__
-from accord.model.weights import ORDERED_WEIGHTS
 from accord.web import protocols, records, results
 from accord.web.arguments import Arguments
 from accord.web.check import check

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from accord.common.inputs import parse
-from accord.model.codebook import entry_for
-from accord.model.errors import InputError
-from accord.model.lazy import cached_property
-from accord.model.option_stages import SPECS, ColumnName
-from accord.model.options import Options
-from accord.model.scale import Scale, values_of
-from accord.model.weights import ORDERED_WEIGHTS, WEIGHTS
-from accord.reading.sources.side_tables import matrix_in
-from accord.reading.sources.source import Source
+from accord.common.side_tables import matrix_in
+from accord.data.codebook import entry_for
+from accord.data.errors import InputError
+from accord.data.lazy import cached_property
+from accord.data.scale import Scale, values_of
+from accord.data.source import Source
+from accord.data.weights import ORDERED_WEIGHTS, WEIGHTS
+from accord.options.declarations import SPECS, ColumnName
+from accord.options.values import Options
 from accord.stats.weights import require_order
 from accord.web import grids
 from accord.web.fields import FIELDS, FOR_A_GRID

@@ -5,21 +5,21 @@ from contextlib import suppress
 
 from accord.common.inputs import load_study
 from accord.comparison.call import is_record
+from accord.data.errors import AccordError, counted
+from accord.data.fields import Json
+from accord.data.messages import Message
+from accord.data.receipt import Receipt
+from accord.data.source import Source
+from accord.data.study import Study
 from accord.documents.blocks import printable
 from accord.judging.call import with_models
-from accord.model.errors import AccordError, counted
-from accord.model.fields import Json
-from accord.model.messages import Message
-from accord.model.options import Options
-from accord.model.receipt import Receipt
-from accord.model.study import Study
+from accord.marks.formats import boris
+from accord.marks.load import open_marks, read_regions
+from accord.options.request import request_of
+from accord.options.values import Options
+from accord.reading.formats.table import Table
 from accord.reading.guess.decide import plain_guess
 from accord.reading.load import sample_of
-from accord.reading.regions import boris
-from accord.reading.regions.load import open_marks, read_regions
-from accord.reading.request import request_of
-from accord.reading.sources.source import Source
-from accord.reading.sources.table import Table
 from accord.reading.steps import applied
 from accord.web import preview
 from accord.web.arguments import Arguments

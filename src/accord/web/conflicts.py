@@ -5,11 +5,11 @@ from typing import Any
 import polars as pl
 
 import accord
+from accord.data.errors import counted, shorten
+from accord.data.fields import Json
 from accord.documents.blocks import printable
 from accord.final_labels.reconcile_call import ReconcileResult
-from accord.model.errors import counted, shorten
-from accord.model.fields import Json
-from accord.model.keywords import TAKES
+from accord.options.keywords import TAKES
 from accord.web.arguments import Arguments
 
 _MOST_ON_THE_PAGE = 5_000

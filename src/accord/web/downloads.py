@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import NamedTuple
 
-from accord.model.fields import Json
+from accord.data.fields import Json
 
 _LONGEST_NAME = 60
 _DATA_SUFFIX = re.compile(r"\.[a-z]{2,7}", re.IGNORECASE)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from accord.model.coefficients import COEFFICIENTS, ICC_FORMS
+from accord.data.coefficients import COEFFICIENTS, ICC_FORMS
 
 
 class Field(NamedTuple):

@@ -5,10 +5,10 @@ import io
 from collections.abc import Sequence
 
 from accord.auditing.record_cells import Cells, CellTable
-from accord.model.errors import InputError, listing, quote
-from accord.model.scale import GROUPED_NUMBER, find, fold, number_of, tidy
-from accord.model.text import text_of
-from accord.reading.sources.source import Source
+from accord.data.errors import InputError, listing, quote
+from accord.data.scale import GROUPED_NUMBER, find, fold, number_of, tidy
+from accord.data.source import Source
+from accord.data.text import text_of
 from accord.web.submission import FieldError, Grid
 
 _MOST_DIGITS = 15

@@ -8,7 +8,7 @@ from typing import TypeVar
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
-from accord.model import progress
+from accord.data import progress
 
 T = TypeVar("T")
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from accord.data.errors import AccordError, shorten
+from accord.data.fields import Json
+from accord.data.reading import ROLE_OF_OPTION, ROW_NUMBER, ColumnRole, Reading
+from accord.data.regions import Regions
+from accord.data.scale import find
+from accord.data.text import split_list, text_of
 from accord.documents.blocks import printable
-from accord.model.errors import AccordError, shorten
-from accord.model.fields import Json
-from accord.model.options import Options
-from accord.model.reading import ROLE_OF_OPTION, ROW_NUMBER, ColumnRole, Reading
-from accord.model.regions import Regions
-from accord.model.scale import find
-from accord.model.text import split_list, text_of
-from accord.reading.regions.marks import BOX, SPAN
-from accord.reading.regions.tables import roles_of
-from accord.reading.sources.table import SET_MARK, Table
+from accord.marks.formats.marks import BOX, SPAN
+from accord.marks.formats.tables import roles_of
+from accord.options.values import Options
+from accord.reading.formats.table import SET_MARK, Table
 from accord.web.fields import ROLES
 
 _ROWS = 6

@@ -2,17 +2,17 @@
 
 import re
 
-from accord.documents.blocks import printable
-from accord.model.codebook import DEFINITION
-from accord.model.errors import (
+from accord.data.codebook import DEFINITION
+from accord.data.errors import (
     AccordError,
     AmbiguityError,
     DoubtfulLabelError,
     Offer,
     UnknownOrderError,
 )
-from accord.model.fields import Json
-from accord.model.option_stages import SPECS
+from accord.data.fields import Json
+from accord.documents.blocks import printable
+from accord.options.declarations import SPECS
 from accord.reading.guess.doubts import VariableDoubts
 from accord.web.submission import FieldError, Value
 from accord.web.wording import FIELD_NAMES

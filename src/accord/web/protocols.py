@@ -8,11 +8,11 @@ from typing import Any
 
 import tomlkit
 
+from accord.data.errors import InputError
+from accord.data.fields import Json
+from accord.data.source import Source
+from accord.data.terms import Design, Plan
 from accord.documents.blocks import Document, printable
-from accord.model.errors import InputError
-from accord.model.fields import Json
-from accord.model.terms import Design, Plan
-from accord.reading.sources.source import Source
 from accord.records.departures import design_stops
 from accord.records.protocol import REMEDY, UNUSABLE, Problem, Protocol, ProtocolError, template
 from accord.web.downloads import file_stem

@@ -4,10 +4,10 @@ import accord
 from accord.auditing.amend_call import corrected
 from accord.auditing.opened_record import OpenedRecord
 from accord.auditing.record_cells import CellTable, study_with, tables_of
+from accord.data.errors import InputError
+from accord.data.fields import Json
+from accord.data.source import Source
 from accord.documents.saving import rendered
-from accord.model.errors import InputError
-from accord.model.fields import Json
-from accord.reading.sources.source import Source
 from accord.records.record import Record
 from accord.web import downloads, grids
 from accord.web.arguments import Arguments

@@ -6,12 +6,12 @@ from dataclasses import replace
 import accord
 from accord.agreement.result import Result
 from accord.common.report import Shown
+from accord.data.errors import InputError
+from accord.data.fields import Json
 from accord.documents.saving import SUFFIXES
 from accord.final_labels.reconcile_call import ReconcileResult
 from accord.final_labels.report import describe_conflicts
-from accord.model.errors import InputError
-from accord.model.fields import Json
-from accord.model.keywords import TAKES
+from accord.options.keywords import TAKES
 from accord.web import downloads
 from accord.web.arguments import Arguments
 from accord.web.conflicts import conflicts_for_the_page, with_decisions

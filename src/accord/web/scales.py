@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from accord.common.preparing import merged
 from accord.common.splitting import variables_of
+from accord.data.codebook import entry_for
+from accord.data.fields import Json
+from accord.data.ratings import Ratings
+from accord.data.scores import numbers_of
+from accord.data.study import Study
 from accord.documents.blocks import printable
-from accord.model.codebook import entry_for
-from accord.model.fields import Json
-from accord.model.ratings import Ratings
-from accord.model.scores import numbers_of
-from accord.model.study import Study
-from accord.reading.build.gaps import respelling
-from accord.reading.build.labels import typos_among
+from accord.reading.assemble.gaps import respelling
+from accord.reading.assemble.labels import typos_among
 from accord.web.arguments import Arguments
 from accord.web.problems import answer_of, cell_of
 

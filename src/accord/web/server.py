@@ -9,7 +9,7 @@ from importlib import import_module
 
 import uvicorn
 
-from accord.model.errors import AccordError
+from accord.data.errors import AccordError
 from accord.web.app import create_app
 
 

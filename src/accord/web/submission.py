@@ -11,8 +11,8 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from accord.model.errors import InputError
-from accord.reading.sources.source import Source
+from accord.data.errors import InputError
+from accord.data.source import Source
 from accord.web.guard import MOST_BYTES
 
 Value = bool | str | list[str]

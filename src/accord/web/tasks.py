@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from accord.model.keywords import TAKES
+from accord.options.keywords import TAKES
 from accord.web.fields import FIELDS
 
 _EVENTS = (*(name for name in TAKES["ioa"] if name in TAKES["regions"]), "bin")

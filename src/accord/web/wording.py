@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from accord.data.messages import Voice
 from accord.documents import html
 from accord.documents.blocks import Block, Document, Section, Text
-from accord.model.messages import Voice
 from accord.web.fields import FIELDS
 from accord.web.help import HOW_TO_READ, HOW_TO_READ_THE_RESULT
 from accord.web.tasks import TASKS

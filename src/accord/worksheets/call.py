@@ -6,10 +6,10 @@ from typing import Unpack
 from accord.common.anonymizing import anonymized_if_asked
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, load, one_file, parse_for, paths_of
-from accord.model.errors import RepeatedRatingError
-from accord.model.keywords import FilePath, WorksheetKeywords
-from accord.model.options import Options
-from accord.model.study import Study
+from accord.data.errors import RepeatedRatingError
+from accord.data.study import Study
+from accord.options.keywords import FilePath, WorksheetKeywords
+from accord.options.values import Options
 from accord.records import recording
 from accord.records.departures import Condition, design_stops
 from accord.records.protocol import Protocol

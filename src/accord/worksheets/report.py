@@ -7,6 +7,9 @@ from accord.agreement.report.paragraph import correction_sentences, observed_sen
 from accord.common import draft as words
 from accord.common.draft import Draft
 from accord.common.sections import assumptions_section, receipt_section, source_of
+from accord.data.coefficients import title_of
+from accord.data.messages import Message
+from accord.data.terms import Design, FrozenTerms, Plan
 from accord.documents.blocks import (
     Block,
     Bullets,
@@ -22,9 +25,6 @@ from accord.documents.blocks import (
     document,
     joined,
 )
-from accord.model.coefficients import title_of
-from accord.model.messages import Message
-from accord.model.terms import Design, FrozenTerms, Plan
 from accord.records.corrections import corrections_section
 from accord.worksheets.result import Control, StoppedWorksheetReport, WorksheetReport
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from accord.common.report import Report
 from accord.common.result_parts import Agreement, Data, HowRead, Primary
+from accord.data.fields import Fields
+from accord.data.receipt import Note
+from accord.data.terms import FrozenTerms
 from accord.documents.blocks import Document
-from accord.model.fields import Fields
-from accord.model.options import Options
-from accord.model.receipt import Note
-from accord.model.terms import FrozenTerms
+from accord.options.values import Options
 from accord.records.corrections import Correction
 
 

@@ -10,17 +10,17 @@ from accord.agreement.analysis import Analysis
 from accord.agreement.primary import FROM_PROTOCOL
 from accord.common.notes import disclosures
 from accord.common.result_parts import HowRead, Primary
-from accord.model import shell
-from accord.model.coefficients import title_of
-from accord.model.errors import LimitError, listing, quote
-from accord.model.matrices import dense
-from accord.model.messages import Message, command, option
-from accord.model.options import DEFAULTS, Options
-from accord.model.ratings import Ratings
-from accord.model.receipt import UNRATED_ITEMS, Note
-from accord.model.scale import Scale
-from accord.model.shell import arguments_for
-from accord.model.terms import Terms
+from accord.data.coefficients import title_of
+from accord.data.errors import LimitError, listing, quote
+from accord.data.matrices import dense
+from accord.data.messages import Message, command, option
+from accord.data.ratings import Ratings
+from accord.data.receipt import UNRATED_ITEMS, Note
+from accord.data.scale import Scale
+from accord.data.terms import Terms
+from accord.options import shell
+from accord.options.shell import arguments_for
+from accord.options.values import DEFAULTS, Options
 from accord.records.departures import PROTOCOL_TEXT_STAYS, Condition, design_stops
 from accord.records.protocol import REMEDY, UNUSABLE, Protocol
 from accord.worksheets.result import (

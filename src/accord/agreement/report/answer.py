@@ -15,10 +15,10 @@ from accord.common.estimate_words import (
 )
 from accord.common.result_parts import Data
 from accord.common.sections import threshold_sentences
+from accord.data.coefficients import ICC_FORMS, UNWEIGHTED, weights_in_words
+from accord.data.estimate import Estimate
+from accord.data.messages import option
 from accord.documents.blocks import Block, Cell, Figure, Table, Text, interval, share, shortened
-from accord.model.coefficients import ICC_FORMS, UNWEIGHTED, weights_in_words
-from accord.model.estimate import Estimate
-from accord.model.messages import option
 from accord.scores.report import error_rows, known_elsewhere
 
 _MOSTLY_CROSSED = 0.75  # of all items times all raters; two of three markers stay below it
@@ -55,7 +55,7 @@ def answer(result: Summary) -> Iterator[Block]:
     known_as = f" {known_elsewhere(lead.name)}" if lead.name in ICC_FORMS else ""
     yield Text(result.primary.why + known_as, brief=True)
     yield from why_missing([lead])
-    rows = [*_rows_beside(result), *error_rows(result.measurement, result.unit_style)]
+    rows = [*_rows_beside(result), *error_rows(result.measurement, result.scores.unit_style)]
     if rows and not result.is_withheld:
         headers = ["Beside it", "Estimate", interval_heading(lead), "Meaning"]
         if not any(row[2] for row in rows):
@@ -70,14 +70,14 @@ def answer(result: Summary) -> Iterator[Block]:
     )
 
 
-def observed_interval(result: Summary) -> tuple[float, float] | None:
+def observed_shareterval(result: Summary) -> tuple[float, float] | None:
     """Of the exact matches; under weights, percent agreement is another figure."""
     percent = result.coefficients.get("percent")
     return percent.ci if percent is not None and percent.weights in UNWEIGHTED else None
 
 
 def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
-    agreement, ci = result.agreement, observed_interval(result)
+    agreement, ci = result.agreement, observed_shareterval(result)
     if agreement is None or result.data.measured:
         return
     of = "items get the same label" if result.data.is_pair else "pairs of ratings match exactly"

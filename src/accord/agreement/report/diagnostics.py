@@ -8,6 +8,8 @@ from accord.agreement.report.pairs import pairs_blocks
 from accord.agreement.rows import AgreementLevel, RaterStanding
 from accord.common.estimate_words import interval_heading
 from accord.common.sections import lowest_first, part_of
+from accord.data import limits
+from accord.data.errors import quote, shorten
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -22,8 +24,6 @@ from accord.documents.blocks import (
     shortened,
 )
 from accord.documents.charts import ConfusionBars, CountBars, Forest, Point, StackedShares
-from accord.model import limits
-from accord.model.errors import quote, shorten
 from accord.scores.report import errors_against_reference
 from accord.scores.result import ReferenceAccuracy
 
@@ -43,7 +43,7 @@ def _upper_end(ci: tuple[float, float] | None) -> float:
 def sections(result: Summary) -> list[Section]:
     if result.data.measured:
         is_exact = result.agreement is not None
-        blocks = _reference(result) if is_exact else errors_against_reference(result)
+        blocks = _reference(result) if is_exact else errors_against_reference(result.scores)
         return [Section("Against the reference", list(blocks) if result.reference else [])]
     return [
         Section("Pairs of raters", list(pairs_blocks(result))),

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from accord.agreement.fields import Brief, Summary, VariablesSummary
-from accord.common.estimate_words import interval_heading, observed_in, value_cells
+from accord.common.estimate_words import interval_heading, observed_share, value_cells
 from accord.common.result_parts import NoResult
 from accord.common.sections import lowest_first, part_of
-from accord.documents.blocks import Block, Cell, Figure, Plot, Table, Text, count, some
-from accord.documents.charts import Forest, Point
-from accord.model.coefficients import (
+from accord.data.coefficients import (
     COMPARATORS_FOR_LABELS,
     COMPARATORS_FOR_MEASUREMENTS,
     UNWEIGHTED,
     title_of,
 )
-from accord.model.errors import quote
-from accord.model.estimate import Estimate
-from accord.model.lazy import cached_property
+from accord.data.errors import quote
+from accord.data.estimate import Estimate
+from accord.data.lazy import cached_property
+from accord.documents.blocks import Block, Cell, Figure, Plot, Table, Text, count, some
+from accord.documents.charts import Forest, Point
 from accord.scores.report import sem_of
 
 _MOST_PLOTTED = 40
@@ -82,10 +82,10 @@ class Lines:
             lead = part.coefficients[self.primary]
             cells: list[Cell] = [name, count(part.data.items)]
             if self.has_agreement:
-                cells.append(observed_in(part))
+                cells.append(observed_share(part.agreement))
             cells += value_cells(lead)
             if has_sem:
-                cells.append(sem_of(part))
+                cells.append(sem_of(part.measurement))
             cells += [value_cells(part.coefficients[other])[0] for other in self.others]
             if has_k:
                 cells.append(count(part.data.category_count))

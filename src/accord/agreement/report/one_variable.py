@@ -23,6 +23,8 @@ from accord.common.sections import (
     source_of,
     study_line,
 )
+from accord.data.coefficients import ICC_FORMS, weights_in_words
+from accord.data.estimate import Estimate, Exact
 from accord.documents.blocks import (
     Block,
     Bullets,
@@ -42,8 +44,6 @@ from accord.documents.blocks import (
     some,
 )
 from accord.documents.charts import AboveChance, Forest, Point
-from accord.model.coefficients import ICC_FORMS, weights_in_words
-from accord.model.estimate import Estimate, Exact
 from accord.records.corrections import corrections_section
 from accord.scores.report import icc_forms, score_sections, scores_line
 
@@ -70,7 +70,7 @@ def describe_analysis(result: Summary) -> Document:
         Section("Each label", list(parts.labels_blocks(result))),
         Section("Agreement on each of the two labels", list(answer.two_categories(result))),
         Section("Other coefficients", list(_others(result, distinct))),
-        *score_sections(result),
+        *score_sections(result.scores),
         *diagnostics.sections(result),
         Section("Intervals and chance", list(_details(defined))),
         assumptions_section(result.notes),
@@ -121,7 +121,7 @@ def _what_was_rated(result: Summary) -> Section:
     if data.measured:
         facts.pop()
     if result.measurement:
-        facts.append(("Scores", scores_line(result.measurement, result.unit_style)))
+        facts.append(("Scores", scores_line(result.measurement, result.scores.unit_style)))
     elif agreement and data.ratings_per_item[1] > 2:
         unanimous, majority = share(agreement.unanimous), share(agreement.majority)
         facts.append(("Items", f"{unanimous} are unanimous; {majority} have a strict majority"))

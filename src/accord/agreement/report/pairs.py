@@ -6,6 +6,8 @@ from accord.agreement.fields import Summary
 from accord.agreement.rows import Pair, PairWithTable
 from accord.common.estimate_words import interval_heading
 from accord.common.sections import lowest_first, part_of
+from accord.data.coefficients import UNWEIGHTED
+from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -19,8 +21,6 @@ from accord.documents.blocks import (
     shortened,
 )
 from accord.documents.charts import HeatMap
-from accord.model.coefficients import UNWEIGHTED
-from accord.model.errors import counted
 
 _BRIEF_PAIRS = 6
 _WEAKEST_PAIRS = 3  # shown in the brief report, where there are more than _BRIEF_PAIRS

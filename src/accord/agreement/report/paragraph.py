@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from accord.agreement.fields import Brief, Summary
-from accord.agreement.report.answer import observed_interval
+from accord.agreement.report.answer import observed_shareterval
 from accord.agreement.report.parts import group_lines, label_lines
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.estimate_words import SAME_TO_TWO_DECIMALS, step_in_words
 from accord.common.result_parts import Agreement, Data
+from accord.data.coefficients import ICC_FORMS
+from accord.data.errors import counted, quote
+from accord.data.estimate import Estimate
+from accord.data.weights import SET_WEIGHTS
 from accord.documents.blocks import Figure, Section, interval, joined, share
-from accord.model.coefficients import ICC_FORMS
-from accord.model.errors import counted, quote
-from accord.model.estimate import Estimate
-from accord.model.options import Options
-from accord.model.weights import SET_WEIGHTS
+from accord.options.values import Options
 from accord.scores.paragraph import how_fitted, score_methods, score_results
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def analysis_paragraph(result: Summary) -> Section:
         *coefficient_sentences(draft, lead, others, data, chosen, has_categories),
         *light_conventions([lead, *others], options),
         *how_fitted(draft, [lead, *others]),
-        *score_methods(draft, result),
+        *score_methods(draft, result.scores),
         *draft.intervals([lead, *others]),
         *_closed_form_for_two(result),
         *correction_sentences(result.corrections),
@@ -117,11 +117,11 @@ def analysis_paragraph(result: Summary) -> Section:
         *([_WEIGHTED_BY_ITEM] if options.design.item_weight else []),
         words.result_sentence(lead),
         *(
-            [observed_sentence(agreement, data, observed_interval(result), level)]
+            [observed_sentence(agreement, data, observed_shareterval(result), level)]
             if agreement
             else []
         ),
-        *score_results(draft, result),
+        *score_results(draft, result.scores),
         *_two_categories(draft, result),
         *map(words.result_sentence, others),
         *(() if lead.name in ICC_FORMS else words.category_shares(data)),

@@ -7,9 +7,9 @@ from accord.agreement.report.lines import Line, Lines, beside_the_primary
 from accord.common.estimate_words import headline, interval_heading, value_cells, why_missing
 from accord.common.result_parts import NoResult
 from accord.common.sections import lowest_first, part_of
+from accord.data.errors import counted
+from accord.data.estimate import Estimate
 from accord.documents.blocks import Block, Cell, Figure, Table, Text, count, share
-from accord.model.errors import counted
-from accord.model.estimate import Estimate
 from accord.scores.result import style_for
 
 _BRIEF_LINES = 12

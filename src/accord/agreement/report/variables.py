@@ -26,6 +26,8 @@ from accord.common.sections import (
     source_of,
     threshold_sentences,
 )
+from accord.data.coefficients import title_of, weights_in_words
+from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
     Bullets,
@@ -43,8 +45,6 @@ from accord.documents.blocks import (
     shortened,
     some,
 )
-from accord.model.coefficients import title_of, weights_in_words
-from accord.model.errors import counted
 from accord.records.corrections import corrections_section
 
 _BRIEF_VARIABLES = 30

@@ -9,10 +9,10 @@ from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.references import sources_of
 from accord.common.sections import lowest_first
+from accord.data.coefficients import UNWEIGHTED, title_of, weights_in_words
+from accord.data.errors import counted, quote
+from accord.data.estimate import Estimate
 from accord.documents.blocks import Figure, Section, interval, joined, some
-from accord.model.coefficients import UNWEIGHTED, title_of, weights_in_words
-from accord.model.errors import counted, quote
-from accord.model.estimate import Estimate
 from accord.scores.paragraph import how_fitted
 
 

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.matrices import nonzeros, tally
-from accord.model.ratings import Ratings
-from accord.model.scale import number_of
-from accord.model.scores import numbers_of
+from accord.data.matrices import nonzeros, tally
+from accord.data.ratings import Ratings
+from accord.data.scale import number_of
+from accord.data.scores import numbers_of
+from accord.reading.formats.table import SAMPLE_ROWS
 from accord.reading.guess.columns import Column
 from accord.reading.guess.thresholds import (
     A_FEW,
@@ -23,7 +24,6 @@ from accord.reading.guess.thresholds import (
     NEARLY_ALL,
     OUTLIER_RATIO,
 )
-from accord.reading.sources.table import SAMPLE_ROWS
 
 
 class Agreement(NamedTuple):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
-from accord.model.errors import AccordError
-from accord.model.lazy import cached_property
-from accord.model.reading import ColumnRole, Reading, Role
-from accord.model.scale import values_of
+from accord.data.errors import AccordError
+from accord.data.lazy import cached_property
+from accord.data.reading import ColumnRole, Reading, Role
+from accord.data.scale import values_of
+from accord.options.request import Request
 from accord.reading.guess.columns import Column, shares_with_the_rest
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import MOST
-from accord.reading.request import Request
 from accord.reading.stated import reading_of
 
 _CHECKED: tuple[Role, ...] = ("ratings", "item")

@@ -9,11 +9,12 @@ from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 
-from accord.model.lazy import cached_property
-from accord.model.reading import Variable
-from accord.model.scale import GROUPED_NUMBER, fold, number_of
-from accord.reading.build.gaps import means_missing
-from accord.reading.build.labels import TRUTH_VALUES, in_seconds, without_unit
+from accord.data.lazy import cached_property
+from accord.data.reading import Variable
+from accord.data.scale import GROUPED_NUMBER, fold, number_of
+from accord.reading.assemble.gaps import means_missing
+from accord.reading.assemble.labels import TRUTH_VALUES, in_seconds, without_unit
+from accord.reading.formats.table import NESTED, SET_MARK
 from accord.reading.guess.headings import NAMES_AN_ITEM, kind_of
 from accord.reading.guess.thresholds import (
     A_FEW,
@@ -23,7 +24,6 @@ from accord.reading.guess.thresholds import (
     MOST_LEVELS,
     NEARLY_ALL,
 )
-from accord.reading.sources.table import NESTED, SET_MARK
 
 _LONGEST_DATE = 60  # characters; bounds the time that the pattern below takes
 _MOST_VARIETY_RATIO = 3  # one rater of measurements uses at most this many times another's values

@@ -8,19 +8,19 @@ from datetime import datetime
 
 import polars as pl
 
-from accord.model.errors import AmbiguityError, InputError, Offer, OptionError, listing, quote
-from accord.model.matrices import Array
-from accord.model.messages import command, option
-from accord.model.reading import FILE_NAME, SHEET, Reading
-from accord.model.scale import GROUPED_NUMBER, find, fold
-from accord.reading.build.ids import within
-from accord.reading.build.labels import without_unit
-from accord.reading.build.scan import Scan, spellings_joined
+from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, listing, quote
+from accord.data.matrices import Array
+from accord.data.messages import command, option
+from accord.data.reading import FILE_NAME, SHEET, Reading
+from accord.data.scale import GROUPED_NUMBER, find, fold
+from accord.options.request import Request
+from accord.reading.assemble.ids import within
+from accord.reading.assemble.labels import without_unit
+from accord.reading.assemble.scan import Scan, spellings_joined
+from accord.reading.formats.table import SAMPLE_ROWS, SET_MARK, Table, members_of
 from accord.reading.guess.footer import footer_rows, footers_in_long
 from accord.reading.guess.headings import named_as_references
 from accord.reading.guess.thresholds import A_FEW, LARGEST_PANEL
-from accord.reading.request import Request
-from accord.reading.sources.table import SAMPLE_ROWS, SET_MARK, Table, members_of
 
 _LAST_MARK = re.compile(r"-?[\d.,' ]*?([.,])\d+")
 _DATE_FORMS = (

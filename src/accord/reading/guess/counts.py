@@ -8,11 +8,11 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from accord.model.errors import quote
-from accord.model.matrices import Array, ones, row_sums
-from accord.model.reading import CONTEXT, EMPTY
-from accord.model.scale import GROUPED_NUMBER, find, fold, number_of
-from accord.reading.build.counts import category_names
+from accord.data.errors import quote
+from accord.data.matrices import Array, ones, row_sums
+from accord.data.reading import CONTEXT, EMPTY
+from accord.data.scale import GROUPED_NUMBER, find, fold, number_of
+from accord.reading.assemble.counts import category_names
 from accord.reading.guess import agreement, long, wide
 from accord.reading.guess.candidates import (
     CHECKED_TOTAL,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from accord.model.errors import (
+from accord.data.errors import (
     MOST_READINGS,
     AccordError,
     AmbiguityError,
@@ -11,9 +11,9 @@ from accord.model.errors import (
     listing,
     quote,
 )
-from accord.model.messages import Message, option
-from accord.model.reading import CONTEXT
-from accord.model.study import Study
+from accord.data.messages import Message, option
+from accord.data.reading import CONTEXT
+from accord.data.study import Study
 from accord.reading.guess import agreement, repeats, reshaping, shapes
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate
 from accord.reading.guess.columns import names

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from accord.model.scale import number_of
+from accord.data.scale import number_of
+from accord.reading.formats.table import SAMPLE_ROWS
 from accord.reading.guess import agreement
 from accord.reading.guess.columns import Column
 from accord.reading.guess.thresholds import (
@@ -15,7 +16,6 @@ from accord.reading.guess.thresholds import (
     LARGEST_PANEL,
     MEAN_ROUNDING,
 )
-from accord.reading.sources.table import SAMPLE_ROWS
 
 _MOST_DECIMALS = 12
 

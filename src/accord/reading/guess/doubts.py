@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from accord.model.codebook import ENTRY_FIELDS
-from accord.model.errors import (
+from accord.data.codebook import ENTRY_FIELDS
+from accord.data.errors import (
     MOST_READINGS,
     AmbiguityError,
     InputError,
@@ -19,16 +19,18 @@ from accord.model.errors import (
     listing,
     quote,
 )
-from accord.model.matrices import matrix, nonzeros, tally
-from accord.model.messages import command, option
-from accord.model.ratings import Ratings
-from accord.model.reading import Reading
-from accord.model.rows import Entries, Grid, Patterns
-from accord.model.scale import find, fold
-from accord.model.study import Study
-from accord.model.text import join_list
-from accord.reading.build.gaps import LabelError
-from accord.reading.build.variables import are_ticks
+from accord.data.matrices import matrix, nonzeros, tally
+from accord.data.messages import command, option
+from accord.data.ratings import Ratings
+from accord.data.reading import Reading
+from accord.data.rows import Entries, Grid, Patterns
+from accord.data.scale import find, fold
+from accord.data.study import Study
+from accord.data.text import join_list
+from accord.options.request import Request
+from accord.reading.assemble.gaps import LabelError
+from accord.reading.assemble.variables import are_ticks
+from accord.reading.formats.table import SAMPLE_ROWS
 from accord.reading.guess.agreement import seldom_outvoted
 from accord.reading.guess.measurements import ask_about_measurements
 from accord.reading.guess.thresholds import (
@@ -41,8 +43,6 @@ from accord.reading.guess.thresholds import (
     MOST_LEVELS,
     STRONG_EVIDENCE,
 )
-from accord.reading.request import Request
-from accord.reading.sources.table import SAMPLE_ROWS
 
 _MAY_MEAN_NOT_RATED = frozenset(
     {"blank", "(blank)", "missing", "skipped", "unrated", "uncoded"}

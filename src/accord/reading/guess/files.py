@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from accord.model.errors import InputError, OptionError, listing
-from accord.model.reading import SHEET, FileReading
-from accord.model.receipt import Note
-from accord.model.scale import bare, fold
-from accord.reading.build.reference import reference_title
+from accord.data.errors import InputError, OptionError, listing
+from accord.data.reading import SHEET, FileReading
+from accord.data.receipt import Note
+from accord.data.scale import bare, fold
+from accord.data.source import Source
+from accord.options.request import Request
+from accord.reading.assemble.reference import reference_title
+from accord.reading.formats.table import Table
 from accord.reading.guess.columns import Column, non_rating_content
 from accord.reading.guess.headings import CONTEXT_WORDS
 from accord.reading.guess.ids import item_column
 from accord.reading.guess.sample import Sample
-from accord.reading.request import Request
-from accord.reading.sources.source import Source
-from accord.reading.sources.table import Table
 
 
 def sheets_of(sources: Sequence[Source], request: Request) -> tuple[Sequence[Source], list[Note]]:
     """Return a source for each sheet if an option names `(sheet)`, and a note of any left out."""
     if not request.mentions(SHEET):
         return sources, []
-    from accord.reading.sources.workbook import sheets_as_files
+    from accord.reading.formats.workbook import sheets_as_files
 
     if request.reading.sheet is not None:
         raise OptionError("Name one sheet, or say what each sheet is, but not both.")

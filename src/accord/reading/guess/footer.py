@@ -7,12 +7,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from accord.model.matrices import Array
-from accord.model.scale import fold, number_of
-from accord.reading.build.cells import Cells
-from accord.reading.build.gaps import means_missing
-from accord.reading.build.ids import IdStore
-from accord.reading.build.scan import Scan
+from accord.data.matrices import Array
+from accord.data.scale import fold, number_of
+from accord.reading.assemble.cells import Cells
+from accord.reading.assemble.gaps import means_missing
+from accord.reading.assemble.ids import IdStore
+from accord.reading.assemble.scan import Scan
+from accord.reading.formats.table import SAMPLE_ROWS, Table
 from accord.reading.guess.derived import rounding_of
 from accord.reading.guess.headings import kind_of
 from accord.reading.guess.thresholds import (
@@ -21,7 +22,6 @@ from accord.reading.guess.thresholds import (
     MOST_COMPARED,
     MOST_MARGIN_ROWS,
 )
-from accord.reading.sources.table import SAMPLE_ROWS, Table
 
 _SUMMARY_WORDS = ("total", "summary", "frequency")
 _ANY_SUMMARY_WORD = (*_SUMMARY_WORDS, "name or summary")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
 
-from accord.model.errors import listing
-from accord.model.reading import CONTEXT, REFERENCE
-from accord.model.scale import find, fold
-from accord.model.templates import fitted, one_of
+from accord.data.errors import listing
+from accord.data.reading import CONTEXT, REFERENCE
+from accord.data.scale import find, fold
+from accord.data.templates import fitted, one_of
 from accord.reading.guess import agreement, headings
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
 from accord.reading.guess.columns import Column, names

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from accord.model.errors import AmbiguityError, Offer, OptionError, listing
-from accord.model.messages import option
-from accord.model.option_stages import ReadOptions
-from accord.model.scale import fold, number_of, values_of
-from accord.reading.build.gaps import means_missing
+from accord.data.errors import AmbiguityError, Offer, OptionError, listing
+from accord.data.messages import option
+from accord.data.scale import fold, number_of, values_of
+from accord.options.declarations import ReadOptions
+from accord.options.request import Request
+from accord.reading.assemble.gaps import means_missing
+from accord.reading.formats.sheet import Sheet, is_filled
 from accord.reading.guess.headings import NAMES_AN_ITEM, kind_of
 from accord.reading.guess.thresholds import (
     ENOUGH_ROWS,
@@ -20,8 +22,6 @@ from accord.reading.guess.thresholds import (
     MOST_MARGIN_ROWS,
     NEARLY_ALL,
 )
-from accord.reading.request import Request
-from accord.reading.sources.sheet import Sheet, is_filled
 
 _LOOK_AHEAD = 300  # rows that are searched for the header
 _ROWS_FOR_MARGIN = 5  # the last of those rows show how many columns on the left are empty

@@ -63,6 +63,28 @@ CONTEXT_WORDS = ("remark", "occasion", "context")
 _LONGEST_HEADING = 80  # characters that are looked at; a longer one is a survey's question
 
 Words = tuple[str, ...]
+_UNIT = "(?: (?:s|secs?|seconds|time|offset|char|pos|position|index|idx|frame))*"
+_OF = "(?:(?:span|char|entity|time|t) )?"
+_WORDS_OF_MARKS = {
+    "start": rf"{_OF}(start|begin|onset|from){_UNIT}",
+    "end": rf"{_OF}(end|stop|offset|to){_UNIT}",
+    "time": rf"(event )?(time|timestamp|t|seconds){_UNIT}",
+    "duration": rf"duration{_UNIT}",
+    "x1": "x 1|x ?min|left|xtl",
+    "y1": "y 1|y ?min|top|ytl",
+    "x2": "x 2|x ?max|right|xbr",
+    "y2": "y 2|y ?max|bottom|ybr",
+    "length": rf"((item|text|doc|document|session|video|total) )?length{_UNIT}",
+    "text": "text|sentence",
+}
+_SHAPES_OF_MARKS = (
+    ("x1", "y1", "x2", "y2"),
+    ("start", "end"),
+    ("start", "duration"),
+    ("time", "duration"),
+    ("time",),
+    ("start",),
+)
 
 
 @lru_cache(maxsize=4096)
@@ -152,3 +174,19 @@ def grid(headings: tuple[str, ...]) -> dict[int, tuple[str, str]]:
 def _as_spelled(heading: str, words: int) -> tuple[str, str]:
     end = list(_WORD.finditer(heading))[words - 1].end()
     return heading[:end], heading[end:].strip(" _.:-/()[]")
+
+
+def roles_in_marks(headings: Sequence[str]) -> dict[str, int]:
+    spelled = [" ".join(words_of(name)) for name in headings]
+    return {
+        role: place
+        for role, words in _WORDS_OF_MARKS.items()
+        for place in reversed(range(len(spelled)))
+        if re.fullmatch(words, spelled[place])
+    }
+
+
+def bounds_among(headings: Sequence[str]) -> dict[str, int]:
+    named = roles_in_marks(headings)
+    shape = next((own for own in _SHAPES_OF_MARKS if named.keys() >= set(own)), ())
+    return {role: named[role] for role in shape}

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from accord.model.errors import listing, quote
-from accord.model.reading import ROW_NUMBER
-from accord.model.text import join_list
+from accord.data.errors import listing, quote
+from accord.data.reading import ROW_NUMBER
+from accord.data.text import join_list
 from accord.reading.guess import agreement, variables
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
 from accord.reading.guess.columns import (

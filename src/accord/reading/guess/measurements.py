@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from accord.model.errors import AmbiguityError, Offer
-from accord.model.matrices import nonzeros, tally
-from accord.model.ratings import Ratings
-from accord.model.scores import Scores, numbers_of
-from accord.model.study import Study
+from accord.data.errors import AmbiguityError, Offer
+from accord.data.matrices import nonzeros, tally
+from accord.data.ratings import Ratings
+from accord.data.scores import Scores, numbers_of
+from accord.data.study import Study
+from accord.options.request import Request
+from accord.reading.formats.table import SAMPLE_ROWS
 from accord.reading.guess.thresholds import (
     MANY_FRACTIONS,
     MANY_WHOLE_NUMBERS,
@@ -17,8 +19,6 @@ from accord.reading.guess.thresholds import (
     NEARLY_ALL,
     TOO_MANY_FRACTIONS,
 )
-from accord.reading.request import Request
-from accord.reading.sources.table import SAMPLE_ROWS
 
 
 class _Misses(NamedTuple):

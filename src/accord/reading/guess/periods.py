@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from accord.model.reading import FILE_NAME, ROW_NUMBER, SHEET
-from accord.model.scale import PERIOD_HEADING, find, fold
-from accord.model.text import split_list
+from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET
+from accord.data.scale import PERIOD_HEADING, find, fold
+from accord.data.text import split_list
+from accord.options.request import Request
+from accord.reading.formats.table import Table
 from accord.reading.guess.headings import kind_of
-from accord.reading.request import Request
-from accord.reading.sources.table import Table
 
 
 def with_periods(table: Table, request: Request) -> Request:

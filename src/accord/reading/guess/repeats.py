@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from accord.model.reading import FILE_NAME, ROW_NUMBER
-from accord.model.text import join_list
+from accord.data.reading import FILE_NAME, ROW_NUMBER
+from accord.data.text import join_list
 from accord.reading.guess import shapes
 from accord.reading.guess.candidates import LIKELY, Candidate, supposing
 from accord.reading.guess.columns import Column, in_order, key_evidence, names

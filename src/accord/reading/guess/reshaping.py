@@ -5,11 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations, groupby
 
-from accord.model.errors import listing, quote
-from accord.model.reading import POSITION, ROW_NUMBER
-from accord.model.text import join_list
+from accord.data.errors import listing, quote
+from accord.data.reading import POSITION, ROW_NUMBER
+from accord.data.text import join_list
+from accord.reading.formats.table import NESTED, SET_MARK, members_of
 from accord.reading.guess import long, shapes
-from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, Candidate, Standing, supposing
+from accord.reading.guess.candidates import (
+    LIKELY,
+    OFFERED,
+    PLAIN,
+    POSSIBLE,
+    Candidate,
+    Standing,
+    supposing,
+)
 from accord.reading.guess.columns import Column, is_constant, names, repeats
 from accord.reading.guess.grid import parts_of
 from accord.reading.guess.headings import kind_of
@@ -24,7 +33,6 @@ from accord.reading.guess.thresholds import (
     MOST_COMPARED,
     NEARLY_ALL,
 )
-from accord.reading.sources.table import NESTED, SET_MARK, members_of
 
 _SHORTEST_BLOCK = 1.25  # rows, on average
 _JOINED_ID = re.compile(r"(.+?)( \(|--|__|::|[-_|/.#])([^-_|/.#:()]+)(\)?)")
@@ -67,6 +75,7 @@ def _with_slots(sample: Sample) -> Iterator[Candidate]:
             kinds[own[side]].append(column)
         whole = {kind: own for kind, own in kinds.items() if len(own) == len(slots)}
         named = [(kind, s) for kind, own in whole.items() if (s := _holds_names(kind, own))]
+        named = [pair for pair in named if pair[1] >= LIKELY] or named
         if len(named) == 1 and len(whole) > 1 and len(slots) <= MOST_COMPARED:
             form = "{}" if all(map(str.isdecimal, slots)) else "*{}" if side else "{}*"
             stack = list(map(form.format, whole))
@@ -88,8 +97,10 @@ def _holds_names(kind: str, columns: list[Column]) -> Standing | None:
         # Columns headed "Rater 1" and "Rater 2" may hold ratings instead of names.
         is_sure = not first.numbers or by_chance >= KEY_EVIDENCE
         return PLAIN if is_sure and matches <= A_FEW * MOST * first.filled else None
-    if all(c.numbers for c in columns) or by_chance < KEY_EVIDENCE or matches > A_FEW * by_chance:
+    if all(column.numbers for column in columns) or matches > A_FEW * by_chance:
         return None
+    if by_chance < KEY_EVIDENCE:  # a few rows cannot tell, so the result must bear the guess out
+        return POSSIBLE if both and not any(column.is_prose for column in columns) else None
     return PLAIN if by_chance >= 2 * KEY_EVIDENCE else LIKELY
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from accord.model.errors import listing
-from accord.model.reading import CONTEXT, EMPTY
-from accord.model.templates import one_of
+from accord.data.errors import listing
+from accord.data.reading import CONTEXT, EMPTY
+from accord.data.templates import one_of
 from accord.reading.guess import agreement
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
 from accord.reading.guess.columns import (

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from accord.model.lazy import cached_property
-from accord.model.reading import FILE_NAME, ROW_NUMBER, SHEET, Role
-from accord.model.scale import find
-from accord.model.templates import fitted
+from accord.data.lazy import cached_property
+from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET, Role
+from accord.data.scale import find
+from accord.data.templates import fitted
+from accord.options.request import Request
 from accord.reading import steps
+from accord.reading.formats.table import SAMPLE_ROWS, Table
 from accord.reading.guess.columns import Column, key_evidence
 from accord.reading.guess.footer import without_likely_footer
 from accord.reading.guess.headings import named_raters
 from accord.reading.guess.ids import item_column
 from accord.reading.guess.thresholds import KEY_EVIDENCE, MANY_ROWS, MOST_COMPARED, PASTED_TWICE
-from accord.reading.request import Request
-from accord.reading.sources.table import SAMPLE_ROWS, Table
 from accord.reading.stated import is_added, named_roles
 
 _ID_COLUMNS = 3
@@ -132,8 +132,8 @@ def _further_rows(
 ) -> list[tuple[str, ...]]:
     import narwhals as nw
 
-    from accord.reading.engine import queries
-    from accord.reading.sources.frames import texts_of
+    from accord.reading.engines import queries
+    from accord.reading.formats.frames import texts_of
 
     def holds(column: Column, texts: Iterable[str]) -> nw.Expr:
         spellings = {form for text in texts for form in (text, text.lower(), f"{text}.0")}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from accord.model.templates import pattern_of
+from accord.data.templates import pattern_of
 from accord.reading.guess import counts, grid, long, rows, wide
 from accord.reading.guess.candidates import OFFERED, PLAIN, Candidate, Generator
 from accord.reading.guess.sample import Sample

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from accord.model.errors import listing, quote
-from accord.model.reading import CONTEXT, EMPTY, FILE_NAME, NEVER_DIFFERS, REFERENCE, SHEET
-from accord.model.scale import find
-from accord.model.study import matching
-from accord.model.text import join_list
-from accord.reading.build.variables import are_ticks
+from accord.data.errors import listing, quote
+from accord.data.reading import CONTEXT, EMPTY, FILE_NAME, NEVER_DIFFERS, REFERENCE, SHEET
+from accord.data.scale import find
+from accord.data.study import matching
+from accord.data.text import join_list
+from accord.reading.assemble.variables import are_ticks
 from accord.reading.guess import agreement
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, Candidate, Standing
 from accord.reading.guess.columns import (

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import Any
 
-from accord.model.errors import listing, quote
-from accord.model.reading import CONTEXT, EMPTY, REFERENCE
-from accord.model.scale import find
+from accord.data.errors import listing, quote
+from accord.data.reading import CONTEXT, EMPTY, REFERENCE
+from accord.data.scale import find
 from accord.reading.guess import agreement, headings
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
 from accord.reading.guess.columns import (

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from accord.model.errors import Offer, listing, quote, shorten
-from accord.model.reading import FILE_NAME, ROW_NUMBER, SHEET, Role
+from accord.data.errors import Offer, listing, quote, shorten
+from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET, Role
+from accord.reading.formats.table import SET_MARK
 from accord.reading.guess.candidates import Candidate
-from accord.reading.sources.table import SET_MARK
 
 _QUESTIONS = {
     "steps": "How are the ratings laid out?",

@@ -1,7 +1,7 @@
 """The steps that make one table of the input, before its columns get their roles."""
 
-from accord.model.reading import Steps
-from accord.reading.sources.table import Table
+from accord.data.reading import Steps
+from accord.reading.formats.table import Table
 
 
 def applied(table: Table, steps: Steps) -> Table:
@@ -16,7 +16,7 @@ def applied(table: Table, steps: Steps) -> Table:
     if not (any(by_option.values()) or steps.numbers_rows):
         return table
     if table.engine is not None:
-        from accord.reading.engine.sample import filtered
+        from accord.reading.engines.sample import filtered
 
         return filtered(table, steps, [name for name, given in by_option.items() if given])
     from accord.reading.steps.reshape import slots_of, stacked, unnested

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from accord.model.errors import InputError, OptionError, listing, quote
-from accord.model.messages import option
-from accord.model.reading import POSITION, SLOT
-from accord.model.scale import bare, find, fold
-from accord.reading.build.ids import id_text
-from accord.reading.sources.frames import as_series
-from accord.reading.sources.table import SET_MARK, entries_of
+from accord.data.errors import InputError, OptionError, listing, quote
+from accord.data.messages import option
+from accord.data.reading import POSITION, SLOT
+from accord.data.scale import bare, find, fold
+from accord.reading.assemble.ids import id_text
+from accord.reading.formats.frames import as_series
+from accord.reading.formats.table import SET_MARK, entries_of
 from accord.reading.steps.rows import Column, Rows
 
 Slots = Mapping[str, Mapping[str, int]]  # for each new column, the place of its cells in each slot

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from accord.model.errors import InputError, OptionError, listing, quote
-from accord.model.matrices import Array
-from accord.model.messages import option
-from accord.model.reading import FILE_NAME, ROW_NUMBER, SHEET
-from accord.model.scale import fold
-from accord.model.templates import pattern_of
-from accord.model.text import split_list
-from accord.reading.build.ids import id_text
-from accord.reading.build.scan import value_labels
-from accord.reading.sources.frames import with_cells
-from accord.reading.sources.table import Table
+from accord.data.errors import InputError, OptionError, listing, quote
+from accord.data.matrices import Array
+from accord.data.messages import option
+from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET
+from accord.data.scale import fold
+from accord.data.templates import pattern_of
+from accord.data.text import split_list
+from accord.reading.assemble.ids import id_text
+from accord.reading.assemble.scan import value_labels
+from accord.reading.formats.frames import with_cells
+from accord.reading.formats.table import Table
 
 FILTERED_OUT = "rows that a filter left out"
 _FEWEST_IDS = 5

@@ -1,0 +1,260 @@
+"""Checks the marks that a reader gave, and codes them as `Regions`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from accord.data import limits
+from accord.data.errors import (
+    AmbiguityError,
+    InputError,
+    LimitError,
+    Offer,
+    OptionError,
+    listing,
+    quote,
+)
+from accord.data.matrices import Array, compact, tally
+from accord.data.messages import option
+from accord.data.reading import Variable
+from accord.data.receipt import Note, Receipt
+from accord.data.regions import Regions
+from accord.data.scale import find, fold
+from accord.marks.formats.marks import BOX, SPAN, Marks
+from accord.options.declarations import parse_merge
+from accord.options.values import Options
+from accord.reading.assemble.gaps import MISSING, LabelError
+from accord.reading.assemble.ids import in_one_spelling
+from accord.reading.assemble.labels import read_labels
+from accord.reading.assemble.ratings import chosen_raters
+
+_OVERHANG = 0.001  # tools round a recording's length to milliseconds
+_LENGTH_TOLERANCE = 0.05  # seconds by which two raters' copies of one recording may differ
+_BLANKS = Note(
+    "blank-is-seen",
+    "This format lists an item for a rater even if they never opened it. An item with no marks "
+    "was taken as seen.",
+    f"If it was not, use {option('unmarked', 'unseen')}.",
+)
+
+
+def _refuse_first(
+    marks: Marks, is_wrong: Array, fault: str | Callable[[int], str], hint: str = "correct it."
+) -> None:
+    if len(rows := np.flatnonzero(is_wrong)):
+        more = f" There are {len(rows) - 1:,} more like it." if len(rows) > 1 else ""
+        said = fault if isinstance(fault, str) else fault(int(rows[0]))
+        raise InputError(f"{marks.place(int(rows[0]))} {said}.{more}", hint)
+
+
+def _coded(names: pl.Series, any_spelling: bool = True) -> tuple[Array, list[str]]:
+    """In order of appearance, and named by their first spelling."""
+    distinct = names.unique(maintain_order=True)
+    keys = in_one_spelling(distinct) if any_spelling else distinct
+    first = keys.is_first_distinct()
+    number = keys.replace_strict(keys.filter(first), pl.int_range(int(first.sum()), eager=True))
+    codes = names.replace_strict(distinct, number).to_numpy().astype(np.int64)
+    return codes, distinct.filter(first).to_list()
+
+
+def _only(marks: Marks, keep: Array) -> Marks:
+    return marks if keep.all() else replace(marks, rows=marks.rows.filter(keep))
+
+
+def _checked_bounds(marks: Marks) -> tuple[Array, Array, Array]:
+    """The low and the high ends, and which rows are regions."""
+    rows = marks.rows
+    names = BOX if BOX[0] in rows else SPAN
+    bounds = rows.select(names).to_numpy()
+    low, high = np.hsplit(bounds, 2)
+    labels = rows["label"].fill_null("")
+    blanks = [text for text in labels.unique() if fold(text) in MISSING]
+    is_region, has_bounds = ~labels.is_in(blanks).to_numpy(), np.isfinite(bounds)
+
+    def refuse_bounds(is_wrong: Any, fault: str) -> None:
+        shown = ", ".join(f"{name} {{:.10g}}" for name in names)
+        _refuse_first(marks, is_wrong, lambda row: f"{fault} ({shown.format(*bounds[row])})")
+
+    for role in ("item", "rater"):
+        _refuse_first(marks, (rows[role] == "").to_numpy(), f"names no {role}")
+    _refuse_first(marks, is_region & ~has_bounds.all(1), "has a label, but lacks a bound")
+    _refuse_first(marks, ~is_region & has_bounds.any(1), "has bounds, but no label")
+    refuse_bounds((low > high).any(1), "has reversed bounds")
+    needs_extent = (names == BOX) | rows["text"].is_not_null().to_numpy()
+    refuse_bounds(needs_extent & (low == high).any(1), "marks nothing")
+    if names == SPAN:
+        refuse_bounds(low[:, 0] < 0, "starts before its item does")
+    return low, high, is_region
+
+
+def _without_repeats(marks: Marks, view: Array, keep: str | None) -> Array:
+    """Which rows count, where a rater annotated an item twice."""
+    rows = marks.rows.select("annotation", view=view)
+    kept = pl.col("annotation").last() if keep == "last" else pl.col("annotation").first()
+    counts = rows.select(pl.col("annotation") == kept.over("view")).to_series().to_numpy()
+    if keep is None and not counts.all():
+        row = int(np.argmin(counts))
+        item, rater = (quote(marks.rows[name][row]) for name in ("item", "rater"))
+        raise AmbiguityError(
+            f"{marks.place(row)} is a second annotation of item {item} by {rater}.",
+            [
+                Offer(f"Keep each rater's {end} one.", {"duplicates": end})
+                for end in ("last", "first")
+            ],
+        )
+    return counts
+
+
+def _of_each_item(marks: Marks, item: Array, name: str) -> pl.Series:
+    """The item's text or length, on which its rows must agree."""
+    stated = marks.rows[name]
+    first = pl.DataFrame({"item": item, name: stated}).drop_nulls().unique("item", keep="first")
+    by_item = stated.clear(int(item.max()) + 1).scatter(first["item"], first[name])
+    usual = by_item.gather(item)
+    differs = stated != usual if name == "text" else (stated - usual).abs() > _LENGTH_TOLERANCE
+    _refuse_first(
+        marks,
+        differs.fill_null(False).to_numpy(),
+        lambda row: f"has another {name} than item {quote(marks.rows['item'][row])} has elsewhere",
+        "bounds can be compared only where all raters had the same item.",
+    )
+    return by_item
+
+
+def _lengths(
+    marks: Marks, item: Array, end: Array, given: float | None
+) -> tuple[Array, list[str | None] | None]:
+    texts = _of_each_item(marks, item, "text")
+    length = _of_each_item(marks, item, "length").fill_null(texts.str.len_chars()).to_numpy()
+    if given is not None:
+        if not np.isnan(length).any() and (length != given).any():
+            raise OptionError(
+                f"The data gives every item's length, so leave out {option('length')}."
+            )
+        length = np.nan_to_num(length, nan=given)
+    # Some tools count an emoji, or the end of a line, as two characters.
+    doubled = texts.str.count_matches(r"[\n\x{10000}-\x{10FFFF}]").fill_null(0).to_numpy()
+    _refuse_first(
+        marks,
+        end > (length + doubled)[item] + _OVERHANG,
+        lambda row: f"ends at {end[row]:.10g}, past its item's length of {length[item[row]]:.10g}",
+    )
+    length = np.array(length, dtype=float)
+    past = end > length[item]
+    np.maximum.at(length, item[past], end[past])
+    return length, None if texts.null_count() == len(texts) else texts.to_list()
+
+
+def _labels(marks: Marks, rows: Array, options: Options) -> tuple[Array, tuple[str, ...], Receipt]:
+    code, spellings = _coded(marks.rows["label"].gather(rows), any_spelling=False)
+    variable = Variable(categories=options.scale.categories, numbers="codes")
+    try:
+        found = read_labels(spellings, tally(code, None, len(spellings)).tolist(), variable)
+        if (found.code < 0).any():
+            raise LabelError(spellings[int(found.code.argmin())], "is no label.")
+    except LabelError as error:
+        row = int(rows[np.argmax(code == spellings.index(error.spelling))])
+        hint = f"correct it, or list the labels in {option('categories')}."
+        raise InputError(
+            f"{marks.place(row)} has the label {quote(error.spelling)}, which {error.fault}", hint
+        ) from None
+    names = list(found.scale.categories)
+    for members, name in map(parse_merge, options.scale.merge):
+        if unknown := [own for own in members if fold(own) not in map(fold, names)]:
+            raise OptionError(
+                f"{option('merge')} names {listing(unknown)}, but there is no such label."
+            )
+        names = [name if find(own, [*members, name]) is not None else own for own in names]
+    merged = list(dict.fromkeys(names))
+    used, label = compact(np.array(list(map(merged.index, names)))[found.code[code]], len(merged))
+    return label, tuple(merged[n] for n in used), found.added_to(marks.receipt)
+
+
+def _ask_about_the_unmarked(views: Array, items: list[str], raters: list[str]) -> None:
+    absent = len(items) * len(raters) - len(views)
+    first = int(np.argmax(np.append(views != np.arange(len(views)), True)))
+    item, rater = divmod(first, len(raters))
+    more = f", and there are {absent - 1:,} more such cases" if absent > 1 else ""
+    raise AmbiguityError(
+        f"{quote(raters[rater])} has no row for item {quote(items[item])}{more}.",
+        [
+            Offer(
+                "They saw it and marked nothing, so the others' regions count as missed.",
+                {"unmarked": "seen"},
+            ),
+            Offer("They never saw it, so they are not compared on it.", {"unmarked": "unseen"}),
+        ],
+        question="What does it mean when a rater has no row for an item?",
+        hint="or give such an item a row with no label, for each rater who saw it.",
+    )
+
+
+def _of_chosen_raters(marks: Marks, options: Options) -> Marks:
+    rater, names = _coded(marks.rows["rater"])
+    keep = np.isin(rater, chosen_raters(names, options.reading.raters, options.reading.drop_rater))
+    if marks.lists != "all items" or options.task.unmarked == "seen":
+        return _only(marks, keep)
+    has_marks = marks.rows["label"].is_not_null().to_numpy()
+    if options.task.unmarked == "unseen":
+        return _only(marks, keep & has_marks)
+    is_idle, receipt = tally(rater[has_marks], None, len(names)) == 0, marks.receipt
+    keep &= ~is_idle[rater]
+    if is_idle.any():
+        said = f"Left out, since they marked nothing at all: {listing(compress(names, is_idle))}."
+        receipt = receipt.noting(Note("idle-raters", said))
+    if (keep & ~has_marks).any():
+        receipt = receipt.noting(_BLANKS)
+    return _only(replace(marks, receipt=receipt), keep)
+
+
+def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
+    if marks.rows.height:
+        marks = _of_chosen_raters(marks, options)
+    if not marks.rows.height:
+        raise InputError("There are no regions: nobody marked anything.")
+    (item, items), (rater, raters) = _coded(marks.rows["item"]), _coded(marks.rows["rater"])
+    counts = _without_repeats(marks, item * len(raters) + rater, options.reading.duplicates)
+    marks, item, rater = _only(marks, counts), item[counts], rater[counts]
+    low, high, is_region = _checked_bounds(marks)
+    if not is_region.any():
+        raise InputError("There are no regions: nobody marked anything.")
+    length, texts = np.full(len(items), np.nan), None
+    if low.shape[1] == 1:
+        length, texts = _lengths(marks, item, high[:, 0], options.task.length)
+    every = len(items) * len(raters)
+    views, view = compact(item * len(raters) + rater, every)
+    if len(views) < every and options.task.unmarked == "seen":
+        if every > limits.RATER_CELLS:
+            raise LimitError(
+                f"That every rater saw every item is taken for up to {limits.RATER_CELLS:,} of "
+                "them."
+            )
+        views, view = np.arange(every), views[view]
+    elif len(views) < every and options.task.unmarked is None and marks.lists == "marks":
+        _ask_about_the_unmarked(views, items, raters)
+    rows = np.flatnonzero(is_region)
+    label, labels, receipt = _labels(marks, rows, options)
+    columns = [view[rows], label, *low[rows].T, *high[rows].T]
+    is_first = pl.DataFrame(columns).to_struct().is_first_distinct().to_numpy()
+    is_first = is_first | (are_counted & (low == high)[rows, 0])
+    rows = rows[is_first]
+    receipt = receipt.dropping("repeats of a rater's own mark", int((~is_first).sum()))
+    view_item, view_rater = np.divmod(views, len(raters))
+    return Regions(
+        items,
+        tuple(raters),
+        labels,
+        view_item,
+        view_rater,
+        view[rows],
+        label[is_first],
+        low[rows],
+        high[rows],
+        length,
+        texts,
+        receipt,
+    )

@@ -1,0 +1,245 @@
+"""A table with a row for each region: which columns hold what, and the marks in them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, listing, quote
+from accord.data.messages import option
+from accord.data.reading import FILE_NAME
+from accord.data.scale import fold, number_of, seconds_of, without_thousands
+from accord.data.text import join_list
+from accord.marks.formats.marks import BOX, NO_LABEL, SPAN, Lists, Marks
+from accord.options.declarations import ReadOptions
+from accord.options.request import Request
+from accord.reading.assemble.gaps import means_missing
+from accord.reading.assemble.ids import id_text
+from accord.reading.formats.table import Table
+from accord.reading.guess.confirm import decimal_mark
+from accord.reading.guess.headings import (
+    NAMES_AN_ITEM,
+    bounds_among,
+    kind_of,
+    roles_in_marks,
+    words_of,
+)
+from accord.reading.guess.thresholds import MOST
+from accord.reading.stated import ADDED_COLUMNS, is_added, named_roles
+
+ONLY_ITEM = "all"
+_SAME_LENGTH = 0.01  # a duration that was typed with two decimals is this close to the true one
+_AROUND_A_START = re.compile(r"(.*?)\b(?:start|begin|onset|x 1|x ?min)\b(.*)")
+_MOST_COLUMNS_OFFERED = 5
+_ITEM = re.compile(r"(recording|audio|observation|frame|page)( (id|name))?")
+_LABEL = re.compile(r"(behaviou?r|entity|event|type)( (type|label|name|code))?")
+
+
+def _bounds_named_alike(table: Table, headings: Sequence[str]) -> dict[str, int]:
+    """Such as `spans.start` and `spans.end`, which differ only in the word for the bound."""
+    spelled, found = [" ".join(words_of(name)) for name in headings], []
+    for around in filter(None, map(_AROUND_A_START.fullmatch, spelled)):
+        inner = (re.fullmatch(f"{around[1]}(.+){around[2]}", name) for name in spelled)
+        bounds = bounds_among([own[1] if own else "" for own in inner])
+        if len(bounds) > 1 and bounds not in found:
+            found.append(bounds)
+    if found[1:]:
+        names = [[headings[place] for place in own.values()] for own in found]
+        raise InputError(
+            f"{table.title} has several sets of bounds: {'; '.join(map(listing, names))}.",
+            f"keep one, as with {option('ignore', join_list(list(chain(*names[1:]))))}.",
+        )
+    return found[0] if found else {}
+
+
+def roles_of(table: Table, options: ReadOptions, is_one_of_several: bool) -> dict[str, list[int]]:
+    """A role with no column is left out: one item, the file as the rater, or one label."""
+    said = said_roles(table, options)
+    ignored = said.pop("left out", [])
+    headings = ["" if n in ignored else name for n, name in enumerate(table.headings)]
+    if not (bounds := bounds_among(headings) or _bounds_named_alike(table, headings)):
+        raise InputError(
+            f"{table.title} has no columns of bounds; its headings are {listing(table.headings)}.",
+            "head them 'start' and 'end'; or 'time'; or 'x1', 'y1', 'x2' and 'y2'.",
+        )
+    named = roles_in_marks(headings) | bounds
+    roles = {role: [named[role]] for role in (*bounds, "length", "text") if role in named} | said
+    taken = {place for own in (ignored, *roles.values()) for place in own}
+    taken.update(n for n, name in enumerate(headings) if name in ADDED_COLUMNS)
+    free = [
+        n for n, cells in enumerate(table.sample) if n not in taken and any(map(str.strip, cells))
+    ]
+    kinds = {n: _role_of(table.headings[n]) for n in free}
+    if path := headings[min(bounds.values())].rpartition(".")[0]:  # spans.label, beside spans.start
+        kinds |= {n: "label" for n in free if _role_of(headings[n].removeprefix(path)) == "label"}
+    headed = {role: [n for n in free if kinds[n] == role] for role in ("rater", "label", "item")}
+    spare = [n for n in free if kinds[n] is None and n not in named.values()]
+    for role in headed:
+        if role in roles:
+            continue
+        own = [n for n in headed[role] if not _numbers_the_rows(table, n)] or headed[role]
+        if role == "item" and not own and "text" in roles and not spare:
+            own = list(roles["text"])
+        if role == "item":
+            own = own + [n for n in free if _is_date_of_recurring_ids(table, n, own)]
+        if len(own) == 1:
+            roles[role] = own
+        elif own or (spare and not (role == "rater" and is_one_of_several)):
+            raise _unclear_role(table, role, own or spare, may_be_none=not own)
+        elif role == "rater" and not is_one_of_several:
+            raise InputError(
+                f"{table.title} does not say who marked each region.",
+                "add a column 'rater', or give a file for each.",
+            )
+    return roles
+
+
+def _role_of(heading: str) -> str | None:
+    kind, words = kind_of(heading), " ".join(words_of(heading))
+    if kind in ("rater", "remark"):
+        return kind
+    if kind == "label" or _LABEL.fullmatch(words):
+        return "label"
+    return "item" if kind in (*NAMES_AN_ITEM, "occasion") or _ITEM.fullmatch(words) else None
+
+
+def _is_date_of_recurring_ids(table: Table, place: int, items: list[int]) -> bool:
+    """Sessions may be numbered anew each day."""
+    if words_of(table.headings[place]) not in (("date",), ("day",)):
+        return False
+    rows = set(zip(*(table.sample[n] for n in (place, *items)), strict=True))
+    dated = [row[1:] for row in rows if row[0].strip()]
+    return len(set(dated)) < len(dated)
+
+
+def _numbers_the_rows(table: Table, place: int) -> bool:
+    cells = list(filter(str.strip, table.sample[place]))
+    return len(set(cells)) == len(cells) and words_of(table.headings[place]) != ("item",)
+
+
+def said_roles(table: Table, options: ReadOptions) -> dict[str, list[int]]:
+    """The columns that the options name. A file's name takes the place of any column."""
+    roles = {role: list[int]() for role in ("item", "rater") if getattr(options, role) == FILE_NAME}
+    unsaid: dict[str, Any] = dict.fromkeys(roles)
+    for place, role in sorted(named_roles(table, Request(replace(options, **unsaid))).items()):
+        roles.setdefault("label" if role == "ratings" else role, []).append(place)
+    if unusable := roles.keys() - {"item", "rater", "label", "left out"}:
+        raise OptionError(f"Regions have no {min(unusable)}, which {option('split')} names.")
+    return roles
+
+
+def _unclear_role(table: Table, role: str, places: list[int], may_be_none: bool) -> AmbiguityError:
+    names = [table.headings[place] for place in places]
+    readings = [
+        Offer(f"{quote(name)} names the {role}.", {role: name})
+        for name in names[:_MOST_COLUMNS_OFFERED]
+    ]
+    if role == "item" and may_be_none:
+        readings.append(Offer("All rows of a file are of one item.", {role: FILE_NAME}))
+    elif role == "item":
+        readings.insert(0, Offer("Together they name the item.", {role: join_list(names)}))
+    hint = f"{option(role)} takes any of {listing(table.distinct_names(), 12)}."
+    if role == "label":
+        hint += " If all regions have one label, add a column 'label' that says so."
+    return AmbiguityError(
+        f"It is not clear which column names the {role}: {listing(names)}.", readings, hint=hint
+    )
+
+
+def texts_of(column: pl.Series) -> pl.Series:
+    return id_text(column).str.strip_chars()
+
+
+def numbers_in(table: Table, place: int, column: pl.Series, decimal: str | None) -> pl.Series:
+    """Times may be written as 1:05. A blank is null."""
+    if column.dtype.is_numeric():
+        return column.cast(pl.Float64).fill_nan(None)
+    texts = texts_of(column)
+    plain = texts.cast(pl.Float64, strict=False).fill_nan(None)
+    if decimal != "," and plain.null_count() == (texts == "").sum():
+        return plain
+    spellings = texts.unique(maintain_order=True).to_list()
+    of_a_workbook = [text for text in spellings if text.startswith(("1899-12-", "1900-01-"))]
+    if len(of_a_workbook) > 1 and all(text.endswith(":00") for text in of_a_workbook):
+        raise InputError(
+            f"Every time in column {quote(table.name(place))} is a whole minute. A workbook "
+            "stores 1:05 as an hour and five minutes.",
+            "type it as 0:01:05, or give the times in seconds.",
+        )
+    mark, values = decimal or decimal_mark(spellings, False), dict[str, float | None]()
+    for text in spellings:
+        value = seconds_of(text) if ":" in text else number_of(without_thousands(text, mark))
+        if value is None and not means_missing(fold(text)):
+            raise InputError(
+                f"{quote(text)} ({table.place(int(texts.index_of(text) or 0))}, column "
+                f"{quote(table.name(place))}) is neither a number nor a time such as 1:05.",
+                "correct the cell.",
+            )
+        values[text] = value
+    return texts.replace_strict(values, return_dtype=pl.Float64)
+
+
+def marks_in(
+    table: Table, rows: pl.DataFrame, roles: Mapping[str, Sequence[int]], lists: Lists
+) -> Marks:
+    """Return `rows` as marks, whose receipt gives the role of each of the table's columns."""
+
+    def describe(position: int) -> str:
+        place = table.place(position).removesuffix(f" of {table.title}")
+        return f"{place[0].upper()}{place[1:]} of {table.title}"
+
+    role_of = {place: role for role, places in roles.items() for place in places}
+    columns = tuple((table.name(n), role_of.get(n, "left out")) for n in range(len(table.headings)))
+    return Marks(rows, describe, replace(table.receipt, layout="long", columns=columns), lists)
+
+
+def marks_of_table(table: Table, options: ReadOptions, file: str | None) -> Marks:
+    """`file` is its name, where there are several. It stands for the rater if no column does."""
+    roles = roles_of(table, options, file is not None)
+    wanted = sorted(set(chain(*roles.values())))
+    whole = pl.concat(table.batches(wanted), how="vertical_relaxed")
+    columns: dict[str, Any] = {"item": pl.lit(ONLY_ITEM), "rater": pl.lit(file or "")}
+    for role, places in roles.items():
+        cells = [whole[str(place)] for place in places]
+        if role == "text":
+            columns[role] = id_text(cells[0])
+        elif role not in ("item", "rater", "label"):
+            columns[role] = numbers_in(table, places[0], cells[0], options.decimal)
+        elif cells:
+            joined = pl.concat_str(map(pl.lit, map(texts_of, cells)), separator=" / ")
+            columns[role] = joined.str.replace(r"^( / )+$", "")
+    frame, bounds = _with_bounds(whole.select(**columns)), BOX if "x1" in roles else SPAN
+    if "label" not in roles:
+        is_region = pl.col(bounds[0]).is_not_null()
+        frame = frame.with_columns(label=pl.when(is_region).then(pl.lit(NO_LABEL)))
+    rows = frame.select("item", "rater", "label", *bounds, annotation=0, **_of_the_items(frame))
+    own_cells = pl.col([str(place) for place in wanted if not is_added(table.headings[place])])
+    is_filled = pl.any_horizontal(own_cells.cast(pl.String).str.strip_chars() != "")
+    rows = rows.with_row_index("position").filter(whole.select(is_filled).to_series())
+    return marks_in(table, rows, roles, "marks")
+
+
+def _with_bounds(frame: pl.DataFrame) -> pl.DataFrame:
+    frame = frame.rename({"time": "start"}, strict=False)
+    if "start" not in frame or "end" in frame:
+        return frame
+    lasts = pl.col("duration").fill_null(0) if "duration" in frame else 0
+    return frame.with_columns(end=(pl.col("start") + lasts).round(9))
+
+
+def _of_the_items(frame: pl.DataFrame) -> dict[str, pl.Expr]:
+    """A length or a text that fits each region's own extent is the region's, not the item's."""
+    length, text = pl.lit(None, pl.Float64), pl.lit(None, pl.String)
+    extent, letters = pl.col("end") - pl.col("start"), pl.col("text").str.len_chars()
+    if "start" in frame and "length" in frame:
+        fits = ((pl.col("length") - extent).abs() < _SAME_LENGTH).drop_nulls()
+        if not frame.select(fits.all() & fits.any() & (pl.col("start") > 0).any()).item():
+            length = pl.col("length")
+    if "start" in frame and "text" in frame:
+        is_whole = (letters >= pl.col("end")) & (letters != extent) & (pl.col("end") % 1 == 0)
+        if (frame.select(is_whole.filter(letters > 0).mean()).item() or 0) > MOST:
+            text = pl.when(letters > 0).then("text")
+    return {"length": length, "text": text}

@@ -1,0 +1,165 @@
+"""What the user has said about the input: the part of the options that reading depends on."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from accord.data.codebook import Entry
+from accord.data.errors import OptionError, quote
+from accord.data.messages import option
+from accord.data.reading import (
+    FILE_NAME,
+    ROLE_OF_OPTION,
+    ROW_NUMBER,
+    SHEET,
+    Numbers,
+    Steps,
+    Variable,
+)
+from accord.data.scale import find, fold
+from accord.data.text import as_texts, split_list
+from accord.options.checks import coerce
+from accord.options.declarations import DesignOptions, ReadOptions, parse_merge
+from accord.options.values import DEFAULTS, Options
+
+
+class Request(NamedTuple):
+    reading: ReadOptions = DEFAULTS.reading
+    design: DesignOptions = DEFAULTS.design
+    variable: Variable = Variable()
+    merges_labels: bool = False
+    keeps_single_ratings: bool = False
+    codebook: tuple[Entry, ...] = ()
+    reference_rater: str | None = None
+    takes_scores: bool = False  # numbers may be analysed as measurements
+    keeps_context: bool = False  # the items are to be listed, with their own columns
+    known_raters: tuple[str, ...] = ()  # whom the call itself names, such as a judge's models
+    are_all_known: bool = False  # so any other column is no rater
+    asks_question: bool = False  # of an export, whose other questions are then left out
+    origins: tuple[str, ...] = ()  # the columns that name each row's file or sheet
+
+    def option(self, name: str) -> Any:
+        return getattr(self.design if hasattr(self.design, name) else self.reading, name)
+
+    def given(self, **options: Any) -> "Request":
+        """With further options, by the names that users know."""
+        design = {name: options.pop(name) for name in vars(self.design) if name in options}
+        reading = {name: coerce(name, value) for name, value in options.items()}
+        return self._replace(
+            reading=spelled_out(replace(self.reading, **reading)),
+            design=replace(self.design, **design),
+        )
+
+    def mentions(self, column: str, but: str = "") -> bool:
+        """Whether the name stands in any option that takes a column, `but` one."""
+        values = (self.option(name) or () for name in _TAKE_COLUMNS if name != but)
+        names = (name for value in values for text in as_texts(value) for name in _names_in(text))
+        return fold(column) in map(fold, names)
+
+    @property
+    def steps(self) -> Steps:
+        options = self.reading
+        # One table's rows need no column of numbers merely to be its items.
+        is_only_item = options.item == ROW_NUMBER and not self.origins
+        return Steps(
+            options.cells,
+            options.skip_rows or (),
+            self.origins,
+            self.mentions(ROW_NUMBER, but="item" if is_only_item else ""),
+            options.match_rows,
+            options.fill_down or (),
+            options.unnest or (),
+            options.stack or (),
+            options.split,
+            options.where,
+        )
+
+
+def _names_in(text: str) -> list[str]:
+    """It may be one name, a list of names, or a name and a rule such as `round!=pilot`."""
+    before_signs = (text[:n].removesuffix("!") for n, letter in enumerate(text) if letter == "=")
+    return [text, *split_list(text), *before_signs]
+
+
+def spelled_out(options: ReadOptions) -> ReadOptions:
+    """Some options are short ways to name the columns that stand for files, sheets and rows."""
+    if options.transpose and options.item and not options.rater:  # it names the rows
+        options = replace(options, item=None, rater=options.item)
+    short_for = {
+        "rater": SHEET if options.sheet_per_rater else FILE_NAME if options.match_rows else None,
+        "variable": SHEET if options.sheet_per_variable else None,
+        "item": ROW_NUMBER if options.match_rows else None,
+    }
+    for name, column in short_for.items():
+        if column and getattr(options, name) not in (None, column):
+            raise OptionError(
+                f"{option(name)} names {quote(getattr(options, name))}, but another option "
+                f"already says that it is {column}."
+            )
+    implied: dict[str, Any] = {name: column for name, column in short_for.items() if column}
+    return replace(options, **implied) if implied else options
+
+
+_TAKE_COLUMNS = (*ROLE_OF_OPTION, "fill_down", "split", "where", "ignore")
+_NOTHING_SAID = Request()
+_LIST_ITEMS = ("consensus", "reconcile")
+_TAKE_SCORES = (
+    "analyze",
+    "compare",
+    "amend",
+    "read",
+    "codebook",
+    "icc",
+    "plan",
+    "judge",
+    *_LIST_ITEMS,
+)
+
+
+def request_of(options: Options, command: str = "analyze") -> Request:
+    occurrences = command == "ioa"
+    if options is DEFAULTS and not occurrences and command not in _TAKE_SCORES:
+        return _NOTHING_SAID
+    scale, estimation = options.scale, options.estimation
+    numbers: Numbers = "undeclared" if scale.weights is None else "codes"
+    if options.numeric:
+        numbers = "measurements" if estimation.icc_only else "values"
+    if options.task.method in ("mean", "median") and not options.numeric:
+        numbers = "measurements"
+    variable = Variable(
+        "",
+        _with_merged_labels(scale.categories, scale.merge),
+        scale.missing,
+        scale.multi_label,
+        "occurrences" if occurrences else numbers,
+    )
+    keeps_singles = estimation.single_ratings == "margins" or command in _LIST_ITEMS
+    reading = spelled_out(options.reading)
+    if scale.codebook and not reading.variables and len(split_list(reading.label or "")) != 1:
+        reading = replace(reading, variables=tuple(entry.variable for entry in scale.codebook))
+    codebook = tuple(
+        replace(entry, categories=_with_merged_labels(entry.categories, scale.merge))
+        for entry in (scale.entries if scale.codebook or scale.define else ())
+    )
+    takes_scores = command in _TAKE_SCORES and estimation.takes_scores and not scale.merge
+    return Request(
+        reading,
+        options.design,
+        variable,
+        bool(scale.merge),
+        keeps_singles,
+        codebook,
+        None,
+        takes_scores and options.task.method not in ("majority", "dawid-skene"),
+        command in _LIST_ITEMS,
+    )
+
+
+def _with_merged_labels(
+    declared: tuple[str, ...] | None, merges: tuple[str, ...]
+) -> tuple[str, ...] | None:
+    """A label that is merged into a declared category is allowed too, and stands beside it."""
+    for members, name in map(parse_merge, merges):
+        if declared and (place := find(name, declared)) is not None:
+            others = [label for label in members if find(label, declared) is None]
+            declared = (*declared[:place], *others, *declared[place:])
+    return declared

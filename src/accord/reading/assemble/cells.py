@@ -1,0 +1,114 @@
+"""Cells as small integer codes into a list of their distinct spellings."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from accord.data.errors import InputError
+from accord.data.matrices import LARGEST_EXACT_INTEGER, Array, chunks, tally
+from accord.data.text import text_of
+
+_SMALL_RANGE = 2**15
+HEAD_CELLS = 2000
+_BYTE_VALUES = 256
+
+
+class Cells(NamedTuple):
+    codes: Array | Sequence[Array]  # a matrix, or a list of its columns
+    spellings: Sequence[str]
+    plain_numbers: bool = False  # so each value has one spelling
+    numbers: Array = np.zeros(0)  # measurements with no spelling; their codes follow the others
+
+    @property
+    def code_count(self) -> int:
+        return len(self.spellings) + len(self.numbers)
+
+    def totals(self, codes: Array, weights: Array | None = None) -> Array:
+        """How often each spelling is among these codes."""
+        known = len(self.spellings)
+        if not len(self.numbers):
+            return tally(codes, weights, known)
+        return tally(np.minimum(codes, known), weights, known + 1)[:known]
+
+    def text(self, code: int) -> str:
+        known = len(self.spellings)
+        return self.spellings[code] if code < known else text_of(self.numbers[code - known])
+
+    def without_unused_numbers(self) -> "Cells":
+        """Return the cells of one variable or occasion without the numbers of the others."""
+        codes, known = np.array(self.columns), len(self.spellings)
+        is_number = codes >= known
+        numbers = self.numbers[codes[is_number] - known]
+        codes[is_number] = known + np.arange(len(numbers))
+        return self._replace(codes=list(codes), numbers=numbers)
+
+    def respelled(self, by_column: Sequence[Sequence[str]]) -> "Cells":
+        """Return the cells with new spellings for each column. Equal ones share a code."""
+        code = {"": 0}
+        new = [[code.setdefault(text, len(code)) for text in texts] for texts in by_column]
+        return Cells(list(map(np.take, new, self.columns)), list(code))
+
+    @property
+    def columns(self) -> Sequence[Array]:
+        return list(self.codes.T) if isinstance(self.codes, np.ndarray) else self.codes
+
+
+def are_mostly_distinct(values: Array) -> bool:
+    """Of a long array, by its first cells."""
+    return 2 * int(np.isfinite(np.unique(values[:HEAD_CELLS])).sum()) > HEAD_CELLS
+
+
+@lru_cache(maxsize=64)
+def _numerals(low: int, high: int) -> tuple[str, ...]:
+    return tuple(map(str, range(low, high + 1)))
+
+
+def encode_numbers(values: Array) -> tuple[Array, Sequence[str]]:
+    """Whole numbers in a small range are their own codes, which takes no sorting or hashing."""
+    kind = values.dtype.kind
+    if kind == "b":
+        return values.view(np.uint8), ("False", "True")
+    if kind in "iu" and values.size:
+        # A negative number sets the sign bit, so this one pass bounds both ends.
+        bits = int(np.bitwise_or.reduce(values, None))
+        if 0 <= bits < _BYTE_VALUES:
+            codes = values.astype(np.uint8)
+            return codes, _numerals(0, int(np.maximum.reduce(codes, None)))
+    if values.size:
+        low, high = np.fmin.reduce(values, None).item(), np.fmax.reduce(values, None).item()
+        if np.inf in (-low, high):
+            raise InputError("The ratings hold an infinite number.", "use NaN for a gap.")
+        if high - low < _SMALL_RANGE and low % 1 == 0 and abs(low) < LARGEST_EXACT_INTEGER:
+            span = int(high - low)
+            if high % 1 == 0 and (offsets := _offsets(values, low, span)) is not None:
+                return offsets, (*_numerals(int(low), int(low) + span), "")
+    distinct = np.unique(values)
+    codes = np.searchsorted(distinct, values).astype(np.min_scalar_type(len(distinct)))
+    return codes, list(map(str, distinct.tolist()) if kind in "iu" else map(text_of, distinct))
+
+
+def _offsets(values: Array, low: float, span: int) -> Array | None:
+    """From the lowest value, with NaN last. None unless all are whole."""
+    codes = np.empty_like(values, dtype=np.min_scalar_type(span + 1))
+    for part in chunks(len(values), 4 * values.size // len(values)):  # so as to stay in the cache
+        shifted = np.subtract(values[part], low, dtype=float)
+        codes[part] = np.fmin(shifted, span + 1, out=shifted)
+        if (codes[part] != shifted).any():
+            return None
+    return codes
+
+
+def joint_codes(parts: Sequence[tuple[Array, Sequence[str]]]) -> Cells:
+    """Columns that were encoded apart, on one list of spellings."""
+    longest = max((spellings for _, spellings in parts), key=len)
+    place = {text: code for code, text in enumerate(longest)}
+    columns = []
+    for codes, spellings in parts:
+        if spellings != longest[: len(spellings)]:
+            new = np.array([place.setdefault(text, len(place)) for text in spellings])
+            codes = new.astype(np.min_scalar_type(len(place)))[codes]
+        columns.append(codes)
+    dtype = np.min_scalar_type(len(place))
+    return Cells([column.astype(dtype, copy=False) for column in columns], list(place), True)

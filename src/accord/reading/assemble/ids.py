@@ -1,0 +1,124 @@
+"""Item ids: hashed to find repeats, and fetched again by row to be shown."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from accord.data import limits
+from accord.data.matrices import Array
+from accord.reading.formats.table import Table
+
+_KEPT_BYTES = 24 * limits.MIB
+_TYPED_ROWS = 100_000
+_SAMPLE_STEP = 61  # a prime, so that it does not keep step with the raters
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MAY_VARY = r"[^!-@\[-~]|^0[0-9]|^[0-9]+\.0*$"  # a capital, a space, or a padded number
+_PADDED_NUMBER = r"(^|/ )0*(\d+?)(?:\.0*)?( |$)"
+
+
+class IdStore:
+    """Item ids by row. The first and the last are kept; others are read again when asked for."""
+
+    def __init__(self, table: Table, columns: Sequence[int]) -> None:
+        self._table, self._columns, self._room = table, columns, _KEPT_BYTES
+        self._first: list[pl.Series] = []
+        self._last, self._last_start = pl.Series(dtype=pl.String), 0
+
+    def add(self, batch: pl.DataFrame) -> pl.Series:
+        self._last_start += len(self._last)
+        self._last = self._ids_in(batch)
+        if self._room >= 0:
+            self._first.append(self._last)
+            self._room -= int(self._last.estimated_size()) + 16 * batch.height
+        return self._last
+
+    def _ids_in(self, batch: pl.DataFrame) -> pl.Series:
+        first, *others = (batch[str(index)] for index in self._columns)
+        for other in others:
+            left, right = (id_text(each).str.strip_chars() for each in (first, other))
+            first = (left + " / " + right).set((left == "") | (right == ""), "")
+        return first
+
+    def texts(self, positions: Array) -> list[str]:
+        parts: Iterable[pl.Series] = self._first
+        start = 0
+        if positions.min(initial=self._last_start) >= self._last_start:
+            parts, start = [self._last], self._last_start
+        elif positions.max() >= sum(map(len, self._first)):
+            parts = map(self._ids_in, self._table.batches(self._columns))
+        order = np.argsort(positions, kind="stable")
+        ordered, names = positions[order], np.empty(len(positions), dtype=object)
+        for part in parts:
+            low, high = np.searchsorted(ordered, [start, start + len(part)])
+            if low < high:
+                chosen = id_text(part.gather(ordered[low:high] - start))
+                names[order[low:high]] = chosen.str.strip_chars().to_list()
+            start += len(part)
+            if high == len(ordered):
+                break
+        return list(names)
+
+    def __call__(self, positions: Array) -> list[str]:
+        names = enumerate(self.texts(positions))
+        return [name or f"({self._table.place(int(positions[n]))})" for n, name in names]
+
+
+def id_text(ids: pl.Series) -> pl.Series:
+    if ids.dtype.is_float():
+        return ids.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
+    return ids.cast(pl.String).fill_null("")
+
+
+def may_vary_in_spelling(ids: pl.Series, rows_before: int) -> bool:
+    """In a table too long to have been typed, only a sample is checked for letter case."""
+    if ids.dtype != pl.String:
+        return False
+    if rows_before + len(ids) <= _TYPED_ROWS:
+        return bool(ids.str.contains(_MAY_VARY).any())
+    some = ids.gather_every(_SAMPLE_STEP)
+    if some.str.contains(_MAY_VARY).any() or ids.str.ends_with(" ").any():
+        return True
+    are_numbers = some.str.contains("^[0-9]").any()
+    return bool(are_numbers and (ids.str.starts_with("0") | ids.str.ends_with(".0")).any())
+
+
+def in_one_spelling(ids: pl.Series) -> pl.Series:
+    """Without stray spaces or letter case, and with 001 and 1.0 as 1."""
+    plain = ids.str.strip_chars().str.to_lowercase()
+    if not plain.str.contains(_MAY_VARY).any():
+        return plain
+    return plain.str.normalize("NFKC").str.replace_all(_PADDED_NUMBER, "$1$2$3")
+
+
+@cache
+def _blank_hash() -> int:
+    return int(pl.Series([""]).hash().item())
+
+
+def hash_ids(ids: pl.Series) -> Array:
+    """0 for a blank."""
+    hashes = ids.hash().to_numpy(writable=True)
+    if ids.dtype == pl.String:
+        hashes[hashes == _blank_hash()] = 0
+    else:
+        hashes[hashes == 0] = 1
+    if ids.has_nulls():
+        hashes[ids.is_null().to_numpy()] = 0
+    return hashes
+
+
+def item_keys(hashes: Array | None, length: int) -> Array:
+    """Return the hash of each row's id, or its number where it has none."""
+    numbers = np.arange(1, length + 1, dtype=np.uint64)
+    return numbers if hashes is None else np.where(hashes == 0, numbers, hashes)
+
+
+def within(hashes: Array, *codes: Array | None) -> Array:
+    """Hashes that also tell apart the groups, clusters or raters that these codes stand for."""
+    for each in codes:
+        if each is not None:
+            mixed = hashes * _MIXER + (each + 1).astype(np.uint64)
+            hashes = np.where(hashes == 0, 0, mixed * _MIXER)
+    return hashes

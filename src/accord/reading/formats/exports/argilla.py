@@ -1,0 +1,95 @@
+"""Argilla 2: records with nested responses, or flattened to parallel lists."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from accord.data.receipt import Note
+from accord.reading.formats.exports.answers import (
+    SUGGESTIONS,
+    Answers,
+    Export,
+    fields_of_records,
+    members,
+)
+
+_NO_STATUS = Note(
+    "drafts-unknown",
+    "Argilla's nested export does not say which responses are drafts or were discarded, so all "
+    "were counted. Export with records.to_list(flatten=True) to leave them out.",
+)
+_NOT_SUBMITTED = ("draft", "discarded")
+_USERS = ".responses.users"
+_NOT_A_FIELD = re.compile(r"^_|(^|\.)(responses|suggestions?)\b|^(fields|metadata|vectors)$")
+
+
+def is_nested(record: Mapping[str, Any]) -> bool:
+    return "fields" in record and "responses" in record and "id" in record
+
+
+def is_flat(record: Mapping[str, Any]) -> bool:
+    return "_server_id" in record or any(str(key).endswith(_USERS) for key in record)
+
+
+def _why_void(value: Any, status: Any) -> str:
+    if isinstance(value, list) and any(isinstance(part, dict) for part in value):
+        return "spans or rankings"
+    return f"{status} responses" if status in _NOT_SUBMITTED else ""
+
+
+def _count_suggestions(count: int, export: Export) -> None:
+    if count:
+        export.dropped["model suggestions"] += count
+        export.note(SUGGESTIONS)
+
+
+def _fields(record: Mapping[str, Any]) -> dict[str, Any]:
+    """In a flat record, the fields and the metadata stand beside the responses."""
+    flat = {key: record[key] for key in record if not _NOT_A_FIELD.search(key)}
+    return {**flat, **(record.get("fields") or {}), **members(record, "metadata")}
+
+
+def _with_fields(records: Sequence[Any], export: Export) -> Iterator[tuple[int, Any]]:
+    export.fields = fields_of_records(records, _fields)
+    export.shown = [n for n in export.fields if "." not in n and n not in ("id", "status")]
+    return enumerate(records)
+
+
+def from_nested(records: Sequence[Any], export: Export) -> Answers:
+    for row, record in _with_fields(records, export):
+        _count_suggestions(len(record.get("suggestions") or ()), export)
+        export.dropped["unrated records"] += not record["responses"]
+        for question, responses in (record["responses"] or {}).items():
+            for each in responses:
+                if "status" not in each:
+                    export.note(_NO_STATUS)
+                void = _why_void(each["value"], each.get("status"))
+                yield record["id"], each["user_id"], question, each["value"], void, row
+
+
+@lru_cache(maxsize=64)
+def _questions_among(keys: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The questions that a flat record has responses to, and the keys of its suggestions."""
+    asked = [key.removesuffix(_USERS) for key in keys if key.endswith(_USERS)]
+    return asked, [key for key in keys if key.endswith(".suggestion")]
+
+
+def from_flat(records: Sequence[Any], export: Export) -> Answers:
+    for row, record in _with_fields(records, export):
+        questions, suggestions = _questions_among(tuple(record))
+        if suggestions:
+            _count_suggestions(sum(record[key] is not None for key in suggestions), export)
+        is_rated = False
+        for question in questions:
+            if not (users := record[question + _USERS]):
+                continue
+            item, is_rated = record["id"], True
+            values = record[question + ".responses"]
+            statuses = record.get(question + ".responses.status") or [None] * len(users)
+            for user, value, status in zip(users, values, statuses, strict=True):
+                is_plain = type(value) is not list and status not in _NOT_SUBMITTED
+                void = "" if is_plain else _why_void(value, status)
+                yield item, user, question, value, void, row
+        if not is_rated:
+            export.dropped["unrated records"] += 1

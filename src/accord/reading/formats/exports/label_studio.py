@@ -1,0 +1,221 @@
+"""Label Studio: JSON with whole tasks, and the flat CSV, TSV and JSON-MIN."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from accord.data.errors import InputError, listing
+from accord.data.messages import option
+from accord.data.receipt import Note
+from accord.data.scale import fold
+from accord.reading.formats import format_2
+from accord.reading.formats.exports.answers import (
+    SUGGESTIONS,
+    UNTICKED,
+    Answers,
+    Export,
+    fields_of_records,
+)
+from accord.reading.formats.table import Table
+
+_BOOKKEEPING = {"annotation_id", "annotator", "id", "lead_time", "created_at", "updated_at"}
+# A choice that has one of these was made for a region, or for one entry of a list.
+_OF_A_PART = {"start", "x", "points", "ranges", "rle", "sequence", "item_index"}
+_GROUND_TRUTH = Note(
+    "ground-truth",
+    "Some annotations are marked as ground truth and were counted as ratings.",
+    "If they are a reference, not an independent rater's work, leave their author out with "
+    f"{option('drop_rater')}.",
+)
+_JOINED_BY_DATA = Note(
+    "joined-by-data",
+    "The exports number their tasks differently, so tasks were matched by their text or file name.",
+    f"To match them by another field, or by id, name it with {option('item')}.",
+)
+UPLOAD_PREFIX = r"^/data/upload/(\d+/)?([0-9a-f]{8}-)?"  # each project puts its own before a file
+_USUALLY_FILLED = 0.8  # the share of rows above which a column is a question, not a comment
+
+
+def is_task(record: Mapping[str, Any]) -> bool:
+    return (
+        "data" in record and "id" in record and ("annotations" in record or "completions" in record)
+    )
+
+
+def is_flat(names: Container[str]) -> bool:
+    return all(name in names for name in ("annotation_id", "annotator", "id", "lead_time"))
+
+
+def _label(value: Mapping[str, Any]) -> Any:
+    if "taxonomy" in value:
+        return [" > ".join(path) for path in value["taxonomy"]]
+    for key in ("choices", "rating", "number", "selected"):
+        if key in value:
+            return value[key]
+    return None
+
+
+def annotations_of(task: Mapping[str, Any]) -> Sequence[Any]:
+    return task.get("annotations") or task.get("completions") or ()
+
+
+def finished(
+    annotations: Iterable[Any], dropped: Counter[str], emails: dict[str, str] | None = None
+) -> Iterator[tuple[Any, Any]]:
+    """Each annotation that was not cancelled, after its author, who is added to `emails`."""
+    for annotation in annotations:
+        if annotation.get("was_cancelled") or annotation.get("skipped"):
+            dropped["cancelled annotations"] += 1
+        elif isinstance(author := annotation.get("completed_by"), dict):
+            if emails is not None and author.get("email"):
+                emails[str(author["id"])] = str(author["email"])
+            yield author["id"], annotation
+        else:
+            yield author, annotation
+
+
+def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
+    # With no box ticked, Label Studio deletes the result, so who answered what is noted.
+    answered: list[tuple[int, Any, list[str]]] = []
+    choices: dict[str, None] = {}
+    of_regions: dict[str, None] = {}
+    emails: dict[str, str] = {}
+    dropped = export.dropped
+    export.fields = fields_of_records(
+        tasks, lambda task: {**(task["data"] or {}), "id": task["id"]}
+    )
+    export.shown = [name for name in export.fields if name != "id"]
+    for row, task in enumerate(tasks):
+        if drafts := task.get("drafts"):
+            dropped["drafts"] += len(drafts)
+        if task.get("predictions"):
+            dropped["model predictions"] += len(task["predictions"])
+            export.note(SUGGESTIONS)
+        if not (annotations := annotations_of(task)):
+            dropped["unrated tasks"] += 1
+        for rater, annotation in finished(annotations, dropped, emails):
+            if annotation.get("ground_truth"):
+                export.note(_GROUND_TRUTH)
+            questions: list[str] = []
+            answered.append((row, rater, questions))
+            for result in annotation.get("result") or ():
+                label = _label(value := result.get("value") or {})
+                if label is None or not (
+                    _OF_A_PART.isdisjoint(value) and _OF_A_PART.isdisjoint(result)
+                ):
+                    dropped["results that are not a choice or rating"] += 1
+                    if label is not None:
+                        of_regions[str(result.get("from_name"))] = None
+                    continue
+                questions.append(question := result["from_name"])
+                if isinstance(label, list):
+                    choices[question] = None
+                yield task["id"], rater, question, label, "", row
+    for row, rater, questions in answered:
+        for question in choices:
+            if question not in questions:
+                yield tasks[row]["id"], rater, question, [], UNTICKED, row
+    if len(set(emails.values())) == len(emails) and not format_2.in_force():
+        export.rater_names = emails
+    if of_regions and not format_2.in_force():
+        message = "Not counted, since they are about a region or a part, not the whole task"
+        export.note(Note("never-differs", f"{message}: {listing(of_regions, 25)}."))
+
+
+def parsed(cell: Any) -> Any:
+    if isinstance(cell, str) and cell.startswith(('{"', '[{"', '["')):
+        with suppress(ValueError):  # a task's own text may start like that
+            return json.loads(cell)
+    return cell
+
+
+def is_regions(cell: Any) -> bool:
+    parts = cell if isinstance(cell, list) else [cell]
+    return any(isinstance(part, dict) and not _OF_A_PART.isdisjoint(part) for part in parts)
+
+
+def _cell_label(cell: Any) -> Any:
+    if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], dict):
+        cell = cell[0]
+    return _label(cell) if isinstance(cell, dict) else cell
+
+
+def counting_rows(table: Table, export: Export) -> pl.DataFrame:
+    rows = table.texts().with_row_index("row")
+    task, annotation = (pl.col(str(table.headings.index(n))) != "" for n in ("id", "annotation_id"))
+    export.dropped["unrated tasks"] += rows.filter(task & ~annotation).height
+    return rows.filter(annotation)
+
+
+def from_rows(rows: Sequence[Any], export: Export) -> Answers:
+    seen: dict[tuple[str, Any], set[str]] = defaultdict(set)
+    rated = [row for row in rows if row.get("annotation_id")]
+    unrated = [row for row in rows if row.get("id") and not row.get("annotation_id")]
+    export.dropped["unrated tasks"] += len(unrated)
+    names = [name for name in dict.fromkeys(key for row in rated for key in row) if name]
+    names = [
+        n for n in names if n not in _BOOKKEEPING | {"agreement"} and not n.startswith("_data_")
+    ]
+    # The flat formats drop a choice's coordinates, so beside regions it may belong to any of them.
+    export.regions = [n for n in names if any(is_regions(parsed(row.get(n))) for row in rated)]
+    names = [name for name in names if name not in export.regions]
+    export.fields = fields_of_records(rated, dict)
+    for number, row in enumerate(rated):
+        if row.get("annotator") in (None, ""):
+            raise InputError(
+                f"Annotation {row['annotation_id']} of this Label Studio export names "
+                "no annotator.",
+                "export the project as JSON, which keeps each annotator's id.",
+            )
+        for name in names:
+            seen[name, row["id"]].add(fold(str(row.get(name))))
+            label = _cell_label(parsed(row.get(name)))
+            label, void = ([], UNTICKED) if label in (None, "") else (label, "")
+            yield row["id"], row["annotator"], name, label, void, number
+    # Only a task's own data is certain to be the same in all its annotations.
+    varying = {name for (name, _), values in seen.items() if len(values) > 1}
+    # A column that is often blank may be a comment, beside a question on which all agree.
+    answered = any(
+        sum(bool(row.get(name)) for row in rated) > _USUALLY_FILLED * len(rated) for name in varying
+    )
+    for name in set(names) - varying:
+        values = {str(row.get(name)) for row in rated}
+        is_data = any(row.get(name) for row in unrated) or 2 * len(values) > len(seen) / len(names)
+        if answered or is_data:
+            export.minor.add(name)
+    export.shown = [name for name in names if name in export.minor]
+
+
+def join_projects(exports: Sequence[Export]) -> None:
+    """Each project numbers its own tasks, so where ids name other data, the data is the item."""
+    names = [name for name in exports[0].shown if all(name in e.shown for e in exports)]
+    if not names:
+        return
+    data = [
+        pl.DataFrame({str(n): export.fields[name](export.answers) for n, name in enumerate(names)})
+        .select(pl.all().str.replace(UPLOAD_PREFIX, ""))
+        .with_columns(task=export.answers["item"], file=pl.lit(number))
+        for number, export in enumerate(exports)
+    ]
+    tasks = pl.concat(data).unique()
+
+    def recurring(column: str) -> int:
+        return tasks.n_unique(["file", column]) - tasks.n_unique(column)
+
+    # The field that most tasks are found again by; with others, only if it is not enough.
+    fields = sorted(tasks.columns[:-2], key=lambda c: (-recurring(c), -tasks[c].n_unique()))
+    key = fields[:1]
+    if tasks.n_unique(["file", *key]) < tasks.height:
+        key = [column for column in fields if recurring(column) or not recurring(fields[0])]
+    ids_differ = tasks.n_unique(["task", *key]) > tasks.n_unique("task")
+    fewest = min(own["task"].n_unique() for own in data)
+    are_renumbered = recurring(key[0]) - recurring("task") > fewest / 2
+    if ids_differ or are_renumbered:
+        for export, own in zip(exports, data, strict=True):
+            item = own.select(item=pl.concat_str(key, separator=" | "))
+            export.answers = export.answers.with_columns(item)
+        exports[0].note(_JOINED_BY_DATA)

@@ -1,1 +1,0 @@
-"""Tables and tools' exports of marked regions, to `Regions`."""

@@ -1,0 +1,1 @@
+"""Synthetic studies that several test files share."""
