@@ -67,16 +67,16 @@ def _by_row(values: Any, data: Any) -> Any:
     """None for values that are keyed by item."""
     if isinstance(values, Mapping) or _is_frame(values):
         return None
-    if (own := _index_of(values)) is None:
+    if (index := _index_of(values)) is None:
         return list(values) if isinstance(values, ValuesView) else values
     rows = _index_of(data)
-    if rows is not None and own.equals(rows) and own.names in ([None], rows.names):
+    if rows is not None and index.equals(rows) and index.names in ([None], rows.names):
         return values
-    may_be_rows = rows is not None and own.is_unique and own.names in ([None], rows.names)
-    if may_be_rows and (rows.isin(own).all() or own.isin(rows).all()):
+    may_be_rows = rows is not None and index.is_unique and index.names in ([None], rows.names)
+    if may_be_rows and (rows.isin(index).all() or index.isin(rows).all()):
         return values.reindex(rows)
-    is_left_over = own.names == [None] and own.dtype.kind in "iu"  # from some earlier frame
-    return values if is_left_over and len(own) == _row_count(data) else None
+    is_left_over = index.names == [None] and index.dtype.kind in "iu"  # from some earlier frame
+    return values if is_left_over and len(index) == _row_count(data) else None
 
 
 def _row_count(data: Any) -> int | None:
@@ -89,12 +89,12 @@ def _row_count(data: Any) -> int | None:
 
 def _has_own_numbering(values: Any, data: Any) -> bool:
     """Whether a series has unnamed numbers for an index, which are not simply the data's rows."""
-    own, rows = _index_of(values), _index_of(data)
-    if own is None or own.names != [None] or own.dtype.kind not in "iu":
+    index, rows = _index_of(values), _index_of(data)
+    if index is None or index.names != [None] or index.dtype.kind not in "iu":
         return False
-    if rows is None or not (rows.isin(own).all() or own.isin(rows).all()):
-        return not _is_default_index(own)
-    return not own.equals(rows)
+    if rows is None or not (rows.isin(index).all() or index.isin(rows).all()):
+        return not _is_default_index(index)
+    return not index.equals(rows)
 
 
 def _table_of_reference(values: Any) -> Table:

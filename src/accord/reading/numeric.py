@@ -67,7 +67,7 @@ def _plain_receipt(
         layout,
         plan=Reading(kind, columns, variables, unnamed_raters=options.unnamed_raters),
         variable=request.variable,
-        types=CallersTypes(tuple(("ratings", each) for each in dtypes if layout == "wide")),
+        types=CallersTypes(tuple(("ratings", dtype) for dtype in dtypes if layout == "wide")),
     )
 
 
@@ -100,7 +100,7 @@ def _are_many_measurements(numbers: Array) -> bool:
 
 
 def _of_columns(data: RaterColumns, request: Request) -> tuple[Cells, Receipt] | None:
-    columns = [column for each in data if (column := as_numbers(each)) is not None]
+    columns = [column for values in data if (column := as_numbers(values)) is not None]
     receipt = _plain_receipt(len(data), request, tuple(column.dtype for column in columns))
     if len(columns) < len(data) or len({c.shape for c in columns}) > 1 or receipt is None:
         return None

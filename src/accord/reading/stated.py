@@ -108,10 +108,12 @@ def reading_of(table: Table, request: Request, aside: Mapping[int, ColumnRole]) 
         reading = replace(reading, raters=options.raters, dropped_raters=options.drop_rater)
     columns |= ratings
     columns |= _numbering_of_items(table, reading, columns)
-    names = dict.fromkeys(own.variable for own in ratings.values() if own.role == "ratings")
+    names = dict.fromkeys(
+        column.variable for column in ratings.values() if column.role == "ratings"
+    )
     said_ids = table.listed(options.item) if options.item not in (None, ROW_NUMBER) else ()
     id_roles = {roles[n] for n in table.places("item", said_ids)}
-    ids = [own.heading for own in columns.values() if own.role == "item"]
+    ids = [column.heading for column in columns.values() if column.role == "item"]
     reading = replace(
         reading,
         columns=tuple(
@@ -119,7 +121,7 @@ def reading_of(table: Table, request: Request, aside: Mapping[int, ColumnRole]) 
             for n, heading in enumerate(table.headings)
         ),
         variables=tuple(replace(request.variable, name=name) for name in names),
-        named_items=any(own.heading for own in ratings.values() if own.item is not None)
+        named_items=any(column.heading for column in ratings.values() if column.item is not None)
         or (bool(ids) and ROW_NUMBER not in ids),
         items_within_groups="group" in id_roles,
         ids_within_clusters="cluster" in id_roles,
@@ -137,14 +139,14 @@ def _columns_of_ratings(
     names = table.distinct_names()
     labels = sorted(n for n, role in roles.items() if role == "ratings")
     if options.headings:
-        return {n: column(n, **own) for n, own in _by_headings(table, options, free).items()}
+        return {n: column(n, **parts) for n, parts in _by_headings(table, options, free).items()}
     if options.transpose:
         return {n: column(n, item=table.name(n)) for n in free}
     if options.layout in ("counts", "table"):
         return {n: column(n) for n in free}
     if options.raters_per_variable:
         runs = _in_runs(table, free, options.raters_per_variable)
-        return {n: column(n, **own) for n, own in runs.items()}
+        return {n: column(n, **parts) for n, parts in runs.items()}
     if (labels and not table.is_array) or options.label:
         return {n: column(n, variable=names[n] if labels[1:] else "") for n in labels}
     places = labels or free
@@ -160,13 +162,13 @@ def _columns_of_ratings(
 def _by_headings(table: Table, options: ReadOptions, free: list[int]) -> dict[int, dict[str, str]]:
     headings = [table.name(n) for n in free]
     for template in options.headings:
-        if not any(own is not None for own in fitted([template], headings)):
+        if not any(fit is not None for fit in fitted([template], headings)):
             raise OptionError(
                 f"No heading fits {option('headings', template)}.",
                 f"the columns are {listing(headings, 12)}.",
             )
     first_spelling: dict[tuple[str, str], str] = {}
-    found = {
+    by_place = {
         place: {
             key: first_spelling.setdefault((key, fold(text)), text.strip() or "unnamed")
             for key, text in parts.items()
@@ -174,9 +176,9 @@ def _by_headings(table: Table, options: ReadOptions, free: list[int]) -> dict[in
         for place, parts in zip(free, fitted(options.headings, headings), strict=True)
         if parts is not None
     }
-    if len({frozenset(parts) for parts in found.values()}) > 1:
+    if len({frozenset(parts) for parts in by_place.values()}) > 1:
         raise OptionError(f"Every template in {option('headings')} must name the same things.")
-    return found
+    return by_place
 
 
 def _in_runs(table: Table, free: list[int], raters: int) -> dict[int, dict[str, str]]:
@@ -205,10 +207,11 @@ def _of_chosen_variables(ratings: Columns, table: Table, options: ReadOptions) -
     if not options.variables:
         return ratings
     names = {
-        n: own.variable or (table.name(n) if options.label else "") for n, own in ratings.items()
+        n: column.variable or (table.name(n) if options.label else "")
+        for n, column in ratings.items()
     }
     chosen = set(matching(list(dict.fromkeys(names.values())), options.variables))
-    return {n: own for n, own in ratings.items() if names[n] in chosen}
+    return {n: column for n, column in ratings.items() if names[n] in chosen}
 
 
 def _of_chosen_raters(ratings: Columns, request: Request) -> Columns:
@@ -220,14 +223,16 @@ def _of_chosen_raters(ratings: Columns, request: Request) -> Columns:
     if not (kept := {people[place] for place in places}):
         raise InputError("Agreement needs two or more raters, and none is left.")
     return {
-        n: own if own.rater in kept else ColumnRole(own.heading, "left out", reason=DROPPED)
-        for n, own in ratings.items()
+        n: column
+        if column.rater in kept
+        else ColumnRole(column.heading, "left out", reason=DROPPED)
+        for n, column in ratings.items()
     }
 
 
 def _numbering_of_items(table: Table, reading: Reading, columns: Columns) -> Columns:
     """A row's number names its item where nothing else does, together with its file."""
-    ids = [own.heading for own in columns.values() if own.role == "item"]
+    ids = [column.heading for column in columns.values() if column.role == "item"]
     is_a_row_an_item = reading.layout != "long" and not reading.headings_name_items
     wanted = (
         [ROW_NUMBER] if is_a_row_an_item and not ids and not reading.steps.multiplies_rows else []
@@ -246,7 +251,7 @@ def _numbering_of_items(table: Table, reading: Reading, columns: Columns) -> Col
 
 
 def _refuse_unused_options(reading: Reading, table: Table, options: ReadOptions) -> None:
-    first, roles = reading.rating_columns[0], {own.role: own for own in reading.columns}
+    first, roles = reading.rating_columns[0], {column.role: column for column in reading.columns}
     has_no_row_item = reading.headings_name_items and "item" not in roles
     refused = _ABOUT_ITEMS if has_no_row_item else ()
     if reading.kind == "table":

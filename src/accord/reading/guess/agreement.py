@@ -19,8 +19,8 @@ from accord.reading.guess.columns import Column
 from accord.reading.guess.thresholds import (
     A_FEW,
     CLEAR_ERRORS,
-    MOST,
     MOST_LEVELS,
+    NEAR_RATIO,
     NEARLY_ALL,
     OUTLIER_RATIO,
 )
@@ -48,7 +48,7 @@ class Agreement(NamedTuple):
 
     def is_apart_from(self, usual: "Agreement") -> bool:
         """Whether it is nearer to chance than to what is usual, which must be more than chance."""
-        bound = min(OUTLIER_RATIO * usual.value + self.error, MOST * usual.value)
+        bound = min(OUTLIER_RATIO * usual.value + self.error, NEAR_RATIO * usual.value)
         return self.value < bound and usual.value > usual.error and self.pairs > 0
 
 
@@ -97,8 +97,8 @@ def between(first: Column, second: Column) -> Agreement:
 
 
 def mean_of(figures: Iterable[Agreement]) -> Agreement:
-    """Weighted by pairs. All come from the same rows, so the mean's error does not shrink."""
-    known = [each for each in figures if each.pairs]
+    """Returns the mean, weighted by pairs. All come from the same rows, so its error stays."""
+    known = [figure for figure in figures if figure.pairs]
     if not known:
         return Agreement(0, 0)
     values, pairs = zip(*known, strict=True)
@@ -125,7 +125,7 @@ def within(groups: Column, labels: Column) -> Agreement:
 
 
 def after_recoding(column: Column, raters: Sequence[Column]) -> Agreement:
-    """With each of the column's labels renamed to the one that it most often stands beside."""
+    """Returns their agreement once each label is renamed to the one it most often stands beside."""
     pairs = [
         pair
         for rater in raters[:MOST_LEVELS]
@@ -133,7 +133,7 @@ def after_recoding(column: Column, raters: Sequence[Column]) -> Agreement:
         if all(pair)
     ]
     name = dict(pair for pair, _ in reversed(Counter(pairs).most_common()))
-    return agreement((name[own], theirs) for own, theirs in pairs)
+    return agreement((name[label], theirs) for label, theirs in pairs)
 
 
 def seldom_outvoted(columns: Sequence[Sequence[str]]) -> list[float]:
@@ -152,8 +152,8 @@ def seldom_outvoted(columns: Sequence[Sequence[str]]) -> list[float]:
                     votes[place] += count
                     dissents[place] += count * (label != top)
     evidence = []
-    for own, asked in zip(dissents, votes, strict=True):
-        seen, expected = own / max(dissents.sum(), 1), asked / max(votes.sum(), 1)
+    for dissented, asked in zip(dissents, votes, strict=True):
+        seen, expected = dissented / max(dissents.sum(), 1), asked / max(votes.sum(), 1)
         is_seldom = seen * (1 - expected) <= (1 - NEARLY_ALL) * (1 - seen) * expected
         shares = ((seen, expected), (1 - seen, 1 - expected)) if is_seldom else ()
         evidence.append(dissents.sum() * sum(p * math.log(p / q) for p, q in shares if p and q))
@@ -161,7 +161,7 @@ def seldom_outvoted(columns: Sequence[Sequence[str]]) -> list[float]:
 
 
 def of_ratings(ratings: Ratings) -> Agreement:
-    """Of a study as it was counted: by matches, or by the nearness of numbers if that is more."""
+    """Returns a counted study's agreement by matches, or by nearness of numbers if that is more."""
     chosen = np.arange(0, len(ratings.rows), len(ratings.rows) // (5 * SAMPLE_ROWS) + 1)
     row, code, count = nonzeros(ratings.rows.take(chosen).counts(len(ratings.scale)))
     frequency, size = ratings.frequency[chosen], tally(row, count, len(chosen))

@@ -12,7 +12,7 @@ from accord.data.scale import values_of
 from accord.options.request import Request
 from accord.reading.guess.columns import Column, shares_with_the_rest
 from accord.reading.guess.sample import Sample
-from accord.reading.guess.thresholds import MOST
+from accord.reading.guess.thresholds import DISTINCT
 from accord.reading.stated import reading_of
 
 _CHECKED: tuple[Role, ...] = ("ratings", "item")
@@ -61,10 +61,10 @@ class Candidate:
         if self.reading.kind != "ratings":
             return values_of([key for column in ratings for key in column.counts]) is not None
         if self.reading.headings_name_raters and (name := self.reading.variables[0].name):
-            own = [
+            raters = [
                 c for c in ratings if self.reading.columns[c.index].variable == name and c.filled
             ]
-            return all(share or c.numbers for c, share in shares_with_the_rest(own).items())
+            return all(share or c.numbers for c, share in shares_with_the_rest(raters).items())
         most = max(column.filled for column in ratings)
         return self.reading.layout != "long" or all(column.filled >= most for column in ids)
 
@@ -72,7 +72,7 @@ class Candidate:
 def _left_out(column: Column, reason: str) -> ColumnRole:
     if reason == CHECKED_TOTAL:
         return ColumnRole(column.heading, "total")
-    has_labels = 1 < len(column.labels) <= MOST * column.filled and not column.is_prose
+    has_labels = 1 < len(column.labels) <= DISTINCT * column.filled and not column.is_prose
     return ColumnRole(column.heading, "left out", reason=reason, holds_labels=has_labels)
 
 
@@ -88,12 +88,12 @@ def supposing(
 ) -> Iterator[Candidate]:
     """What would be proposed if the user had given these options too."""
     try:
-        found = list(propose(sample.given(**options)))
+        proposed = list(propose(sample.given(**options)))
     except AccordError:
         if at_most == PLAIN:  # such as a step that an engine refuses
             raise
         return
-    near = [candidate for candidate in found if candidate.standing >= LIKELY]
+    near = [candidate for candidate in proposed if candidate.standing >= LIKELY]
     for candidate in near:
         standing = min(candidate.standing, at_most)
         if len(near) == 1 and candidate.standing == PLAIN:

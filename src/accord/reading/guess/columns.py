@@ -18,11 +18,13 @@ from accord.reading.formats.table import NESTED, SET_MARK
 from accord.reading.guess.headings import NAMES_AN_ITEM, kind_of
 from accord.reading.guess.thresholds import (
     A_FEW,
-    ENOUGH_ROWS,
+    DISTINCT,
     MANY_ROWS,
     MOST,
     MOST_LEVELS,
     NEARLY_ALL,
+    PROSE_WORDS,
+    SHARED,
 )
 
 _LONGEST_DATE = 60  # characters; bounds the time that the pattern below takes
@@ -140,7 +142,7 @@ class Column:
     @property
     def has_varied_numbers(self) -> bool:
         """Whether they are too many to be the levels of a scale."""
-        return len(self.numbers) > max(MANY_ROWS, min(MOST_LEVELS, MOST * self.filled))
+        return len(self.numbers) > max(MANY_ROWS, min(MOST_LEVELS, DISTINCT * self.filled))
 
     @property
     def is_row_number(self) -> bool:
@@ -162,7 +164,7 @@ class Column:
 
     @property
     def is_prose(self) -> bool:
-        return self.words >= ENOUGH_ROWS
+        return self.words >= PROSE_WORDS
 
     def share_in(self, labels: Iterable[str]) -> float:
         """The share of its cells that hold one of these labels."""
@@ -175,7 +177,7 @@ class Column:
         if not self.numbers or not other.numbers:
             return False
         few, many = sorted((self.numbers, other.numbers), key=len)
-        are_varied = len(few) > min(MOST_LEVELS, MOST * min(self.filled, other.filled))
+        are_varied = len(few) > min(MOST_LEVELS, DISTINCT * min(self.filled, other.filled))
         lows, highs = (min(few), min(many)), (max(few), max(many))
         overlap = max(lows) <= max(median(few), median(many)) and min(highs) >= max(lows)
         return are_varied and len(many) <= _MOST_VARIETY_RATIO * len(few) and overlap
@@ -184,8 +186,8 @@ class Column:
         """Whether the two could be raters who use one scale."""
         declared = set(map(_key, self.variable.categories or ()))
         return (
-            min(self.share_in(other.labels), other.share_in(self.labels)) >= MOST
-            or min(self.share_in(declared), other.share_in(declared)) >= MOST
+            min(self.share_in(other.labels), other.share_in(self.labels)) >= SHARED
+            or min(self.share_in(declared), other.share_in(declared)) >= SHARED
             or self.measures_like(other)
         )
 
@@ -209,7 +211,7 @@ def non_rating_content(column: Column, shared: float) -> str | None:
     """What a column holds instead of ratings, where its cells leave no doubt."""
     if next(iter(column.counts), "").startswith(NESTED):
         return "nested data"
-    if column.is_row_number and column.filled > MOST_LEVELS and shared < MOST:
+    if column.is_row_number and column.filled > MOST_LEVELS and shared < SHARED:
         return "ids"
     if shared > A_FEW or column.numbers or column.has_lists or not column.filled:
         return None
@@ -224,9 +226,11 @@ def non_rating_content(column: Column, shared: float) -> str | None:
 def counts_rows(column: Column, rater: Column) -> bool:
     """Whether it is each rater's running number, which is the same item only by chance."""
     first = rater.keys[0]
-    own = [key for key, who in zip(column.keys, rater.keys, strict=True) if who == first and key]
-    own_column = replace(column, cells=own)
-    return own_column.is_row_number and own_column.numbers == sorted(own_column.numbers)
+    numbers = [
+        key for key, who in zip(column.keys, rater.keys, strict=True) if who == first and key
+    ]
+    of_first_rater = replace(column, cells=numbers)
+    return of_first_rater.is_row_number and of_first_rater.numbers == sorted(of_first_rater.numbers)
 
 
 def linked(
@@ -259,7 +263,7 @@ def is_constant(column: Column, groups: Sequence[Column]) -> bool:
     """Whether rows of one group never differ in it, blanks apart."""
     known: dict[tuple[str, ...], str] = {}
     for key, group in zip(
-        column.keys, zip(*(each.keys for each in groups), strict=True), strict=False
+        column.keys, zip(*(part.keys for part in groups), strict=True), strict=False
     ):
         if key and known.setdefault(group, key) != key:
             return False

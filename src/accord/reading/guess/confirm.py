@@ -76,7 +76,7 @@ def with_decimal_mark(reading: Reading, spellings: Iterable[str], given: str | N
 
 
 def _in_date_order(names: Sequence[str]) -> tuple[str, ...]:
-    """Nothing unless all are dates. Asks if their order turns on which number is the day."""
+    """Returns the names in order if all are dates. Refuses if day and month cannot be told."""
     orders = set()
     for form in _DATE_FORMS:
         with suppress(ValueError):
@@ -102,10 +102,12 @@ def _ask_about_lists(reading: Reading, scan: Scan, table: Table, request: Reques
     if not lists or reading.variables[0].multi_label:
         return
     filled = list(filter(None, lists))
-    has_repeats = any(len(set(own)) < len(own) for own in filled)
+    has_repeats = any(len(set(entries)) < len(entries) for entries in filled)
     are_reordered = len(set(map(frozenset, filled))) < len(filled)
     if has_repeats or (are_reordered and min(map(len, filled)) > 1):
-        example = next(own for own in filled if len(set(own)) < len(own) or not has_repeats)
+        example = next(
+            entries for entries in filled if len(set(entries)) < len(entries) or not has_repeats
+        )
         raise AmbiguityError(
             f"A list such as {listing(example, 5)} may be "
             + ("a tag for each token" if has_repeats else "a ranking")
@@ -165,9 +167,9 @@ def with_id_rules(reading: Reading, scan: Scan) -> Reading:
 
 
 def decimal_mark(texts: Iterable[str], are_whole: bool, are_values: bool = True) -> str | None:
-    """None unless some number has groups of three digits, which may be thousands."""
+    """Returns the mark before decimals, or None if no number could have one for thousands."""
     texts = [text.strip() for text in texts]
-    grouped = {text: found for text in texts if (found := GROUPED_NUMBER.fullmatch(text))}
+    grouped = {text: match for text in texts if (match := GROUPED_NUMBER.fullmatch(text))}
     if not grouped:
         return None
     shown, doubtful, spellings = set(), [], set(texts)

@@ -39,6 +39,8 @@ from accord.reading.guess.thresholds import (
     OUTLIER_RATIO,
 )
 
+_HEAVY_DIAGONAL = 1.5  # times a cross-table's mean cell
+_RISING_TOGETHER = 1.5  # times the variance of unrelated columns' sums
 _MOST_LEFT_OUT = 2  # columns that are tried together, to make the rows add up
 _FEWEST_RATINGS = 2  # in a row of counts; with fewer there is no agreement to measure
 
@@ -69,7 +71,7 @@ def looks_like_counts(numbers: Array) -> bool:
     variation_of_columns = flat @ flat - totals @ totals / rows
     variation_of_sums = squares - sum(totals.tolist()) ** 2 / rows
     ratio = variation_of_sums / variation_of_columns if variation_of_columns > 0 else 1
-    if ratio > 1 + MOST:
+    if ratio > _RISING_TOGETHER:
         return False
     ordered, odd = np.sort(sums), int(rows * (1 - NEARLY_ALL) + 1e-9)
     if (usual := ordered[rows // 2]) < _FEWEST_RATINGS:
@@ -152,7 +154,9 @@ def _could_be_categories(columns: list[Column], table: Array) -> bool:
         return mean.value < -CLEAR_ERRORS * mean.error
     # Uneven totals make counts rise together too, but raters would sometimes all say 0.
     is_sparse = np.count_nonzero(filled) < (1 - OUTLIER_RATIO) * filled.size and filled.any(1).all()
-    are_raters = mean.value > 0 and any(own.is_clear or own.value > OUTLIER_RATIO for own in pairs)
+    are_raters = mean.value > 0 and any(
+        pair.is_clear or pair.value > OUTLIER_RATIO for pair in pairs
+    )
     return not are_raters or bool(is_sparse and mean.value < OUTLIER_RATIO)
 
 
@@ -207,13 +211,13 @@ def _categories(
         for column, values in numbers.items():
             is_sum_of_the_rest = (2 * values == sums).all()
             if is_sum_of_the_rest and not _is_declared(column):
-                return [each for each in kept if each is not column], column, others
+                return [other for other in kept if other is not column], column, others
     others |= dict.fromkeys(_non_categories(numbers), CONTEXT)
     return [column for column in kept if column not in others], total, others
 
 
 def _content_other_than_counts(column: Column, columns: list[Column]) -> str | None:
-    """None for counts. A column with a few typos counts too, so that they are reported later."""
+    """Returns None for counts, even with a few typos, which are reported later."""
     is_index = columns[-1].heading and not column.heading and column.is_unique  # as pandas writes
     is_numbering = is_index or (column.kind not in (None, "answer") and column.is_row_number)
     is_numbering = is_numbering and column.filled >= ENOUGH_ROWS
@@ -239,7 +243,7 @@ def _non_categories(numbers: dict[Column, Array]) -> Sequence[Column]:
 
     doubtful = [column for column in numbers if column.heading and not _is_declared(column)]
     sizes = range(1, min(_MOST_LEFT_OUT, len(numbers) - 2) + 1)
-    choices = [each for size in sizes for each in combinations(doubtful[:MOST_COMPARED], size)]
+    choices = [choice for size in sizes for choice in combinations(doubtful[:MOST_COMPARED], size)]
     if share_with_usual_sum(()) >= NEARLY_ALL or not choices:
         return ()
     best = max(choices, key=share_with_usual_sum)
@@ -273,9 +277,8 @@ def as_cross_table(sample: Sample) -> Iterator[Candidate]:
     }
     if not (diagonal := np.mean([cells[name, name] for name in shared])) and len(shared) > 2:
         return  # people who rate each other, but not themselves
-    has_heavy_diagonal = len(shared) < ENOUGH_ROWS or diagonal > (1 + MOST) * np.mean(
-        list(cells.values())
-    )
+    usual = np.mean(list(cells.values()))
+    has_heavy_diagonal = len(shared) < ENOUGH_ROWS or diagonal > _HEAVY_DIAGONAL * usual
     is_whole = len(first.counts) == first.filled and len(shared) >= MOST * len(down | across)
     if is_whole or not first.numbers:
         is_plain = is_whole and has_heavy_diagonal
@@ -309,8 +312,8 @@ def with_frequencies(sample: Sample) -> Iterator[Candidate]:
         if (is_headed and not has_ids) or _lists_patterns(sample, number):
             doubt = f"Column {quote(number.name)} may count the items that have each row's ratings."
             for propose in (wide.proposed, long.proposed):
-                found = supposing(sample, {"count": number.name}, propose, LIKELY, doubt)
-                yield from islice(found, 1)
+                candidates = supposing(sample, {"count": number.name}, propose, LIKELY, doubt)
+                yield from islice(candidates, 1)
             return
 
 

@@ -19,7 +19,7 @@ from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Ca
 from accord.reading.guess.columns import names
 from accord.reading.guess.columns import repeats as repeated_pairs
 from accord.reading.guess.sample import Sample
-from accord.reading.guess.thresholds import MANY_ROWS, MOST, NEARLY_ALL
+from accord.reading.guess.thresholds import DISTINCT, MANY_ROWS, NEARLY_ALL
 from accord.reading.guess.wide import plainly_no_ratings
 from accord.reading.guess.wording import question_and_offers
 
@@ -77,20 +77,20 @@ def _may_hide_variables(guess: Candidate) -> bool:
 
 
 def _candidates(sample: Sample, is_final: bool = True) -> list[Candidate]:
-    """The likeliest first. An option that none of the likely ones can use is refused."""
+    """Returns them, the likeliest first. An option that no likely one can use is refused."""
     proposed = shapes.in_turn([reshaping.proposed, shapes.proposed], sample)
     ranked = sorted(proposed, key=lambda candidate: -min(candidate.standing, LIKELY))
     if len(ranked) > 1 and ranked[0].standing == PLAIN and ranked[1].standing < LIKELY:
         return ranked  # the others are followed only if a question comes to be asked
     usable = _usable(ranked)
-    has_likely = [any(each.standing >= LIKELY for each in own) for own in (ranked, usable)]
+    has_likely = [any(c.standing >= LIKELY for c in candidates) for candidates in (ranked, usable)]
     if is_final and has_likely == [True, False]:
         return [replace(ranked[0], standing=PLAIN)]  # following it gives the refusal
     return usable
 
 
 def _usable(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Those that agree with the user's options, each reading once."""
+    """Returns the candidates that agree with the user's options, each reading once."""
     usable: list[Candidate] = []
     for candidate in candidates:
         try:
@@ -110,7 +110,7 @@ def _is_plain(candidates: Sequence[Candidate]) -> bool:
 def _chosen(sample: Sample, candidates: list[Candidate]) -> tuple[Candidate, list[Candidate]]:
     if _is_plain(candidates):
         return candidates[0], candidates[1:]
-    doubts = (each.doubt for each in candidates if each.doubt and each.standing >= LIKELY)
+    doubts = (c.doubt for c in candidates if c.doubt and c.standing >= LIKELY)
     raise _question(sample, candidates, next(doubts, _no_ratings(sample)))
 
 
@@ -129,26 +129,30 @@ def _no_ratings(sample: Sample) -> str:
 
 
 def _doubt_from_result(study: Study, guess: Candidate, others: Sequence[Candidate]) -> str:
-    """Most misreadings give agreement at chance, or perfect agreement."""
+    """Returns why to ask after all, if so: misreadings give chance or perfect agreement."""
     left_out = [c for c in guess.reading.columns if c.holds_labels]
     has_rival = any(other.standing >= POSSIBLE for other in others)
-    is_guessed = any(guess.sample.request.option(n) != own for n, own in guess.options.items())
+    is_guessed = any(guess.sample.request.option(n) != value for n, value in guess.options.items())
     if not is_guessed or not study.parts:
         return ""
     scale, count = study.parts[0].ratings.scale, study.parts[0].ratings.rating_count
-    if scale.values is None and not scale.declared and len(scale) > MOST * count > MANY_ROWS:
+    if scale.values is None and not scale.declared and len(scale) > DISTINCT * count > MANY_ROWS:
         return (
             f"Read in the first way below, {count:,} ratings use {len(scale):,} different labels."
         )
     if not (left_out or has_rival):
         return ""
-    has_rival = has_rival and bool(_usable(each for each in others if each.standing > OFFERED))
-    found = {part.variable: agreement.of_ratings(part.ratings) for part in reversed(study.parts)}
-    at_chance = [name for name, own in found.items() if own.pairs and not own.is_above_chance]
+    has_rival = has_rival and bool(_usable(other for other in others if other.standing > OFFERED))
+    by_variable = {
+        part.variable: agreement.of_ratings(part.ratings) for part in reversed(study.parts)
+    }
+    at_chance = [
+        name for name, figure in by_variable.items() if figure.pairs and not figure.is_above_chance
+    ]
     is_unexplained = has_rival or any(column.reason == CONTEXT for column in left_out)
-    if all(own.value == 1 for own in found.values()) and is_unexplained:
+    if all(figure.value == 1 for figure in by_variable.values()) and is_unexplained:
         result = "the raters never differ"
-    elif at_chance and (is_unexplained or (left_out and len(at_chance) == len(found))):
+    elif at_chance and (is_unexplained or (left_out and len(at_chance) == len(by_variable))):
         on = f" on {listing(at_chance[::-1], 4)}" if any(at_chance) else ""
         result = f"the raters agree no more than by chance{on}"
     else:
@@ -160,7 +164,7 @@ def _doubt_from_result(study: Study, guess: Candidate, others: Sequence[Candidat
 
 
 def _question(sample: Sample, candidates: Sequence[Candidate], cause: str) -> AmbiguityError:
-    usable = [each for each in _usable(candidates) if each.standing >= LIKELY or each.fits_cells]
+    usable = [c for c in _usable(candidates) if c.standing >= LIKELY or c.fits_cells]
     rivals = sum(candidate.standing > OFFERED for candidate in usable)
     shown = usable[: min(max(rivals, _ENOUGH_OFFERS), MOST_READINGS)]
     question, offers = question_and_offers(shown)

@@ -35,8 +35,8 @@ def derived_as(column: Column, panel: Sequence[Column]) -> str | None:
 
     Only the columns to its left are tried, if there are any: another summary may follow it.
     """
-    others = [each for each in panel if each is not column]
-    raters = [each for each in others if each.index < column.index] or others
+    others = [other for other in panel if other is not column]
+    raters = [other for other in others if other.index < column.index] or others
     if len(raters) < 2 or column.filled <= ENOUGH_ROWS:
         return None
     if len(column.counts) == 2 and _marks_unanimity(column, others):
@@ -77,5 +77,7 @@ def _marks_unanimity(column: Column, raters: Sequence[Column]) -> bool:
     if unanimous.total() - max(unanimous.values(), default=0) < FEWEST_DISSENTS:
         return False
     # With two labels, a rater also marks where the other rater and the mark match.
-    own = agreement.mean_of(agreement.between(column, rater) for rater in raters[:LARGEST_PANEL])
-    return agreement.among(raters) > own
+    with_the_mark = agreement.mean_of(
+        agreement.between(column, rater) for rater in raters[:LARGEST_PANEL]
+    )
+    return agreement.among(raters) > with_the_mark

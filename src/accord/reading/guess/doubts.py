@@ -151,8 +151,8 @@ def _ask_about_own_labels(ratings: Ratings, entries: Entries, raters: tuple[str,
     match = _likeliest_equivalents(ratings, entries, who)
     readings = []
     if 0 < len(match) <= LARGEST_PANEL:
-        pairs = ", ".join(f"{quote(own)} is {quote(other)}" for own, other in match.items())
-        merges = [f"{join_list([own, other])}={other}" for own, other in match.items()]
+        pairs = ", ".join(f"{quote(label)} is {quote(other)}" for label, other in match.items())
+        merges = [f"{join_list([label, other])}={other}" for label, other in match.items()]
         readings.append(Offer(f"They are the same labels: {pairs}.", {"merge": merges}))
     if len(raters) > 2:
         readings.append(_dropping([name], f"{quote(name)} is no rater", loss, ratings))
@@ -167,11 +167,13 @@ def _ask_about_own_labels(ratings: Ratings, entries: Entries, raters: tuple[str,
 
 def _likeliest_equivalents(ratings: Ratings, entries: Entries, who: int) -> dict[str, str]:
     """Each of one rater's labels, with the label that others most often give the same items."""
-    own = np.full(len(entries), -1)
-    own[entries.row[entries.rater == who]] = entries.code[entries.rater == who]
-    beside = (own[entries.row] >= 0) & (entries.rater != who)
+    label_of_row = np.full(len(entries), -1)
+    label_of_row[entries.row[entries.rater == who]] = entries.code[entries.rater == who]
+    beside = (label_of_row[entries.row] >= 0) & (entries.rater != who)
     row, names = entries.row[beside], tuple(ratings.scale.categories)
-    pairs = matrix(own[row], entries.code[beside], ratings.frequency[row], (len(names), len(names)))
+    pairs = matrix(
+        label_of_row[row], entries.code[beside], ratings.frequency[row], (len(names), len(names))
+    )
     ours, theirs, counts = nonzeros(pairs)
     likeliest = {ours[n]: theirs[n] for n in np.argsort(counts, kind="stable")}
     return {names[k]: names[likeliest[k]] for k in sorted(likeliest)}
@@ -372,7 +374,7 @@ def _joined(readings: Mapping[str, Offer]) -> Offer:
         names.setdefault(reading.says, []).append(name)
         for key, values in reading.options.items():
             options[key] = list(dict.fromkeys([*options.get(key, []), *values]))
-    said = [f"{listing(own, 4)}: {says}" for says, own in names.items()]
+    said = [f"{listing(variables, 4)}: {says}" for says, variables in names.items()]
     if len(said) > _MOST_LISTED:
         said = [*said[:_MOST_LISTED], "And so on."]
     return Offer(" ".join(said), options)

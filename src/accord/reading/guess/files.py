@@ -39,21 +39,21 @@ def matched_files(
 ) -> tuple[FileReading, ...]:
     """Columns match by heading, however it is spelled; or by their part in one rater's file."""
     keys = [_keys_of(table.headings) for table in tables]
-    if any(set(own) != set(keys[0]) for own in keys):
+    if any(set(in_file) != set(keys[0]) for in_file in keys):
         _match_own_headings(keys, [_columns_of(table, request) for table in tables], request)
-    joint = dict.fromkeys(key for own in keys for key in own)
-    for table, own in zip(tables, keys, strict=True):
-        if not set(own) & set(keys[0]):
+    joint = dict.fromkeys(key for in_file in keys for key in in_file)
+    for table, in_file in zip(tables, keys, strict=True):
+        if not set(in_file) & set(keys[0]):
             raise InputError(
                 f"{table.title} has the columns {listing(table.headings)}, "
                 f"but {tables[0].title} has {listing(tables[0].headings)}.",
                 "several files must share their headings, or each hold one rater's items "
                 "and labels.",
             )
-    places = [{key: place for place, key in enumerate(own)} for own in keys]
+    places = [{key: place for place, key in enumerate(in_file)} for in_file in keys]
     return tuple(
-        replace(table.file, columns=tuple(map(own.get, joint)), name=name)
-        for table, own, name in zip(tables, places, _names_of(sources), strict=True)
+        replace(table.file, columns=tuple(map(place_of.get, joint)), name=name)
+        for table, place_of, name in zip(tables, places, _names_of(sources), strict=True)
     )
 
 
@@ -95,26 +95,28 @@ def _match_own_headings(
     """Raters may each head the ids in their own way, and so too their one column of labels."""
     shared = set(keys[0]).intersection(*keys)
 
-    def match(found: Sequence[Column | None]) -> None:
-        places = [column.index for column in found if column]
+    def match(alike: Sequence[Column | None]) -> None:
+        places = [column.index for column in alike if column]
         if len(places) == len(keys) and all(
-            own[place] not in shared for own, place in zip(keys, places, strict=True)
+            in_file[place] not in shared for in_file, place in zip(keys, places, strict=True)
         ):
-            for own, place in zip(keys, places, strict=True):
-                own[place] = keys[0][places[0]]
+            for in_file, place in zip(keys, places, strict=True):
+                in_file[place] = keys[0][places[0]]
 
-    match(ids := [item_column(own) for own in columns])
+    match(ids := [item_column(columns_of_file) for columns_of_file in columns])
     labels = [
-        _may_be_labels([c for c in own if c is not item and not request.mentions(c.name, "label")])
-        for own, item in zip(columns, ids, strict=True)
+        _may_be_labels(
+            [c for c in columns_of_file if c is not item and not request.mentions(c.name, "label")]
+        )
+        for columns_of_file, item in zip(columns, ids, strict=True)
     ]
     common = [c for c in labels[0] if keys[0][c.index] in shared]
     apart = [
-        [c for c in own if key[c.index] not in shared]
-        for own, key in zip(labels, keys, strict=True)
+        [c for c in columns_of_file if key[c.index] not in shared]
+        for columns_of_file, key in zip(labels, keys, strict=True)
     ]
-    if not request.reading.raters and all(len(own) == 1 for own in apart):
-        first, *others = (own[0] for own in apart)
+    if not request.reading.raters and all(len(columns_of_file) == 1 for columns_of_file in apart):
+        first, *others = (columns_of_file[0] for columns_of_file in apart)
         is_the_rating = all(map(first.is_like, others)) and not any(map(first.is_like, common))
         if is_the_rating or not common:
             match([first, *others])
@@ -131,9 +133,9 @@ def matched_reference(
     by_name = {bare(column.heading): column for column in columns}
     ids = [by_name[key] for key in map(bare, item_headings) if key in by_name]
     ids = ids if len(ids) == len(item_headings) > 1 else []
-    if own := [column for column in columns if bare(column.name) in wanted]:
-        others = [column for column in columns if column not in own]
-        ids = ids or [item_column(others) or next(iter(others), own[0])]
+    if of_variables := [column for column in columns if bare(column.name) in wanted]:
+        others = [column for column in columns if column not in of_variables]
+        ids = ids or [item_column(others) or next(iter(others), of_variables[0])]
         return replace(table.file, columns=(*(column.index for column in ids), None))
     if len(variables) > 1:
         raise InputError(
@@ -142,8 +144,8 @@ def matched_reference(
         )
     by_kind = ([c for c in columns if c.kind == kind] for kind in ("reference", "label"))
     headed = next(filter(None, by_kind), [])
-    if not ids and (found := item_column([c for c in columns if c not in headed])):
-        ids = [found]
+    if not ids and (item := item_column([c for c in columns if c not in headed])):
+        ids = [item]
     ids = ids or columns[:1] * (len(columns) == 2)
     rest = [column for column in columns if column not in ids]
     if not ids or len(labels := headed or _may_be_labels(rest) or rest) != 1:

@@ -21,6 +21,7 @@ from accord.reading.guess.thresholds import (
     MEAN_ROUNDING,
     MOST_COMPARED,
     MOST_MARGIN_ROWS,
+    PROSE_WORDS,
 )
 
 _SUMMARY_WORDS = ("total", "summary", "frequency")
@@ -52,7 +53,7 @@ def footers_in_long(scan: Scan, are_files_raters: bool) -> tuple[int, ...]:
     rater, ids = scan.names.get("rater"), scan.ids
     if rater is None or ids is None:
         return ()
-    length, found = len(rater.codes), list[int]()
+    length, footers = len(rater.codes), list[int]()
     if not are_files_raters:
         has_rater = rater.codes[-3 * SAMPLE_ROWS :][::-1] >= 0
         rows = np.arange(length - has_rater.argmax(), length)
@@ -64,8 +65,8 @@ def footers_in_long(scan: Scan, are_files_raters: bool) -> tuple[int, ...]:
     for start, end in pairwise([0, *ends]):
         cells = scan.cells._replace(codes=[column[start:end] for column in scan.cells.columns])
         count = _footer_rows(cells, partial(_id_at, ids, start), ())
-        found += range(end - count, end)
-    return tuple(found)
+        footers += range(end - count, end)
+    return tuple(footers)
 
 
 def _id_at(ids: IdStore | None, start: int, row: int) -> str | None:
@@ -89,8 +90,8 @@ def _footer_rows(table: Cells, name_of: Callable[[int], str | None], known: Coll
         above, below = np.array([values[column[:end]] for column in columns]), suspects[first + 1 :]
         # Below a total, any row that is unlike the ratings is another statistic about them.
         if _is_footer(name, texts, above, is_in_a_block=bool(below)) and all(
-            _is_footer(own, cells, above, True) or _is_footer("total", cells, above, True)
-            for _, own, cells in below
+            _is_footer(word, cells, above, True) or _is_footer("total", cells, above, True)
+            for _, word, cells in below
         ):
             return len(columns[0]) - end
     return 0
@@ -103,15 +104,17 @@ def _unusual_last_rows(
     columns = table.columns
     start = max(0, len(columns[0]) - 3 * SAMPLE_ROWS)  # spreadsheets often end in many empty rows
     filled = start + np.flatnonzero(np.any([column[start:] for column in columns], axis=0))
-    found: list[tuple[int, str | None, list[str]]] = []
+    unusual: list[tuple[int, str | None, list[str]]] = []
     for row in reversed(filled[1:][-MOST_MARGIN_ROWS:].tolist()):
         name = name_of(row)
         head = np.array([column[: min(row, SAMPLE_ROWS)] for column in columns[:MOST_COMPARED]])
         is_usual = all((head == column[row]).any() for column in columns[:MOST_COMPARED])
-        if kind_of(name or "") not in _ANY_SUMMARY_WORD and (is_usual or len(found) > ENOUGH_ROWS):
+        if kind_of(name or "") not in _ANY_SUMMARY_WORD and (
+            is_usual or len(unusual) > ENOUGH_ROWS
+        ):
             break
-        found.insert(0, (row, name, [table.text(column[row]) for column in columns]))
-    return found
+        unusual.insert(0, (row, name, [table.text(column[row]) for column in columns]))
+    return unusual
 
 
 def _numbers(texts: Sequence[str]) -> Array:
@@ -124,7 +127,7 @@ def _is_footnote(cells: Sequence[str]) -> bool:
     if re.match(r"(?i)(notes?|source)\b.*:|[*#]+ [^\W\d]", first):
         return bool(others) and not others[-1]
     is_line = len(first) >= _SHORTEST_RULE and not any(map(str.isalnum, first))
-    return bool(others) and not any(others) and (is_line or first.count(" ") >= ENOUGH_ROWS)
+    return bool(others) and not any(others) and (is_line or first.count(" ") >= PROSE_WORDS)
 
 
 def _is_footer(name: str | None, texts: list[str], above: Array, is_in_a_block: bool) -> bool:

@@ -28,7 +28,7 @@ Parts = dict[Column, tuple[str, str]]  # the start and the end of each heading
 
 
 def parts_of(columns: list[Column]) -> Parts:
-    """Each in one spelling; none unless most starts occur with most ends."""
+    """Returns each heading's start and end, if most starts occur with most ends."""
     first: dict[str, str] = {}
     parts = {
         columns[place]: (first.setdefault(fold(start), start), first.setdefault(fold(end), end))
@@ -43,13 +43,13 @@ def names_raters(parts: Parts) -> bool:
 
 
 def _side(parts: Parts, side: int) -> list[str]:
-    return list(dict.fromkeys(own[side] for own in parts.values()))
+    return list(dict.fromkeys(halves[side] for halves in parts.values()))
 
 
 def proposed(sample: Sample) -> Iterator[Candidate]:
     every = parts_of(sample.by_item[1])  # a rater who left a variable empty still belongs to it
     no_ratings = plainly_no_ratings(sample, sample.by_item[1]) if every else {}
-    parts = {column: own for column, own in every.items() if column not in no_ratings}
+    parts = {column: halves for column, halves in every.items() if column not in no_ratings}
     kinds = [{headings.kind_of(name) for name in _side(parts, n) if name} for n in (0, 1)]
     if not parts or (kinds[0] | kinds[1]) & {"answer", "category"}:
         return
@@ -60,11 +60,13 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
     )
     is_headed = any(c.kind == "rater" and c.is_unique for c in sample.filled)
     for items in (1 - side, side):  # with a rater in each row
-        own, are_things = _side(parts, items), kinds[items] == {"one thing"}
-        are_many = len(own) > ENOUGH_ROWS and len(headings.series(own, numbered=True)) > 1
-        is_likely = are_things or (are_many and len(own) > len(sample.columns[0].cells))
+        item_names, are_things = _side(parts, items), kinds[items] == {"one thing"}
+        are_many = (
+            len(item_names) > ENOUGH_ROWS and len(headings.series(item_names, numbered=True)) > 1
+        )
+        is_likely = are_things or (are_many and len(item_names) > len(sample.columns[0].cells))
         if items != side:
-            is_likely |= is_headed or (are_many and len(own) > LARGEST_PANEL)
+            is_likely |= is_headed or (are_many and len(item_names) > LARGEST_PANEL)
         if (is_likely or (are_many and items != side)) and (
             is_headed or kinds[items] != {"one rater"}
         ):
@@ -79,7 +81,7 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
 
 
 def _side_of_variables(parts: Parts, sample: Sample) -> tuple[int, Standing]:
-    """By the options, the words, the labels or the usual order. Agreement can only cast doubt."""
+    """Returns the half of the headings that names the variables. Agreement only casts doubt."""
     options, sides = sample.options, [_side(parts, 0), _side(parts, 1)]
     raters = options.raters or sample.request.known_raters
     for side in (0, 1):
@@ -100,7 +102,7 @@ def _side_of_variables(parts: Parts, sample: Sample) -> tuple[int, Standing]:
         return int(words[1] > words[0]), PLAIN
     if min(alike) < NEARLY_ALL * max(alike):
         return int(alike[1] > alike[0]), PLAIN
-    are_counters = [all(len(name) < 2 or name.isdecimal() for name in own) for own in sides]
+    are_counters = [all(len(name) < 2 or name.isdecimal() for name in of_side) for of_side in sides]
     # Raters are more often numbered than variables are, fewer than them, and last in a heading.
     side = int((are_counters[0], -len(sides[0])) > (are_counters[1], -len(sides[1])))
     # One rater's marks on several criteria may agree as well as several raters' do on one.
@@ -113,14 +115,14 @@ class _Grid:
         self.sample, self.parts, self.no_ratings = sample, parts, no_ratings
 
     def meaning(self, side: int, coordinate: str, other: str, standing: Standing) -> Candidate:
-        """In which this side of the headings names the `coordinate`, and the other the `other`."""
+        """Returns the candidate in which this half names the `coordinate`, and the rest `other`."""
         sample, coordinates = self.sample, (other, coordinate) if side else (coordinate, other)
         implied, columns = sample.by_item
         if other == "item":
             rater = next((c for c in sample.free if c.kind == "rater"), sample.ids)
             implied, columns = {"rater": rater.name} if rater else {}, sample.free
         reasons = {c: why for c in self.parts if (why := self._reason_to_leave_out(c, side))}
-        kept = {column: own for column, own in self.parts.items() if column not in reasons}
+        kept = {column: halves for column, halves in self.parts.items() if column not in reasons}
         aside = {c: CONTEXT for c in columns if c not in kept and c.name not in implied.values()}
         aside = {c: reasons.get(c) or self.no_ratings.get(c, why) for c, why in aside.items()}
         options: dict[str, object] = {"headings": [_template(kept, coordinates, columns)]}
@@ -143,25 +145,25 @@ class _Grid:
         is_asked_for = find(name, self.sample.options.variables or ()) is not None
         if what not in ("remark", "total", "summary") or is_asked_for:
             return None
-        own = [c for c, parts in self.parts.items() if parts[side] == name]
+        of_variable = [c for c, parts in self.parts.items() if parts[side] == name]
         if what == "remark":
-            return None if agreement.among(own).is_clear else CONTEXT
-        first = self.parts[own[0]][1 - side]
+            return None if agreement.among(of_variable).is_clear else CONTEXT
+        first = self.parts[of_variable[0]][1 - side]
         return derived_as(
-            own[0], [c for c, parts in self.parts.items() if parts[1 - side] == first]
+            of_variable[0], [c for c, parts in self.parts.items() if parts[1 - side] == first]
         )
 
 
 def _template(parts: Parts, coordinates: tuple[str, str], columns: list[Column]) -> str:
-    """The simplest that fits these headings, in these parts, and no others."""
+    """Returns the simplest template that fits these headings, in these parts, and no others."""
     between = {c.heading[len(a) : len(c.heading) - len(b)] for c, (a, b) in parts.items() if b}
     is_even = len(between) == 1 and (between == {""} or all(_side(parts, 1)))
     separator = between.pop() if is_even else "*"
     starts, ends = ([f"{{{c}}}", one_of(c, _side(parts, n))] for n, c in enumerate(coordinates))
     wanted = [tuple(map(fold, parts.get(column, ()))) for column in columns]
     for template in sorted(map(separator.join, product(starts, ends)), key=len):
-        found = fitted([template], [column.heading for column in columns])
-        if [tuple(map(fold, (own or {}).values())) for own in found] == wanted:
+        fits = fitted([template], [column.heading for column in columns])
+        if [tuple(map(fold, (fit or {}).values())) for fit in fits] == wanted:
             return template
     return f"{starts[1]}*{ends[1]}{'*' * any(c.heading[-1] in ')]' for c in parts)}"
 

@@ -15,6 +15,7 @@ from accord.reading.assemble.gaps import means_missing
 from accord.reading.formats.sheet import Sheet, is_filled
 from accord.reading.guess.headings import NAMES_AN_ITEM, kind_of
 from accord.reading.guess.thresholds import (
+    DISTINCT,
     ENOUGH_ROWS,
     MANY_ROWS,
     MOST,
@@ -188,7 +189,7 @@ def _is_data(row: Row, below: Sequence[Row], settled: bool, may_head: bool = Tru
 def _heads_numbers(row: Row, below: Sequence[Row], settled: bool) -> bool:
     """Whether a row such as `Photo,1,2,3` is a header, though it looks like those below."""
     firsts = [other[0] for other in below if _width(other)]
-    has_ids = len(set(firsts)) > MOST * len(firsts) and all(firsts)
+    has_ids = len(set(firsts)) > DISTINCT * len(firsts) and all(firsts)
     is_named = row[0] != "" and kind_of(row[0]) in (*NAMES_AN_ITEM, "rater")
     is_word = sum(map(str.isalpha, row[0])) > 1 and not means_missing(row[0])
     is_word_above_numbers = is_word and values_of(firsts) and len(set(firsts)) > MANY_ROWS

@@ -52,7 +52,7 @@ _KINDS = {
     r"medium|high|good|fair|poor|pass|fail|other|unsure",
     "category": r"category\w|(category|cat|class) .+",
 }
-_PATTERN = re.compile("|".join(f"(?P<k{n}>{each})" for n, each in enumerate(_KINDS.values())))
+_PATTERN = re.compile("|".join(f"(?P<k{n}>{words})" for n, words in enumerate(_KINDS.values())))
 _REFERENCE_WORD = re.compile(_REFERENCES)
 _NAMES = list(_KINDS)
 _WORD = re.compile(r"\d+|[A-Z]+(?![a-z\xe0-\u024f])|[^\W\d_][^\W\dA-Z_]*|[#%]")
@@ -131,7 +131,7 @@ def series(headings: Sequence[str], *, numbered: bool = False) -> list[int]:
             if _is_counter(word) or (len(words) > 1 and not numbered):
                 families[words[:at], words[at + 1 :]].append(place)
     bare = {words_of(headings[place]) for place in families[(), ()]}
-    if not {("a",), ("b",)} <= bare and all(own and own[0].isalpha() for own in bare):
+    if not {("a",), ("b",)} <= bare and all(words and words[0].isalpha() for words in bare):
         del families[(), ()]  # initials
     largest = max(families.values(), key=len, default=[])
     return largest if len(largest) > 1 else []
@@ -158,15 +158,18 @@ def grid(headings: tuple[str, ...]) -> dict[int, tuple[str, str]]:
         for place, words in enumerate(map(words_of, headings))
     }
     while True:
-        starts, ends = (Counter(s[n] for own in splits.values() for s in own) for n in (0, 1))
+        starts, ends = (Counter(s[n] for ways in splits.values() for s in ways) for n in (0, 1))
         kept = {
-            p: [s for s in own if starts[s[0]] > 1 and ends[s[1]] > 1] for p, own in splits.items()
+            p: [s for s in ways if starts[s[0]] > 1 and ends[s[1]] > 1]
+            for p, ways in splits.items()
         }
         if kept == splits:
             break
         splits = kept
     parts = {
-        place: _as_spelled(headings[place], len(own[0][0])) for place, own in splits.items() if own
+        place: _as_spelled(headings[place], len(ways[0][0]))
+        for place, ways in splits.items()
+        if ways
     }
     return parts if len(set(parts.values())) == len(parts) else {}
 
@@ -188,5 +191,5 @@ def roles_in_marks(headings: Sequence[str]) -> dict[str, int]:
 
 def bounds_among(headings: Sequence[str]) -> dict[str, int]:
     named = roles_in_marks(headings)
-    shape = next((own for own in _SHAPES_OF_MARKS if named.keys() >= set(own)), ())
+    shape = next((roles for roles in _SHAPES_OF_MARKS if named.keys() >= set(roles)), ())
     return {role: named[role] for role in shape}

@@ -8,16 +8,20 @@ from accord.reading.guess.columns import Column, repeats, shares_with_the_rest
 from accord.reading.guess.headings import CONTEXT_WORDS, named_raters
 from accord.reading.guess.thresholds import (
     A_FEW,
+    DISTINCT,
     ENOUGH_ROWS,
     MANY_ROWS,
     MOST,
     MOST_COMPARED,
     NEARLY_ALL,
+    SHARED,
 )
+
+_AGREES_AS_A_RATER = 0.5  # with a column of like numbers
 
 
 def item_column(columns: Sequence[Column], within: Sequence[Column] = ()) -> Column | None:
-    """One headed like an id, or else a first column whose values are its own.
+    """Returns a column headed like an id, or else a first column whose values are its own.
 
     The numbering may start again `within` each group or cluster.
     """
@@ -28,7 +32,9 @@ def item_column(columns: Sequence[Column], within: Sequence[Column] = ()) -> Col
     def names_items(column: Column) -> bool:
         others = [other for other in columns[:MOST_COMPARED] if other is not column]
         if column.kind in ("item", "id"):  # but ID may be somebody's initials
-            is_rating = shared[column] > 1 - A_FEW and len(column.counts) <= MOST * column.filled
+            is_rating = (
+                shared[column] > 1 - A_FEW and len(column.counts) <= DISTINCT * column.filled
+            )
             return len(column.heading) > len("ID") or not is_rating
         if column in raters or (not column.is_headed_as_ids and _cannot_be_ids(column, others)):
             return False
@@ -62,7 +68,7 @@ def _holds_ids(column: Column, others: Sequence[Column], shared: float) -> bool:
     """`shared` is the share of its cells whose value also stands in another column."""
     is_headed, has_many_rows = column.is_headed_as_ids, column.filled >= MANY_ROWS
     alike = [other for other in others if column.measures_like(other)]
-    if any(agreement.between(column, other).value > MOST for other in alike):
+    if any(agreement.between(column, other).value > _AGREES_AS_A_RATER for other in alike):
         return is_headed and column.is_row_number
     if column.is_row_number and (is_headed or not column.heading or column.filled >= ENOUGH_ROWS):
         return True
@@ -70,7 +76,7 @@ def _holds_ids(column: Column, others: Sequence[Column], shared: float) -> bool:
         is_sorted = has_many_rows and column.numbers == sorted(column.numbers)
         return column.is_whole and column.is_unique and (is_headed or is_sorted)
     is_varied = len(column.counts) > 2 * max((len(other.counts) for other in others), default=0)
-    if shared >= MOST and not (is_varied and has_many_rows):
+    if shared >= SHARED and not (is_varied and has_many_rows):
         return False
     if is_headed or (
         column.filled > 1 and column.is_unique and not (column.numbers and repeats(column))

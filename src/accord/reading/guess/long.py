@@ -25,6 +25,7 @@ from accord.reading.guess.headings import CONTEXT_WORDS
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import (
     A_FEW,
+    DISTINCT,
     KEY_EVIDENCE,
     LARGEST_PANEL,
     MOST,
@@ -109,7 +110,7 @@ def _named_rater(sample: Sample) -> Column | None:
         holds_labels = alike and (
             not column.numbers or (not has_label and _rater_pairs([column, alike[0]]))
         )
-        if not holds_labels and (has_label or len(column.counts) <= MOST * column.filled):
+        if not holds_labels and (has_label or len(column.counts) <= DISTINCT * column.filled):
             return column
     if sample.file_column is None or sample.people:
         return None
@@ -131,7 +132,9 @@ def _keys_with(rater: Column, sample: Sample) -> Iterator[Key]:
 
     def is_key(*key: Column) -> bool:
         others = [column for column in parts if column not in key]
-        return any(key_evidence(own, rater) >= KEY_EVIDENCE - 1 for own in (key, [*key, *others]))
+        return any(
+            key_evidence(columns, rater) >= KEY_EVIDENCE - 1 for columns in (key, [*key, *others])
+        )
 
     def merit(column: Column) -> tuple[bool, ...]:
         is_running = bool(column.numbers) and counts_rows(column, rater)
@@ -185,11 +188,11 @@ def _rater_pairs(columns: Sequence[Column]) -> list[tuple[Column, Column]]:
     """Pairs of columns that share their labels and agree, as two raters' would."""
     pairs = combinations(_may_be_labels(columns)[:MOST_COMPARED], 2)
     alike = (pair for pair in pairs if pair[0].is_like(pair[1]))
-    return [pair for pair in alike if (found := agreement.between(*pair)).value > found.error]
+    return [pair for pair in alike if (figure := agreement.between(*pair)).value > figure.error]
 
 
 def _keys_by_structure(sample: Sample) -> Iterator[Key]:
-    """Two columns that repeat, but never together."""
+    """Yields keys of two columns that each repeat, but never together."""
     said, rows = sample.having("item"), max(column.filled for column in sample.columns)
     recurring = [c for c in sample.filled[:MOST_COMPARED] if 1 < len(c.counts) < c.filled]
 
@@ -207,7 +210,7 @@ def _keys_by_structure(sample: Sample) -> Iterator[Key]:
     if not any(evidence.values()) and len(recurring) <= LARGEST_PANEL and not is_said(sample):
         # A third column may tell the rows apart. What it names is asked when they are met.
         thirds = sorted(recurring, key=lambda column: len(column.counts))[:_MOST_KEYS]
-        tried = ((own, c) for c in thirds if any((own := evidence_by_pair(c)).values()))
+        tried = ((by_pair, c) for c in thirds if any((by_pair := evidence_by_pair(c)).values()))
         evidence, third = next(tried, ({}, None))
     key = max(evidence, key=evidence.__getitem__, default=None)
     if key is None or not evidence[key]:
@@ -222,7 +225,7 @@ def _keys_by_structure(sample: Sample) -> Iterator[Key]:
     labels = sample.having("ratings") or [c for c in rest if not c.is_unique] or rest
     if not labels:
         return
-    shared = {each: max(agreement.within(each, c) for c in labels[:MOST_LEVELS]) for each in key}
+    shared = {part: max(agreement.within(part, c) for c in labels[:MOST_LEVELS]) for part in key}
     item, rater, swapped = (*key, OFFERED) if said else _item_and_rater(key, shared, sample)
     standing, others = _as_long(sample, item, rater, evidence[key], shared[item].is_clear)
     doubt = f"{listing(names(key))} together name each row, as an item and a rater would."
@@ -230,9 +233,9 @@ def _keys_by_structure(sample: Sample) -> Iterator[Key]:
         three = in_order([*key, third])
         yield from (Key([c for c in three if c is not who], who, OFFERED) for who in three[:0:-1])
     standing = OFFERED if third else standing
-    for found in _keys_with(rater, sample) if standing == PLAIN else ():
-        if found.standing >= LIKELY or key_evidence(found.item, rater):  # perhaps a better id
-            yield found._replace(doubt=found.doubt or doubt, others_at_most=others)
+    for better in _keys_with(rater, sample) if standing == PLAIN else ():
+        if better.standing >= LIKELY or key_evidence(better.item, rater):  # perhaps a better id
+            yield better._replace(doubt=better.doubt or doubt, others_at_most=others)
     if standing < PLAIN:
         yield Key(said or [item], rater, standing, doubt, others)
     if not said:
@@ -242,7 +245,7 @@ def _keys_by_structure(sample: Sample) -> Iterator[Key]:
 def _item_and_rater(
     key: tuple[Column, Column], shared: dict[Column, agreement.Agreement], sample: Sample
 ) -> tuple[Column, Column, Standing]:
-    """By their headings, or as items outnumber raters. Also gives the standing of the reverse."""
+    """Returns the item, the rater, and the standing of the reverse. Items outnumber raters."""
     headed = [column for column in key if column.kind in ("item", "thing")]
     item, rater = sorted(key, key=lambda column: -len(column.counts))
     is_shown = len(item.counts) >= 2 * len(rater.counts)
@@ -284,7 +287,7 @@ def _as_long(
 
 
 def _key_with_no_rater(sample: Sample) -> Iterator[Key]:
-    """Ids that recur, beside columns that agree within an id rather than with each other."""
+    """Yields a key of recurring ids, if labels agree within an id rather than within a row."""
     item = sample.having("item") or _by_merit_as_ids(sample.filled)[:1]
     others = [c for c in sample.filled + sample.having("ratings") if c not in item]
     if not item or not others or sample.options.duplicates:

@@ -20,6 +20,8 @@ from accord.reading.guess.thresholds import (
     TOO_MANY_FRACTIONS,
 )
 
+_NEAR_MISS = 0.5  # of the variance of all the numbers
+
 
 class _Misses(NamedTuple):
     are_common: bool  # codes mostly match, and measurements mostly do not
@@ -87,7 +89,7 @@ def _misses(ratings: Ratings) -> _Misses:
     return _Misses(
         matches <= MOST * pairs,
         matches - at_floor <= MOST * (pairs - at_floor),
-        squared_differences < MOST * variance * (pairs - matches),
+        squared_differences < _NEAR_MISS * variance * (pairs - matches),
     )
 
 

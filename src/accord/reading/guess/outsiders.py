@@ -11,10 +11,11 @@ from accord.reading.guess.thresholds import (
     FEWEST_TO_SINGLE_OUT,
     LARGEST_PANEL,
     MANY_ROWS,
-    MOST,
     MOST_COMPARED,
     MOST_LEVELS,
+    NEAR_RATIO,
     NEARLY_ALL,
+    SHARED,
     STRONG_ERRORS,
     STRONG_EVIDENCE,
     WEAK_EVIDENCE,
@@ -47,11 +48,11 @@ def outsiders(raters: list[Column], series: set[Column]) -> dict[Column, str]:
         elif across.is_apart_from(inside) and (is_strong or column in unlike):
             doubts[column] = "hardly agrees with them"
     evidence = agreement.seldom_outvoted([column.keys for column in raters])
-    for column, found in zip(raters, evidence, strict=True):
+    for column, strength in zip(raters, evidence, strict=True):
         is_at_an_end = column in (raters[0], raters[-1])  # where a consensus is written
         needed = WEAK_EVIDENCE if column in unlike else STRONG_EVIDENCE
         needed = min(needed, FAIR_EVIDENCE) if is_at_an_end else needed
-        if found >= needed and (column in unlike or found == max(evidence)):
+        if strength >= needed and (column in unlike or strength == max(evidence)):
             doubts[column] = "hardly ever differs from their majority, as a consensus would"
     return dict(list(doubts.items())[: len(raters) - 2])
 
@@ -63,8 +64,8 @@ def _by_pair(raters: Sequence[Column]) -> ByPair:
 def _inside_and_across(part: set[Column], by_pair: ByPair) -> tuple[Agreement, Agreement]:
     """The agreement within this part and within the rest, and that between the two."""
     across = {pair for pair in by_pair if len(pair & part) == 1}
-    inside = agreement.mean_of(own for pair, own in by_pair.items() if pair not in across)
-    return inside, agreement.mean_of(own for pair, own in by_pair.items() if pair in across)
+    inside = agreement.mean_of(figure for pair, figure in by_pair.items() if pair not in across)
+    return inside, agreement.mean_of(figure for pair, figure in by_pair.items() if pair in across)
 
 
 def groups_apart(raters: list[Column]) -> list[list[Column]]:
@@ -72,10 +73,12 @@ def groups_apart(raters: list[Column]) -> list[list[Column]]:
     if not 3 < len(raters) <= MOST_COMPARED:
         return []
     by_pair = _by_pair(raters)
-    best = {c: max(own.value for pair, own in by_pair.items() if c in pair) for c in raters}
+    best = {c: max(figure.value for pair, figure in by_pair.items() if c in pair) for c in raters}
 
     def are_close(first: Column, second: Column) -> bool:
-        return by_pair[frozenset((first, second))].value >= MOST * max(best[first], best[second])
+        return by_pair[frozenset((first, second))].value >= NEAR_RATIO * max(
+            best[first], best[second]
+        )
 
     groups = [group for group in linked(raters, are_close) if group[1:]]
     for group in groups if groups[1:] else ():
@@ -85,9 +88,9 @@ def groups_apart(raters: list[Column]) -> list[list[Column]]:
     # In a small study chance links such groups, but adjacent runs of columns still show.
     for run in (n for n in range(2, len(raters) // _FEWEST_RUNS + 1) if len(raters) % n == 0):
         runs = [raters[start : start + run] for start in range(0, len(raters), run)]
-        within = {frozenset(pair) for own in runs for pair in combinations(own, 2)}
+        within = {frozenset(pair) for adjacent in runs for pair in combinations(adjacent, 2)}
         inside = agreement.mean_of(by_pair[pair] for pair in within)
-        across = agreement.mean_of(own for pair, own in by_pair.items() if pair not in within)
+        across = agreement.mean_of(figure for pair, figure in by_pair.items() if pair not in within)
         if inside.is_clear and across.is_apart_from(inside):
             return runs
     return []
@@ -95,13 +98,13 @@ def groups_apart(raters: list[Column]) -> list[list[Column]]:
 
 def follows(column: Column, raters: list[Column], is_plain: bool) -> bool:
     """Whether a column outside the raters' block, or named as no rater is, agrees with them."""
-    is_alike = column.share_in({label for rater in raters for label in rater.labels}) > MOST
+    is_alike = column.share_in({label for rater in raters for label in rater.labels}) > SHARED
     if column.filled < MANY_ROWS and not is_alike:
         return False
     if is_alike or (is_plain and len(column.numbers) > MOST_LEVELS):
-        found = agreement.mean_of(agreement.between(column, c) for c in raters[:LARGEST_PANEL])
+        figure = agreement.mean_of(agreement.between(column, c) for c in raters[:LARGEST_PANEL])
     elif is_plain and 1 < len(column.labels) <= max(len(rater.labels) for rater in raters) + 1:
-        found = agreement.after_recoding(column, raters)
+        figure = agreement.after_recoding(column, raters)
     else:
         return False
-    return found.value > max(MOST * agreement.among(raters).value, found.error)
+    return figure.value > max(NEAR_RATIO * agreement.among(raters).value, figure.error)

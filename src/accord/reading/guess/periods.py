@@ -11,7 +11,7 @@ from accord.reading.guess.headings import kind_of
 
 
 def with_periods(table: Table, request: Request) -> Request:
-    """Their column groups the rows; or it names the items, where each row is a period's total."""
+    """Returns `request` with the period column as `by`, or as `item` if each period has one row."""
     by, reading = request.design.by, request.reading
     if request.variable.numbers != "occurrences" or reading.occasion or reading.item == ROW_NUMBER:
         return request
@@ -27,7 +27,7 @@ def with_periods(table: Table, request: Request) -> Request:
     ]
     rows = zip(*(map(fold, table.sample[n]) for n in (place, *others)), strict=True)
     keys, name = [row for row in rows if row[0]], table.headings[place]
-    is_numbered = any(kind_of(own) in ("item", "thing") for own in table.headings)
+    is_numbered = any(kind_of(heading) in ("item", "thing") for heading in table.headings)
     if len(set(keys)) < len(keys) or is_numbered or reading.item:
         return request._replace(design=replace(request.design, by=name))
     return request._replace(

@@ -23,7 +23,7 @@ def proposed(guess: Candidate, sample: Sample) -> Iterator[Candidate]:
 def _further_options(guess: Candidate, sample: Sample) -> Iterator[dict[str, object]]:
     reading = guess.reading
     roles = dict(zip(sample.columns, reading.columns, strict=True))
-    item = [column for column, own in roles.items() if own.role == "item"]
+    item = [column for column, as_read in roles.items() if as_read.role == "item"]
     key = item + [c for c in roles if roles[c].role in ("rater", "group", "variable", "occasion")]
     # An answer must repeat the guessed key, unless the headings show it.
     is_headed = all(column.kind for column in key)

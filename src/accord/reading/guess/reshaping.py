@@ -34,6 +34,7 @@ from accord.reading.guess.thresholds import (
     NEARLY_ALL,
 )
 
+_REPEATED_NAMES = 0.05  # of the rows may name one rater in two slots, by a slip
 _SHORTEST_BLOCK = 1.25  # rows, on average
 _JOINED_ID = re.compile(r"(.+?)( \(|--|__|::|[-_|/.#])([^-_|/.#:()]+)(\)?)")
 
@@ -54,7 +55,7 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
 def _as_long(
     sample: Sample, spread: list[Column], at_most: Standing, **options: object
 ) -> Iterator[Candidate]:
-    """Each row was an item, and only its `spread` columns hold ratings."""
+    """Returns the candidates in which each row's `spread` columns become rows of their own."""
     others = [column for column in sample.free if column not in spread]
     if not sample.having("item"):
         ids = item_column(others)
@@ -69,12 +70,14 @@ def _with_slots(sample: Sample) -> Iterator[Candidate]:
     for side in (0, 1):
         kinds, slots = (
             defaultdict[str, list[Column]](list),
-            {own[1 - side] for own in parts.values()},
+            {halves[1 - side] for halves in parts.values()},
         )
-        for column, own in parts.items():
-            kinds[own[side]].append(column)
-        whole = {kind: own for kind, own in kinds.items() if len(own) == len(slots)}
-        named = [(kind, s) for kind, own in whole.items() if (s := _holds_names(kind, own))]
+        for column, halves in parts.items():
+            kinds[halves[side]].append(column)
+        whole = {kind: in_slots for kind, in_slots in kinds.items() if len(in_slots) == len(slots)}
+        named = [
+            (kind, s) for kind, in_slots in whole.items() if (s := _holds_names(kind, in_slots))
+        ]
         named = [pair for pair in named if pair[1] >= LIKELY] or named
         if len(named) == 1 and len(whole) > 1 and len(slots) <= MOST_COMPARED:
             form = "{}" if all(map(str.isdecimal, slots)) else "*{}" if side else "{}*"
@@ -84,19 +87,19 @@ def _with_slots(sample: Sample) -> Iterator[Candidate]:
 
 
 def _holds_names(kind: str, columns: list[Column]) -> Standing | None:
-    """Ratings of one item often match, but its raters never do."""
+    """Returns how surely the columns name raters: an item's ratings match, but never its raters."""
     if any(column.numbers and not column.is_whole for column in columns):
         return None
     pairs = combinations(columns[:MOST_COMPARED], 2)
-    both = [own for a, b in pairs for own in zip(a.keys, b.keys, strict=True) if all(own)]
-    pool = Counter(key for own in both for key in own)
+    both = [cells for a, b in pairs for cells in zip(a.keys, b.keys, strict=True) if all(cells)]
+    pool = Counter(key for cells in both for key in cells)
     matches = sum(a == b for a, b in both)
     by_chance = sum(n * (n - 1) for n in pool.values()) / max(4 * len(both), 1)
     first = columns[0]
     if kind_of(kind) == "rater" or kind.casefold() == "name":
         # Columns headed "Rater 1" and "Rater 2" may hold ratings instead of names.
         is_sure = not first.numbers or by_chance >= KEY_EVIDENCE
-        return PLAIN if is_sure and matches <= A_FEW * MOST * first.filled else None
+        return PLAIN if is_sure and matches <= _REPEATED_NAMES * first.filled else None
     if all(column.numbers for column in columns) or matches > A_FEW * by_chance:
         return None
     if by_chance < KEY_EVIDENCE:  # a few rows cannot tell, so the result must bear the guess out
@@ -129,7 +132,9 @@ def _with_lists(sample: Sample) -> Iterator[Candidate]:
     if not lists or has_raters or is_long or sample.request.variable.multi_label:
         return
     members = {column: [members_of(cell) or [] for cell in column.cells] for column in lists}
-    repeating = [c for c in lists if any(len(set(own)) < len(own) for own in members[c])]
+    repeating = [
+        c for c in lists if any(len(set(entries)) < len(entries) for entries in members[c])
+    ]
     if repeating or (len(lists) == 1 and all(column.is_unique for column in others)):
         lengths = list(map(len, members[(repeating or lists)[0]]))
         spread = [column for column in lists if list(map(len, members[column])) == lengths]
@@ -155,11 +160,11 @@ def _with_ids_split(sample: Sample) -> Iterator[Candidate]:
     """An id such as 100--1 may join an item and who entered it, where no column is a rater's."""
     if not (ids := sample.ids) or ids.numbers or sample.people or ids.filled < MANY_ROWS:
         return
-    found = [own for text in ids.spellings if (own := _JOINED_ID.fullmatch(text.strip()))]
-    marks = {(own[2], own[4]) for own in found}
-    sizes = [len({own[n] for own in found}) for n in (1, 3)]
-    is_crossed = 1 < min(sizes) <= LARGEST_PANEL and max(sizes) <= NEARLY_ALL * len(found)
-    if len(found) > MOST * ids.filled and len(marks) == 1 and is_crossed:
+    joined = [match for text in ids.spellings if (match := _JOINED_ID.fullmatch(text.strip()))]
+    marks = {(match[2], match[4]) for match in joined}
+    sizes = [len({match[n] for match in joined}) for n in (1, 3)]
+    is_crossed = 1 < min(sizes) <= LARGEST_PANEL and max(sizes) <= NEARLY_ALL * len(joined)
+    if len(joined) > MOST * ids.filled and len(marks) == 1 and is_crossed:
         (mark, end), parts = (
             marks.pop(),
             ["{item}", "{rater}"][:: 1 if sizes[0] >= sizes[1] else -1],
@@ -179,7 +184,7 @@ def _with_rows_matched(sample: Sample) -> Iterator[Candidate]:
     ids = sample.ids
     if has_ids or (ids and ids.is_headed_as_ids and repeats(ids, file) <= A_FEW * ids.filled):
         return
-    number = [str(n) for _, own in groupby(file.keys) for n, _ in enumerate(own, 1)]
+    number = [str(n) for _, of_file in groupby(file.keys) for n, _ in enumerate(of_file, 1)]
     rows = Column(-1, ROW_NUMBER, ROW_NUMBER, number, file.variable)
     are_aligned = sample.table.complete and any(is_constant(column, [rows]) for column in varied)
     doubt = "The files have no column of item ids by which to match them."

@@ -18,7 +18,16 @@ from accord.reading.guess.columns import (
 )
 from accord.reading.guess.headings import CONTEXT_WORDS, kind_of, series
 from accord.reading.guess.sample import Sample
-from accord.reading.guess.thresholds import ENOUGH_ROWS, MANY_ROWS, MOST, MOST_ACROSS, NEARLY_ALL
+from accord.reading.guess.thresholds import (
+    DISTINCT,
+    ENOUGH_ROWS,
+    MANY_ROWS,
+    MOST,
+    MOST_ACROSS,
+    NEARLY_ALL,
+    PROSE_WORDS,
+    SHARED,
+)
 
 _SHAPE = "By its shape and its headings, this table may have a rater in each row."
 
@@ -56,7 +65,7 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
 
 
 def _names_of_raters(sample: Sample) -> Column | None:
-    """A column that is headed so, or else the first whose values are its own."""
+    """Returns a column that is headed as raters', or else the first whose values are its own."""
     if headed := [column for column in sample.free if column.kind == "rater"]:
         return headed[0]
     likely = [column for column in sample.filled if not column.is_dated]
@@ -64,7 +73,7 @@ def _names_of_raters(sample: Sample) -> Column | None:
         return None
     first, is_headed = likely[0], bool(sample.columns[-1].heading)
     shared = shares_with_the_rest([*likely[:MOST_ACROSS], *sample.having("ratings")])[first]
-    is_own = first.is_unique and (shared < MOST or first.is_headed_as_ids)
+    is_own = first.is_unique and (shared < SHARED or first.is_headed_as_ids)
     is_numbered = first.is_row_number and not first.heading and is_headed
     return first if is_numbered or (is_own and (is_headed or not first.numbers)) else None
 
@@ -74,16 +83,16 @@ def _standing(sample: Sample, rater: Column | None, columns: list[Column]) -> St
     if (rater := rater or next(iter(said), None)) and rater.kind in ("item", "thing"):
         return OFFERED
     rows, titles = len(columns[0].cells), [column.heading for column in rest]
-    if rater and len(rest) > 1 and len(rater.counts) > MOST * rater.filled:
+    if rater and len(rest) > 1 and len(rater.counts) > DISTINCT * rater.filled:
         are_named = all(kind_of(cell) == "one rater" for cell in rater.cells) and len(rest) >= rows
-        is_apart = rater.is_unique or rater.share_in({x for c in rest for x in c.labels}) < MOST
+        is_apart = rater.is_unique or rater.share_in({x for c in rest for x in c.labels}) < SHARED
         is_labelled = any(column.kind == "label" for column in rest)
         if (said or rater.kind == "rater" or are_named) and is_apart and not is_labelled:
             return PLAIN
     if sample.options.layout or len(rest) < ENOUGH_ROWS:
         return OFFERED
     are_things = sum(c.kind == "one thing" for c in rest) > MOST * len(rest)
-    are_questions = sum(len(title.split()) > ENOUGH_ROWS for title in titles) > MOST * len(rest)
+    are_questions = sum(len(title.split()) > PROSE_WORDS for title in titles) > MOST * len(rest)
     has_names = rater is not None and not rater.numbers and bool(titles[0])
     are_numbered = len(series(titles, numbered=True)) > NEARLY_ALL * len(rest)
     is_wider = len(sample.filled) > max(rows, MANY_ROWS - 1)
@@ -118,7 +127,7 @@ def _items_and_the_rest(columns: list[Column]) -> tuple[list[list[Column]], dict
     for column in (c for c in columns if c not in aside):
         labels = {"a number"} if column.numbers else set(column.labels)
         joined = [block for block in blocks if block[0] & labels]
-        members = [each for block in joined for each in block[1]]
+        members = [member for block in joined for member in block[1]]
         blocks = [block for block in blocks if not block[0] & labels]
         blocks.append((labels.union(*(block[0] for block in joined)), [*members, column]))
     # An item on which all agree may have a label that no other has.

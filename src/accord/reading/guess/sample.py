@@ -34,7 +34,7 @@ class Sample:
         self.roles = named_roles(table, request)
         if templates := self.options.headings:
             fits = fitted(templates, list(map(table.name, range(len(self.columns)))))
-            for place in (n for n, own in enumerate(fits) if own is not None):
+            for place in (n for n, fit in enumerate(fits) if fit is not None):
                 self.roles.setdefault(place, "ratings")
         unsaid = [column for column in self.columns if column.index not in self.roles]
         self.free = [column for column in unsaid if not is_added(column.heading)]
@@ -43,7 +43,7 @@ class Sample:
         self.file_column = next(files, None)
 
     def given(self, **options: Any) -> "Sample":
-        """As it is once the user has said these too."""
+        """Returns the sample as it is once the user has said these options too."""
         request = self.request.given(**options)
         if request.steps == self.request.steps:
             return Sample(self.opened, self.table, request, self.columns)
@@ -86,7 +86,7 @@ class Sample:
         return options, [column for column in self.free if column not in named.values()]
 
     def variable_column(self, key: Sequence[Column]) -> Column | None:
-        """One such as "criterion", without which the key would repeat."""
+        """Returns a column such as "criterion", without which the key would repeat."""
         key = [*key, *self.having("group", "occasion")]
         headed = [c for c in self.free if c.kind == "variable" and c not in key]
         if headed and not self.having("variable") and key_evidence(key, headed[0]) >= KEY_EVIDENCE:
@@ -112,8 +112,8 @@ class Sample:
 def _columns_of(table: Table, request: Request) -> list[Column]:
     cells = zip(table.distinct_names(), _without_pasted_rows(table), strict=True)
     return [
-        Column(index, name, table.headings[index], own, request.variable)
-        for index, (name, own) in enumerate(cells)
+        Column(index, name, table.headings[index], of_column, request.variable)
+        for index, (name, of_column) in enumerate(cells)
     ]
 
 
@@ -143,14 +143,14 @@ def _further_rows(
     searches = [(holds(c, repeated), SAMPLE_ROWS) for c in ids if repeated]
     searches += [(holds(c, list(filter(None, c.spellings))[:_IDS]), 3 * SAMPLE_ROWS) for c in ids]
     searches += [(~holds(c, c.cells[:1]), _UNLIKE_ROWS) for c in constant]
-    found: list[list[tuple[str, ...]]] = [[] for _ in searches]
+    fetched: list[list[tuple[str, ...]]] = [[] for _ in searches]
     every = range(len(table.headings))
     for batch in table.batches(every) if table.engine is None else [table.engine]:
-        for (condition, most), rows in zip(searches, found, strict=True):
+        for (condition, most), rows in zip(searches, fetched, strict=True):
             chosen = nw.from_native(batch).lazy().filter(condition).head(most - len(rows))
             rows += zip(*map(texts_of, queries.fetch(chosen)), strict=True)
     sample = list(zip(*table.sample, strict=True))
-    for rows in found:
+    for rows in fetched:
         seen = set(sample)
         sample += [row for row in rows if row not in seen]
     return sample

@@ -18,10 +18,10 @@ def in_turn(generators: Iterable[Generator], sample: Sample) -> Iterator[Candida
     """A shape that the table plainly has lowers the standing of those that come after it."""
     at_most = PLAIN
     for generator in generators:
-        found = list(generator(sample))
-        yield from (replace(c, standing=at_most) if c.standing > at_most else c for c in found)
-        at_most = min([at_most, *(candidate.others_at_most for candidate in found)])
-        if at_most == OFFERED and any(candidate.standing == PLAIN for candidate in found):
+        candidates = list(generator(sample))
+        yield from (replace(c, standing=at_most) if c.standing > at_most else c for c in candidates)
+        at_most = min([at_most, *(candidate.others_at_most for candidate in candidates)])
+        if at_most == OFFERED and any(candidate.standing == PLAIN for candidate in candidates):
             return
 
 

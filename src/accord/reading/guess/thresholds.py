@@ -1,9 +1,15 @@
-"""Every threshold on which a reading turns. `make readings` measures what they achieve."""
+"""The thresholds that several guesses share. `make readings` measures what they achieve."""
 
 # Shares of a column's cells. Real files have slips, so no rule asks for every cell.
 NEARLY_ALL = 0.8
 MOST = 0.5
 A_FEW = 0.1
+# Columns use one scale if this share of each one's cells hold a label that the other has too.
+SHARED = 0.5
+# Ids and measurements differ in more than this share of their cells, and labels in fewer.
+DISTINCT = 0.5
+# A text of this many words is a sentence, and no label or name.
+PROSE_WORDS = 4
 
 # A pattern in fewer rows than this may be chance: a column that runs 1, 2, 3, or always adds up.
 ENOUGH_ROWS = 4
@@ -19,8 +25,9 @@ PASTED_TWICE = 2
 # Agreement is clear when it is this many standard errors above chance, or above another figure.
 CLEAR_ERRORS = 2
 # A column is an outlier if it agrees less than this share of what the others reach among
-# themselves. In a small study up to MOST is suspect, since chance could give that much.
+# themselves. It belongs with them from the second share on; in between, the study's size decides.
 OUTLIER_RATIO = 0.3
+NEAR_RATIO = 0.5
 # One column is singled out only among this many rows, and by this many standard errors.
 FEWEST_TO_SINGLE_OUT = 11
 STRONG_ERRORS = 2.5

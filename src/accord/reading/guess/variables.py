@@ -26,8 +26,8 @@ from accord.reading.guess.headings import CONTEXT_WORDS
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import (
     A_FEW,
+    DISTINCT,
     KEY_EVIDENCE,
-    MOST,
     MOST_COMPARED,
     MOST_LEVELS,
     NEARLY_ALL,
@@ -97,7 +97,7 @@ def _other_than_labels(column: Column, sample: Sample, has_ticks: bool) -> str |
         return NEVER_DIFFERS
     if is_constant(column, rater):
         return "one value for each rater"
-    recurs = MOST_LEVELS < len(column.counts) <= MOST * column.filled
+    recurs = MOST_LEVELS < len(column.counts) <= DISTINCT * column.filled
     if (
         column.kind in ("id", "item")
         or (column.kind == "rater" and not rater)

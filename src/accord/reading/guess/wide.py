@@ -23,10 +23,10 @@ from accord.reading.guess.outsiders import follows, groups_apart, outsiders
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import (
     MANY_ROWS,
-    MOST,
     MOST_COMPARED,
     MOST_LEVELS,
     OUTLIER_RATIO,
+    SHARED,
 )
 
 _REASON_BY_KIND = {
@@ -54,16 +54,16 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
 
 
 def plainly_no_ratings(sample: Sample, columns: Sequence[Column]) -> dict[Column, str]:
-    """Those that are empty, or hold ids, dates or prose."""
-    shared, table, found = shares_with_the_rest(columns), sample.table, {}
+    """Returns the columns that are empty or hold ids, dates or prose, each with what it holds."""
+    shared, table, contents = shares_with_the_rest(columns), sample.table, {}
     for column in columns:
         holds_scores = column.kind == "one rater" and bool(column.numbers)
         may_fill_later = not table.complete and (column.heading or not any(table.headings))
         if not column.filled and (not may_fill_later or column.kind in _REASON_BY_KIND):
-            found[column] = _REASON_BY_KIND.get(column.kind or "", EMPTY)
+            contents[column] = _REASON_BY_KIND.get(column.kind or "", EMPTY)
         elif not holds_scores and (content := non_rating_content(column, shared[column])):
-            found[column] = content
-    return found
+            contents[column] = content
+    return contents
 
 
 class _Proposer:
@@ -107,8 +107,10 @@ class _Proposer:
         headed = [c for c in self.columns if c.heading and c.kind not in _REASON_BY_KIND]
         again = [column for column in headed if column.name != column.heading]
         spanned = headed if again else self.columns
-        spread = accumulate((c.heading for c in spanned), lambda left, own: str(own or left))
-        lengths = {len(list(own)) for _, own in groupby(spread)}
+        spread = accumulate(
+            (c.heading for c in spanned), lambda left, heading: str(heading or left)
+        )
+        lengths = {len(list(run)) for _, run in groupby(spread)}
         are_runs = len(lengths) == 1 and 1 < min(lengths) < len(spanned) and spanned[0].heading
         if self.sample.options.unnamed_raters or not (again or are_runs):
             return
@@ -119,7 +121,7 @@ class _Proposer:
             yield self.as_raters(spanned, LIKELY, doubt, unnamed_raters=True)
         yield self.as_raters(spanned, LIKELY, doubt)
         first = [c for c in headed if c not in again and c.heading in (r.heading for r in again)]
-        yield from (self.as_raters(own, LIKELY) for own in (first, again) if own[1:])
+        yield from (self.as_raters(raters, LIKELY) for raters in (first, again) if raters[1:])
 
     def _by_blocks(self) -> Iterator[Candidate]:
         """The raters are the best block of columns that share their labels."""
@@ -139,13 +141,13 @@ class _Proposer:
                 yield self.as_raters(plain if plain[1:] else self.filled, OFFERED)
             return
         people = set(self.sample.people)
-        blocks.sort(key=lambda own: (bool(people & set(own)), len(own)), reverse=True)
+        blocks.sort(key=lambda alike: (bool(people & set(alike)), len(alike)), reverse=True)
         rated = series if people else series.union(*blocks[1:])  # whatever arithmetic they fit
         raters = self._without_derived(_with_partial_users(blocks, plain), rated)
         rest = [c for c in self.filled if c not in raters and c not in self.aside]
         rivals = [
             block
-            for block in ([c for c in own if c in rest] for own in blocks[1:])
+            for block in ([c for c in alike if c in rest] for alike in blocks[1:])
             if block[1:] and _may_be_ratings(block, raters, are_named=bool(people & set(raters)))
         ]
         groups = [] if people else groups_apart(raters)
@@ -168,7 +170,7 @@ class _Proposer:
         for column in self.filled:
             if column not in inner and (reason := derived_as(column, raters)):
                 self.aside[column] = reason
-                raters = [each for each in raters if each is not column]
+                raters = [rater for rater in raters if rater is not column]
         return raters
 
     def _with_groups(self, groups: list[list[Column]]) -> Iterator[Candidate]:
@@ -185,7 +187,7 @@ class _Proposer:
         yield from (self.as_raters(group, LIKELY, doubt) for group in groups)
 
     def _with_doubts(self, raters: list[Column], doubts: dict[Column, str]) -> Iterator[Candidate]:
-        """The first keeps every column that may be a rater."""
+        """Yields first the candidate that keeps every column that may be a rater."""
         if not doubts:
             yield self.as_raters(raters, PLAIN)
             return
@@ -211,7 +213,7 @@ def _odd_in_an_array(columns: Sequence[Column]) -> dict[Column, str]:
     """Every column is a rater, unless it has many values that the others do not use."""
     shared, sizes = shares_with_the_rest(columns), sorted(len(c.labels) for c in columns)
     many = max(MOST_LEVELS, 2 * sizes[(len(sizes) - 1) // 2]) if sizes else 0
-    odd = [c for c in columns if shared[c] < MOST and len(c.labels) > many]
+    odd = [c for c in columns if shared[c] < SHARED and len(c.labels) > many]
     return dict.fromkeys(odd, "has many values that they lack")
 
 
@@ -219,7 +221,9 @@ def _blocks(columns: list[Column], series: set[Column]) -> list[list[Column]]:
     """The columns in groups that share their labels, or that are named alike."""
     if len(columns) > MOST_COMPARED:
         shared, usual = shares_with_the_rest(columns), columns[len(columns) // 2]
-        return [[c for c in columns if c in series or shared[c] >= MOST or c.measures_like(usual)]]
+        return [
+            [c for c in columns if c in series or shared[c] >= SHARED or c.measures_like(usual)]
+        ]
 
     def are_linked(first: Column, second: Column) -> bool:
         if first.heading and {first, second} <= series:
@@ -239,5 +243,7 @@ def _with_partial_users(blocks: list[list[Column]], columns: list[Column]) -> li
 
 def _may_be_ratings(block: list[Column], raters: list[Column], are_named: bool) -> bool:
     """A second block is context, such as two traits, only beside raters who are plainly so."""
-    usual, own = agreement.among(raters), agreement.among(block)
-    return own.is_clear if are_named else not (usual.is_clear and own.is_apart_from(usual))
+    usual, in_block = agreement.among(raters), agreement.among(block)
+    return (
+        in_block.is_clear if are_named else not (usual.is_clear and in_block.is_apart_from(usual))
+    )

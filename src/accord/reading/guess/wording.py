@@ -28,17 +28,19 @@ _ROWS_SEARCHED = 2000
 def question_and_offers(candidates: Sequence[Candidate]) -> tuple[str, list[Offer]]:
     """Each offer says only what differs between them, unless it is the only one."""
     facts = [_facts(candidate) for candidate in candidates]
-    topics = dict.fromkeys(topic for own in facts for topic in own)
-    differing = [topic for topic in topics if len({own.get(topic) for own in facts}) > 1]
-    first_two = [t for t in _QUESTIONS if len({own.get(t) for own in facts[:2]}) > 1]
-    counted = {c.heading for each in candidates for c in each.reading.rating_columns}
+    topics = dict.fromkeys(topic for fact in facts for topic in fact)
+    differing = [topic for topic in topics if len({fact.get(topic) for fact in facts}) > 1]
+    first_two = [t for t in _QUESTIONS if len({fact.get(t) for fact in facts[:2]}) > 1]
+    counted = {c.heading for candidate in candidates for c in candidate.reading.rating_columns}
     offers = []
-    for candidate, own in zip(candidates, facts, strict=True):
-        said = [own[topic] for topic in own if own[topic] and (topic in differing or not facts[1:])]
+    for candidate, fact in zip(candidates, facts, strict=True):
+        said = [
+            fact[topic] for topic in fact if fact[topic] and (topic in differing or not facts[1:])
+        ]
         unused = [c.heading for c in candidate.reading.columns if c.role == "left out"]
         if left_out := [heading for heading in unused if heading and heading in counted]:
             said.append(f"leave out {listing(left_out, _MOST_SHOWN)}")
-        sentence = "; ".join(said or filter(None, own.values()))
+        sentence = "; ".join(said or filter(None, fact.values()))
         says = f"{sentence[0].upper()}{sentence[1:]}."
         offers.append(Offer(says, candidate.options, _first_item(candidate)))
     return _QUESTIONS[first_two[0]] if first_two else "Is this how to read it?", offers
@@ -48,12 +50,12 @@ def _facts(candidate: Candidate) -> dict[str, str]:
     reading, columns = candidate.reading, candidate.sample.columns
 
     def named(role: Role) -> str:
-        own = (columns[place].name for place in reading.places(role))
-        return " with ".join(_IN_WORDS.get(name) or quote(name) for name in own)
+        titles = (columns[place].name for place in reading.places(role))
+        return " with ".join(_IN_WORDS.get(name) or quote(name) for name in titles)
 
     def headed(coordinate: str) -> str:
-        own = (getattr(column, coordinate) for column in reading.rating_columns)
-        return listing(filter(None, dict.fromkeys(own)), _MOST_SHOWN + 2)
+        titles = (getattr(column, coordinate) for column in reading.rating_columns)
+        return listing(filter(None, dict.fromkeys(titles)), _MOST_SHOWN + 2)
 
     cells = listing((columns[place].name for place in reading.places("ratings")), _MOST_SHOWN + 2)
     facts = {
@@ -119,7 +121,7 @@ def _first_item(candidate: Candidate) -> str:
             by_item.setdefault((item, *others), []).append(said)
         if len(next(iter(by_item.values()), ())) >= _MOST_SHOWN:
             break
-    shown = next((key for key, own in by_item.items() if own[1:]), None)
+    shown = next((key for key, ratings in by_item.items() if ratings[1:]), None)
     if shown is None:
         return ""
     of = "".join(f", {quote(name)}" for name in (*part, *shown[1:]) if name)
