@@ -78,6 +78,14 @@ def test_a_consensus_or_a_mean_of_each_variable_is_no_rater(whose):
     assert {"headings": ["{variable}_{rater=ana|bo|cy}"]} in answers(table)
 
 
+def test_the_half_of_the_headings_that_is_worded_as_raters_names_them():
+    halves = [(who, what) for who in ("coder1", "coder2", "coder3") for what in ("tone", "topic")]
+    table = wide(
+        **{f"{who}_{what}": row for (who, what), row in zip(halves, labels(6), strict=True)}
+    )
+    assert {"headings": ["{rater}_{variable}"]} == answers(table)[0]
+
+
 def test_each_raters_notes_are_no_variable_unless_they_agree():
     minutes = np.random.default_rng(3).integers(1, 4, (3, ITEMS))
     timed = {f"minutes_{who}": row for who, row in zip(["ana", "bo", "cy"], minutes, strict=True)}
@@ -170,6 +178,19 @@ def test_a_remark_that_few_rows_have_is_no_variable():
     assert variables(table) == {"tone", "topic"}
 
 
+def test_labels_that_agree_within_the_shorter_list_of_names_are_asked_about():
+    votes = np.where(np.arange(80) % 9, np.tile(["low", "mid", "high", "mid"], 20), "high")
+    many, few = np.repeat([f"n{number}" for number in range(20)], 4), ["p", "q", "r", "s"] * 20
+    offered = answers(pd.DataFrame({"wer": many, "was": few, "x": votes}))
+    assert any(options.items() >= {"item": "was", "rater": "wer"}.items() for options in offered)
+
+
+def test_a_third_column_that_tells_repeated_rows_apart_is_offered():
+    rounds = [long(urteil=labels(3, seed)).assign(mal=f"m{seed}") for seed in (1, 2)]
+    table = pd.concat(rounds, ignore_index=True).rename(columns={"item": "was", "rater": "wer"})
+    assert any(options.get("rater") == "wer" for options in answers(table))
+
+
 def test_a_star_adds_a_named_column_to_the_guessed_variables():
     table = long(tone=labels(3, 1), topic=labels(3, 2), ward=np.tile(np.arange(ITEMS) % 4, 3))
     assert variables(table) == {"tone", "topic"}
@@ -184,9 +205,9 @@ def test_a_column_headed_as_the_items_names_them_though_they_are_fewer_than_the_
 
 
 def test_an_array_of_three_columns_is_item_rater_and_label():
-    rows = [[item, rater, (item + rater) % 2] for item in range(3) for rater in range(4)]
+    rows = [[item, rater, (item + rater) % 2] for item in range(3) for rater in range(12)]
     study = accord.read(np.array(rows), layout="long")
-    assert (len(study.raters), study.table()["item"].n_unique()) == (4, 3)
+    assert (len(study.raters), study.table()["item"].n_unique()) == (12, 3)
 
 
 def test_the_rater_and_item_of_three_bare_columns_go_by_their_order():
