@@ -83,7 +83,7 @@ def test_the_half_of_the_headings_that_is_worded_as_raters_names_them():
     table = wide(
         **{f"{who}_{what}": row for (who, what), row in zip(halves, labels(6), strict=True)}
     )
-    assert {"headings": ["{rater}_{variable}"]} == answers(table)[0]
+    assert answers(table)[0] == {"headings": ["{rater}_{variable}"]}
 
 
 def test_each_raters_notes_are_no_variable_unless_they_agree():
@@ -94,6 +94,21 @@ def test_each_raters_notes_are_no_variable_unless_they_agree():
         f"minutes_{who}": row for who, row in zip(["ana", "bo", "cy"], scores(3), strict=True)
     }
     assert variables(grid(**judged)) == {"tone", "topic", "minutes"}
+
+
+def test_many_numbers_in_the_headings_may_be_the_ids_of_items():
+    rng = np.random.default_rng(0)
+    usual = {
+        f"{item}-{scale}": rng.integers(2, 8) for item in range(900, 999, 7) for scale in "VAD"
+    }
+    table = pd.DataFrame({name: level + rng.integers(-1, 2, 30) for name, level in usual.items()})
+    assert {"headings": ["{item}-{variable}"]} in answers(table)
+
+
+def test_a_template_does_not_fit_the_unheaded_row_numbers_that_r_writes(write):
+    rows = [f'"{n}",{n},{490 + n},{480 + 2 * n},{500 + n},{510 - n}' for n in range(1, 9)]
+    name = write("\n".join(['"","id","wright1","wright2","mini1","mini2"', *rows]))
+    assert accord.read(name, headings="{rater}{occasion=1|2}").raters == ("wright", "mini")
 
 
 def test_two_raters_outside_the_pattern_of_headings_are_asked_about():

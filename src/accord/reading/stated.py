@@ -159,22 +159,36 @@ def _columns_of_ratings(
     return {n: column(n, rater=name) for n, name in zip(places, called, strict=True)}
 
 
+def fitting(table: Table, templates: Sequence[str]) -> dict[int, dict[str, str]]:
+    """Returns what each heading says by the first template that it fits, by the column's place.
+
+    A column with no heading among headed ones, such as R's row numbers, must be named to fit.
+    """
+    names, is_headed = list(map(table.name, range(len(table.headings)))), any(table.headings)
+    return {
+        place: parts
+        for place, parts in enumerate(fitted(templates, names))
+        if parts is not None
+        if table.headings[place] or not is_headed or any(names[place] in t for t in templates)
+    }
+
+
 def _by_headings(table: Table, options: ReadOptions, free: list[int]) -> dict[int, dict[str, str]]:
-    headings = [table.name(n) for n in free]
     for template in options.headings:
-        if not any(fit is not None for fit in fitted([template], headings)):
+        if not fitting(table, [template]).keys() & free:
             raise OptionError(
                 f"No heading fits {option('headings', template)}.",
-                f"the columns are {listing(headings, 12)}.",
+                f"the columns are {listing(map(table.name, free), 12)}.",
             )
+    fits = fitting(table, options.headings)
     first_spelling: dict[tuple[str, str], str] = {}
     by_place = {
         place: {
             key: first_spelling.setdefault((key, fold(text)), text.strip() or "unnamed")
-            for key, text in parts.items()
+            for key, text in fits[place].items()
         }
-        for place, parts in zip(free, fitted(options.headings, headings), strict=True)
-        if parts is not None
+        for place in free
+        if place in fits
     }
     if len({frozenset(parts) for parts in by_place.values()}) > 1:
         raise OptionError(f"Every template in {option('headings')} must name the same things.")

@@ -60,16 +60,15 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
     )
     is_headed = any(c.kind == "rater" and c.is_unique for c in sample.filled)
     for items in (1 - side, side):  # with a rater in each row
-        item_names, are_things = _side(parts, items), kinds[items] == {"one thing"}
-        are_many = (
-            len(item_names) > ENOUGH_ROWS and len(headings.series(item_names, numbered=True)) > 1
-        )
-        is_likely = are_things or (are_many and len(item_names) > len(sample.columns[0].cells))
+        named, are_things = _side(parts, items), kinds[items] == {"one thing"}
+        are_many = len(named) > ENOUGH_ROWS and len(headings.series(named, numbered=True)) > 1
+        is_likely = are_things or (are_many and len(named) > len(sample.columns[0].cells))
         if items != side:
-            is_likely |= is_headed or (are_many and len(item_names) > LARGEST_PANEL)
-        if (is_likely or (are_many and items != side)) and (
-            is_headed or kinds[items] != {"one rater"}
-        ):
+            is_likely |= is_headed or (are_many and len(named) > LARGEST_PANEL)
+        elif not names_raters(parts):  # a codebook seldom names its variables by bare numbers
+            is_likely |= sum(name.strip().isdecimal() for name in named) > LARGEST_PANEL
+        may_be_items = is_headed or kinds[items] != {"one rater"}
+        if may_be_items and (is_likely or (are_many and items != side)):
             by_row = PLAIN if is_headed and are_things else LIKELY if is_likely else POSSIBLE
             yield grid.meaning(1 - items, "variable", "item", min(by_row, max(standing, LIKELY)))
             standing = OFFERED if is_headed and are_things else standing

@@ -7,7 +7,6 @@ from typing import Any
 from accord.data.lazy import cached_property
 from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET, Role
 from accord.data.scale import find
-from accord.data.templates import fitted
 from accord.options.request import Request
 from accord.reading import steps
 from accord.reading.formats.table import SAMPLE_ROWS, Table
@@ -16,7 +15,7 @@ from accord.reading.guess.footer import without_likely_footer
 from accord.reading.guess.headings import named_raters
 from accord.reading.guess.ids import item_column
 from accord.reading.guess.thresholds import KEY_EVIDENCE, MANY_ROWS, MOST_COMPARED, PASTED_TWICE
-from accord.reading.stated import is_added, named_roles
+from accord.reading.stated import fitting, is_added, named_roles
 
 _ID_COLUMNS = 3
 _IDS = 200  # whose every row is fetched
@@ -33,8 +32,7 @@ class Sample:
         self.columns = columns or _columns_of(table, request)
         self.roles = named_roles(table, request)
         if templates := self.options.headings:
-            fits = fitted(templates, list(map(table.name, range(len(self.columns)))))
-            for place in (n for n, fit in enumerate(fits) if fit is not None):
+            for place in fitting(table, templates):
                 self.roles.setdefault(place, "ratings")
         unsaid = [column for column in self.columns if column.index not in self.roles]
         self.free = [column for column in unsaid if not is_added(column.heading)]
