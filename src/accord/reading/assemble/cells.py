@@ -27,28 +27,28 @@ class Cells(NamedTuple):
 
     def totals(self, codes: Array, weights: Array | None = None) -> Array:
         """How often each spelling is among these codes."""
-        known = len(self.spellings)
+        spelled = len(self.spellings)
         if not len(self.numbers):
-            return tally(codes, weights, known)
-        return tally(np.minimum(codes, known), weights, known + 1)[:known]
+            return tally(codes, weights, spelled)
+        return tally(np.minimum(codes, spelled), weights, spelled + 1)[:spelled]
 
     def text(self, code: int) -> str:
-        known = len(self.spellings)
-        return self.spellings[code] if code < known else text_of(self.numbers[code - known])
+        spelled = len(self.spellings)
+        return self.spellings[code] if code < spelled else text_of(self.numbers[code - spelled])
 
     def without_unused_numbers(self) -> "Cells":
         """Return the cells of one variable or occasion without the numbers of the others."""
-        codes, known = np.array(self.columns), len(self.spellings)
-        is_number = codes >= known
-        numbers = self.numbers[codes[is_number] - known]
-        codes[is_number] = known + np.arange(len(numbers))
+        codes, spelled = np.array(self.columns), len(self.spellings)
+        is_number = codes >= spelled
+        numbers = self.numbers[codes[is_number] - spelled]
+        codes[is_number] = spelled + np.arange(len(numbers))
         return self._replace(codes=list(codes), numbers=numbers)
 
     def respelled(self, by_column: Sequence[Sequence[str]]) -> "Cells":
         """Return the cells with new spellings for each column. Equal ones share a code."""
-        code = {"": 0}
-        new = [[code.setdefault(text, len(code)) for text in texts] for texts in by_column]
-        return Cells(list(map(np.take, new, self.columns)), list(code))
+        code_of = {"": 0}
+        maps = [[code_of.setdefault(text, len(code_of)) for text in texts] for texts in by_column]
+        return Cells(list(map(np.take, maps, self.columns)), list(code_of))
 
     @property
     def columns(self) -> Sequence[Array]:
@@ -56,7 +56,7 @@ class Cells(NamedTuple):
 
 
 def are_mostly_distinct(values: Array) -> bool:
-    """Of a long array, by its first cells."""
+    """Whether most of a long array's first cells differ."""
     return 2 * int(np.isfinite(np.unique(values[:HEAD_CELLS])).sum()) > HEAD_CELLS
 
 
@@ -66,7 +66,7 @@ def _numerals(low: int, high: int) -> tuple[str, ...]:
 
 
 def encode_numbers(values: Array) -> tuple[Array, Sequence[str]]:
-    """Whole numbers in a small range are their own codes, which takes no sorting or hashing."""
+    """Return codes and spellings. Whole numbers in a small range need no sorting or hashing."""
     kind = values.dtype.kind
     if kind == "b":
         return values.view(np.uint8), ("False", "True")
@@ -90,7 +90,7 @@ def encode_numbers(values: Array) -> tuple[Array, Sequence[str]]:
 
 
 def _offsets(values: Array, low: float, span: int) -> Array | None:
-    """From the lowest value, with NaN last. None unless all are whole."""
+    """Return each value's offset from the lowest, with NaN last; or None unless all are whole."""
     codes = np.empty_like(values, dtype=np.min_scalar_type(span + 1))
     for part in chunks(len(values), 4 * values.size // len(values)):  # so as to stay in the cache
         shifted = np.subtract(values[part], low, dtype=float)
@@ -101,14 +101,14 @@ def _offsets(values: Array, low: float, span: int) -> Array | None:
 
 
 def joint_codes(parts: Sequence[tuple[Array, Sequence[str]]]) -> Cells:
-    """Columns that were encoded apart, on one list of spellings."""
+    """Return columns that were encoded apart as cells with one list of spellings."""
     longest = max((spellings for _, spellings in parts), key=len)
-    place = {text: code for code, text in enumerate(longest)}
+    code_of = {text: code for code, text in enumerate(longest)}
     columns = []
     for codes, spellings in parts:
         if spellings != longest[: len(spellings)]:
-            new = np.array([place.setdefault(text, len(place)) for text in spellings])
-            codes = new.astype(np.min_scalar_type(len(place)))[codes]
+            recoding = np.array([code_of.setdefault(text, len(code_of)) for text in spellings])
+            codes = recoding.astype(np.min_scalar_type(len(code_of)))[codes]
         columns.append(codes)
-    dtype = np.min_scalar_type(len(place))
-    return Cells([column.astype(dtype, copy=False) for column in columns], list(place), True)
+    dtype = np.min_scalar_type(len(code_of))
+    return Cells([column.astype(dtype, copy=False) for column in columns], list(code_of), True)

@@ -37,12 +37,12 @@ class ItemContext:
 
     @property
     def types(self) -> dict[str, Any]:
-        known = self.table.types if not self.table.about_items else {}
-        return {self.table.name(n): known[n] for n in self._places() if n in known}
+        types = self.table.types if not self.table.about_items else {}
+        return {self.table.name(n): types[n] for n in self._places() if n in types}
 
     @cached_property
     def columns(self) -> pl.DataFrame:
-        """Those that have one value for each item. It may stand on only some of the item's rows."""
+        """The columns with one value for each item, which may stand on only some of its rows."""
         frame = pl.DataFrame()
         if self.table.about_items is not None:
             frame = self._of_an_export()
@@ -67,26 +67,27 @@ class ItemContext:
         return by_item.agg(pl.col(kept).drop_nulls().first())
 
     def texts(self, identities: Any) -> list[tuple[str, ...]]:
-        known = {
+        by_item = {
             key: tuple(fold(cell_text(cell)) for cell in cells)
             for key, *cells in self.columns.rows()
         }
-        return [known.get(key, ()) for key in identities.tolist()]
+        return [by_item.get(key, ()) for key in identities.tolist()]
 
     def _of_an_export(self) -> pl.DataFrame:
         assert self.table.about_items is not None
-        about, ids = self.table.about_items(), id_text(next(self.table.batches([0])).to_series())
-        names = dict.fromkeys(name for own in about.values() for name in own)
+        about = self.table.about_items()
+        ids = id_text(next(self.table.batches([0])).to_series())
+        names = dict.fromkeys(name for fields in about.values() for name in fields)
         asked = (self.table.receipt.question or "").split(", ")
         texts = {
-            name: {item: cell_text(own.get(name)) for item, own in about.items()}
+            name: {item: cell_text(fields.get(name)) for item, fields in about.items()}
             for name in names
             if name not in asked
         }
         return pl.DataFrame(
-            ids.replace_strict(own, default="").alias(name)
-            for name, own in texts.items()
-            if not any(text.startswith(NESTED) for text in own.values())
+            ids.replace_strict(by_item, default="").alias(name)
+            for name, by_item in texts.items()
+            if not any(text.startswith(NESTED) for text in by_item.values())
         )
 
     def typed(self, variable: str, identities: Any) -> dict[tuple[int, str], str]:
@@ -102,14 +103,13 @@ class ItemContext:
         rows = np.flatnonzero(np.isin(coded.items.identity, identities))
         rows = rows[::-1] if self.reading.duplicates == "first" else rows
         items = coded.items.identity[rows].tolist()
-        found: dict[tuple[int, str], str] = {}
+        typed: dict[tuple[int, str], str] = {}
         for place, codes in zip(coded.table_columns, coded.cells.columns, strict=True):
             raters = [self.reading.columns[place].rater or ""] * len(rows)
             if coded.rater is not None:
                 raters = [coded.rater.names[code] for code in coded.rater.codes[rows].tolist()]
             texts = map(coded.cells.text, codes[rows].tolist())
-            cells = zip(zip(items, raters, strict=True), texts, strict=True)
-            found |= {
-                key: text.strip() for key, text in cells if text.strip() and SET_MARK not in text
-            }
-        return found
+            for item, rater, text in zip(items, raters, texts, strict=True):
+                if text.strip() and SET_MARK not in text:
+                    typed[item, rater] = text.strip()
+        return typed

@@ -63,7 +63,7 @@ def count_table(coded: Coded, codes: Array | None = None) -> Array:
 
 
 def counts_scale(names: Sequence[str], variable: Variable) -> tuple[Scale, Array]:
-    """The columns count as declared. Gives each one's category, or -1 if it means 'not rated'."""
+    """Return the scale that the columns declare, and each one's category; -1 means 'not rated'."""
     missing = set(map(fold, variable.missing))
     kept = [name for name in names if fold(name) not in missing]
     if len(set(kept)) < len(kept):
@@ -90,7 +90,7 @@ def check_sum(total: float) -> None:
 
 
 def _with_gaps(receipt: Receipt, names: Sequence[str], codes: Array, totals: Array) -> Receipt:
-    """Counts the votes under each heading that means 'not rated'."""
+    """Return the receipt with the votes under each heading that means 'not rated'."""
     gaps = Counter[str]()
     for place in np.flatnonzero((codes < 0) & (totals > 0)).tolist():
         gaps[names[place]] += int(totals[place])
@@ -112,7 +112,7 @@ def from_counts(coded: Coded, names: Sequence[str]) -> Ratings:
 
 
 def from_cross_table(coded: Coded, across: Sequence[str]) -> Ratings:
-    """Two raters: one's labels down the side, the other's across the top."""
+    """Return two raters' ratings: one's labels down the side, the other's across the top."""
     table, down = count_table(coded), across
     if coded.item_hash is not None:
         rows = np.flatnonzero((coded.item_hash != 0) & np.any(coded.cells.columns, axis=0))
@@ -130,20 +130,22 @@ def from_cross_table(coded: Coded, across: Sequence[str]) -> Ratings:
     declared = replace(coded.variable, categories=tuple(scale.categories))
     if extra and coded.variable.categories is None:
         scale = replace(scale, ordered=scale.values is not None)
-    first, second = np.nonzero(table)
-    codes = counts_scale(down, declared)[1], counts_scale(across, declared)[1]
-    sides, totals = (codes[0][first], codes[1][second]), np.append(table.sum(1), table.sum(0))
-    receipt = _with_gaps(coded.receipt, [*down, *across], np.append(*codes), totals)
-    frequency, every = table[first, second].astype(np.int64), np.arange(len(first))
+    row, column = np.nonzero(table)
+    down_codes, top_codes = (counts_scale(side, declared)[1] for side in (down, across))
+    totals = np.append(table.sum(1), table.sum(0))
+    receipt = _with_gaps(coded.receipt, [*down, *across], np.append(down_codes, top_codes), totals)
+    frequency, cells = table[row, column].astype(np.int64), np.arange(len(row))
     names = [f"{down[a]} / {across[b]}" for a, b in np.argwhere(table).tolist()]
-    items = Items(every, every, listed(names), count=frequency)
-    grid = Grid(np.column_stack(sides).astype(code_type(len(scale))))
+    items = Items(cells, cells, listed(names), count=frequency)
+    pairs = np.column_stack([down_codes[row], top_codes[column]])
+    grid = Grid(pairs.astype(code_type(len(scale))))
     ratings = Ratings(scale, ("rows", "columns"), grid, frequency, items, receipt)
     return without_empty_rows(ratings, None)
 
 
 def check_totals(coded: Coded, table: Table, reading: Reading) -> Coded:
-    width, length = len(reading.places("ratings")), len(coded) - reading.footer_rows
+    width = len(reading.places("ratings"))
+    length = len(coded) - reading.footer_rows
     if width == len(coded.headings) and not reading.footer_rows and not table.complete:
         return coded
     cells = coded.cells
@@ -164,18 +166,17 @@ def check_totals(coded: Coded, table: Table, reading: Reading) -> Coded:
     for row, name in zip(named.tolist(), coded.items.ids(named), strict=True):
         if _TOTAL.fullmatch(fold(name)):
             _check_row_of_totals(coded, row, name, numbers.sum(0) if row >= length else None)
-    stated = [
-        n for n, c in enumerate(reading.columns) if c.reason and "agreement" in fold(c.heading)
-    ]
+    left_out = {n: column for n, column in enumerate(reading.columns) if column.reason}
+    stated = [n for n, column in left_out.items() if "agreement" in fold(column.heading)]
     shares = np.array(table.sample[stated[0]])[rows].tolist() if stated and table.complete else []
     for row, (counts, cell) in enumerate(zip(numbers[:, :width], shares, strict=False)):
         if (share := number_of(cell.strip(" %"))) is None or sums[row] < 2:
             continue
-        pairs = counts @ (counts - 1) / (sums[row] * (sums[row] - 1))
-        if min(abs(share - pairs), abs(share / 100 - pairs)) > _ROUNDING:
+        agreeing = counts @ (counts - 1) / (sums[row] * (sums[row] - 1))
+        if min(abs(share - agreeing), abs(share / 100 - agreeing)) > _ROUNDING:
             message = (
                 f"The agreement column says {share:g} in row {row + 1} of the counts, where the "
-                f"share of agreeing pairs is {pairs:.4f}. The column was not used."
+                f"share of agreeing pairs is {agreeing:.4f}. The column was not used."
             )
             return replace(coded, receipt=coded.receipt.noting(Note("agreement-differs", message)))
     return coded

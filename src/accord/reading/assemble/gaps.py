@@ -51,7 +51,7 @@ class LabelError(InputError):
         gap = "It means not rated"
         if cells:
             gap += f", which leaves out {counted(cells, 'cell')}"
-        readings = [Offer(f"{gap}.", {"missing": [label]})]
+        offers = [Offer(f"{gap}.", {"missing": [label]})]
         gaps = MISSING | _MISSING_AMONG_NUMBERS | set(map(fold, (*variable.missing, label)))
         seen = {fold(text): tidy(text) for text in used if fold(text) not in gaps}.values()
         others = variable.categories or sorted(seen, key=lambda x: (number_of(x) or 0, fold(x)))
@@ -59,19 +59,19 @@ class LabelError(InputError):
             options: dict[str, object] = {"categories": [*others, label]}
             if len(others) >= _LONG_SCALE and values_of([*others, label]):
                 options["weights"] = "quadratic"
-            readings.append(Offer("It is an answer.", options))
+            offers.append(Offer("It is an answer.", options))
         question = f"Is {quote(label)} an answer, or does it mean 'not rated'?"
         if self.meant and cells and variable.multi_label is None:
-            readings.insert(0, respelling(label, self.meant, cells))
+            offers.insert(0, respelling(label, self.meant, cells))
             question = f"Is {quote(label)} a typo?"
-        error = DoubtfulLabelError(cause, readings, question=question, hint=self.hint)
+        error = DoubtfulLabelError(cause, offers, question=question, hint=self.hint)
         error.label, error.place = label, place
         return error
 
 
 def respelling(typo: str, meant: str, cells: int) -> Offer:
-    said = f"Use {quote(meant)} for it, in {counted(cells, 'cell')}."
-    return Offer(said, {"merge": [f"{join_list([typo])}={meant}"]})
+    says = f"Use {quote(meant)} for it, in {counted(cells, 'cell')}."
+    return Offer(says, {"merge": [f"{join_list([typo])}={meant}"]})
 
 
 def means_missing(folded: str) -> bool:
@@ -111,8 +111,8 @@ def take_gaps(
 
 
 def _are_stray_marks(words: Collection[str], numbers: int) -> bool:
-    most = min(numbers, max(_MOST_STRAY_MARKS, numbers // _NUMBERS_PER_STRAY_MARK))
-    are_few = numbers > 1 and 0 < len(words) <= most
+    most_words = min(numbers, max(_MOST_STRAY_MARKS, numbers // _NUMBERS_PER_STRAY_MARK))
+    are_few = numbers > 1 and 0 < len(words) <= most_words
     are_answers = set(words) in ({"yes", "no"}, {"y", "n"})  # which one rater wrote as 1 and 0
     are_grades = numbers < _LONG_SCALE and all(map(_GRADE.fullmatch, words))
     return are_few and not are_answers and not are_grades
@@ -121,10 +121,10 @@ def _are_stray_marks(words: Collection[str], numbers: int) -> bool:
 def _refuse_missing_codes(
     values: Mapping[str, float | None], groups: Mapping[str, list[str]]
 ) -> None:
-    known = {key: value for key, value in values.items() if value is not None}
-    codes = MISSING_CODES | ({-1} if len(known) > _LONG_SCALE else set())
-    suspects = {key: value for key, value in known.items() if value in codes}
-    others = [value for key, value in known.items() if key not in suspects]
+    numbers = {key: value for key, value in values.items() if value is not None}
+    codes = MISSING_CODES | ({-1} if len(numbers) > _LONG_SCALE else set())
+    suspects = {key: value for key, value in numbers.items() if value in codes}
+    others = [value for key, value in numbers.items() if key not in suspects]
     if not others:
         return
     low, high = min(others), max(others)

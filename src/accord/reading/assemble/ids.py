@@ -35,11 +35,11 @@ class IdStore:
         return self._last
 
     def _ids_in(self, batch: pl.DataFrame) -> pl.Series:
-        first, *others = (batch[str(index)] for index in self._columns)
-        for other in others:
-            left, right = (id_text(each).str.strip_chars() for each in (first, other))
-            first = (left + " / " + right).set((left == "") | (right == ""), "")
-        return first
+        ids, *more_parts = (batch[str(index)] for index in self._columns)
+        for part in more_parts:
+            left, right = (id_text(side).str.strip_chars() for side in (ids, part))
+            ids = (left + " / " + right).set((left == "") | (right == ""), "")
+        return ids
 
     def texts(self, positions: Array) -> list[str]:
         parts: Iterable[pl.Series] = self._first
@@ -72,20 +72,20 @@ def id_text(ids: pl.Series) -> pl.Series:
 
 
 def may_vary_in_spelling(ids: pl.Series, rows_before: int) -> bool:
-    """In a table too long to have been typed, only a sample is checked for letter case."""
+    """Whether an id could have another spelling. Past typing length, case is only sampled."""
     if ids.dtype != pl.String:
         return False
     if rows_before + len(ids) <= _TYPED_ROWS:
         return bool(ids.str.contains(_MAY_VARY).any())
-    some = ids.gather_every(_SAMPLE_STEP)
-    if some.str.contains(_MAY_VARY).any() or ids.str.ends_with(" ").any():
+    sample = ids.gather_every(_SAMPLE_STEP)
+    if sample.str.contains(_MAY_VARY).any() or ids.str.ends_with(" ").any():
         return True
-    are_numbers = some.str.contains("^[0-9]").any()
+    are_numbers = sample.str.contains("^[0-9]").any()
     return bool(are_numbers and (ids.str.starts_with("0") | ids.str.ends_with(".0")).any())
 
 
 def in_one_spelling(ids: pl.Series) -> pl.Series:
-    """Without stray spaces or letter case, and with 001 and 1.0 as 1."""
+    """Return the ids without stray spaces or letter case, and with 001 and 1.0 as 1."""
     plain = ids.str.strip_chars().str.to_lowercase()
     if not plain.str.contains(_MAY_VARY).any():
         return plain
@@ -98,7 +98,7 @@ def _blank_hash() -> int:
 
 
 def hash_ids(ids: pl.Series) -> Array:
-    """0 for a blank."""
+    """Return each id's hash, which is 0 for a blank."""
     hashes = ids.hash().to_numpy(writable=True)
     if ids.dtype == pl.String:
         hashes[hashes == _blank_hash()] = 0
@@ -117,8 +117,8 @@ def item_keys(hashes: Array | None, length: int) -> Array:
 
 def within(hashes: Array, *codes: Array | None) -> Array:
     """Hashes that also tell apart the groups, clusters or raters that these codes stand for."""
-    for each in codes:
-        if each is not None:
-            mixed = hashes * _MIXER + (each + 1).astype(np.uint64)
+    for factor in codes:
+        if factor is not None:
+            mixed = hashes * _MIXER + (factor + 1).astype(np.uint64)
             hashes = np.where(hashes == 0, 0, mixed * _MIXER)
     return hashes

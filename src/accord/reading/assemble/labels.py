@@ -87,7 +87,7 @@ def read_labels(
 
 
 def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:
-    """Of cells whose plain numbers were kept apart. Only the lowest and highest are checked."""
+    """Return the labels of cells with numbers kept apart, checking the lowest and highest."""
     ends = [text_of(end) for end in (cells.numbers.min(), cells.numbers.max())]
     as_values = replace(variable, numbers="measurements")
     used = dict(zip(cells.spellings, totals, strict=True))
@@ -97,8 +97,8 @@ def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:
         word = next(text for text in labels.scale.categories if number_of(text) is None)
         raise LabelError(word, "stands among numbers.", "or correct the cell.")
     scale = Scores.of(np.append(labels.scale.values, cells.numbers))
-    own = np.arange(len(labels.scale), len(scale), dtype=code_type(len(scale)))
-    return labels._replace(scale=scale, code=np.append(labels.code[: len(totals)], own))
+    kept_apart = np.arange(len(labels.scale), len(scale), dtype=code_type(len(scale)))
+    return labels._replace(scale=scale, code=np.append(labels.code[: len(totals)], kept_apart))
 
 
 def check_category_limit(count: int) -> None:
@@ -236,7 +236,7 @@ def _declared_place(text: str, places: list[int], scale: Scale) -> int:
 def _read_measurements(
     used: Mapping[str, int], variable: Variable
 ) -> tuple[dict[str, int], Labels]:
-    """Plain decimals need no cleaning, so only the rest and the two ends go through the rules."""
+    """As `_read_single`, but of the plain decimals, which need no cleaning, it checks the ends."""
     plain = {text: float(text) for text in used if _DECIMAL.fullmatch(text)}
     missing = {number_of(token) for token in variable.missing}
     plain = {text: value for text, value in plain.items() if value not in missing}
@@ -252,7 +252,7 @@ def _read_measurements(
 
 
 def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[dict[str, int], Labels]:
-    """Each distinct set is a category; its members are cleaned as single labels are."""
+    """Return a category for each distinct set, whose members are cleaned as single labels are."""
     parts = {
         text: text.split(SET_MARK)[:-1]
         if SET_MARK in text
@@ -276,7 +276,7 @@ def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[dict[str, i
     gaps |= {text for text, chosen in sets.items() if not chosen and text != empty_answer}
     distinct = sorted({chosen for text, chosen in sets.items() if text not in gaps})
     named = [[labels.scale.categories[member] for member in chosen] for chosen in distinct]
-    names = tuple((variable.multi_label or "|").join(each) or EMPTY_SET for each in named)
+    names = tuple((variable.multi_label or "|").join(chosen) or EMPTY_SET for chosen in named)
     if len(set(names)) < len(names):
         raise InputError(
             "Two different sets of labels are written alike.", f"use {option('multi_label')}."
@@ -290,13 +290,13 @@ def _read_sets(used: Mapping[str, int], variable: Variable) -> tuple[dict[str, i
 
 def without_unit(text: str) -> str:
     """Return the number of a measurement such as 54° or 53.5 mm, and any other text as it is."""
-    found = _QUANTITY.fullmatch(text) if len(text) < _TOO_LONG else None
-    return found["number"] if found else text
+    match = _QUANTITY.fullmatch(text) if len(text) < _TOO_LONG else None
+    return match["number"] if match else text
 
 
 def _common_unit(spellings: Iterable[str]) -> str | None:
-    found = filter(None, map(_QUANTITY.fullmatch, spellings))
-    units = Counter(each["unit"].lower() for each in found)
+    matches = filter(None, map(_QUANTITY.fullmatch, spellings))
+    units = Counter(match["unit"].lower() for match in matches)
     if units.total() < _FEWEST_QUANTITIES:
         return None
     if len(units) > 1:
@@ -312,7 +312,7 @@ def typos_among(labels: Sequence[str], totals: Sequence[int]) -> list[tuple[int,
     # Two words are one edit apart only if dropping at most one letter from each makes them equal.
     commonest: dict[str, int] = {}
     typos = []
-    for place in sorted(range(len(labels)), key=lambda each: -totals[each]):
+    for place in sorted(range(len(labels)), key=lambda place: -totals[place]):
         word = labels[place].casefold()
         if not 2 <= len(word) <= _LONGEST_LABEL:
             continue

@@ -34,7 +34,7 @@ from accord.reading.formats.table import Table
 
 _MOST_SUSPECTS = 100  # of two ids with one hash; only these are fetched to be compared
 # Up to this many ratings an item, comparing neighbours finds a repeat faster than sorting does.
-_NEAR = 24
+_MOST_TO_COMPARE = 24
 _ENDS, _COMBINED = ("first", "last"), ("mean", "sum")
 _ROWS_PER_RUN = 1.5  # of one id, on average; with shorter runs the rows are simply sorted
 
@@ -55,7 +55,7 @@ def ratings_of(coded: Coded, table: Table, reading: Reading) -> Ratings:
 
 
 def _by_coordinates(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> Ratings:
-    """A grid of items by raters, each once, is counted as it stands. All else goes cell by cell."""
+    """Count a grid of items by raters, each once, as it stands; and all else cell by cell."""
     raters = tuple(dict.fromkeys(column.rater for column in columns if column.rater))
     if len(raters) == len(columns) and not reading.headings_name_items:
         ratings = from_grid(coded, raters)
@@ -72,7 +72,8 @@ def _by_coordinates(coded: Coded, columns: Sequence[ColumnRole], reading: Readin
 
 def _by_cell(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> Coded:
     """A row for each cell, with its item and its rater from its row or from its heading."""
-    length, cells = len(coded), np.arange(len(coded) * len(columns))
+    length = len(coded)
+    cells = np.arange(length * len(columns))
     hashes, rater = item_keys(coded.item_hash, length), coded.rater
     # Each item's cells stay together, which spares sorting them.
     if reading.headings_name_items:
@@ -83,22 +84,20 @@ def _by_cell(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> C
         codes = np.column_stack(coded.cells.columns).ravel()
     items, hashes = coded.items.take(row), hashes[row]
     if reading.headings_name_raters:
-        headed = [role.rater or "" for role in columns]
-        names = tuple(dict.fromkeys(headed))
-        rater = Factor(np.array(list(map(names.index, headed))), names)
+        raters = [role.rater or "" for role in columns]
+        names = tuple(dict.fromkeys(raters))
+        rater = Factor(np.array(list(map(names.index, raters))), names)
     elif rater is None and reading.headings_name_items:
         position = np.arange(length) if coded.rows is None else coded.rows
         rater = Factor(position, default_names(int(position.max()) + 1))
     if reading.headings_name_items:
-        headed = [role.item or "" for role in columns]
-        hashes = within(
-            hashes if coded.item_hash is not None else np.ones_like(hashes),
-            hash_ids(pl.Series(headed))[column],
-        )
+        in_headings = [role.item or "" for role in columns]
+        of_rows = np.ones_like(hashes) if coded.item_hash is None else hashes
+        hashes = within(of_rows, hash_ids(pl.Series(in_headings))[column])
         in_rows = None if coded.item_hash is None else items.ids
         items = replace(
             items,
-            ids=partial(_ids_with_headings, in_rows, headed, column),
+            ids=partial(_ids_with_headings, in_rows, in_headings, column),
             identity=None if items.identity is None else hashes,
         )
     return replace(
@@ -115,9 +114,9 @@ def _by_cell(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> C
 
 
 def _ids_with_headings(
-    in_rows: Ids | None, headed: list[str], column: Array, cells: Array
+    in_rows: Ids | None, in_headings: list[str], column: Array, cells: Array
 ) -> list[str]:
-    names = listed(headed)(column[cells])
+    names = listed(in_headings)(column[cells])
     if in_rows is None:
         return names
     return list(map(" / ".join, zip(in_rows(cells), names, strict=True)))
@@ -164,7 +163,7 @@ def _sorted_positions(keys: Array, bits: int) -> tuple[Array, Array]:
     return (keys & np.uint64(2**bits - 1)).view(np.int64), keys
 
 
-def _group(hashes: Array) -> tuple[Array | None, Array]:
+def _grouping(hashes: Array) -> tuple[Array | None, Array]:
     """An order that brings each item's rows together (None if they are), and where items start."""
     starts = _changes(hashes)
     may_be_grouped = len(hashes) > _ROWS_PER_RUN * np.count_nonzero(starts)
@@ -190,12 +189,10 @@ def _rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) -
     offers = [Offer(f"The {end} rating counts, {loss}.", {"duplicates": end}) for end in _ENDS]
     cells = [coded.cells.text(codes[row]) for codes in coded.cells.columns for row in rows]
     if values_of(cells) and coded.receipt.layout != "counts":
-        offers += [Offer(f"Their {how} counts.", {"duplicates": how}) for how in _COMBINED]
-    return RepeatedRatingError(
-        f"{who} rated item {quote(item := coded.items.ids(rows)[0])} twice ({first} and {second}).",
-        offers,
-        item,
-    )
+        offers += [Offer(f"Their {rule} counts.", {"duplicates": rule}) for rule in _COMBINED]
+    item = coded.items.ids(rows)[0]
+    cause = f"{who} rated item {quote(item)} twice ({first} and {second})."
+    return RepeatedRatingError(cause, offers, item)
 
 
 def _from_long(coded: Coded, reading: Reading) -> Ratings:
@@ -212,9 +209,10 @@ def _from_long(coded: Coded, reading: Reading) -> Ratings:
     receipt = coded.receipt.dropping("ratings by raters left out", len(codes) - len(used))
     if is_counted is not None or labels.gaps:
         source = np.flatnonzero(code >= 0 if is_counted is None else is_counted & (code >= 0))
-        by_item = _arranged(coded, source)
+        by_item = _rows_by_item(coded, source)
     else:  # all the variables that have no gap stand in the same rows
-        by_item = coded.shared["by item"] = coded.shared.get("by item") or _arranged(coded, None)
+        by_item = coded.shared.get("by item") or _rows_by_item(coded, None)
+        coded.shared["by item"] = by_item
     if rater is not None and by_item.twice is not None:
         earlier, later = by_item.twice
         if reading.duplicates is None:
@@ -223,16 +221,15 @@ def _from_long(coded: Coded, reading: Reading) -> Ratings:
             raise _rated_twice(f"Rater {name}", coded, rows, len(later), "rating")
         if reading.duplicates in _COMBINED:
             combined = _combined(coded, by_item, labels, reading.duplicates)
-            said = f"Where a rater gave an item several numbers, their {reading.duplicates} counts."
-            receipt = labels.added_to(receipt).noting(Note("repeats-combined", said, method=said))
+            note = f"Where a rater gave an item several numbers, their {reading.duplicates} counts."
+            receipt = labels.added_to(receipt).noting(Note("repeats-combined", note, method=note))
             return _from_long(replace(combined, receipt=receipt), reading)
         # Read again without them, so that a label that was corrected is no category.
         rest = np.delete(np.arange(len(codes)), later if reading.duplicates == "first" else earlier)
         receipt = coded.receipt.dropping("duplicate ratings", len(later))
         return _from_long(replace(coded.take(rest), receipt=receipt), reading)
-    entries = replace(
-        by_item.entries, code=code if by_item.source is None else code.take(by_item.source)
-    )
+    code = code if by_item.source is None else code.take(by_item.source)
+    entries = replace(by_item.entries, code=code)
     items = _one_per_item(coded.items, by_item.first, entries, by_item.source)
     names = rater.names if rater else None
     ratings = from_entries(entries, labels.scale, names, items, labels.added_to(receipt))
@@ -243,7 +240,7 @@ def _from_long(coded: Coded, reading: Reading) -> Ratings:
     return replace(ratings, items=ratings.items.take(by_item.appearance))
 
 
-def _combined(coded: Coded, by_item: "_Arranged", labels: Labels, how: str) -> Coded:
+def _combined(coded: Coded, by_item: "_RowsByItem", labels: Labels, how: str) -> Coded:
     """One row for each item and rater, with the mean or the sum of their numbers."""
     if labels.scale.values is None:
         raise InputError(
@@ -268,7 +265,7 @@ def _combined(coded: Coded, by_item: "_Arranged", labels: Labels, how: str) -> C
     )
 
 
-class _Arranged(NamedTuple):
+class _RowsByItem(NamedTuple):
     """The ratings' rows, item after item."""
 
     entries: Entries  # as yet without their labels
@@ -278,21 +275,21 @@ class _Arranged(NamedTuple):
     appearance: Array | None  # the items in order of first appearance; None if already so
 
 
-def _arranged(coded: Coded, source: Array | None) -> _Arranged:
+def _rows_by_item(coded: Coded, source: Array | None) -> _RowsByItem:
     hashes, rater = coded.item_hash, coded.rater
     assert hashes is not None
-    order, starts = _group(hashes if source is None else hashes[source])
+    order, starts = _grouping(hashes if source is None else hashes[source])
     if order is not None:
         source = order if source is None else source[order]
 
     def rows_of(chosen: Array) -> Array:
         return chosen if source is None else source[chosen]
 
-    who = np.zeros(len(hashes), dtype=np.int8) if rater is None else rater.codes
-    who, first = who if source is None else who.take(source), np.flatnonzero(starts)
-    entries = Entries(
-        np.diff(first, append=len(who)), who, who[:0], len(rater.names) if rater else 1
-    )
+    raters = np.zeros(len(hashes), dtype=np.int8) if rater is None else rater.codes
+    raters = raters if source is None else raters.take(source)
+    first = np.flatnonzero(starts)
+    sizes = np.diff(first, append=len(raters))
+    entries = Entries(sizes, raters, raters[:0], len(rater.names) if rater else 1)
     first, twice = rows_of(first), None
     if rater and (repeats := _given_twice(entries, starts)):
         twice = rows_of(repeats[0]), rows_of(repeats[1])
@@ -300,16 +297,16 @@ def _arranged(coded: Coded, source: Array | None) -> _Arranged:
     if order is not None:
         bits = len(first).bit_length()
         appearance, _ = _sorted_positions(first.astype(np.uint64) << np.uint64(bits), bits)
-    return _Arranged(entries, source, first, twice, appearance)
+    return _RowsByItem(entries, source, first, twice, appearance)
 
 
 def _repeats_nearby(rater: Array, starts: Array, reach: int) -> bool:
     for part in chunks(len(rater)):
-        who, begins = (each[part.start : part.stop + reach] for each in (rater, starts))
-        one_item = np.ones(len(who), dtype=bool)
-        for lag in range(1, min(reach, len(who))):
+        raters, begins = (array[part.start : part.stop + reach] for array in (rater, starts))
+        one_item = np.ones(len(raters), dtype=bool)
+        for lag in range(1, min(reach, len(raters))):
             one_item = one_item[:-1] & ~begins[lag:]
-            if (one_item & (who[lag:] == who[:-lag])).any():
+            if (one_item & (raters[lag:] == raters[:-lag])).any():
                 return True
     return False
 
@@ -317,7 +314,7 @@ def _repeats_nearby(rater: Array, starts: Array, reach: int) -> bool:
 def _given_twice(entries: Entries, starts: Array) -> tuple[Array, Array] | None:
     """Each entry that its rater gave again for the same item, and that later entry."""
     longest = int(entries.size.max(initial=0))
-    if longest <= _NEAR and not _repeats_nearby(entries.rater, starts, longest):
+    if longest <= _MOST_TO_COMPARE and not _repeats_nearby(entries.rater, starts, longest):
         return None
     space = entries.shape[0] * entries.shape[1]
     cell = entries.row.astype(code_type(space + 1))
@@ -334,20 +331,20 @@ def _one_per_item(by_row: Items, first: Array, entries: Entries, source: Array |
     """The items' traits. One may stand on some of an item's rows only, but may not differ."""
     items = by_row.take(first)
 
-    def agreed(values: Array, given: Array, blank: float, trait: str) -> Array:
+    def agreed(values: Array, is_given: Array, blank: float, trait: str) -> Array:
         if source is not None:
-            values, given = values[source], given[source]
+            values, is_given = values[source], is_given[source]
         chosen = np.full(len(first), blank, dtype=values.dtype)
-        chosen[entries.row[given]] = values[given]
-        if (differing := np.flatnonzero(given & (values != chosen[entries.row]))).size:
+        chosen[entries.row[is_given]] = values[is_given]
+        if (differing := np.flatnonzero(is_given & (values != chosen[entries.row]))).size:
             item = items.ids(entries.row[differing[:1]])[0]
             raise InputError(f"The rows of item {quote(item)} give it more than one {trait}.")
         return chosen
 
-    def factor(known: Factor | None, trait: str) -> Factor | None:
-        if known is None:
+    def factor(of_rows: Factor | None, trait: str) -> Factor | None:
+        if of_rows is None:
             return None
-        return Factor(agreed(known.codes, known.codes >= 0, -1, trait), known.names)
+        return Factor(agreed(of_rows.codes, of_rows.codes >= 0, -1, trait), of_rows.names)
 
     weight = by_row.weight
     return replace(

@@ -76,11 +76,11 @@ class Coded:
     def place_of(self, spelling: str) -> str:
         codes = [code for code, text in enumerate(self.cells.spellings) if spelling in text]
         exact = [code for code in codes if self.cells.spellings[code] == spelling]
-        hits = [np.flatnonzero(np.isin(each, exact or codes))[:1] for each in self.cells.columns]
+        hits = [np.flatnonzero(np.isin(cells, exact or codes))[:1] for cells in self.cells.columns]
         return self.place_of_cell(*min((int(hit[0]), n) for n, hit in enumerate(hits) if len(hit)))
 
     def refuse_blanks(self, is_blank: Array, what: str) -> None:
-        """A row with a rating must say what it is a rating of."""
+        """Refuse a row that has a rating but does not say what it is a rating of."""
         if not is_blank.any():
             return
         missing, keys = set(map(fold, self.variable.missing)), map(fold, self.cells.spellings)
@@ -152,7 +152,7 @@ def keyed_to_rows(items: Items, distinct: Distinct) -> tuple[Array, Items]:
 
 
 def from_grid(coded: Coded, raters: tuple[str, ...]) -> Ratings:
-    """Items by raters. Equal rows are counted first, so the labels of a few rows are cleaned."""
+    """Return the ratings of items by raters. Equal rows are counted first, so few are cleaned."""
     distinct = distinct_rows(coded.cells.codes, coded.cells.code_count)
     frequency, items = keyed_to_rows(coded.items, distinct)
     is_counted = len(distinct.rows) < len(distinct.key) or items.count is not None
@@ -176,7 +176,7 @@ def without_empty_rows(ratings: Ratings, item_hash: Array | None) -> Ratings:
 
 
 def without_raters(ratings: Ratings, reading: Reading) -> Ratings:
-    """Only how many chose each category, if the reading says that the raters are mere slots."""
+    """Return only how many chose each category, if the reading says that raters are mere slots."""
     if not reading.unnamed_raters:
         return ratings
     counts = Counts(ratings.rows.counts(len(ratings.scale)))
@@ -186,10 +186,10 @@ def without_raters(ratings: Ratings, reading: Reading) -> Ratings:
 def from_entries(
     entries: Entries, scale: Scale, raters: tuple[str, ...] | None, items: Items, receipt: Receipt
 ) -> Ratings:
-    """One entry per rating. A panel's become a grid, whose equal rows can be counted."""
-    every = np.arange(len(entries), dtype=code_type(len(entries)))
+    """Return ratings of one entry each. A panel's become a grid, whose equal rows are counted."""
+    in_order = np.arange(len(entries), dtype=code_type(len(entries)))
     rows: Grid | Entries | Counts = entries
-    distinct = Distinct(every, np.ones(len(entries), dtype=np.int64), every, every)
+    distinct = Distinct(in_order, np.ones(len(entries), dtype=np.int64), in_order, in_order)
     if raters is None:
         rows = Counts(entries.counts(len(scale)))
     elif entries.shape[0] * entries.shape[1] <= _GRID_CELLS_PER_RATING * len(entries.code):

@@ -25,7 +25,7 @@ _NO_FRACTION_OF_A_SECOND = r"( \d\d:\d\d:\d\d)\.0+"  # Polars writes it, and Pyt
 
 
 def with_reference(ratings: Ratings, coded: Coded, file: Table | None, variable: str) -> Ratings:
-    """The reference's labels, cleaned as the raters' were and spelled as the scale's are."""
+    """Return the ratings with their reference, cleaned as they were and spelled as their scale."""
     raw = ratings.items.reference if file is None else _by_item(ratings, file, variable)
     if raw is None:
         return ratings
@@ -40,10 +40,11 @@ def with_reference(ratings: Ratings, coded: Coded, file: Table | None, variable:
         return [label_key(name, coded.variable, truth_as_number=True) for name in scale.categories]
 
     scale = Scale(()) if ratings.scale.measured else ratings.scale
-    categories, are_numbers = scale.categories, ratings.scale.values and labels.scale.values
-    known = dict(zip(identities(scale), categories, strict=True))
+    categories = scale.categories
+    are_numbers = ratings.scale.values and labels.scale.values
+    category_of = dict(zip(identities(scale), categories, strict=True))
     names = tuple(
-        name if name in categories else known.get(identity, name)
+        name if name in categories else category_of.get(identity, name)
         for name, identity in zip(labels.scale.categories, identities(labels.scale), strict=True)
     )
     are_measurements = are_numbers and len(ratings.scale) > _FEW_LEVELS
@@ -58,15 +59,15 @@ def with_reference(ratings: Ratings, coded: Coded, file: Table | None, variable:
 
 
 def with_unused_columns_named(receipt: Receipt, file: Table, variables: Sequence[str]) -> Receipt:
-    """A column that matches no variable is refused while some variable lacks its column."""
+    """Note the columns that match no variable; refuse them while some variable lacks its column."""
     *ids, label = file.file.columns
-    wanted, given = set(map(bare, variables)), set(map(bare, file.headings))
+    names, headings = set(map(bare, variables)), set(map(bare, file.headings))
     unused = [
         heading
         for place, heading in enumerate(file.headings)
-        if place not in (*ids, label) and bare(heading) not in wanted and any(file.sample[place])
+        if place not in (*ids, label) and bare(heading) not in names and any(file.sample[place])
     ]
-    if label is None and unused and (lacking := [v for v in variables if bare(v) not in given]):
+    if label is None and unused and (lacking := [v for v in variables if bare(v) not in headings]):
         raise InputError(
             f"{reference_title(file)} has the column {listing(unused)}, which is no variable, "
             f"and no column for {listing(lacking)}.",
@@ -82,20 +83,20 @@ def reference_title(table: Table) -> str:
 
 def _by_item(ratings: Ratings, file: Table, variable: str) -> Factor | None:
     items, row_labels = ratings.items, ratings.receipt.types.row_labels
-    *others, label_column = file.file.columns
-    id_columns = [place for place in others if place is not None]
+    *key_columns, label_column = file.file.columns
+    id_columns = [place for place in key_columns if place is not None]
     if label_column is None:  # it has a column for each variable, but perhaps none for this one
         if bare(variable) not in (headings := list(map(bare, file.headings))):
             return None
         label_column = headings.index(bare(variable))
-    whole, named = file.whole(), value_labels(file, label_column)
+    whole, label_of_code = file.whole(), value_labels(file, label_column)
     ids = id_text(IdStore(file, id_columns).add(whole)).str.strip_chars()
-    labels = [named.get(text, text) for text in id_text(whole[str(label_column)])]
+    labels = [label_of_code.get(text, text) for text in id_text(whole[str(label_column)])]
     rated = pl.Series(items.ids(items.position), dtype=pl.String)
     if row_labels is not None:
         rated = id_text(pl.Series(row_labels.to_numpy()).gather(rated.cast(pl.Int64) - 1))
-    ids, rated = (each.str.replace(_NO_FRACTION_OF_A_SECOND, "$1") for each in (ids, rated))
-    if all(in_one_spelling(each).n_unique() == each.n_unique() for each in (ids, rated)):
+    ids, rated = (side.str.replace(_NO_FRACTION_OF_A_SECOND, "$1") for side in (ids, rated))
+    if all(in_one_spelling(side).n_unique() == side.n_unique() for side in (ids, rated)):
         ids, rated = in_one_spelling(ids), in_one_spelling(rated)
     label_of: dict[str, str] = {}
     for name, label in zip(ids, labels, strict=True):

@@ -43,7 +43,8 @@ class _GrowingArray:
             self._room, self._length = part, end
             return
         if end > len(self._room) or dtype != self._room.dtype:
-            filled, self._room = self.whole, np.empty(max(2 * end, min(64 * end, 2**24)), dtype)
+            filled = self.whole
+            self._room = np.empty(max(2 * end, min(64 * end, 2**24)), dtype)
             self._room[: self._length] = filled
         self._room[self._length : end] = part
         self._length = end
@@ -67,19 +68,21 @@ class Scan:
 
 
 def scan(table: Table, reading: Reading) -> Scan:
-    values, item = [*reading.places("ratings"), *reading.places("total")], reading.places("item")
+    of_cells = [*reading.places("ratings"), *reading.places("total")]
+    item = reading.places("item")
     naming, counting = (
         {role: index for role in roles if (index := reading.place(role)) is not None}
         for roles in (_NAMING, _COUNTING)
     )
     labels, vocabularies = Vocabulary(), {role: Vocabulary() for role in naming}
-    cells, codes = [_GrowingArray() for _ in values], {role: _GrowingArray() for role in naming}
+    cells = [_GrowingArray() for _ in of_cells]
+    codes = {role: _GrowingArray() for role in naming}
     numbers = {role: list[pl.Series]() for role in counting}
     store, hashes, respelled = IdStore(table, item), _GrowingArray(), _GrowingArray()
-    measured, are_numbers, varies = NumberStore(table, reading, labels), True, False
-    are_short = True
-    for batch in table.batches([*values, *item, *naming.values(), *counting.values()]):
-        columns = [batch[str(index)] for index in values]
+    measured = NumberStore(table, reading, labels)
+    are_numbers, are_short, varies = True, True, False
+    for batch in table.batches([*of_cells, *item, *naming.values(), *counting.values()]):
+        columns = [batch[str(index)] for index in of_cells]
         are_numbers &= all(column.dtype.is_numeric() for column in columns)
         are_short &= batch.height < HEAD_CELLS  # and so none is taken for measurements
         if are_short and {column.dtype for column in columns} == {pl.String}:
@@ -105,7 +108,8 @@ def scan(table: Table, reading: Reading) -> Scan:
         if reading.layout == "long" and may_vary and not varies:
             varies = True
             respelled.add(hashes.whole.copy())
-        hashes.add(part := hash_ids(ids))
+        part = hash_ids(ids)
+        hashes.add(part)
         if varies:
             respelled.add(hash_ids(in_one_spelling(ids)) if may_vary else part)
     names = {}
@@ -131,12 +135,10 @@ def _tidied(names: list[str]) -> list[str]:
 
 
 def _refuse_too_many_labels(labels: Vocabulary, reading: Reading) -> None:
-    """Early, so that a column of free text is not read to its end."""
+    """Refuse them early, so that a column of free text is not read to its end."""
     count = len(labels) // (_SPELLINGS_PER_LABEL * len(reading.variables))
-    numbers = reading.variables[0].numbers
-    if count > limits.CATEGORIES and not (
-        numbers in ("undeclared", "measurements") and labels.ends_in_numbers()
-    ):
+    may_be_measured = reading.variables[0].numbers in ("undeclared", "measurements")
+    if count > limits.CATEGORIES and not (may_be_measured and labels.ends_in_numbers()):
         check_category_limit(count)
 
 
@@ -151,26 +153,26 @@ def _joined(parts: list[pl.Series]) -> pl.Series:
 
 
 def _in_order_of_appearance(codes: Array, spellings: list[str]) -> Factor:
-    """A blank becomes -1."""
+    """Return the codes renumbered in that order, with -1 for a blank."""
     first = np.full(len(spellings), len(codes))
     # The head usually holds every name, which spares a pass over all the rows.
     for head in (codes[:_HEAD_ROWS], codes):
         if (first[1:] == len(codes)).any():
             first[head[::-1]] = np.arange(len(head))[::-1]
-    new = np.full(len(spellings), -1, dtype=code_type(len(spellings)))
+    recoding = np.full(len(spellings), -1, dtype=code_type(len(spellings)))
     names: dict[str, int] = {}
     for code in np.argsort(first)[: np.count_nonzero(first < len(codes))].tolist():
         if spellings[code]:
-            new[code] = names.setdefault(spellings[code], len(names))
-    return Factor(look_up(new, codes), tuple(names))
+            recoding[code] = names.setdefault(spellings[code], len(names))
+    return Factor(look_up(recoding, codes), tuple(names))
 
 
 def spellings_joined(factor: Factor) -> Factor:
-    """Names that differ only in spelling, as one."""
+    """Return the factor with one name for those that differ only in spelling."""
     keys = in_one_spelling(pl.Series(factor.names, dtype=pl.String)).to_list()
-    first = dict(zip(keys[::-1], factor.names[::-1], strict=True))
-    if len(first) == len(keys):
+    first_name = dict(zip(keys[::-1], factor.names[::-1], strict=True))
+    if len(first_name) == len(keys):
         return factor
-    code = {key: place for place, key in enumerate(dict.fromkeys(keys))}
-    new = np.array([*map(code.get, keys), -1], dtype=factor.codes.dtype)
-    return Factor(new[factor.codes], tuple(first[key] for key in code))
+    code_of = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    recoding = np.array([*map(code_of.get, keys), -1], dtype=factor.codes.dtype)
+    return Factor(recoding[factor.codes], tuple(first_name[key] for key in code_of))

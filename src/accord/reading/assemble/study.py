@@ -61,7 +61,7 @@ def build_study(
     reference: Table | None = None,
     keeps_context: bool = False,
 ) -> Study:
-    """`reference` is the reference standard's own table, if it has one."""
+    """Return the scanned rows as a study. `reference` is the reference's own table, if any."""
     coded = _all_rows(scan, table, reading, keeps_context)
     coded = check_totals(coded, table, reading) if reading.layout in ("counts", "table") else coded
     count = _numbers(scan.numbers.get("count"), reading.design_decimal)
@@ -91,8 +91,8 @@ def build_study(
 
 
 def receipt_of(table: Table, reading: Reading) -> Receipt:
-    held = {"wide": "item" if reading.headings_name_items else "rater", "long": "label"}
-    words = {"ratings": held.get(reading.layout, "category"), "total": "total, checked"}
+    holds = {"wide": "item" if reading.headings_name_items else "rater", "long": "label"}
+    words = {"ratings": holds.get(reading.layout, "category"), "total": "total, checked"}
     if reading.layout == "table":
         words |= {"item": "category names"}
     columns = [
@@ -129,18 +129,17 @@ def receipt_of(table: Table, reading: Reading) -> Receipt:
     reasons -= {EMPTY, NOT_ASKED_FOR, DROPPED}
     if len(reading.variables) > 1:
         reasons.discard(NEVER_DIFFERS)
-    if left := sorted(reasons):
-        message = f"Columns that hold {' or '.join(left)} were left out."
+    if left_out := sorted(reasons):
+        message = f"Columns that hold {' or '.join(left_out)} were left out."
         has_reference = any(column.reason == REFERENCE for column in reading.columns)
         advice = f"To compare raters with a reference, give its column to {option('reference')}."
-        receipt = receipt.noting(
-            Note("columns-left-out", message, advice if has_reference else None)
-        )
+        note = Note("columns-left-out", message, advice if has_reference else None)
+        receipt = receipt.noting(note)
     return receipt.noting(_SPELLINGS_JOINED) if reading.ids == "any spelling" else receipt
 
 
 def _callers_types(table: Table, reading: Reading) -> CallersTypes:
-    """A table that is turned, or that holds counts, has its ids or its labels in the headings."""
+    """Return the types by role, but none for ids or labels that stand in the headings."""
     ids = [reading.columns[place].heading for place in reading.places("item")]
     by_role = tuple(
         (column.role, table.types[place])
@@ -189,11 +188,13 @@ def _all_rows(scan: Scan, table: Table, reading: Reading, keeps_context: bool) -
 
 
 def _rows_that_count(coded: Coded, count: Array | None, table: Table, reading: Reading) -> Coded:
-    """Without a footer, repeated headers, and rows that stand for no item."""
-    length, repeats = len(coded) - reading.footer_rows, _repeated_headers(coded, table, reading)
+    """Return the rows without a footer, repeated headers, and those that stand for no item."""
+    length = len(coded) - reading.footer_rows
+    repeats = _repeated_headers(coded, table, reading)
     if count is None and not (reading.footer_rows or reading.footers or len(repeats)):
         return coded
-    is_filled, footers = np.any(coded.cells.columns, axis=0), np.array(reading.footers, dtype=int)
+    is_filled = np.any(coded.cells.columns, axis=0)
+    footers = np.array(reading.footers, dtype=int)
     rows = np.delete(np.arange(length), np.append(repeats, footers))
     footer = "totals, means or footnotes below the table"
     receipt = coded.receipt.dropping(footer, is_filled[length:].sum() + is_filled[footers].sum())
@@ -211,7 +212,7 @@ def _rows_that_count(coded: Coded, count: Array | None, table: Table, reading: R
 
 
 def _without_gaps(factor: Factor | None) -> Factor | None:
-    """NA and the like name no cluster and no group."""
+    """Return the factor with NA and the like as blanks, since they name no cluster or group."""
     gaps = [code for code, name in enumerate(factor.names if factor else ()) if name in _NO_NAME]
     if factor is None or not gaps:
         return factor
@@ -229,16 +230,17 @@ def _numbers(column: pl.Series | None, decimal: str | None) -> Array | None:
 
 
 def _repeated_headers(coded: Coded, table: Table, reading: Reading) -> Array:
-    """Files pasted one below the other repeat their header."""
+    """Return the rows that repeat the header, as in files pasted one below the other."""
     columns = [(codes, coded.cells.spellings) for codes in coded.cells.columns]
     headings = list(coded.headings)
     if coded.rater is not None:
         columns.append(coded.rater)
         headings.append(table.name(reading.places("rater")[0]))
     pairs = list(zip(columns, headings, strict=True))
-    if len(set(headings)) < 2 or any(h not in c[1] or number_of(h) is not None for c, h in pairs):
+    may_recur = (name in texts and number_of(name) is None for (_, texts), name in pairs)
+    if len(set(headings)) < 2 or not all(may_recur):
         return np.zeros(0, dtype=int)
-    holds_heading = np.array([codes == known.index(h) for (codes, known), h in pairs])
+    holds_heading = np.array([codes == texts.index(heading) for (codes, texts), heading in pairs])
     is_header = holds_heading.all(0)
     # Raters a and b may well give the labels a and b, which then stand in other rows too.
     if holds_heading[:, ~is_header].any(1).all():
@@ -247,7 +249,7 @@ def _repeated_headers(coded: Coded, table: Table, reading: Reading) -> Array:
 
 
 def _with_checked_traits(ratings: Ratings, table: Table, reading: Reading) -> Ratings:
-    """Every rated item needs its cluster, group and weight."""
+    """Refuse a rated item with no cluster, group or weight; leave out those of weight 0."""
     items = ratings.items
 
     def refuse(is_faulty: Array, role: Role, fault: str) -> None:

@@ -23,8 +23,8 @@ from accord.reading.assemble.scan import Scan, spellings_joined, value_labels
 from accord.reading.formats.table import EMPTY_SET, SET_MARK, Levels, Table
 
 _TICKS = frozenset({"x", "1", "y", "yes", "true", "+", "\u2713", "\u2714", "\u221a"})
-_NOTHING = ("", "-", "\u2013")
-_MOSTLY = 0.8
+_BLANK_COUNTS = ("", "-", "\u2013")
+_SHARE_OF_TICKS = 0.8
 
 
 def by_variable_and_occasion(
@@ -36,7 +36,8 @@ def by_variable_and_occasion(
         columns_of.setdefault(column.variable, {}).setdefault(column.occasion, []).append(number)
     skipped = _skipped_rows(coded, reading) if reading.blank_is_unticked else []
     variables = progress.each("Sorting the ratings by variable", reading.variables)
-    for variable, headed in ((v, occasion) for v in variables for occasion in columns_of[v.name]):
+    parts = ((variable, headed) for variable in variables for headed in columns_of[variable.name])
+    for variable, headed in parts:
         numbers = columns_of[variable.name][headed]
         columns = _with_levels(replace(coded.of_columns(numbers), variable=variable), table)
         if reading.empty_list_is_gap:
@@ -60,7 +61,7 @@ def by_variable_and_occasion(
 
 
 def on_its_own_scale(variable: Variable, reading: Reading, heading: str) -> Variable:
-    """With what the codebook says of it. One that has no name goes by its column's heading."""
+    """Return the variable as the codebook describes it. One with no name goes by its heading."""
     if (entry := entry_for(variable.name or heading, reading.codebook)) is None:
         return variable
     numbers: Numbers = "values" if entry.weights in ORDERED_WEIGHTS else "codes"
@@ -76,16 +77,16 @@ def on_its_own_scale(variable: Variable, reading: Reading, heading: str) -> Vari
 
 
 def _without_reference_rater(coded: Coded, reading: Reading) -> Coded:
-    """The labels of the rater who is the reference standard become the items' reference."""
+    """Return the rows with the reference rater's labels as the items' reference."""
     if reading.reference_rater is None:
         return coded
-    headed = [reading.columns[place].rater or "" for place in coded.table_columns]
-    rater = find(reading.reference_rater, coded.rater.names if coded.rater else headed)
+    raters = [reading.columns[place].rater or "" for place in coded.table_columns]
+    rater = find(reading.reference_rater, coded.rater.names if coded.rater else raters)
     if rater is None:
         return coded
     if coded.rater is None:
         codes = coded.cells.columns[rater]
-        coded = coded.of_columns([n for n in range(len(headed)) if n != rater])
+        coded = coded.of_columns([n for n in range(len(raters)) if n != rater])
     elif reading.headings_name_items:
         raise OptionError(f"{option('reference')} cannot name a rater who has a row.")
     else:  # the label goes to all the rows of its item
@@ -143,9 +144,9 @@ def _with_levels(coded: Coded, table: Table) -> Coded:
 
 def shared_levels(table: Table, places: Sequence[int]) -> Levels | None:
     """The order that the columns give, if one of them holds all the others' in it."""
-    given = [table.levels[place] for place in places if place in table.levels]
-    fullest = max(given, key=lambda order: len(order.names), default=None)
-    for order in given:
+    orders = [table.levels[place] for place in places if place in table.levels]
+    fullest = max(orders, key=lambda order: len(order.names), default=None)
+    for order in orders:
         if fullest and order.names != tuple(name for name in fullest.names if name in order.names):
             return None
     return fullest
@@ -157,15 +158,15 @@ def are_ticks(counts: Mapping[str, int]) -> bool:
     is_answered = any(
         OCCURRENCE_MARKS.get(label) == 0 or number_of(label) not in (None, 1) for label in counts
     )
-    return len(counts) == 1 or (ticks > _MOSTLY * sum(counts.values()) and not is_answered)
+    return len(counts) == 1 or (ticks > _SHARE_OF_TICKS * sum(counts.values()) and not is_answered)
 
 
 def _labels_in(cells: Cells, columns: Sequence[Array]) -> Counter[str]:
-    found: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for text, total in zip(cells.spellings, cells.totals(np.concatenate(columns)), strict=True):
         if total and not means_missing(label := fold(text)):
-            found[label] += int(total)
-    return found
+            counts[label] += int(total)
+    return counts
 
 
 def _skipped_rows(coded: Coded, reading: Reading) -> list[Array]:
@@ -176,19 +177,18 @@ def _skipped_rows(coded: Coded, reading: Reading) -> list[Array]:
         if (labels := _labels_in(cells, [column])) and not are_ticks(labels):
             answered[rater] = answered.get(rater, False) | (column != 0)
     nowhere = np.zeros(len(coded), dtype=bool)
-    return [~answered[r] if r in answered else nowhere for r in raters]
+    return [~answered[rater] if rater in answered else nowhere for rater in raters]
 
 
 def _with_blanks_as_answers(coded: Coded, skipped: Sequence[Array]) -> Coded:
-    """Where codes are ticked or left blank. `skipped` has any rows, by column, that stay gaps."""
+    """Make a blank among ticks an answer. `skipped` has any rows, by column, that stay gaps."""
     cells = coded.cells
     labels = _labels_in(cells, cells.columns)
     if len(cells.numbers) or (labels and not are_ticks(labels)):
         return coded
     tick = max(labels, key=labels.__getitem__, default="")
-    texts = [
-        tick if fold(text) in _TICKS else text.strip() or EMPTY_SET for text in cells.spellings
-    ]
+    ticks = {text for text in cells.spellings if fold(text) in _TICKS}
+    texts = [tick if text in ticks else text.strip() or EMPTY_SET for text in cells.spellings]
     cells = cells.respelled([texts] * len(cells.columns))
     for codes, is_gap in zip(cells.columns, skipped, strict=False):
         codes[is_gap] = 0
@@ -205,12 +205,12 @@ def _with_empty_lists_as_gaps(coded: Coded) -> Coded:
 
 
 def _with_blanks_as_zeros(coded: Coded) -> Coded:
-    """For counts. A second observer's column that is empty for a whole period stays so."""
+    """Make a blank count 0, unless a second observer's column is empty for the whole period."""
     cells, group = coded.cells, coded.items.group
     spellings = list(cells.spellings)
     if "0" not in spellings:
         spellings.append("0")
-    is_blank = np.array([fold(text) in _NOTHING for text in cells.spellings])
+    is_blank = np.array([fold(text) in _BLANK_COUNTS for text in cells.spellings])
     columns = []
     for number, column in enumerate(cells.columns):
         is_zero = is_blank[column]

@@ -15,7 +15,9 @@ from accord.reading.formats.table import Table
 
 _LEARNING_ROWS = 2000
 _WORTH_CACHING = 10_000
-_SHORT_LIST = 100
+_FEW_TO_LIST = 100  # spellings, which Python lists faster than Polars does
+_FEW_TO_KEEP = 100  # a column's spellings, whose codes are kept for the next column
+_LATEST_SPELLINGS = 100  # which show whether the cells are numbers
 _LONG_COLUMN = 50_000  # cells; a shorter one does not repay setting up a large cache
 _FEW_SLOTS, _MANY_SLOTS = 2**12, 2**18
 _EMPTY_SLOT = 2**63
@@ -25,7 +27,7 @@ _MAY_HAVE_THOUSANDS = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 class Vocabulary:
-    """Code 0 is a blank."""
+    """Gives each distinct text a code; 0 is a blank."""
 
     def __init__(self) -> None:
         self._categories = pl.Categories.random()
@@ -39,12 +41,12 @@ class Vocabulary:
         return self._highest + 1
 
     def spellings(self) -> list[str]:
-        if len(self) <= _SHORT_LIST:
+        if len(self) <= _FEW_TO_LIST:
             return [text or "" for text in self._categories]
         return pl.Series(np.arange(len(self), dtype=np.uint32)).cat.to(self._type).to_list()
 
     def ends_in_numbers(self) -> bool:
-        latest = self._categories.to_series().tail(_SHORT_LIST).to_list()
+        latest = self._categories.to_series().tail(_LATEST_SPELLINGS).to_list()
         return 2 * sum(number_of(text or "") is not None for text in latest) > len(latest)
 
     def encode(self, column: pl.Series) -> Array:
@@ -57,11 +59,11 @@ class Vocabulary:
             codes = column.to_physical().cast(pl.UInt32).fill_null(len(names) - 1).to_numpy()
         else:
             codes, names = encode_numbers(column.to_numpy())
-        if (known := self._short_lists.get(key := tuple(names))) is None:
-            known = self._look_up(pl.Series(names, dtype=pl.String))
-            if len(names) <= _SHORT_LIST:
-                self._short_lists[key] = known
-        return np.asarray(known.take(codes))
+        if (recoding := self._short_lists.get(key := tuple(names))) is None:
+            recoding = self._look_up(pl.Series(names, dtype=pl.String))
+            if len(names) <= _FEW_TO_KEEP:
+                self._short_lists[key] = recoding
+        return np.asarray(recoding.take(codes))
 
     def _look_up(self, texts: pl.Series) -> Array:
         codes = texts.cast(self._type).to_physical().to_numpy()
@@ -70,7 +72,7 @@ class Vocabulary:
         return codes.astype(np.min_scalar_type(self._highest))
 
     def _through_cache(self, column: pl.Series) -> Array:
-        """Labels repeat, and comparing 64-bit hashes is several times faster than text."""
+        """Return the codes by hash: labels repeat, and hashes compare several times as fast."""
         if self._cache is None:
             slots = _MANY_SLOTS if len(column) > _LONG_COLUMN else _FEW_SLOTS
             self._cache = np.full(slots, _EMPTY_SLOT, dtype=np.uint64)
@@ -79,14 +81,14 @@ class Vocabulary:
         learning = [] if self._highest else [slice(0, _LEARNING_ROWS)]
         for part in (*learning, *chunks(len(column), 2)):
             slot = (hashes[part] & np.uint64(len(cache) - 1)).view(np.int64)
-            found = cache.take(slot, mode="clip")
-            found ^= hashes[part]  # leaves the code, or high bits if another text has the slot
-            if found.max() >= len(cache):
-                rows = np.flatnonzero(found >= len(cache))
-                found[rows] = self._look_up(column[part].gather(rows))
-                cache[slot[rows]] = hashes[part][rows] ^ found[rows]
+            cached = cache.take(slot, mode="clip")
+            cached ^= hashes[part]  # leaves the code, or high bits if another text has the slot
+            if cached.max() >= len(cache):
+                rows = np.flatnonzero(cached >= len(cache))
+                cached[rows] = self._look_up(column[part].gather(rows))
+                cache[slot[rows]] = hashes[part][rows] ^ cached[rows]
                 codes = codes.astype(np.min_scalar_type(self._highest), copy=False)
-            codes[part] = found
+            codes[part] = cached
         return codes
 
 
@@ -98,22 +100,20 @@ class NumberStore:
 
     def __init__(self, table: Table, reading: Reading, labels: Vocabulary) -> None:
         self._labels, self._parts, self._count = labels, list[Array](), 0
-        self._table, self._plan, self._open = table, reading, set(reading.places("ratings"))
-        self._taken: set[int] = set()
-        tokens = [
-            *reading.variables[0].missing,
-            *(t for own in reading.codebook for t in own.missing),
-        ]
-        self._gaps = [*MISSING_CODES, *(v for t in tokens if (v := number_of(t)) is not None)]
+        self._table, self._reading = table, reading
+        self._undecided, self._measured = set(reading.places("ratings")), set[int]()
+        in_codebook = (token for entry in reading.codebook for token in entry.missing)
+        numbers = map(number_of, [*reading.variables[0].missing, *in_codebook])
+        self._gaps = [*MISSING_CODES, *(number for number in numbers if number is not None)]
 
     def encode(self, column: pl.Series) -> Array:
         """A number that is kept here has a negative code, until `cells` puts that right."""
         place = int(column.name)
-        if place in self._open and len(column) >= HEAD_CELLS:
-            self._open.remove(place)
+        if place in self._undecided and len(column) >= HEAD_CELLS:
+            self._undecided.remove(place)
             if self._holds_measurements(place, column):
-                self._taken.add(place)
-        if place not in self._taken:
+                self._measured.add(place)
+        if place not in self._measured:
             return self._labels.encode(column)
         values = self._values(column)
         is_kept = np.isfinite(values) & ~np.isin(values, self._gaps)
@@ -128,7 +128,7 @@ class NumberStore:
     def _holds_measurements(self, place: int, column: pl.Series) -> bool:
         sample = self._table.sample[place]
         are_few = _CELLS_TO_A_LABEL * len(set(sample)) < len(sample) - sample.count("")
-        if are_few or not _may_be_measured(self._table, self._plan, place):
+        if are_few or not _may_be_measured(self._table, self._reading, place):
             return False
         head = column.head(HEAD_CELLS * 50).drop_nulls() if column.has_nulls() else column
         return are_mostly_distinct(self._values(head[:HEAD_CELLS]))
@@ -158,9 +158,8 @@ class NumberStore:
 def _may_be_measured(table: Table, reading: Reading, place: int) -> bool:
     variable, column = reading.variables[0], reading.columns[place]
     name = column.variable or table.name(place)
-    entries = (
-        reading.codebook if reading.places("variable") else [entry_for(name, reading.codebook)]
-    )
+    is_named_in_rows = reading.places("variable")
+    entries = reading.codebook if is_named_in_rows else [entry_for(name, reading.codebook)]
     has_own_scale = any(entry and (entry.weights or entry.categories) for entry in entries)
     return (
         reading.layout in ("wide", "long")

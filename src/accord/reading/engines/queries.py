@@ -21,11 +21,11 @@ _GROUPING_TRAITS = ("variable", "cluster", "group", "reference")
 
 
 def fetch(frame: Frame) -> pl.DataFrame:
-    """The only way by which anything leaves the engine."""
+    """Collect the frame. This is the only way by which anything leaves the engine."""
     settings = {"engine": "streaming"} if frame.implementation.is_polars() else {}
-    found = frame.collect(backend="polars", **settings).to_native()
-    assert isinstance(found, pl.DataFrame)
-    return found
+    rows = frame.collect(backend="polars", **settings).to_native()
+    assert isinstance(rows, pl.DataFrame)
+    return rows
 
 
 def within_limit(rows: pl.DataFrame, what: str) -> pl.DataFrame:
@@ -58,15 +58,15 @@ def summary(frame: Frame, keys: Sequence[str], what: str) -> pl.DataFrame:
 
 
 def _sum(terms: Iterable[nw.Expr]) -> nw.Expr:
-    """Added in halves, since engines limit the depth of an expression."""
-    first, *rest = each = list(terms)
-    return _sum(each[: len(each) // 2]) + _sum(each[len(each) // 2 :]) if rest else first
+    """Return their sum, added in halves, since engines limit the depth of an expression."""
+    parts = list(terms)
+    half = len(parts) // 2
+    return _sum(parts[:half]) + _sum(parts[half:]) if half else parts[0]
 
 
 def _is_among(column: str, values: Sequence[Any]) -> nw.Expr:
-    return (
-        ~nw.col(column).is_null() & nw.col(column).is_in(list(values)) if values else nw.lit(False)
-    )
+    cell = nw.col(column)
+    return ~cell.is_null() & cell.is_in(list(values)) if values else nw.lit(False)
 
 
 class Queries(ABC):
@@ -122,12 +122,12 @@ class Queries(ABC):
         if "weight" in self.traits:
             items = items.with_columns(square=nw.col("weight") * nw.col("weight"))
             figures += [nw.col("weight").mean(), nw.col("square").mean()]
-        found = fetch(_counted(items, keys, *figures).head(most + 1)).sort(keys)
-        if self._text_ids and found["item"].str.contains(r"(?i)^(grand |sub ?)?totals?$").any():
+        rows = fetch(_counted(items, keys, *figures).head(most + 1)).sort(keys)
+        if self._text_ids and rows["item"].str.contains(r"(?i)^(grand |sub ?)?totals?$").any():
             raise InputError("The engine's frame has a row of totals.", "filter it out.")
         if "weight" in self.traits:
-            return found.with_columns(unevenness=pl.col("square") / pl.col("weight") ** 2)
-        return found
+            return rows.with_columns(unevenness=pl.col("square") / pl.col("weight") ** 2)
+        return rows
 
     def ids_recur_in_groups(self) -> bool:
         keys = ["item", *(["cluster"] if "cluster" in self.traits else [])]
@@ -158,13 +158,13 @@ class Queries(ABC):
     ) -> pl.DataFrame:
         counts = [nw.col(name).cast(nw.Float64) for name in self.profile_names]
         size = _sum(counts)
-        alike = _sum(
+        agreeing = _sum(
             counts[k] * counts[n] * float(weights[k, n] * (1 + (k != n)))
             for k, n in np.argwhere(np.triu(weights)).tolist()
         )
         ratings = self._ratings_among(profiles, rated, least).with_columns(
             paired=(size > 1).cast(nw.Int32),
-            spread=(size * size - alike) / (size * (size - 1)).clip(1),
+            spread=(size * size - agreeing) / (size * (size - 1)).clip(1),
         )
         return fetch(_counted(ratings, ["rater", "label"], nw.col("paired", "spread").sum()))
 
@@ -188,19 +188,16 @@ class WideQueries(Queries):
     def check(self) -> None:
         super().check()
         if self.has_ids:
-            self._refuse_repeats(
-                ["item", *(t for t in self.traits if t in ("variable", "cluster", "group"))]
-            )
+            parts = (trait for trait in self.traits if trait in ("variable", "cluster", "group"))
+            self._refuse_repeats(["item", *parts])
 
     def by_item(self) -> Frame:
         return self.frame
 
     def with_profiles(self, spellings: Sequence[Sequence[Any]]) -> Frame:
         self.profile_names = [f"k{code}" for code in range(len(spellings))]
-        counts = (
-            _sum(_is_among(name, each).cast(nw.Int32) for name in self.value_names)
-            for each in spellings
-        )
+        hits = ([_is_among(name, values) for name in self.value_names] for values in spellings)
+        counts = (_sum(hit.cast(nw.Int32) for hit in by_rater) for by_rater in hits)
         return self.frame.with_columns(**dict(zip(self.profile_names, counts, strict=True)))
 
     def _ratings(self, profiles: Frame | None = None) -> Frame:
@@ -232,13 +229,13 @@ class LongQueries(Queries):
     def __init__(self, frame: Frame, roles: Mapping[str, str], values: Sequence[str]) -> None:
         super().__init__(frame, roles, values)
         self.frame = self.frame.rename({"v0": "label"})
-        self._named = "rater" in roles
+        self._has_raters = "rater" in roles
         self._item = ["item", *(role for role in ("variable", "group") if role in roles)]
-        self._own_traits = [trait for trait in self.traits if trait not in self._item]
+        self._item_traits = [trait for trait in self.traits if trait not in self._item]
         self._raters: Sequence[str] = ()
 
     def rater_names(self) -> list[str]:
-        if not self._named:
+        if not self._has_raters:
             return []
         names = [name for name in summary(self.frame, ["rater"], "raters")["rater"] if name]
         if in_one_spelling(pl.Series(names, dtype=pl.String)).n_unique() < len(names):
@@ -266,19 +263,18 @@ class LongQueries(Queries):
         blank = nw.col("item").is_null()
         if self._text_ids:
             blank = blank | (nw.col("item") == "")
-        if self._named:
+        if self._has_raters:
             blank = blank | nw.col("rater").is_null() | (nw.col("rater") == "")
         if _first(self.frame.filter(blank)):
             raise InputError("A rating in the engine's frame has no item id or no rater.")
-        if self._named:
+        if self._has_raters:
             self._refuse_repeats([*self._item, "rater"])
-        if self._named and self._text_ids:
+        if self._has_raters and self._text_ids:
             self._join_spellings()
-        for trait in self._own_traits:
-            if found := self._first_varying(trait, self._item):
-                raise InputError(
-                    f"The rows of item {quote(str(found['item']))} give it more than one {trait}."
-                )
+        for trait in self._item_traits:
+            if varying := self._first_varying(trait, self._item):
+                item = quote(str(varying["item"]))
+                raise InputError(f"The rows of item {item} give it more than one {trait}.")
 
     def _join_spellings(self) -> None:
         """As in memory: 001 and 1 are one item, unless one rater has rated both."""
@@ -286,24 +282,23 @@ class LongQueries(Queries):
         is_padded = key.str.contains(r"^[0-9]+(\.0*)?$")
         bare = key.str.replace_all(r"\.0*$", "").str.replace_all("^0+", "")
         joined = self.frame.with_columns(key=nw.when(is_padded).then(bare).otherwise(key))
-        ids = fetch(joined.select(nw.col("item", "key").n_unique())).row(0)
+        id_count, key_count = fetch(joined.select(nw.col("item", "key").n_unique())).row(0)
         twice = _counted(joined, ["key", *self._item[1:], "rater"]).filter(nw.col("count") > 1)
-        if ids[1] < ids[0] and not _first(twice):
+        if key_count < id_count and not _first(twice):
             self.frame = joined.with_columns(item=nw.col("item").min().over("key")).drop("key")
 
     def _per_item(self, columns: Mapping[str, nw.Expr], figure: nw.Expr) -> Frame:
-        traits = (nw.col(trait).max() for trait in self._own_traits)
+        traits = (nw.col(trait).max() for trait in self._item_traits)
         return self.frame.with_columns(**columns).group_by(*self._item).agg(figure, *traits)
 
     def by_item(self) -> Frame:
-        own = (nw.when(nw.col("rater") == name).then(nw.col("label")) for name in self._raters)
-        return self._per_item(
-            dict(zip(self.value_names, own, strict=True)), nw.col(*self.value_names).max()
-        )
+        labels = (nw.when(nw.col("rater") == name).then(nw.col("label")) for name in self._raters)
+        by_rater = dict(zip(self.value_names, labels, strict=True))
+        return self._per_item(by_rater, nw.col(*self.value_names).max())
 
     def with_profiles(self, spellings: Sequence[Sequence[Any]]) -> Frame:
         names = self.profile_names = [f"k{code}" for code in range(len(spellings))]
-        hits = (_is_among("label", each).cast(nw.Int32) for each in spellings)
+        hits = (_is_among("label", values).cast(nw.Int32) for values in spellings)
         counts = self._per_item(dict(zip(names, hits, strict=True)), nw.col(*names).sum())
         return counts.with_columns(nw.col(*names).cast(nw.Int32))
 
@@ -314,5 +309,5 @@ class LongQueries(Queries):
 
     def _pairings(self, rated: Sequence[Any]) -> Frame:
         ratings = self.frame.select(*self._item, "rater", "label")
-        other = ratings.rename({"rater": "rater_right", "label": "label_right"})
-        return ratings.join(other, on=self._item).filter(nw.col("rater") < nw.col("rater_right"))
+        right = ratings.rename({"rater": "rater_right", "label": "label_right"})
+        return ratings.join(right, on=self._item).filter(nw.col("rater") < nw.col("rater_right"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
+from narwhals import dependencies as libraries
 
 from accord.data.errors import OptionError
 from accord.data.messages import option
@@ -18,13 +19,12 @@ from accord.reading.formats.table import Table, sample_rows
 
 
 def is_engine(data: Any) -> bool:
-    kinds = nw.dependencies
-    is_spark = kinds.is_pyspark_dataframe(data) or kinds.is_pyspark_connect_dataframe(data)
-    return is_spark or kinds.is_polars_lazyframe(data) or kinds.is_duckdb_relation(data)
+    is_spark = libraries.is_pyspark_dataframe(data) or libraries.is_pyspark_connect_dataframe(data)
+    return is_spark or libraries.is_polars_lazyframe(data) or libraries.is_duckdb_relation(data)
 
 
 def table_of_engine(native: Any, options: ReadOptions, extra: Mapping[str, Any]) -> Table | Export:
-    """A frame that the sample holds whole is read as any frame in memory is."""
+    """Return the frame as a table. One that the sample holds whole is read as in memory."""
     if options.duplicates or extra:
         raise OptionError(
             f"An engine's rows have no order for {option('duplicates')}, or for a list of values, "
@@ -50,7 +50,7 @@ def _sampled(frame: queries.Frame, headings: list[str], receipt: Receipt) -> Tab
 
 
 def filtered(table: Table, steps: Steps, named: Sequence[str]) -> Table:
-    """The engine keeps the rows that count. It refuses any other of the `named` steps."""
+    """Return the table with the rows that count, and refuse any other of the `named` steps."""
     from accord.reading.steps.rows import FILTERED_OUT, Filter
 
     others = [option(name) for name in named if name != "where"] + [ROW_NUMBER] * steps.numbers_rows
@@ -58,14 +58,14 @@ def filtered(table: Table, steps: Steps, named: Sequence[str]) -> Table:
         raise queries.unsupported(others[0])
     frame, receipt = table.engine, table.receipt
     for rule in steps.where:
-        by = Filter.of(rule, table)
-        text = nw.col(str(by.place)).cast(nw.String).fill_null("")
-        found = queries.summary(frame.select(value=text), ["value"], "values to filter by")
-        listed = by.listed_among(found["value"], {})
-        is_dropped = found["value"].is_in(listed) != by.keeps_them
-        receipt = receipt.dropping(FILTERED_OUT, int(found["count"].filter(is_dropped).sum()))
+        where = Filter.of(rule, table)
+        text = nw.col(str(where.place)).cast(nw.String).fill_null("")
+        counts = queries.summary(frame.select(value=text), ["value"], "values to filter by")
+        listed = where.listed_among(counts["value"], {})
+        is_dropped = counts["value"].is_in(listed) != where.keeps_them
+        receipt = receipt.dropping(FILTERED_OUT, int(counts["count"].filter(is_dropped).sum()))
         if listed:
-            frame = frame.filter(text.is_in(listed) if by.keeps_them else ~text.is_in(listed))
+            frame = frame.filter(text.is_in(listed) if where.keeps_them else ~text.is_in(listed))
     kept = _sampled(frame, table.headings, receipt)
     assert isinstance(kept, Table)
     return kept

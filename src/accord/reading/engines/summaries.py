@@ -43,6 +43,8 @@ _MOST_PROFILE_CATEGORIES = 100
 _BETWEEN_CELLS = "\x1e"
 _PATTERN_CELLS = 100_000
 _PATTERN_ROWS = 200  # among which patterns must recur
+_MOST_DISTINCT = 0.8  # the share of those rows that may differ, if patterns are to recur
+_TOO_WIDE = 20  # raters; with two labels they already have over a million patterns
 
 _EXAMPLES = Note(
     "engine", "The engine counted like items together, so each listed item is one example."
@@ -52,8 +54,6 @@ _SUMMARISED = Note(
     "The engine sent count profiles, not each pattern of ratings. So there is no interval for "
     "Light's kappa, no accuracy by rater, and no list of a sparse crowd's pairs.",
 )
-_MOST_DISTINCT = 0.8  # the share of those rows that may differ, if patterns are to recur
-_TOO_WIDE = 20  # raters; with two labels they already have over a million patterns
 
 
 def read_engine(table: Table, reading: Reading, keeps_single_ratings: bool) -> Study:
@@ -83,26 +83,26 @@ def rater_names(table: Table, place: int) -> list[str]:
 
 
 def _refuse_unsupported(reading: Reading) -> None:
+    pairs = [(column.rater, column.variable) for column in reading.rating_columns]
+    has_repeats = reading.kind == "ratings" and len(set(pairs)) < len(pairs)
+    has_both = reading.variables[1:] and reading.places("variable")
     features = {
         "A heading that names an item": reading.headings_name_items,
-        "A heading that names an occasion": any(c.occasion for c in reading.columns),
-        "A rater with several columns for one variable": reading.kind == "ratings"
-        and len({(c.rater, c.variable) for c in reading.rating_columns})
-        < len(reading.rating_columns),
-        "A column of variables beside several of ratings": reading.variables[1:]
-        and reading.places("variable"),
+        "A heading that names an occasion": any(column.occasion for column in reading.columns),
+        "A rater with several columns for one variable": has_repeats,
+        "A column of variables beside several of ratings": has_both,
         "A cross-table": reading.layout == "table",
         "A column of totals or counts": reading.places("total") + reading.places("count"),
         "A column of occasions": reading.places("occasion"),
         "Counts for several variables": reading.layout == "counts" and reading.places("variable"),
         "A reference that is not a column": reading.reference_file or reading.reference_rater,
     }
-    if asked := [what for what, is_asked in features.items() if is_asked]:
+    if asked := [feature for feature, is_asked in features.items() if is_asked]:
         raise unsupported(asked[0])
 
 
 def _queries_of(frame: Frame, reading: Reading) -> LongQueries | WideQueries:
-    """Several variables are stacked in one column of cells, so that one count serves them all."""
+    """Return its queries. Several variables share one column, so that one count serves all."""
     if len(item := list(map(str, reading.places("item")))) > 1:
         joined = nw.concat_str(nw.col(item).cast(nw.String), separator=" / ")
         frame = frame.with_columns(joined.alias(item[0]))
@@ -173,7 +173,7 @@ class _Reader:
             self.raters = _raters_in_headings(reading)
 
     def read_variables(self) -> Study:
-        """Each counted pattern becomes an item of a long table."""
+        """Return the study of several variables, each counted pattern an item of a long table."""
         self.queries.check()
         patterns, raters = self._patterns_of_variables()
         order = {variable.name: place for place, variable in enumerate(self.reading.variables)}
@@ -218,9 +218,9 @@ class _Reader:
         return self._counted(profiles, keys).with_columns(ratings=pl.concat_list(repeated)), []
 
     def read_one_variable(self, least: int) -> Ratings:
-        """An item counts if it has `least` ratings."""
+        """Return the ratings of a single variable. An item counts if it has `least` ratings."""
         queries = self.queries
-        if isinstance(queries, LongQueries) and self.labels[1].gaps:
+        if isinstance(queries, LongQueries) and self.labels.gaps:
             queries.keep_labels(self.rated)
         queries.check()
         if self.reading.layout == "counts":
@@ -234,24 +234,26 @@ class _Reader:
         return self._summarised(least)
 
     @cached_property
-    def labels(self) -> tuple[list[Any], Labels]:
-        """The distinct values of the cells, and their categories."""
-        found = self.queries.vocabulary()
-        values = found["label"].to_list()
-        known: dict[str, int] = {}
-        code = np.array([known.setdefault(cell_text(value), len(known)) for value in values])
-        cells, variable = Cells([code], list(known)), self.reading.variables[0]
+    def vocabulary(self) -> pl.DataFrame:
+        return self.queries.vocabulary()
+
+    @cached_property
+    def labels(self) -> Labels:
+        """The categories, with a code for each value in the `vocabulary`."""
+        code_of: dict[str, int] = {}
+        texts = map(cell_text, self.vocabulary["label"].to_list())
+        codes = np.array([code_of.setdefault(text, len(code_of)) for text in texts])
+        cells, variable = Cells([codes], list(code_of)), self.reading.variables[0]
         coded = Coded(
             cells, self.receipt, variable, lambda _: "in the engine's frame", levels=self.levels
         )
-        labels = clean(coded, np.bincount(code, found["count"].to_numpy()))
-        return values, labels._replace(code=labels.code[code])
+        labels = clean(coded, np.bincount(codes, self.vocabulary["count"].to_numpy()))
+        return labels._replace(code=labels.code[codes])
 
     @cached_property
     def category(self) -> dict[Any, int]:
         """The category of each value that is a rating."""
-        values, labels = self.labels
-        codes = zip(values, labels.code.tolist(), strict=True)
+        codes = zip(self.vocabulary["label"].to_list(), self.labels.code.tolist(), strict=True)
         return {value: code for value, code in codes if code >= 0}
 
     @property
@@ -259,7 +261,7 @@ class _Reader:
         return list(self.category)
 
     def _room_for_patterns(self) -> int:
-        """Patterns are fetched only where they are few, so that they are a summary."""
+        """Return how many patterns may be fetched: none, unless so few that they are a summary."""
         width, repeats = len(self.raters), False
         if self.reading.layout == "long":
             if width > _MOST_PIVOTED_RATERS:
@@ -308,7 +310,7 @@ class _Reader:
     def _ratings_of(
         self, rows: pl.DataFrame, headings: Sequence[str], kind: Kind, **scale: Any
     ) -> Ratings:
-        """Return those of one variable, whose first columns are raters or categories."""
+        """Return one variable's ratings, from rows whose first columns are raters or categories."""
         columns = tuple(ColumnRole(name, "ratings", name) for name in headings)
         reading = Reading(kind, columns, (replace(self.reading.variables[0], **scale),))
         ratings = self._study_of(_with_examples(rows), reading, self.levels).only_ratings()
@@ -316,19 +318,19 @@ class _Reader:
             return ratings
         # In another layout, the counted rows no longer have the frame's own gaps and spellings.
         receipt = replace(self.receipt, dropped=ratings.receipt.dropped)
-        return replace(ratings, receipt=self.labels[1].added_to(receipt))
+        return replace(ratings, receipt=self.labels.added_to(receipt))
 
     def _summarised(self, least: int) -> Ratings:
-        scale, queries = self.labels[1].scale, self.queries
+        scale, queries = self.labels.scale, self.queries
         if not 0 < len(scale) <= _MOST_PROFILE_CATEGORIES:
             raise InputError(
                 f"An engine counts profiles over 1 to {_MOST_PROFILE_CATEGORIES} categories, and "
                 f"these ratings have {len(scale):,} and too many patterns to fetch.",
                 "write the frame to Parquet files, which accord reads as a stream.",
             )
-        spellings = [
-            [v for v, code in self.category.items() if code == k] for k in range(len(scale))
-        ]
+        spellings: list[list[Any]] = [[] for _ in scale.categories]
+        for value, code in self.category.items():
+            spellings[code].append(value)
         profiles = queries.with_profiles(spellings)
         # Rows that may be dropped come last, so that the others keep their numbers.
         size = pl.sum_horizontal(queries.profile_names).clip(0, 2)
@@ -341,9 +343,8 @@ class _Reader:
             return ratings
         keys = self.raters if self.reading.layout == "long" else queries.value_names
         named = dict(zip(keys, self.raters, strict=True))
-        if ratings.rows.size.min() < least or (
-            self.labels[1].gaps and ratings.rows.size.max() < len(named)
-        ):
+        sizes = ratings.rows.size
+        if sizes.min() < least or (self.labels.gaps and sizes.max() < len(named)):
             active = queries.active_raters(profiles, self.rated, least)
             named = {key: name for key, name in named.items() if key in active}
         return replace(
@@ -359,39 +360,34 @@ class _Reader:
         queries, size = self.queries, len(ratings.scale)
         rater = {key: number for number, key in enumerate(keys)}
 
-        def numbered(found: pl.DataFrame, side: str = "") -> tuple[Array, Array]:
-            who = found[f"rater{side}"].replace_strict(rater, return_dtype=pl.Int64)
-            what = found[f"label{side}"].replace_strict(self.category, return_dtype=pl.Int64)
-            return who.to_numpy(), what.to_numpy()
+        def numbered(rows: pl.DataFrame, side: str = "") -> tuple[Array, Array]:
+            raters = rows[f"rater{side}"].replace_strict(rater, return_dtype=pl.Int64)
+            labels = rows[f"label{side}"].replace_strict(self.category, return_dtype=pl.Int64)
+            return raters.to_numpy(), labels.to_numpy()
 
         def margins(weights: Array) -> Margins:
-            found = queries.margins(profiles, self.rated, least, weights)
-            sums = found.select(pl.col("count", "paired", "spread").cast(pl.Float64)).to_numpy().T
-            return Margins(*numbered(found), *sums)
+            rows = queries.margins(profiles, self.rated, least, weights)
+            sums = rows.select(pl.col("count", "paired", "spread").cast(pl.Float64)).to_numpy().T
+            return Margins(*numbered(rows), *sums)
 
         @cache
         def votes() -> Votes:
-            found = queries.votes(profiles, self.rated, least)
+            rows = queries.votes(profiles, self.rated, least)
             counts = ratings.rows.counts(size).astype(int).tolist()
             row_of = {tuple(row): number for number, row in enumerate(counts)}
-            profile = np.array(
-                [row_of[row] for row in found.select(queries.profile_names).iter_rows()]
-            )
-            count = found["count"].to_numpy().astype(float)
-            return Votes(*numbered(found), profile, count, count, count)
+            profile = np.array([row_of[row] for row in rows[queries.profile_names].iter_rows()])
+            count = rows["count"].to_numpy().astype(float)
+            return Votes(*numbered(rows), profile, count, count, count)
 
         @cache
         def tables() -> PairTables:
-            found = queries.pair_cells(self.rated)
-            one, other = (
-                who * size + what for who, what in (numbered(found), numbered(found, "_right"))
-            )
-            mass = found["count"].to_numpy().astype(float)
-            return PairTables.of_cells(
-                np.minimum(one, other), np.maximum(one, other), mass, len(keys), size
-            )
+            rows = queries.pair_cells(self.rated)
+            sides = numbered(rows), numbered(rows, "_right")
+            left, right = (raters * size + labels for raters, labels in sides)
+            low, high = np.minimum(left, right), np.maximum(left, right)
+            mass = rows["count"].to_numpy().astype(float)
+            return PairTables.of_cells(low, high, mass, len(keys), size)
 
-        plain = not self.traits.keys() & {"weight", "cluster"}
-        return PanelSummaries(
-            margins, votes, tables, cache(lambda: queries.least_overlap(self.rated)), plain
-        )
+        least_overlap = cache(lambda: queries.least_overlap(self.rated))
+        is_plain = not self.traits.keys() & {"weight", "cluster"}
+        return PanelSummaries(margins, votes, tables, least_overlap, is_plain)

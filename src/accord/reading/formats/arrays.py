@@ -16,7 +16,7 @@ class RaterColumns(tuple[Any, ...]):
     """Each rater's labels, for the same items in the same order."""
 
     def check(self) -> None:
-        """Labels are paired by position, which is wrong for series that list items differently."""
+        """Refuse series that list their items differently, since labels are paired by position."""
         if all(type(column) is np.ndarray and column.ndim == 1 for column in self):
             return
         from narwhals.dependencies import get_pandas, is_pandas_series
@@ -38,9 +38,10 @@ def as_numbers(values: Any) -> Array | None:
     if type(values) is not np.ndarray:
         if isinstance(values, np.ma.MaskedArray) or str(getattr(values, "dtype", "")) == "category":
             return None
-        first = next(iter(values), None)
-        first = next(iter(first), None) if isinstance(first, (list, tuple, np.ndarray)) else first
-        if not isinstance(first, (int, float, np.number, np.bool_)):
+        first_cell = next(iter(values), None)
+        if isinstance(first_cell, (list, tuple, np.ndarray)):
+            first_cell = next(iter(first_cell), None)
+        if not isinstance(first_cell, (int, float, np.number, np.bool_)):
             return None
         try:
             values = np.asarray(values)
@@ -53,7 +54,7 @@ def table_of_array(data: Any, extra: Mapping[str, Any]) -> tuple[Table, bool]:
     """The table, and whether its rows differed in length, so that its columns are only slots."""
     from accord.reading.formats.frames import table_of_columns
 
-    ragged = False
+    is_ragged = False
     if isinstance(data, RaterColumns):
         columns = list(data)
     elif isinstance(data, np.ndarray) and data.ndim == 2:
@@ -68,8 +69,8 @@ def table_of_array(data: Any, extra: Mapping[str, Any]) -> tuple[Table, bool]:
             )
         rows = [row if isinstance(row, (list, tuple)) else list(row) for row in rows]
         width = max(map(len, rows), default=0)
-        ragged = any(len(row) < width for row in rows)
+        is_ragged = any(len(row) < width for row in rows)
         columns = list(zip(*([*row, *[None] * (width - len(row))] for row in rows), strict=True))
     table = table_of_columns([*[""] * len(columns), *extra], [*columns, *extra.values()], Receipt())
-    roles = range(len(columns) if isinstance(data, RaterColumns) or ragged else 0)
-    return replace(table, is_array=True, roles=dict.fromkeys(roles, "ratings")), ragged
+    of_ratings = range(len(columns) if isinstance(data, RaterColumns) or is_ragged else 0)
+    return replace(table, is_array=True, roles=dict.fromkeys(of_ratings, "ratings")), is_ragged

@@ -36,14 +36,13 @@ _UTF8_BOM = b"\xef\xbb\xbf"
 def read_delimited(
     source: Source, encoding: str, separator: str | None, quotes: bool | None
 ) -> Sheet:
-    lines, whole = _first_lines(source, encoding)
-    sample = "".join(
-        line[:2000].rstrip("\n") + "\n" for line in lines[:_SNIFFED_LINES] if line.strip()
-    )
+    lines, is_whole = _first_lines(source, encoding)
+    filled = filter(str.strip, lines[:_SNIFFED_LINES])
+    sample = "".join(line[:2000].rstrip("\n") + "\n" for line in filled)
     if "\0" in sample:
         raise source.undecodable()
-    text = _Text(source, encoding, separator or _separator(sample), quotes)
-    numbered = text.rows(lines, whole)
+    text = _DelimitedText(source, encoding, separator or _separator(sample), quotes)
+    numbered = text.rows(lines, is_whole)
 
     def rest(start: int, width: int) -> Batches:
         return partial(text.batches, numbered[start - 1][0] if start else 0, start, width)
@@ -52,15 +51,16 @@ def read_delimited(
         [row for _, row in numbered],
         Receipt(format=_FORMATS[text.separator], sources=(source.name,)),
         FileReading(encoding, text.separator),
-        None if whole else rest,
+        None if is_whole else rest,
     )
 
 
 def _separator(sample: str) -> str:
-    """Bars and spaces also stand within labels, so they must divide every row."""
+    """Return the likeliest one. Bars and spaces also stand in labels, so must divide every row."""
     unquoted = re.sub(r'"[^"\n]*"', "x", sample)
-    present = [each for each in ",;\t" if each in unquoted]
-    present = present or [s for s in "| " if all(s in row for row in unquoted.splitlines())][:1]
+    present = [mark for mark in ",;\t" if mark in unquoted]
+    rows = unquoted.splitlines()
+    present = present or [mark for mark in "| " if all(mark in row for row in rows)][:1]
     if len(present) <= 1:  # loading the sniffer takes longer than reading a million rows
         return next(iter(present), ",")
     from clevercsv import Sniffer
@@ -75,8 +75,8 @@ def _first_lines(source: Source, encoding: str) -> tuple[list[str], bool]:
     size = rows = quotes = 0
     with source.text(encoding) as stream:
         while rows < _HEAD_LINES:
-            most = limits.LINE_BYTES if rows < _FEWEST_ROWS else limits.MIB
-            if size >= most and len(lines) >= _SNIFFED_LINES:
+            most_bytes = limits.LINE_BYTES if rows < _FEWEST_ROWS else limits.MIB
+            if size >= most_bytes and len(lines) >= _SNIFFED_LINES:
                 break
             if not (line := stream.readline(limits.LINE_BYTES)):
                 break
@@ -93,16 +93,16 @@ def _first_lines(source: Source, encoding: str) -> tuple[list[str], bool]:
 
 
 @dataclass(frozen=True)
-class _Text:
+class _DelimitedText:
     source: Source
     encoding: str
     separator: str
     quotes: bool | None
 
     def rows(
-        self, lines: Sequence[str], whole: bool, before: int = 0
+        self, lines: Sequence[str], is_whole: bool, offset: int = 0
     ) -> list[tuple[int, list[str]]]:
-        """Each row, with the number of lines up to its end."""
+        """Return each row, with the number of lines up to its end. `offset` rows came before."""
         csv.field_size_limit(limits.LINE_BYTES)
         reader = csv.reader(
             (line.rstrip() + "\n" for line in lines) if self.separator == " " else lines,
@@ -115,21 +115,21 @@ class _Text:
         try:
             rows.extend((reader.line_num, row) for row in reader)
         except csv.Error:
-            if whole or reader.line_num < len(lines) or not rows:
+            if is_whole or reader.line_num < len(lines) or not rows:
                 raise AmbiguityError(
-                    f"Row {before + len(rows) + 1} of {self.source.title} has a quotation mark "
+                    f"Row {offset + len(rows) + 1} of {self.source.title} has a quotation mark "
                     "out of place.",
                     [_NO_QUOTES],
                     hint='or close the quoted cell, and write a quotation mark inside it as "".',
                 ) from None
         if self.quotes is None and rows and len(rows) < rows[-1][0]:
-            self._refuse_swallowed_rows(lines, rows, before)
+            self._refuse_swallowed_rows(lines, rows, offset)
         return rows
 
     def _refuse_swallowed_rows(
-        self, lines: Sequence[str], rows: list[tuple[int, list[str]]], before: int
+        self, lines: Sequence[str], rows: list[tuple[int, list[str]]], offset: int
     ) -> None:
-        """Two stray quotation marks make one cell of the lines between, which are whole rows."""
+        """Refuse a cell whose lines look like whole rows, as two stray quotation marks make."""
         separators = sorted(len(row) for _, row in rows)[len(rows) // 2] - 1
         spans = pairwise([0, *(end for end, _ in rows)])
         tall = {n: lines[start:end] for n, (start, end) in enumerate(spans) if end > start + 1}
@@ -140,16 +140,16 @@ class _Text:
         ]
         if separators and 2 * len(suspects) >= len(tall):  # in prose, a few are so by chance
             raise AmbiguityError(
-                f"A quotation mark in row {before + suspects[0] + 1} of {self.source.title} makes "
+                f"A quotation mark in row {offset + suspects[0] + 1} of {self.source.title} makes "
                 f"one cell of {len(tall[suspects[0]]):,} lines, which look like rows of their own.",
                 [_NO_QUOTES, Offer("That cell runs over several lines.", {"quotes": True})],
             )
 
-    def _blocks(self, skipped: int) -> Iterator[bytes]:
+    def _blocks(self, skipped_lines: int) -> Iterator[bytes]:
         """The text after the first lines, as UTF-8, cut between rows."""
         bare_returns = re.search(rb"\r[^\n]", self.source.head(2**16))
-        plain = self.encoding == "utf_8_sig" and not bare_returns  # Polars takes these bytes as is
-        with self.source.open() if plain else self.source.text(self.encoding) as stream:
+        is_raw = self.encoding == "utf_8_sig" and not bare_returns  # Polars takes it as it is
+        with self.source.open() if is_raw else self.source.text(self.encoding) as stream:
 
             def as_bytes(text: bytes | str) -> bytes:
                 return text if isinstance(text, bytes) else text.encode()
@@ -157,20 +157,21 @@ class _Text:
             def line() -> bytes:
                 return as_bytes(stream.readline(limits.LINE_BYTES))
 
-            if plain and stream.read(len(_UTF8_BOM)) != _UTF8_BOM:
+            if is_raw and stream.read(len(_UTF8_BOM)) != _UTF8_BOM:
                 stream.seek(0)
-            for _ in range(skipped):
+            for _ in range(skipped_lines):
                 line()
-            while block := as_bytes(stream.read(_to_line_end(stream) if plain else _BLOCK_BYTES)):
+            while block := as_bytes(stream.read(_block_size(stream) if is_raw else _BLOCK_BYTES)):
                 parts = [block] if block.endswith(b"\n") else [block, line()]
-                quotes, extra = sum(part.count(b'"') for part in parts if b'"' in part), 0
-                while quotes % 2 and extra < limits.LINE_BYTES and (more := line()):
+                quotes, added = sum(part.count(b'"') for part in parts if b'"' in part), 0
+                while quotes % 2 and added < limits.LINE_BYTES and (more := line()):
                     parts.append(more)
-                    quotes, extra = quotes + more.count(b'"'), extra + len(more)
+                    quotes += more.count(b'"')
+                    added += len(more)
                 yield b"".join(parts)
 
     def _parsed(self, schema: pl.Schema, block: bytes) -> tuple[bytes, pl.DataFrame | None]:
-        """None where Polars might read the block otherwise than a small file is read."""
+        """Return the block and its rows; None if Polars might not read it as a small file is."""
         quoted = self.quotes is not False and b'"' in block
         if self.separator == " " or (quoted and f'{self.separator} "'.encode() in block):
             return block, None
@@ -191,27 +192,29 @@ class _Text:
         return block, None if has_tall_cells else batch
 
     def batches(
-        self, skipped: int, rows: int, width: int, wanted: Sequence[int]
+        self, skipped_lines: int, rows: int, width: int, wanted: Sequence[int]
     ) -> Iterator[pl.DataFrame]:
-        schema, done = pl.Schema({str(index): pl.String for index in range(width)}), 0
+        schema = pl.Schema({str(index): pl.String for index in range(width)})
+        task, bytes_read = f"Reading {self.source.name}", 0
+        blocks = self._blocks(skipped_lines)
         try:
-            for block, batch in _ahead(map(partial(self._parsed, schema), self._blocks(skipped))):
+            for block, batch in _prefetched(map(partial(self._parsed, schema), blocks)):
                 batch = self._untidy_block(block, rows, schema) if batch is None else batch
-                rows, done = rows + batch.height, done + len(block)
-                progress.report(f"Reading {self.source.name}", done, max(done, self.source.size))
+                rows, bytes_read = rows + batch.height, bytes_read + len(block)
+                progress.report(task, bytes_read, max(bytes_read, self.source.size))
                 yield batch[[str(index) for index in wanted]]
         except UnicodeError:
             raise self.source.undecodable() from None
 
-    def _untidy_block(self, block: bytes, before: int, schema: pl.Schema) -> pl.DataFrame:
+    def _untidy_block(self, block: bytes, offset: int, schema: pl.Schema) -> pl.DataFrame:
         lines = io.StringIO(block.decode(), newline=None).readlines()
-        rows = (row for _, row in self.rows(lines, True, before))
-        cells = fitted(rows, len(schema), count(before + 1), self.source.title)
+        rows = (row for _, row in self.rows(lines, True, offset))
+        cells = fitted(rows, len(schema), count(offset + 1), self.source.title)
         return pl.DataFrame(cells, schema, orient="row")
 
 
-def _to_line_end(stream: IO[Any]) -> int:
-    """A block's length, measured first so that its last line need not be joined on."""
+def _block_size(stream: IO[Any]) -> int:
+    """Return the next block's length up to a line's end, so its last line need not be joined on."""
     start = stream.tell()
     stream.seek(start + _BLOCK_BYTES)
     rest = len(stream.readline(limits.LINE_BYTES))
@@ -219,7 +222,7 @@ def _to_line_end(stream: IO[Any]) -> int:
     return _BLOCK_BYTES + rest
 
 
-def _ahead(parts: Iterator[T]) -> Iterator[T]:
+def _prefetched(parts: Iterator[T]) -> Iterator[T]:
     """Prepares the next few parts in the background, in order, while one is being used."""
     pool = ThreadPoolExecutor(1)
     try:

@@ -27,7 +27,7 @@ _OTHER_FORMATS = {
 
 
 def json_encoding(source: Source, options: ReadOptions) -> str | None:
-    """None unless the file is JSON."""
+    """Return the file's encoding if it is JSON, or else None."""
     # Without zero bytes and byte order marks, the first character is the same in UTF-8 and UTF-16.
     start = source.head(16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
     if start[:1] not in b"[{":
@@ -36,7 +36,7 @@ def json_encoding(source: Source, options: ReadOptions) -> str | None:
         return encoding if _JSON.match(stream.read(4096).lstrip()) else None
 
 
-def open_file(source: Source, options: ReadOptions, known: FileReading) -> Sheet | Table | Export:
+def open_file(source: Source, options: ReadOptions, stated: FileReading) -> Sheet | Table | Export:
     head = source.head(16)
     if head.startswith(b"PAR1"):
         from accord.reading.formats.frames import table_of_scan
@@ -45,23 +45,23 @@ def open_file(source: Source, options: ReadOptions, known: FileReading) -> Sheet
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from accord.reading.formats.workbook import read_workbook
 
-        return read_workbook(source, known.sheet or source.sheet or options.sheet)
+        return read_workbook(source, stated.sheet or source.sheet or options.sheet)
     is_stata = re.match(rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", head)
     if is_stata or head.startswith((b"$FL2", b"$FL3")):
         from accord.reading.formats.frames import read_statistical
 
         return read_statistical(source, "Stata" if is_stata else "SPSS", options.encoding)
-    for magic, what in _OTHER_FORMATS.items():
+    for magic, kind in _OTHER_FORMATS.items():
         if head.startswith(magic):
-            raise InputError(f"{source.title} is {what}, not a table.", "save the ratings as CSV.")
+            raise InputError(f"{source.title} is {kind}, not a table.", "save the ratings as CSV.")
     try:
-        return _open_text(source, options, known)
+        return _open_text(source, options, stated)
     except UnicodeError:
         raise source.undecodable() from None
 
 
-def _open_text(source: Source, options: ReadOptions, known: FileReading) -> Sheet | Table | Export:
-    encoding = known.encoding or source.encoding(options.encoding)
+def _open_text(source: Source, options: ReadOptions, stated: FileReading) -> Sheet | Table | Export:
+    encoding = stated.encoding or source.encoding(options.encoding)
     with source.text(encoding) as stream:
         start = stream.read(4096).lstrip()
     if _JSON.match(start):
@@ -80,4 +80,4 @@ def _open_text(source: Source, options: ReadOptions, known: FileReading) -> Shee
         return collect(RAYYAN, articles, Export(Receipt(sources=(source.name,))))
     from accord.reading.formats.delimited import read_delimited
 
-    return read_delimited(source, encoding, known.separator, options.quotes)
+    return read_delimited(source, encoding, stated.separator, options.quotes)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from narwhals import dependencies as kinds
+from narwhals import dependencies as libraries
 
 from accord.data import limits, progress
 from accord.data.errors import InputError, listing
@@ -20,15 +20,15 @@ from accord.reading.formats import exports, format_2
 from accord.reading.formats.exports.answers import Export
 from accord.reading.formats.table import SET_MARK, Levels, Table, cell_text, sample_rows
 
-_OBJECTS = repeat((dict, type(None)))  # a null in a list of objects is one with no fields
+_OBJECT_TYPES = repeat((dict, type(None)))  # a null in a list of objects is one with no fields
 _SLICE_CELLS = 2**21
 
 
 def as_series(values: Any) -> pl.Series:
     """Any column as text, categories or numbers."""
-    if kinds.is_pandas_series(values := _without_pandas(values)):
+    if libraries.is_pandas_series(values := _without_pandas(values)):
         return _from_pandas(values)
-    if kinds.is_pyarrow_chunked_array(values):
+    if libraries.is_pyarrow_chunked_array(values):
         values = pl.Series(values)
     elif type(values) is np.ndarray and values.dtype.kind in "biufU":
         values = pl.Series(values.astype(np.float32) if values.dtype == np.float16 else values)
@@ -36,12 +36,12 @@ def as_series(values: Any) -> pl.Series:
         return _as_text(values.tolist() if isinstance(values, np.ndarray) else list(values))
     if isinstance(values.dtype, pl.BaseExtension):  # such as pandas' periods, in Parquet
         values = values.ext.storage()
-    kind = values.dtype
-    if kind.is_nested() or kind in (pl.Object, pl.Duration) or kind.is_decimal():
+    dtype = values.dtype
+    if dtype.is_nested() or dtype in (pl.Object, pl.Duration) or dtype.is_decimal():
         return _as_text(values.to_list())
-    if kind == pl.Boolean:
+    if dtype == pl.Boolean:
         return pl.Series(["False", "True"]).gather(values.cast(pl.UInt32))
-    is_coded = kind.is_numeric() or kind in (pl.Categorical, pl.Enum)
+    is_coded = dtype.is_numeric() or dtype in (pl.Categorical, pl.Enum)
     return pl.Series(values if is_coded else values.cast(pl.String))
 
 
@@ -78,7 +78,7 @@ def _as_text(cells: list[Any]) -> pl.Series:
 
 
 def texts_of(column: Any) -> list[str]:
-    if kinds.is_pandas_series(column) and column.dtype.name == "category":
+    if libraries.is_pandas_series(column) and column.dtype.name == "category":
         texts = [*map(cell_text, column.array.categories.tolist()), ""]
         return [texts[code] for code in column.array.codes.tolist()]
     if type(column) is np.ndarray and column.dtype.kind in "iu":
@@ -87,22 +87,22 @@ def texts_of(column: Any) -> list[str]:
         return series.to_list()
     else:
         cells = series.to_list()
-    text = {cell: text_of(cell) for cell in set(cells)}
-    return list(map(text.__getitem__, cells))
+    text_of_cell = {cell: text_of(cell) for cell in set(cells)}
+    return list(map(text_of_cell.__getitem__, cells))
 
 
 def _without_pandas(column: Any) -> Any:
     """Plain numbers as an array, since every step through pandas takes long for a short column."""
-    is_plain = kinds.is_pandas_series(column) and isinstance(column.dtype, np.dtype)
+    is_plain = libraries.is_pandas_series(column) and isinstance(column.dtype, np.dtype)
     return column.to_numpy() if is_plain and column.dtype.kind in "biuf" else column
 
 
 def _levels(column: Any) -> Levels | None:
     if isinstance(column, pl.Series) and isinstance(column.dtype, pl.Enum):
         return Levels(tuple(column.dtype.categories))
-    if kinds.is_pandas_series(column) and getattr(column.dtype, "ordered", False):
+    if libraries.is_pandas_series(column) and getattr(column.dtype, "ordered", False):
         return Levels(tuple(map(text_of, column.cat.categories)))
-    if kinds.is_pyarrow_chunked_array(column) and getattr(column.type, "ordered", False):
+    if libraries.is_pyarrow_chunked_array(column) and getattr(column.type, "ordered", False):
         return Levels(tuple(map(text_of, column.combine_chunks().dictionary.to_pylist())))
     return None
 
@@ -111,13 +111,13 @@ def _type_of(column: Any) -> Any:
     """The Polars type, NumPy type or Python class of a column's values."""
     if isinstance(column, pl.Series):
         return column.dtype
-    if kinds.is_pyarrow_chunked_array(column):
+    if libraries.is_pyarrow_chunked_array(column):
         return pl.Series(column[:0]).dtype
-    if kinds.is_pandas_series(column):
+    if libraries.is_pandas_series(column):
         if column.dtype.name == "category":
             column = column.array.categories
-        if (plain := getattr(column.dtype, "numpy_dtype", column.dtype)).kind in "biuf":
-            return plain
+        if (dtype := getattr(column.dtype, "numpy_dtype", column.dtype)).kind in "biuf":
+            return dtype
         if column.dtype.kind == "M":
             zone = getattr(column.dtype, "tz", None)
             unit: Any = getattr(column.array, "unit", "us")
@@ -140,13 +140,14 @@ def table_of_columns(headings: Sequence[Any], columns: Sequence[Any], receipt: R
         raise InputError("There are no ratings: the data is empty.")
     rows = sample_rows(len(columns))
     columns = list(map(_without_pandas, columns))
+    by_position = (c.iloc if libraries.is_pandas_series(c) else c for c in columns)
 
     def batches(wanted: Sequence[int]) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame([as_series(columns[index]).alias(str(index)) for index in wanted])
 
     return Table(
         [tidy(text_of(heading)) for heading in headings],
-        [texts_of((c.iloc if kinds.is_pandas_series(c) else c)[:rows]) for c in columns],
+        [texts_of(cells[:rows]) for cells in by_position],
         batches,
         receipt,
         complete=max(lengths) <= rows,
@@ -157,12 +158,12 @@ def table_of_columns(headings: Sequence[Any], columns: Sequence[Any], receipt: R
 
 def with_cells(table: Table, columns: Sequence[pl.Series], origin: Array) -> Table:
     """Return `table` with other cells. `origin` gives the position that each row had in it."""
-    made = table_of_columns(table.headings, columns, table.receipt)
+    rebuilt = table_of_columns(table.headings, columns, table.receipt)
     return replace(
         table,
-        sample=made.sample,
-        batches=made.batches,
-        complete=made.complete,
+        sample=rebuilt.sample,
+        batches=rebuilt.batches,
+        complete=rebuilt.complete,
         place=lambda position: table.place(int(origin[position])),
         engine=None,
     )
@@ -182,22 +183,24 @@ def table_of_frame(frame: Any, extra: Mapping[str, Any], receipt: Receipt) -> Ta
             )
         if columns and all(isinstance(part, Mapping) for part in columns):
             return _table_of_mappings(frame, receipt)
-    elif kinds.is_pandas_dataframe(frame):
-        headings, columns, labels = list(frame), [each for _, each in frame.items()], frame.index
+    elif libraries.is_pandas_dataframe(frame):
+        headings, labels = list(frame), frame.index
+        columns = [column for _, column in frame.items()]
         if frame.columns.nlevels > 1:  # joined as two header rows are
             headings = [" ".join(map(text_of, levels)) for levels in headings]
         if labels.names != [None] or labels.dtype.kind not in "iu":  # more than row numbers
             levels = [labels.get_level_values(n).to_series() for n in range(labels.nlevels)]
-            headings, columns, index = [*labels.names, *headings], levels + columns, len(levels) - 1
+            headings, columns = [*labels.names, *headings], levels + columns
+            index = len(levels) - 1
         else:
             row_labels = labels
-    elif kinds.is_pyarrow_table(frame):
+    elif libraries.is_pyarrow_table(frame):
         headings, columns = frame.column_names, frame.columns
     else:
         frame = _without_structs(pl.DataFrame(frame).lazy()).collect()
         headings, columns = frame.columns, frame.get_columns()
     if exports.json_tool(dict.fromkeys(headings)):
-        cells = (pl.Series(c) if kinds.is_pyarrow_chunked_array(c) else c for c in columns)
+        cells = (pl.Series(c) if libraries.is_pyarrow_chunked_array(c) else c for c in columns)
         rows = zip(*([_as_json(cell) for cell in column] for column in cells), strict=True)
         return table_of_records([dict(zip(headings, row, strict=True)) for row in rows], receipt)
     table = table_of_columns([*headings, *extra], [*columns, *extra.values()], receipt)
@@ -205,12 +208,12 @@ def table_of_frame(frame: Any, extra: Mapping[str, Any], receipt: Receipt) -> Ta
 
 
 def is_dataset(data: Any) -> bool:
-    """Of Hugging Face's `datasets`, which accord does not import."""
+    """Whether this is a dataset of Hugging Face's `datasets`, which accord does not import."""
     return hasattr(type(data), "features") and hasattr(type(data), "to_polars")
 
 
 def _with_class_names(dataset: Any) -> pl.DataFrame:
-    """A ClassLabel holds the number of each name, and -1 where there is no label."""
+    """Return the dataset with names for the numbers in each ClassLabel; -1 means no label."""
     frame: pl.DataFrame = dataset.to_polars()
     for name, feature in dataset.features.items():
         label = getattr(feature, "feature", feature)  # a List keeps its entries' kind there
@@ -230,13 +233,13 @@ def _as_json(cell: Any) -> Any:
 
 
 def _table_of_mappings(parts: Mapping[Any, Mapping[Any, Any]], receipt: Receipt) -> Table | Export:
-    """Items within raters, or raters within items. The longer side goes down the rows."""
-    inner = list(dict.fromkeys(key for part in parts.values() for key in part))
+    """Return items within raters, or raters within items, with the longer side down the rows."""
+    inner_keys = list(dict.fromkeys(key for part in parts.values() for key in part))
     if exports.json_tool(first := {"id": 0, **next(iter(parts.values()))}):
         return table_of_records([{"id": key, **part} for key, part in parts.items()], receipt)
-    if len(parts) > len(inner) or any(isinstance(cell, dict) for cell in first.values()):
+    if len(parts) > len(inner_keys) or any(isinstance(cell, dict) for cell in first.values()):
         return table_of_records([{"": key, **part} for key, part in parts.items()], receipt)
-    rows = [{"": key} | {name: part.get(key) for name, part in parts.items()} for key in inner]
+    rows = [{"": key} | {name: part.get(key) for name, part in parts.items()} for key in inner_keys]
     return table_of_records(rows, receipt)
 
 
@@ -252,8 +255,8 @@ def table_of_plain_records(nested: Iterable[Mapping[str, Any]], receipt: Receipt
     keys = list(dict.fromkeys(chain.from_iterable(records)))
     if len(keys) * len(records) > limits.WORKBOOK_CELLS:
         raise InputError("The records share too few keys to be the rows of one table.")
-    table = table_of_columns(keys, [[each.get(key) for each in records] for key in keys], receipt)
-    return replace(table, flattened=frozenset(lists))
+    columns = [[record.get(key) for record in records] for key in keys]
+    return replace(table_of_columns(keys, columns, receipt), flattened=frozenset(lists))
 
 
 def _flattened(
@@ -267,10 +270,10 @@ def _flattened(
         name = f"{prefix}{key}" if prefix else key
         if isinstance(value, dict):
             _flattened(value, flat, lists, f"{name}.")
-        elif isinstance(value, list) and any(value) and all(map(isinstance, value, _OBJECTS)):
+        elif isinstance(value, list) and any(value) and all(map(isinstance, value, _OBJECT_TYPES)):
             lists.add(str(name))
             for field in dict.fromkeys(chain(*filter(None, value))):
-                cells: list[Any] = [each.get(field) if each else None for each in value]
+                cells: list[Any] = [entry.get(field) if entry else None for entry in value]
                 try:  # as `cell_text` would, but at once, so that the entries need not be kept
                     flat[f"{name}.{field}"] = SET_MARK.join(cells) + SET_MARK
                 except TypeError:
@@ -289,7 +292,7 @@ def _without_structs(scan: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def table_of_scan(scan: pl.LazyFrame, source: Source, kind: str) -> Table | Export:
-    """A file that Polars can stream."""
+    """Return the table in a file that Polars can stream."""
     faults = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
     receipt = Receipt(format=kind, sources=(source.name,))
     try:
@@ -316,7 +319,7 @@ def table_of_scan(scan: pl.LazyFrame, source: Source, kind: str) -> Table | Expo
 
 
 def _slices(scan: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-    """Parquet can be entered anywhere, and Polars' own stream would read far ahead of us."""
+    """Yield a Parquet file in slices, since Polars' own stream would read far ahead of us."""
     rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
     for part in chunks(rows, width, _SLICE_CELLS):
         yield scan.slice(part.start, part.stop - part.start).collect()
@@ -335,13 +338,13 @@ def read_statistical(source: Source, kind: str, encoding: str | None) -> Table:
     read: Any = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
     try:
         with source.open() as stream:
-            frame, about = read(stream, output_format="polars", encoding=encoding)
+            frame, metadata = read(stream, output_format="polars", encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise source.damaged(f"a file of {kind}", error) from None
     assert isinstance(frame, pl.DataFrame)
     columns, levels = frame.get_columns(), {}
     for index, column in enumerate(columns):
-        labels = about.variable_value_labels.get(column.name)
+        labels = metadata.variable_value_labels.get(column.name)
         if labels and not format_2.in_force():  # a dot marks a scale's unnamed step, not a gap
             labels = {c: text_of(c) if name.strip() in "." else name for c, name in labels.items()}
         if labels and column.dtype == pl.String:

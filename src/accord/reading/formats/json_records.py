@@ -27,13 +27,14 @@ _BLOCK_LETTERS = 2**16  # so that what is parsed is still in the processor's cac
 def read_json(source: Source, encoding: str) -> Sheet | Table | Export:
     try:
         first = _first_of_several_lines(source, encoding)
-        receipt = Receipt(format="JSON" if first is None else "JSON Lines", sources=(source.name,))
+        kind = "JSON" if first is None else "JSON Lines"
+        receipt = Receipt(format=kind, sources=(source.name,))
         if isinstance(first, dict) and not exports.json_tool(first):
             if not _suits_polars(source, encoding, first):
                 return frames.table_of_plain_records(_records(source, encoding), receipt)
             content = source.content  # Polars takes any path here for a pattern
-            literal = content if isinstance(content, bytes) else glob.escape(str(content))
-            scan = pl.scan_ndjson(literal, infer_schema_length=None)
+            escaped = content if isinstance(content, bytes) else glob.escape(str(content))
+            scan = pl.scan_ndjson(escaped, infer_schema_length=None)
             return frames.table_of_scan(scan, source, "JSON Lines")
         return _table_of_data(json_value(source, encoding), source, receipt)
     except RecursionError:
@@ -42,7 +43,7 @@ def read_json(source: Source, encoding: str) -> Sheet | Table | Export:
 
 def _suits_polars(source: Source, encoding: str, first: dict[str, Any]) -> bool:
     """Whether the lines are many, in UTF-8, and without lists of objects or codes such as 1.10."""
-    has_objects = any(_all(value, dict) for value in first.values())
+    has_objects = any(_is_list_of(value, dict) for value in first.values())
     if has_objects or encoding != "utf_8_sig" or source.size <= limits.MIB:
         return False
     if source.size > limits.JSON_BYTES or format_2.in_force():  # though 1.10 then becomes 1.1
@@ -108,24 +109,25 @@ def _parse(text: str, source: Source, lines_before: int) -> Any:
 def _table_of_data(data: Any, source: Source, receipt: Receipt) -> Sheet | Table | Export:
     if isinstance(data, dict):
         parts = list(data.values())
-        tables = {key: part for key, part in data.items() if _all(part, dict)}
+        tables = {key: part for key, part in data.items() if _is_list_of(part, dict)}
         if data.get("kind") == "accord record":
             raise InputError(
                 f"{source.title} is a record, not ratings.", f"use {command('verify')} on it."
             )
-        if _all(parts, list) and len(tables) == len(parts) > 1:  # a list of records for each key
+        are_lists = _is_list_of(parts, list)
+        if are_lists and len(tables) == len(parts) > 1:  # a list of records for each key
             data = [{"key": key, **record} for key, part in tables.items() for record in part]
-        elif (_all(parts, list) and len(parts) > len(tables)) or _all(parts, dict):
-            if not (_all(data.get("data"), list) and "columns" in data):
+        elif (are_lists and len(parts) > len(tables)) or _is_list_of(parts, dict):
+            if not (_is_list_of(data.get("data"), list) and "columns" in data):
                 return frames.table_of_frame(data, {}, receipt)
             data = [data["columns"], *data["data"]]  # pandas' "split"
         elif exports.json_tool(data):
             data = [data]
         elif len(tables) == 1:
             data = tables.popitem()[1]
-    if _all(data, dict):
+    if _is_list_of(data, dict):
         return frames.table_of_records(data, receipt)
-    if _all(data, list):
+    if _is_list_of(data, list):
         return Sheet([list(map(cell_text, row)) for row in data], receipt, FileReading())
     raise _no_table(source)
 
@@ -137,5 +139,5 @@ def _no_table(source: Source) -> InputError:
     )
 
 
-def _all(values: Any, kind: type) -> bool:
+def _is_list_of(values: Any, kind: type) -> bool:
     return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)

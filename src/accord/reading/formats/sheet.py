@@ -33,7 +33,7 @@ class Sheet:
     numbers: Sequence[int] = range(1, 2**62)  # of each row, in the file
 
     def cut(self, cells: str | None, skip_rows: Sequence[str]) -> "Sheet":
-        """Only the cells of a range, and without some rows."""
+        """Return only the cells of a range, and without the skipped rows."""
         top, bottom, left, right = _range_of(cells) if cells else (1, inf, 0, None)
         across = slice(max(left - self.left, 0), right and max(right - self.left, 0))
         width = max(map(len, self.rows), default=0)
@@ -64,13 +64,13 @@ class Sheet:
         width = len(headings)
         rows = fitted(body, width, self.numbers[start:], title)
         columns = list(zip(*(rows[: sample_rows(width)] if self.rest else rows), strict=True))
-        frame = pl.DataFrame([pl.Series(str(n), each, pl.String) for n, each in enumerate(columns)])
-        titles = sum(map(is_filled, self.rows[:start])) - (header is not None)
+        series = [pl.Series(str(n), cells, pl.String) for n, cells in enumerate(columns)]
+        title_rows = sum(map(is_filled, self.rows[:start])) - (header is not None)
         return Table(
             headings,
             [cells[: sample_rows(width)] for cells in columns],
-            frame_batches(frame) if self.rest is None else self.rest(start, width),
-            self.receipt.dropping("title rows", titles),
+            frame_batches(pl.DataFrame(series)) if self.rest is None else self.rest(start, width),
+            self.receipt.dropping("title rows", title_rows),
             complete=self.rest is None and len(body) <= sample_rows(width),
             file=replace(self.file, header_row=header, first_row=start),
             place=lambda position: f"row {self.numbers[start + position]}",
@@ -78,33 +78,35 @@ class Sheet:
         )
 
     def _headings(self, header: int, start: int) -> list[str]:
-        own, body = list(map(tidy, self.rows[header])), list(filter(is_filled, self.rows[start:]))
-        if all(len(row) == len(own) + 1 for row in body) and any(row[-1] for row in body):
-            return ["", *own]  # R's write.table leaves the row names without a heading
+        names = list(map(tidy, self.rows[header]))
+        body = list(filter(is_filled, self.rows[start:]))
+        if all(len(row) == len(names) + 1 for row in body) and any(row[-1] for row in body):
+            return ["", *names]  # R's write.table leaves the row names without a heading
         above = list(map(tidy, self.rows[header - 1])) if header else []
         for row in filter(is_filled, self.rows[header + 1 : start]):
             if not is_filled(row[1:]):  # as pandas names a pivot table's rows
-                own[0] = tidy(row[0])
+                names[0] = tidy(row[0])
                 if above:
                     above[0] = ""
-        if len(above) != len(own):
-            return own
+        if len(above) != len(names):
+            return names
         if above[:2] == ["V1", "V2"]:  # an old Qualtrics export names its questions above
-            return [b if re.fullmatch(r"V\d+", a) else a for a, b in zip(above, own, strict=True)]
-        named = list(filter(None, own))
-        if len(set(named)) < len(named) and len(set(above) - {""}) > 1:
+            return [b if re.fullmatch(r"V\d+", a) else a for a, b in zip(above, names, strict=True)]
+        filled = list(filter(None, names))
+        if len(set(filled)) < len(filled) and len(set(above) - {""}) > 1:
             spanning = list[str](accumulate(above, lambda left, cell: str(cell or left)))
-            return [tidy(" ".join(dict.fromkeys(each))) for each in zip(spanning, own, strict=True)]
-        return own
+            pairs = zip(spanning, names, strict=True)
+            return [tidy(" ".join(dict.fromkeys(pair))) for pair in pairs]
+        return names
 
 
 def _range_of(cells: str) -> tuple[int, float, int, int]:
-    """Its first and last row, and its columns as a slice's bounds. A2:D runs to the last row."""
-    found = re.fullmatch(r"([A-Z]{1,3})(\d*):([A-Z]{1,3})(\d*)", cells.upper().replace("$", ""))
-    if not found:
+    """Return its first and last row, and its columns as a slice's bounds. A2:D has no last row."""
+    match = re.fullmatch(r"([A-Z]{1,3})(\d*):([A-Z]{1,3})(\d*)", cells.upper().replace("$", ""))
+    if not match:
         raise OptionError(f"{option('cells')} takes a range such as A1:D40, not {quote(cells)}.")
-    left, right = (column_number(found[n].encode()) for n in (1, 3))
-    top, bottom = int(found[2] or 1), float(found[4] or inf)
+    left, right = (column_number(match[n].encode()) for n in (1, 3))
+    top, bottom = int(match[2] or 1), float(match[4] or inf)
     if left > right or top > bottom:
         raise OptionError(f"{option('cells', cells)} must run from top left to bottom right.")
     return top, bottom, left - 1, right
@@ -115,10 +117,10 @@ def column_number(letters: bytes) -> int:
 
 
 def _rows_of(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"([1-9]\d{0,9})(?:-(\d{1,10}))?", text)
-    if not found or int(found[2] or found[1]) < int(found[1]):
+    match = re.fullmatch(r"([1-9]\d{0,9})(?:-(\d{1,10}))?", text)
+    if not match or int(match[2] or match[1]) < int(match[1]):
         raise OptionError(f"{option('skip_rows')} takes rows such as 3,4,10-12, not {quote(text)}.")
-    return int(found[1]), int(found[2] or found[1])
+    return int(match[1]), int(match[2] or match[1])
 
 
 def is_filled(row: Sequence[str]) -> bool:

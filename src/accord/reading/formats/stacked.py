@@ -13,7 +13,7 @@ _FEWEST_SAMPLE_ROWS = 20  # of each file
 
 
 def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequence[str]) -> Table:
-    """The last columns are the `origins`, which name each row's file or sheet."""
+    """Return the tables as one. Its last columns, the `origins`, name each row's file or sheet."""
     width, starts = len(files[0].columns), list[int]()
 
     def origin(file: FileReading, place: int) -> str:
@@ -35,9 +35,9 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
 
     def place(position: int) -> str:
         number = bisect_right(starts, position) - 1
-        own = tables[number]
-        title = own.title if receipt.sheet or not are_sheets else f"sheet {own.receipt.sheet!r}"
-        return f"{own.place(position - starts[number])} of {title}"
+        part = tables[number]
+        title = part.title if receipt.sheet or not are_sheets else f"sheet {part.receipt.sheet!r}"
+        return f"{part.place(position - starts[number])} of {title}"
 
     headings, levels = [""] * width, dict[int, Levels]()
     sample: list[list[str]] = [[] for _ in range(width + len(origins))]
@@ -45,20 +45,20 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
     are_sheets = len({table.receipt.sheet for table in tables}) > 1
     if are_sheets and (SHEET in origins or len(set(receipt.sources)) == 1):
         receipt = replace(receipt, sources=tuple(dict.fromkeys(receipt.sources)), sheet=None)
-    each = max(_FEWEST_SAMPLE_ROWS, 4 * SAMPLE_ROWS // len(tables))
+    most_rows = max(_FEWEST_SAMPLE_ROWS, 4 * SAMPLE_ROWS // len(tables))
     for table, file in zip(tables, files, strict=True):
-        rows = min(each, len(table.sample[0]))
+        rows = min(most_rows, len(table.sample[0]))
         for added in range(width, len(sample)):
             sample[added] += [origin(file, added)] * rows
-        for joint, own in enumerate(file.columns):
-            sample[joint] += [""] * rows if own is None else table.sample[own][:rows]
-            headings[joint] = headings[joint] or ("" if own is None else table.headings[own])
-            if own is not None and own in table.levels:
-                levels[joint] = table.levels[own]
+        for joint, column in enumerate(file.columns):
+            sample[joint] += [""] * rows if column is None else table.sample[column][:rows]
+            headings[joint] = headings[joint] or ("" if column is None else table.headings[column])
+            if column is not None and column in table.levels:
+                levels[joint] = table.levels[column]
         if table is not tables[0]:  # the receipt started as the first table's
             for kind, count in table.receipt.dropped:
                 receipt = receipt.dropping(kind, count)
-    complete = all(table.complete and len(table.sample[0]) <= each for table in tables)
+    complete = all(table.complete and len(table.sample[0]) <= most_rows for table in tables)
     return Table(
         [*headings, *origins],
         [*sample],

@@ -3,7 +3,7 @@
 import ast
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -49,8 +49,8 @@ def cell_text(value: Any) -> str:
 
 
 def _nested(value: Any) -> str:
-    def plain(other: Any) -> Any:
-        return other.tolist() if isinstance(other, (np.ndarray, np.generic)) else text_of(other)
+    def plain(entry: Any) -> Any:
+        return entry.tolist() if isinstance(entry, (np.ndarray, np.generic)) else text_of(entry)
 
     return NESTED + json.dumps(value, default=plain, skipkeys=True)
 
@@ -69,6 +69,14 @@ def entries_of(text: str) -> list[Any] | None:
 def members_of(text: str) -> list[str] | None:
     entries = entries_of(text)
     return None if entries is None else list(map(cell_text, entries))
+
+
+def with_repeats_numbered(names: Iterable[str]) -> list[str]:
+    distinct, uses = [], Counter[str]()
+    for name in names:
+        uses[name] += 1
+        distinct.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return distinct
 
 
 def row_place(position: int) -> str:
@@ -113,26 +121,22 @@ class Table:
         return self.headings[index] or f"{'r' if self.is_array else 'column '}{index + 1}"
 
     def distinct_names(self) -> list[str]:
-        """A heading that recurs gets a number, so that an option can name each column."""
-        names, seen = [], Counter[str]()
-        for index in range(len(self.headings)):
-            seen[name := self.name(index)] += 1
-            names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-        return names
+        """Return each column's name, with a number if it recurs, so that an option can name it."""
+        return with_repeats_numbered(map(self.name, range(len(self.headings))))
 
     def listed(self, text: str) -> Sequence[str]:
         """The names in an option that takes several; a heading may itself hold a comma."""
         return [text] if find(text, self.headings) is not None else split_list(text)
 
     def places(self, keyword: str, names: Sequence[str]) -> list[int]:
-        """Of the columns that an option names."""
-        known = self.distinct_names() if names else []
-        exact = {name: place for place, name in enumerate(known)}
-        places = {name: exact[name] if name in exact else find(name, known) for name in names}
+        """Return the places of the columns that an option names."""
+        columns = self.distinct_names() if names else []
+        exact = {name: place for place, name in enumerate(columns)}
+        places = {name: exact[name] if name in exact else find(name, columns) for name in names}
         if unknown := [name for name, place in places.items() if place is None]:
             raise OptionError(
                 f"{option(keyword)} names {quote(unknown[0])}, but there is no such column.",
-                f"the columns are {listing(dict.fromkeys([*known, *self.other_columns]), 25)}.",
+                f"the columns are {listing(dict.fromkeys([*columns, *self.other_columns]), 25)}.",
             )
         return [place for place in places.values() if place is not None]
 

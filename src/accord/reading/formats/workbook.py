@@ -33,7 +33,7 @@ from accord.reading.formats.sheet import Sheet, column_number
 from accord.reading.formats.table import SAMPLE_ROWS, frame_batches
 
 _FAULTS = (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, SyntaxError)
-_TOP = 10  # rows, among which a sheet has its headings
+_HEADING_ROWS = 10  # a sheet has its headings among so many first rows
 _ERROR_CELL = rb'<c r="([A-Z]+)(\d+)"[^>]* t="e"[^>/]*>(?:<f[^<]*(?:</f>)?)?<v>([^<]*)'
 _MANY_DECIMALS = rb"<v>[-\d]*(?:\.\d{10}|[.\d]*[Ee]-)"
 _DIGITS = 15  # as many as a spreadsheet keeps, so that a formula's 0.1 + 0.2 is still 0.3
@@ -42,7 +42,7 @@ _MERGED_CELLS = rb'<mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"'
 
 @contextmanager
 def _opened(source: Source) -> Iterator[fastexcel.ExcelReader]:
-    """Sheets are parsed only when used, so a fault anywhere in the block means a damaged file."""
+    """Open the workbook. Sheets are parsed lazily, so any fault in the block means damage."""
     try:
         _check_size(source)
         yield fastexcel.read_excel(source.head())  # as bytes, so the content decides the format
@@ -53,7 +53,8 @@ def _opened(source: Source) -> Iterator[fastexcel.ExcelReader]:
 def read_workbook(source: Source, wanted: str | None) -> Sheet:
     with _opened(source) as book:
         sheet = _chosen_sheet(book, source, wanted)
-        xml, texts = _sheet_xml(source, sheet.name), sheet.to_polars().fill_null("").get_columns()
+        xml = _sheet_xml(source, sheet.name)
+        texts = sheet.to_polars().fill_null("").get_columns()
         if (not xml or re.search(_MANY_DECIMALS, xml)) and not format_2.in_force():
             numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
             texts = list(map(_with_every_digit, texts, numbers.to_polars()))
@@ -81,16 +82,16 @@ def _chosen_sheet(
         names = [names[place]]
     filled = _filled_sheets(book, names, source)
     if len(filled) > 1:
-        readings = [Offer(f"Read the sheet {quote(s.name)}.", {"sheet": s.name}) for s in filled]
-        if len(alike := _alike(filled)) > 1:
+        offers = [Offer(f"Read the sheet {quote(s.name)}.", {"sheet": s.name}) for s in filled]
+        if len(alike := _sheets_alike(filled)) > 1:
             names = [sheet.name for sheet in alike]
-            readings[:0] = [
-                Offer(f"Each sheet is a {what}: {listing(names)}.", {f"sheet_per_{what}": True})
-                for what in ("rater", "variable")
+            offers[:0] = [
+                Offer(f"Each sheet is a {role}: {listing(names)}.", {f"sheet_per_{role}": True})
+                for role in ("rater", "variable")
             ]
         raise AmbiguityError(
             f"{source.title} has several filled sheets: {listing((s.name for s in filled), 20)}.",
-            readings,
+            offers,
             question="Which sheet holds the ratings?",
         )
     return filled[0]
@@ -106,26 +107,25 @@ def _filled_sheets(
     return [sheet for sheet in filled if sheet.visible == "visible"] or filled
 
 
-def _alike(sheets: Sequence[fastexcel.ExcelSheet]) -> list[fastexcel.ExcelSheet]:
-    """The most sheets that share their headings, as a page of instructions does not."""
+def _sheets_alike(sheets: Sequence[fastexcel.ExcelSheet]) -> list[fastexcel.ExcelSheet]:
+    """Return the largest set of sheets that share their headings, as instructions do not."""
 
     def headings(sheet: fastexcel.ExcelSheet) -> set[str]:
-        rows = ({fold(cell) for cell in row if cell} for row in sheet.to_polars().head(_TOP).rows())
-        return max(rows, key=len)
+        rows = sheet.to_polars().head(_HEADING_ROWS).rows()
+        return max(({fold(cell) for cell in row if cell} for row in rows), key=len)
 
-    tops = list(map(headings, sheets))
-    kinds = (
-        [s for s, own in zip(sheets, tops, strict=True) if 2 * len(own & top) >= len(own | top)]
-        for top in tops
-    )
-    return max(kinds, key=len)
+    def like(model: set[str]) -> list[fastexcel.ExcelSheet]:
+        return [sheet for sheet, names in headed if 2 * len(names & model) >= len(names | model)]
+
+    headed = [(sheet, headings(sheet)) for sheet in sheets]
+    return max((like(names) for _, names in headed), key=len)
 
 
 def sheets_as_files(source: Source) -> tuple[list[Source], list[str]]:
     """A source for each of the sheets that are alike, and the names of the others."""
     with _opened(source) as book:
         filled = _filled_sheets(book, book.sheet_names, source)
-        names = [sheet.name for sheet in _alike(filled)]
+        names = [sheet.name for sheet in _sheets_alike(filled)]
     if len(names) < 2:
         raise InputError(f"No two sheets of {source.title} have the same headings.")
     others = [sheet.name for sheet in filled if sheet.name not in names]
@@ -133,23 +133,23 @@ def sheets_as_files(source: Source) -> tuple[list[Source], list[str]]:
 
 
 def _sheet_xml(source: Source, name: str) -> bytes:
-    """Empty for a workbook that is not xlsx."""
+    """Return the sheet's XML, or nothing for a workbook that is not xlsx."""
     if source.head(2) != b"PK":
         return b""
     with source.open() as stream, zipfile.ZipFile(stream) as archive:
         try:
             book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
             links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-            sheet = {each.get("name"): each.attrib for each in book.iterfind(".//{*}sheet")}[name]
+            sheet = {node.get("name"): node.attrib for node in book.iterfind(".//{*}sheet")}[name]
             link = next(value for key, value in sheet.items() if key.endswith("}id"))
-            target = {each.get("Id"): each.attrib["Target"] for each in links}[link]
+            target = {node.get("Id"): node.attrib["Target"] for node in links}[link]
             return archive.read(str(PurePosixPath("/xl", target)).lstrip("/"))
         except KeyError:
             return b""
 
 
 def _with_every_digit(texts: pl.Series, numbers: pl.Series) -> pl.Series:
-    """fastexcel rounds a number to nine decimals when it makes text of it."""
+    """Return the texts in full, since fastexcel rounds a number in them to nine decimals."""
     rounded = (texts.cast(pl.Float64, strict=False) != numbers).arg_true()
     exact = [
         np.format_float_positional(number, _DIGITS, fractional=False, trim="-")
@@ -161,7 +161,7 @@ def _with_every_digit(texts: pl.Series, numbers: pl.Series) -> pl.Series:
 def _with_errors_and_merges(
     sheet: fastexcel.ExcelSheet, columns: list[pl.Series], xml: bytes
 ) -> pl.DataFrame:
-    """fastexcel leaves a cell blank if it holds an error, or is merged and not the first."""
+    """Return the cells with those that fastexcel leaves blank: errors, and the rest of a merge."""
     left = sheet.available_columns()[0].absolute_index + 1
     errors = re.findall(_ERROR_CELL, xml) if b' t="e"' in xml else []
     merges = re.findall(_MERGED_CELLS, xml)
@@ -175,11 +175,11 @@ def _with_errors_and_merges(
         for column in spanned:
             for row in range(rows.start, min(rows.stop, len(column))):
                 column[row] = spanned[0][rows.start]
-    return pl.DataFrame({str(n): each for n, each in enumerate(cells or columns)})
+    return pl.DataFrame({str(n): column for n, column in enumerate(cells or columns)})
 
 
 def _check_size(source: Source) -> None:
-    """A sheet is held whole, out to its farthest cell, so both are checked before it is opened."""
+    """Refuse too large a file or extent, since a sheet is held whole, out to its farthest cell."""
     source.check_size("a workbook", limits.WORKBOOK_BYTES)
     if source.head(2) != b"PK":
         return
@@ -192,15 +192,14 @@ def _check_size(source: Source) -> None:
 
 
 def _check_extent(source: Source, sheet: bytes) -> None:
-    filled = rb' r="([A-Z]{2,3})\d+"[^>/]*>'
-    far = max(set(re.findall(filled, sheet)), key=lambda each: (len(each), each), default=b"Z")
+    columns = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', sheet))
+    last_letters = max(columns, key=column_number, default=b"Z")
     last_value = max(sheet.rfind(b"</v>"), sheet.rfind(b"</is>"))
-    last_row = re.match(
-        rb'<row [^>]*?r="(\d+)"', sheet[sheet.rfind(b"<row ", 0, last_value) :][:300]
-    )
-    if last_row and column_number(far) * int(last_row[1]) > limits.WORKBOOK_CELLS:
+    row_start = sheet.rfind(b"<row ", 0, last_value)
+    last_row = re.match(rb'<row [^>]*?r="(\d+)"', sheet[row_start:][:300])
+    if last_row and column_number(last_letters) * int(last_row[1]) > limits.WORKBOOK_CELLS:
         raise LimitError(
-            f"A sheet of {source.title} reaches to column {far.decode()} and row "
+            f"A sheet of {source.title} reaches to column {last_letters.decode()} and row "
             f"{int(last_row[1]):,}, past the limit of {limits.WORKBOOK_CELLS:,} cells.",
             "delete stray cells far from the table, or save it as CSV.",
         )

@@ -5,7 +5,7 @@ from accord.reading.formats.table import Table
 
 
 def applied(table: Table, steps: Steps) -> Table:
-    """The range of cells, the skipped rows and the files were dealt with as it was opened."""
+    """Return the table after its steps. The cells, skipped rows and files were done on opening."""
     by_option = {
         "fill_down": steps.fill_down,
         "unnest": steps.unnest,
@@ -18,7 +18,7 @@ def applied(table: Table, steps: Steps) -> Table:
     if table.engine is not None:
         from accord.reading.engines.sample import filtered
 
-        return filtered(table, steps, [name for name, given in by_option.items() if given])
+        return filtered(table, steps, [name for name, step in by_option.items() if step])
     from accord.reading.steps.reshape import slots_of, stacked, unnested
     from accord.reading.steps.rows import Rows, filled_down, kept, numbered, split
 

@@ -1,7 +1,6 @@
 """Steps that make several rows of one: unnesting lists, and stacking numbered columns."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, zip_longest
@@ -16,14 +15,14 @@ from accord.data.reading import POSITION, SLOT
 from accord.data.scale import bare, find, fold
 from accord.reading.assemble.ids import id_text
 from accord.reading.formats.frames import as_series
-from accord.reading.formats.table import SET_MARK, entries_of
+from accord.reading.formats.table import SET_MARK, entries_of, with_repeats_numbered
 from accord.reading.steps.rows import Column, Rows
 
 Slots = Mapping[str, Mapping[str, int]]  # for each new column, the place of its cells in each slot
 
 
 def unnested(rows: Rows, paths: Sequence[str]) -> Rows:
-    """Lists at one depth of several paths, such as raters and their labels, run side by side."""
+    """Return a row for each entry. Lists at one depth, as raters and labels, run side by side."""
     levels = (_lists_along(path, rows) for path in paths)
     for lists in zip_longest(*levels):
         names = list(dict.fromkeys(filter(None, lists)))
@@ -32,25 +31,25 @@ def unnested(rows: Rows, paths: Sequence[str]) -> Rows:
 
 
 def _lists_along(path: str, rows: Rows) -> list[str]:
-    """A dot may also be part of a heading, so only some beginnings of the path are lists."""
+    """Return those beginnings of the path that are lists; a dot may also be part of a heading."""
     *outer, _ = accumulate(path.split("."), "{}.{}".format)
-    known = set(map(fold, (*rows.headings, *rows.opened.flattened)))
-    first = next((n for n, name in enumerate(outer) if fold(name) in known), len(outer))
+    headings = set(map(fold, (*rows.headings, *rows.opened.flattened)))
+    first = next((n for n, name in enumerate(outer) if fold(name) in headings), len(outer))
     return [*outer[first:], path]
 
 
 def _columns_of_list(rows: Rows, name: str) -> list[int]:
-    """Its own column, or one for each field of its objects; none if it is only an object."""
-    within = [n for n, own in enumerate(rows.headings) if fold(own).startswith(fold(name) + ".")]
-    has_own = fold(name) in map(fold, rows.headings)
-    if within and not has_own:
-        return [n for n in within if _holds_lists(rows.columns[n])]
-    (own,) = rows.places("unnest", [name])
-    if name not in rows.opened.flattened and not _holds_lists(rows.columns[own]):
+    """Return the list's column, or one for each field of its objects; none for a lone object."""
+    prefix = fold(name) + "."
+    fields = [n for n, heading in enumerate(rows.headings) if fold(heading).startswith(prefix)]
+    if fields and fold(name) not in map(fold, rows.headings):
+        return [n for n in fields if _holds_lists(rows.columns[n])]
+    (place,) = rows.places("unnest", [name])
+    if name not in rows.opened.flattened and not _holds_lists(rows.columns[place]):
         if any(name.startswith(h.removesuffix("#")) for h in rows.headings if h.endswith(POSITION)):
             return []  # a field of the objects in a list that is already unnested
         raise OptionError(f"{option('unnest')} names {quote(name)}, which holds no lists.")
-    return [own, *(within if name in rows.opened.flattened else ())]
+    return [place, *(fields if name in rows.opened.flattened else ())]
 
 
 def _holds_lists(column: Column) -> bool:
@@ -61,9 +60,9 @@ def _with_entries_as_rows(rows: Rows, lists: Mapping[str, Sequence[int]]) -> Row
     parsed = {place: _Lists(rows.columns[place]) for place in chain(*lists.values())}
     if not parsed:
         return rows
-    lengths = np.max([each.lengths for each in parsed.values()], axis=0)
-    for each in parsed.values():
-        if (uneven := np.flatnonzero((each.lengths != lengths) & (each.lengths > 0))).size:
+    lengths = np.max([column.lengths for column in parsed.values()], axis=0)
+    for column in parsed.values():
+        if (uneven := np.flatnonzero((column.lengths != lengths) & (column.lengths > 0))).size:
             where = rows.opened.place(int(rows.origin[uneven[0]]))
             raise InputError(f"The lists in {listing(lists)} differ in length in {where}.")
     row = np.repeat(np.arange(len(lengths)), lengths)
@@ -108,18 +107,16 @@ def _fields(heading: str, values: list[Any]) -> Iterator[Column]:
     objects = [value if type(value) is dict else {} for value in values]
     yield Column(heading, as_series([None if type(value) is dict else value for value in values]))
     for key in dict.fromkeys(chain.from_iterable(objects)):
-        yield from _fields(f"{heading}.{key}", [each.get(key) for each in objects])
+        yield from _fields(f"{heading}.{key}", [fields.get(key) for fields in objects])
 
 
 def slots_of(rows: Rows, stems: Sequence[str]) -> Slots:
-    """A stem such as `left` fits left1 and 1_left. In `*_score`, the star stands for the slot."""
+    """Return each stem's columns. `left` fits left1 and 1_left; in `*_score`, * is the slot."""
     slots = {}
     for stem in stems:
-        places, seen = dict[str, int](), Counter[str]()
-        for place, heading in enumerate(rows.headings):
-            if slot := _slot_in(heading, stem):
-                seen[slot] += 1
-                places[slot if seen[slot] == 1 else f"{slot} ({seen[slot]})"] = place
+        slot_at = [_slot_in(heading, stem) for heading in rows.headings]
+        names = with_repeats_numbered(filter(None, slot_at))
+        places = dict(zip(names, (n for n, slot in enumerate(slot_at) if slot), strict=True))
         if not places:
             raise OptionError(
                 f"{option('stack')} names {quote(stem)}, but no column is so headed with a number.",
@@ -136,8 +133,8 @@ def slots_of(rows: Rows, stems: Sequence[str]) -> Slots:
 
 def _slot_in(heading: str, stem: str) -> str | None:
     if "*" in stem:
-        found = re.fullmatch("(.*)".join(map(re.escape, stem.split("*"))), heading, re.IGNORECASE)
-        return found and (fold(found[1].strip(" _.-")) or "first")
+        match = re.fullmatch("(.*)".join(map(re.escape, stem.split("*"))), heading, re.IGNORECASE)
+        return match and (fold(match[1].strip(" _.-")) or "first")
     for number in re.finditer(r"\d+", heading):
         if bare(heading[: number.start()] + heading[number.end() :]) == bare(stem):
             return number[0].lstrip("0") or "0"

@@ -49,7 +49,7 @@ class Rows:
         return Rows(table, columns, np.arange(whole.height))
 
     def places(self, keyword: str, names: Sequence[str]) -> list[int]:
-        """Of the columns that an option names."""
+        """Return the places of the columns that an option names."""
         return replace(self.opened, headings=self.headings).places(keyword, names)
 
     @property
@@ -77,7 +77,7 @@ class Rows:
         return Rows(self.opened, [c.at(positions) for c in self.columns], self.origin[chosen])
 
     def keeping(self, is_kept: Array) -> "Rows":
-        """Several times as fast as taking them by position."""
+        """Return the rows where `is_kept`, several times as fast as `take` would."""
         mask = pl.Series(is_kept)
         columns = [c._replace(cells=c.cells.filter(mask)) for c in self.columns]
         return Rows(self.opened, columns, self.origin[is_kept])
@@ -109,31 +109,31 @@ class Rows:
 
 
 def numbered(rows: Rows, must_match: bool) -> Rows:
-    """With a column of row numbers, which start again in each file."""
+    """Return the rows with a column of their numbers, which start again in each file."""
     if not (origins := rows.origins):
         return rows.adding(Column(ROW_NUMBER, pl.Series(rows.origin + 1)))
     # In a single column of labels an empty row is a gap; elsewhere it is only spacing.
-    counts = rows.are_filled() | (len(rows.columns) == len(origins) + 1)
-    frame = pl.select(counts=pl.Series(counts), file=pl.concat_str(origins, separator=" / "))
+    is_counted = rows.are_filled() | (len(rows.columns) == len(origins) + 1)
+    frame = pl.select(counts=pl.Series(is_counted), file=pl.concat_str(origins, separator=" / "))
     numbers = frame.select(pl.when("counts").then(pl.col("counts").cum_sum().over("file")))
     if must_match:
-        _check_that_files_match(rows.keeping(counts), frame.filter("counts")["file"])
+        _check_that_files_match(rows.keeping(is_counted), frame.filter("counts")["file"])
     return rows.adding(Column(ROW_NUMBER, numbers.to_series()))
 
 
 def _check_that_files_match(rows: Rows, file: pl.Series) -> None:
     frame = pl.DataFrame({str(n): column.texts for n, column in enumerate(rows.columns)})
-    (first_name, first), *others = frame.group_by(file, maintain_order=True)
-    for name, other in others:
-        if other.height != first.height:
+    (first_name, first), *later_files = frame.group_by(file, maintain_order=True)
+    for name, later in later_files:
+        if later.height != first.height:
             raise InputError(
-                f"{quote(name[0])} has {other.height:,} rows, but {quote(first_name[0])} has "
+                f"{quote(name[0])} has {later.height:,} rows, but {quote(first_name[0])} has "
                 f"{first.height:,}, so they cannot be matched by row.",
                 "give every file a row for every item, or a column of item ids.",
             )
-        for heading, own, theirs in zip(rows.headings, other, first, strict=False):
-            are_ids = len(own) > _FEWEST_IDS and own.is_unique().all()
-            if are_ids and not own.equals(theirs) and own.sort().equals(theirs.sort()):
+        for heading, cells, firsts in zip(rows.headings, later, first, strict=False):
+            are_ids = len(cells) > _FEWEST_IDS and cells.is_unique().all()
+            if are_ids and not cells.equals(firsts) and cells.sort().equals(firsts.sort()):
                 raise InputError(
                     f"{quote(name[0])} lists the entries of {quote(heading)} in another order "
                     f"than {quote(first_name[0])} does.",
@@ -143,7 +143,7 @@ def _check_that_files_match(rows: Rows, file: pl.Series) -> None:
 
 
 def filled_down(rows: Rows, names: Sequence[str]) -> Rows:
-    """An empty row stays empty, and no value passes from one file into the next."""
+    """Fill blanks from above. An empty row stays empty, and nothing passes into the next file."""
     columns, is_filled = list(rows.columns), pl.Series(rows.are_filled())
     for place in rows.places("fill_down", names):
         column = columns[place]
@@ -191,16 +191,18 @@ class Filter(NamedTuple):
 
     @staticmethod
     def of(rule: str, table: Table) -> "Filter":
-        """A heading may itself hold an equals sign, so the longest that names a column counts."""
+        """Parse a rule. A heading may hold an equals sign, so the longest that is one counts."""
         signs = [n for n, letter in enumerate(rule) if letter == "="]
         if not signs:
             raise OptionError(
                 f"{option('where')} takes COLUMN=A,B or COLUMN!=A, not {quote(rule)}."
             )
-        known = set(map(fold, table.distinct_names()))
-        at = max((n for n in signs if fold(rule[:n].removesuffix("!")) in known), default=signs[0])
-        name, values = rule[:at].removesuffix("!").strip(), split_list(rule[at + 1 :]) or ("",)
-        return Filter(table.places("where", [name])[0], name, values, not rule[:at].endswith("!"))
+        headings = set(map(fold, table.distinct_names()))
+        after_heading = (n for n in signs if fold(rule[:n].removesuffix("!")) in headings)
+        sign = max(after_heading, default=signs[0])
+        name = rule[:sign].removesuffix("!").strip()
+        values = split_list(rule[sign + 1 :]) or ("",)
+        return Filter(table.places("where", [name])[0], name, values, not rule[:sign].endswith("!"))
 
     def listed_among(self, texts: Iterable[str], labels: dict[str, str]) -> list[str]:
         """The column's spellings of the values. `labels` are SPSS's names for its codes."""
@@ -218,9 +220,9 @@ class Filter(NamedTuple):
 
 
 def kept(rows: Rows, rule: str) -> Rows:
-    by = Filter.of(rule, replace(rows.opened, headings=rows.headings))
-    column = rows.columns[by.place]
+    where = Filter.of(rule, replace(rows.opened, headings=rows.headings))
+    column = rows.columns[where.place]
     texts = id_text(column.cells)
     labels = {} if column.source is None else value_labels(rows.opened, column.source)
-    is_kept = texts.is_in(by.listed_among(texts.unique(), labels)).to_numpy() == by.keeps_them
+    is_kept = texts.is_in(where.listed_among(texts.unique(), labels)).to_numpy() == where.keeps_them
     return rows.dropping(FILTERED_OUT, ~is_kept).keeping(is_kept)

@@ -92,8 +92,8 @@ def recognised(table: Table, options: ReadOptions) -> Table | Export:
     tool = _table_tool(table)
     names_columns = {options.label, *(options.raters or ())}.intersection(table.headings)
     if tool is None and not names_columns and not format_2.in_force():
-        if known := _WITHOUT_RATINGS.get(tuple(map(bare, table.headings[-4:]))):
-            raise InputError(f"{table.title} is {known[0]}.", known[1])
+        if refusal := _WITHOUT_RATINGS.get(tuple(map(bare, table.headings[-4:]))):
+            raise InputError(f"{table.title} is {refusal[0]}.", refusal[1])
         tool = RAYYAN if RAYYAN.recognises(table) else None
     if tool is None:
         return table
@@ -126,11 +126,9 @@ def collect(tool: Tool, data: Any, export: Export) -> Export:
     export.receipt = replace(export.receipt, format=tool.name, layout="long", dropped=())
     answers: list[Answer] = []
     try:
-        if isinstance(found := tool.answers(data, export), pl.DataFrame):
-            export.answers = found
-        else:
-            answers.extend(found)
-            export.answers = frame_of(answers)
+        if not isinstance(read := tool.answers(data, export), pl.DataFrame):
+            answers.extend(read)  # which keeps those before a fault
+        export.answers = read if isinstance(read, pl.DataFrame) else frame_of(answers)
     except InputError:
         raise
     except (KeyError, TypeError, AttributeError, ValueError, RecursionError) as error:

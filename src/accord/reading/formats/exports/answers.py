@@ -43,7 +43,7 @@ class SurveyColumn(NamedTuple):
 
 
 def frame_of(answers: Sequence[Answer]) -> pl.DataFrame:
-    """As text, in which a list ends in `SET_MARK`. An empty list is null, as a rater may be."""
+    """Return them as text, where a list ends in `SET_MARK`. An empty list, or no rater, is null."""
     item, rater, question, label, void, row = (
         list(map(itemgetter(n), answers)) for n in range(len(COLUMNS))
     )
@@ -53,16 +53,16 @@ def frame_of(answers: Sequence[Answer]) -> pl.DataFrame:
 
 
 def label_text(label: Any) -> str | None:
-    """None where nothing was chosen, which a choice named "" must not be taken for."""
+    """Return its text, or None where nothing was chosen, which is not a choice named ""."""
     return None if isinstance(label, list) and not label else cell_text(label)
 
 
 def _labels(values: list[Any]) -> pl.Series:
-    """Most exports hold only texts, or only lists of texts."""
+    """Return the labels as text, quickly for the usual exports of only texts or only lists."""
     kinds = set(map(type, values))
     if kinds == {list}:
         with suppress(TypeError):
-            joined = [SET_MARK.join(own) if own else None for own in values]
+            joined = [SET_MARK.join(choices) if choices else None for choices in values]
             return pl.Series(joined, dtype=pl.String) + SET_MARK
     return pl.Series(values if kinds == {str} else list(map(label_text, values)), dtype=pl.String)
 
@@ -72,7 +72,7 @@ def _ids(values: list[Any]) -> pl.Series:
     if kinds == {int}:
         with suppress(TypeError, OverflowError):  # past 64 bits
             return pl.Series(values, dtype=pl.Int64).cast(pl.String)
-    texts = values if kinds <= {str} else [own if own is None else text_of(own) for own in values]
+    texts = values if kinds <= {str} else [id_ if id_ is None else text_of(id_) for id_ in values]
     return pl.Series(texts, dtype=pl.String)
 
 
@@ -102,7 +102,7 @@ class Export:
 
 
 def malformed(tool: str, after: str, error: Exception) -> InputError:
-    """`after` says which item was the last to be read, if any was."""
+    """Return the error for a bad record. `after` names the last item that was read, if any."""
     return InputError(
         f"This looks like an export of {tool}, but a record{after} is not of that form "
         f"({type(error).__name__}: {str(error)[:60]}).",
@@ -124,7 +124,7 @@ def fields_of_columns(names: Iterable[str], rows: pl.DataFrame) -> dict[str, Fie
 def fields_of_records(
     records: Sequence[Any], fields_of: Callable[[Any], Mapping[str, Any]]
 ) -> dict[str, Field]:
-    """The names come from the first records, and from others spread over the file."""
+    """Return the fields that the first records have, or others spread over the file."""
 
     def values(name: str, answers: pl.DataFrame) -> pl.Series:
         cells = [cell_text(fields_of(record).get(name)) for record in records]

@@ -45,7 +45,7 @@ def _count_suggestions(count: int, export: Export) -> None:
 
 
 def _fields(record: Mapping[str, Any]) -> dict[str, Any]:
-    """In a flat record, the fields and the metadata stand beside the responses."""
+    """Return a record's fields and metadata, which in a flat one stand beside the responses."""
     flat = {key: record[key] for key in record if not _NOT_A_FIELD.search(key)}
     return {**flat, **(record.get("fields") or {}), **members(record, "metadata")}
 
@@ -61,18 +61,18 @@ def from_nested(records: Sequence[Any], export: Export) -> Answers:
         _count_suggestions(len(record.get("suggestions") or ()), export)
         export.dropped["unrated records"] += not record["responses"]
         for question, responses in (record["responses"] or {}).items():
-            for each in responses:
-                if "status" not in each:
+            for answer in responses:
+                if "status" not in answer:
                     export.note(_NO_STATUS)
-                void = _why_void(each["value"], each.get("status"))
-                yield record["id"], each["user_id"], question, each["value"], void, row
+                void = _why_void(answer["value"], answer.get("status"))
+                yield record["id"], answer["user_id"], question, answer["value"], void, row
 
 
 @lru_cache(maxsize=64)
 def _questions_among(keys: tuple[str, ...]) -> tuple[list[str], list[str]]:
     """The questions that a flat record has responses to, and the keys of its suggestions."""
-    asked = [key.removesuffix(_USERS) for key in keys if key.endswith(_USERS)]
-    return asked, [key for key in keys if key.endswith(".suggestion")]
+    questions = [key.removesuffix(_USERS) for key in keys if key.endswith(_USERS)]
+    return questions, [key for key in keys if key.endswith(".suggestion")]
 
 
 def from_flat(records: Sequence[Any], export: Export) -> Answers:

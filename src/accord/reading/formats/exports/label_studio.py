@@ -22,7 +22,8 @@ from accord.reading.formats.exports.answers import (
 )
 from accord.reading.formats.table import Table
 
-_BOOKKEEPING = {"annotation_id", "annotator", "id", "lead_time", "created_at", "updated_at"}
+_FLAT_COLUMNS = ("annotation_id", "annotator", "id", "lead_time")
+_BOOKKEEPING = {*_FLAT_COLUMNS, "created_at", "updated_at", "agreement"}
 # A choice that has one of these was made for a region, or for one entry of a list.
 _OF_A_PART = {"start", "x", "points", "ranges", "rle", "sequence", "item_index"}
 _GROUND_TRUTH = Note(
@@ -41,13 +42,12 @@ _USUALLY_FILLED = 0.8  # the share of rows above which a column is a question, n
 
 
 def is_task(record: Mapping[str, Any]) -> bool:
-    return (
-        "data" in record and "id" in record and ("annotations" in record or "completions" in record)
-    )
+    has_annotations = "annotations" in record or "completions" in record
+    return has_annotations and "data" in record and "id" in record
 
 
 def is_flat(names: Container[str]) -> bool:
-    return all(name in names for name in ("annotation_id", "annotator", "id", "lead_time"))
+    return all(name in names for name in _FLAT_COLUMNS)
 
 
 def _label(value: Mapping[str, Any]) -> Any:
@@ -103,10 +103,10 @@ def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
             questions: list[str] = []
             answered.append((row, rater, questions))
             for result in annotation.get("result") or ():
-                label = _label(value := result.get("value") or {})
-                if label is None or not (
-                    _OF_A_PART.isdisjoint(value) and _OF_A_PART.isdisjoint(result)
-                ):
+                value = result.get("value") or {}
+                label = _label(value)
+                is_of_task = label is not None and _OF_A_PART.isdisjoint(value)
+                if not (is_of_task and _OF_A_PART.isdisjoint(result)):
                     dropped["results that are not a choice or rating"] += 1
                     if label is not None:
                         of_regions[str(result.get("from_name"))] = None
@@ -152,14 +152,12 @@ def counting_rows(table: Table, export: Export) -> pl.DataFrame:
 
 
 def from_rows(rows: Sequence[Any], export: Export) -> Answers:
-    seen: dict[tuple[str, Any], set[str]] = defaultdict(set)
+    values_in_task: dict[tuple[str, Any], set[str]] = defaultdict(set)
     rated = [row for row in rows if row.get("annotation_id")]
     unrated = [row for row in rows if row.get("id") and not row.get("annotation_id")]
     export.dropped["unrated tasks"] += len(unrated)
-    names = [name for name in dict.fromkeys(key for row in rated for key in row) if name]
-    names = [
-        n for n in names if n not in _BOOKKEEPING | {"agreement"} and not n.startswith("_data_")
-    ]
+    keys = filter(None, dict.fromkeys(key for row in rated for key in row))
+    names = [key for key in keys if key not in _BOOKKEEPING and not key.startswith("_data_")]
     # The flat formats drop a choice's coordinates, so beside regions it may belong to any of them.
     export.regions = [n for n in names if any(is_regions(parsed(row.get(n))) for row in rated)]
     names = [name for name in names if name not in export.regions]
@@ -172,36 +170,36 @@ def from_rows(rows: Sequence[Any], export: Export) -> Answers:
                 "export the project as JSON, which keeps each annotator's id.",
             )
         for name in names:
-            seen[name, row["id"]].add(fold(str(row.get(name))))
+            values_in_task[name, row["id"]].add(fold(str(row.get(name))))
             label = _cell_label(parsed(row.get(name)))
             label, void = ([], UNTICKED) if label in (None, "") else (label, "")
             yield row["id"], row["annotator"], name, label, void, number
     # Only a task's own data is certain to be the same in all its annotations.
-    varying = {name for (name, _), values in seen.items() if len(values) > 1}
+    varying = {name for (name, _), values in values_in_task.items() if len(values) > 1}
     # A column that is often blank may be a comment, beside a question on which all agree.
-    answered = any(
-        sum(bool(row.get(name)) for row in rated) > _USUALLY_FILLED * len(rated) for name in varying
-    )
+    filled = (sum(bool(row.get(name)) for row in rated) for name in varying)
+    has_question = any(count > _USUALLY_FILLED * len(rated) for count in filled)
     for name in set(names) - varying:
         values = {str(row.get(name)) for row in rated}
-        is_data = any(row.get(name) for row in unrated) or 2 * len(values) > len(seen) / len(names)
-        if answered or is_data:
+        tasks = len(values_in_task) / len(names)
+        is_data = any(row.get(name) for row in unrated) or 2 * len(values) > tasks
+        if has_question or is_data:
             export.minor.add(name)
     export.shown = [name for name in names if name in export.minor]
 
 
 def join_projects(exports: Sequence[Export]) -> None:
-    """Each project numbers its own tasks, so where ids name other data, the data is the item."""
+    """Name items by their data where ids do not match, as each project numbers its own tasks."""
     names = [name for name in exports[0].shown if all(name in e.shown for e in exports)]
     if not names:
         return
-    data = [
+    projects = [
         pl.DataFrame({str(n): export.fields[name](export.answers) for n, name in enumerate(names)})
         .select(pl.all().str.replace(UPLOAD_PREFIX, ""))
         .with_columns(task=export.answers["item"], file=pl.lit(number))
         for number, export in enumerate(exports)
     ]
-    tasks = pl.concat(data).unique()
+    tasks = pl.concat(projects).unique()
 
     def recurring(column: str) -> int:
         return tasks.n_unique(["file", column]) - tasks.n_unique(column)
@@ -212,10 +210,10 @@ def join_projects(exports: Sequence[Export]) -> None:
     if tasks.n_unique(["file", *key]) < tasks.height:
         key = [column for column in fields if recurring(column) or not recurring(fields[0])]
     ids_differ = tasks.n_unique(["task", *key]) > tasks.n_unique("task")
-    fewest = min(own["task"].n_unique() for own in data)
+    fewest = min(project["task"].n_unique() for project in projects)
     are_renumbered = recurring(key[0]) - recurring("task") > fewest / 2
     if ids_differ or are_renumbered:
-        for export, own in zip(exports, data, strict=True):
-            item = own.select(item=pl.concat_str(key, separator=" | "))
+        for export, project in zip(exports, projects, strict=True):
+            item = project.select(item=pl.concat_str(key, separator=" | "))
             export.answers = export.answers.with_columns(item)
         exports[0].note(_JOINED_BY_DATA)

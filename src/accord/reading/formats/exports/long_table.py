@@ -35,7 +35,8 @@ def as_table(
 
     Each of several questions is a variable; in a survey, each rates one item.
     """
-    tool, is_survey = exports[0].receipt.format, bool(exports[0].columns)
+    tool = exports[0].receipt.format
+    is_survey = bool(exports[0].columns)
     nameable = (*dict.fromkeys(name for export in exports for name in export.fields), FILE_NAME)
     if format_2.in_force():
         options, named = _as_in_format_2(exports, options), []
@@ -46,15 +47,15 @@ def as_table(
             named.append(FILE_NAME)
         if len(exports) > 1 and tool.startswith("Label Studio") and options.item is None:
             label_studio.join_projects(exports)
-    every = pl.concat(_with_fields(export, named, options, len(exports)) for export in exports)
-    variables = chosen_variables(exports, every, options, named)
+    answers = pl.concat(_with_fields(export, named, options, len(exports)) for export in exports)
+    variables = chosen_variables(exports, answers, options, named)
     multiple = {name for export in exports for name in export.multiple}
     dropped = sum((export.dropped for export in exports), Counter[str]())
     parts = []
     for name, chosen in variables.items():
-        is_chosen = every["item"].is_in(chosen) if is_survey else every["question"] == name
-        own = every if is_chosen.all() else every.filter(is_chosen)
-        parts.append(_counting(own, options, are_sets or name in multiple, dropped, tool))
+        is_chosen = answers["item"].is_in(chosen) if is_survey else answers["question"] == name
+        part = answers if is_chosen.all() else answers.filter(is_chosen)
+        parts.append(_valid_answers(part, options, are_sets or name in multiple, dropped, tool))
     sources = tuple(name for export in exports for name in export.receipt.sources)
     receipt = replace(exports[0].receipt, sources=sources, question=", ".join(variables))
     receipt = receipt.noting(*(note for export in exports for note in export.notes))
@@ -62,9 +63,9 @@ def as_table(
         receipt = receipt.dropping(kind, count)
     headings = ["item", "rater", *(["answer", "question"] if len(variables) > 1 else variables)]
     roles: list[Role] = ["item", "rater", "ratings", "variable"]
-    answers = pl.concat(parts)
-    columns = answers["item", "rater", "label", "question"].get_columns()[: len(headings)]
-    columns += [answers[f"field {name}"] for name in named]
+    kept = pl.concat(parts)
+    columns = kept["item", "rater", "label", "question"].get_columns()[: len(headings)]
+    columns += [kept[f"field {name}"] for name in named]
     # A name means the export's own field, where it has one.
     headings = [name if find(name, named) is None else f"{name} (default)" for name in headings]
     return replace(
@@ -78,7 +79,7 @@ def as_table(
 
 
 def _as_in_format_2(exports: Sequence[Export], options: ReadOptions) -> ReadOptions:
-    """Two options changed the first columns themselves, and some others were ignored."""
+    """Return the options as format 2 took them: two changed the first columns, some nothing."""
     for export in exports:
         if options.item and export.receipt.format == "Mechanical Turk":
             item = _as_item(export, mturk.as_exported(options.item), [])
@@ -91,7 +92,7 @@ def _as_in_format_2(exports: Sequence[Export], options: ReadOptions) -> ReadOpti
 
 
 def _with_fields(
-    export: Export, named: Sequence[str], options: ReadOptions, files: int
+    export: Export, named: Sequence[str], options: ReadOptions, file_count: int
 ) -> pl.DataFrame:
     file, answers = PurePath(next(iter(export.receipt.sources), "rater")).stem, export.answers
     ids = [fold(name) for name in (options.item or "", *split_list(options.item or ""))]
@@ -103,14 +104,14 @@ def _with_fields(
             cells = pl.lit(export.fields[name](answers))
         else:
             cells = pl.lit(_as_item(export, name, ids))
-            cells = cells.str.replace(label_studio.UPLOAD_PREFIX, "") if files > 1 else cells
+            cells = cells.str.replace(label_studio.UPLOAD_PREFIX, "") if file_count > 1 else cells
         fields[f"field {name}"] = cells
     rater = pl.col("rater").replace(export.rater_names) if export.rater_names else pl.col("rater")
     return answers.with_columns(rater.fill_null(file), **fields)
 
 
 def _as_item(export: Export, name: str, ids: Sequence[str]) -> pl.Series:
-    """A field of a whole HIT names each of its packed items only together with their number."""
+    """Return a field as item ids. One of a whole HIT needs each packed item's number too."""
     cells = export.fields[name](export.answers)
     if export.packed is None or any(fold(field) in ids for field in export.packed):
         return cells.fill_null(export.answers["item"])
@@ -126,10 +127,10 @@ def _about_items(exports: Sequence[Export]) -> dict[str, Mapping[str, Any]]:
     return about
 
 
-def _counting(
+def _valid_answers(
     answers: pl.DataFrame, options: ReadOptions, are_sets: bool, dropped: Counter[str], tool: str
 ) -> pl.DataFrame:
-    """One variable's answers that count. The others are added to `dropped`."""
+    """Return one variable's answers that count. The others are added to `dropped`."""
     chose_nothing = answers["label"].is_null()
     answers = answers.with_columns(pl.col("label").fill_null(SET_MARK))
     labels = answers["label"].unique()
@@ -145,7 +146,7 @@ def _counting(
     if lists and not are_sets:  # each holds one choice
         return answers.with_columns(pl.col("label").str.strip_suffix(SET_MARK))
     if lists and tool != "Argilla":  # whose lists may be rankings; the others' are sets
-        in_order = {own: cell_text(sorted(own.split(SET_MARK)[:-1])) for own in lists}
+        in_order = {label: cell_text(sorted(label.split(SET_MARK)[:-1])) for label in lists}
         return answers.with_columns(pl.col("label").replace(in_order))
     return answers
 
@@ -153,23 +154,22 @@ def _counting(
 def _with_unticked(
     answers: pl.DataFrame, chose_nothing: pl.Series, meaning: str | None, are_sets: bool
 ) -> pl.DataFrame:
-    """A question with one box, or with several to tick, is answered by ticking none."""
+    """Settle what ticking nothing means. With one box, or several to tick, it is an answer."""
     void, label = answers["void"], answers["label"]
-    is_blank, counts = void == BLANK, void == ""
-    is_unticked = (void == UNTICKED) | (counts & chose_nothing)
+    is_blank, is_valid = void == BLANK, void == ""
+    is_unticked = (void == UNTICKED) | (is_valid & chose_nothing)
     if are_sets or meaning == "answer" or is_blank.sum() > _SKIPPED_SHARE * answers.height:
         is_unticked |= is_blank
     if not (count := int(is_unticked.sum())) or meaning == AS_LISTED:
         return answers
-    if meaning is None and not are_sets and label.filter(counts & ~is_unticked).n_unique() > 1:
+    if meaning is None and not are_sets and label.filter(is_valid & ~is_unticked).n_unique() > 1:
+        as_gap = f"It means not rated, which leaves out those {count:,}."
         raise AmbiguityError(
             f"In {counted(count, 'answer')} nothing was chosen, and the export does not say "
             "whether a choice was required.",
             [
                 Offer("It means that none of the choices applies.", {"unticked": "answer"}),
-                Offer(
-                    f"It means not rated, which leaves out those {count:,}.", {"unticked": "gap"}
-                ),
+                Offer(as_gap, {"unticked": "gap"}),
             ],
             question="What does choosing nothing mean?",
         )

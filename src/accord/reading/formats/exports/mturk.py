@@ -40,8 +40,6 @@ _REJECTED = Note(
     "others, that inflates agreement.",
     method="Rejected assignments were not counted [why they were rejected].",
 )
-
-
 _PACKED = Note(
     "packed-items",
     "Each HIT's numbered answers were taken as one question about several items. If they are "
@@ -51,8 +49,8 @@ _PACKED = Note(
 
 def as_exported(heading: str) -> str:
     """Mechanical Turk's own spelling of a heading, such as "Answer.tone" for "answer_tone"."""
-    if found := _PREFIXED.fullmatch(heading):
-        return f"{found[1].title()}.{found[2]}"
+    if match := _PREFIXED.fullmatch(heading):
+        return f"{match[1].title()}.{match[2]}"
     return _BUILT_IN.get(bare(heading), heading)
 
 
@@ -64,13 +62,13 @@ def is_batch(table: Table) -> bool:
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if not isinstance(value, dict):
         yield name, value
-    elif all(isinstance(each, bool) for each in value.values()) and len(value) == 1:
-        yield name, next(iter(value.values()))  # a lone check box
-    elif all(isinstance(each, bool) for each in value.values()):  # radio buttons or check boxes
+    elif not all(isinstance(part, bool) for part in value.values()):
+        for key, part in value.items():
+            yield from _flattened(f"{name}.{key}".lstrip("."), part)
+    elif len(value) == 1:  # a lone check box
+        yield name, next(iter(value.values()))
+    else:  # radio buttons or check boxes
         yield name, [option for option, chosen in value.items() if chosen]
-    else:
-        for key, each in value.items():
-            yield from _flattened(f"{name}.{key}".lstrip("."), each)
 
 
 def _is_box(cell: str) -> bool:
@@ -105,15 +103,15 @@ def _fields(row: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
 
 def numbered_field(name: str) -> tuple[str, str] | None:
     """A field's name without its number, and that number."""
-    if not (found := _NUMBERED.fullmatch(name)):
+    if not (match := _NUMBERED.fullmatch(name)):
         return None
-    return (found[1] + found[3], found["last"]) if found["last"] else (found[5], found["first"])
+    return (match[1] + match[3], match["last"]) if match["last"] else (match[5], match["first"])
 
 
 def _asked_together(rows: pl.DataFrame) -> list[list[str]]:
     """The columns of answers, with a question's check boxes side by side and last."""
     plain, boxes = [], defaultdict(list)
-    for heading in (own for own in rows.columns if own.startswith("Answer.")):
+    for heading in (column for column in rows.columns if column.startswith("Answer.")):
         name = heading.removeprefix("Answer.")
         if "." in name and any(map(_is_box, rows[heading].unique())):
             boxes[name.rpartition(".")[0]].append(heading)
@@ -133,28 +131,28 @@ def _with_fields(rows: pl.DataFrame) -> pl.DataFrame:
             for name, label in _fields(cells)
         ]
         schema = dict.fromkeys((*columns, "question", "label", "void"), pl.String)
-        known = pl.DataFrame(fields, schema, orient="row")
-        own = rows["row", "item", "rater", "is_rejected", *columns]
-        parts.append(own.join(known, columns, maintain_order="left_right").drop(columns))
+        parsed = pl.DataFrame(fields, schema, orient="row")
+        assignments = rows["row", "item", "rater", "is_rejected", *columns]
+        parts.append(assignments.join(parsed, columns, maintain_order="left_right").drop(columns))
     return parts[0] if len(parts) == 1 else pl.concat(parts).sort("row", maintain_order=True)
 
 
 def _packed_fields(fields: pl.DataFrame, inputs: Sequence[str]) -> dict[str, tuple[str, str]]:
-    """Input.x1, Answer.y1, Input.x2 and Answer.y2 pack several items into one HIT."""
-    numbered = {
-        name: found for name in fields["question"].unique() if (found := numbered_field(name))
-    }
+    """Return each packed field's stem and slot, as Answer.y2 is about the item Input.x2."""
+    questions = fields["question"].unique()
+    numbered = {name: parts for name in questions if (parts := numbered_field(name))}
     if not numbered:
         return {}
-    slots = {found[1] for name in inputs if (found := numbered_field(name.removeprefix("Input.")))}
-    given: dict[str, set[str]] = defaultdict(set)
+    numbered_inputs = (numbered_field(name.removeprefix("Input.")) for name in inputs)
+    slots = {slot for _, slot in filter(None, numbered_inputs)}
+    by_slot: dict[str, set[str]] = defaultdict(set)
     for name, label in fields["question", "label"].unique().iter_rows():
         if name in numbered:
-            given[numbered[name][1]].add(label)
+            by_slot[numbered[name][1]].add(label)
     # Q1 and Q2 may be two questions, unless the inputs are numbered alike. 0_x and 1_x are not.
-    are_items = given.keys() == slots or all(name[0].isdecimal() for name in numbered)
+    are_items = by_slot.keys() == slots or all(name[0].isdecimal() for name in numbered)
     # Two questions about a pair of inputs are numbered alike, but seldom share their answers.
-    share_answers = sum(map(len, given.values())) > len(set.union(*given.values()))
+    share_answers = sum(map(len, by_slot.values())) > len(set.union(*by_slot.values()))
     return numbered if are_items and share_answers else {}
 
 
@@ -177,20 +175,20 @@ def slot_of(answers: pl.DataFrame) -> pl.Series:
     return answers["item"].str.extract(r"(#\d+)$").fill_null("")
 
 
-def _own_input(by_slot: Mapping[str, Field], answers: pl.DataFrame) -> pl.Series:
+def _input_of_slot(by_slot: Mapping[str, Field], answers: pl.DataFrame) -> pl.Series:
     slots = slot_of(answers)
     inputs = (pl.when(slots == n).then(field(answers)) for n, field in by_slot.items())
     return pl.select(pl.coalesce(inputs)).to_series()
 
 
 def _unpack_inputs(export: Export) -> None:
-    """Input.x is Input.x1 for a HIT's first item, and Input.x2 for its second."""
+    """Add the field Input.x: Input.x1 for a HIT's first item, and Input.x2 for its second."""
     by_name: dict[str, dict[str, Field]] = defaultdict(dict)
     for heading in export.shown:
-        if found := numbered_field(heading.removeprefix("Input.")):
-            by_name[f"Input.{found[0]}"][f"#{found[1]}"] = export.fields[heading]
+        if parts := numbered_field(heading.removeprefix("Input.")):
+            by_name[f"Input.{parts[0]}"][f"#{parts[1]}"] = export.fields[heading]
     export.packed = [name for name in by_name if name not in export.fields]
-    export.fields |= {name: partial(_own_input, by_name[name]) for name in export.packed}
+    export.fields |= {name: partial(_input_of_slot, by_name[name]) for name in export.packed}
     export.shown = export.packed or export.shown
 
 
@@ -204,7 +202,7 @@ def _assignments(table: Table, export: Export) -> pl.DataFrame:
     export.fields = fields_of_columns(headings, cells) | fields_of_columns(table.headings, cells)
     rows = pl.DataFrame(dict(zip(headings, cells, strict=True)))
     statuses = rows["AssignmentStatus"]
-    rejected = [own for own in statuses.unique() if own.strip().lower() == "rejected"]
+    rejected = [status for status in statuses.unique() if status.strip().lower() == "rejected"]
     rows = rows.with_columns(
         row=pl.int_range(pl.len(), dtype=pl.UInt32),
         item=rows["HITId"],
@@ -224,12 +222,10 @@ def answers(table: Table, export: Export) -> pl.DataFrame:
     if packed := _packed_fields(fields, export.shown):
         export.notes = {_PACKED: None, **export.notes}
         _unpack_inputs(export)
-        question = pl.col("question")
-        number = question.replace_strict({n: f"#{own[1]}" for n, own in packed.items()}, default="")
-        fields = fields.with_columns(
-            item=pl.col("item") + number,
-            question=question.replace({name: own[0] for name, own in packed.items()}),
-        )
+        stems = {name: stem for name, (stem, _) in packed.items()}
+        slots = {name: f"#{slot}" for name, (_, slot) in packed.items()}
+        item = pl.col("item") + pl.col("question").replace_strict(slots, default="")
+        fields = fields.with_columns(item=item, question=pl.col("question").replace(stems))
     if export.dropped["rejected assignments"]:
         fields = fields.filter(~pl.col("is_rejected"))
     questions = fields["question"].unique()

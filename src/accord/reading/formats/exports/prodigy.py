@@ -41,16 +41,14 @@ def answers(tasks: Sequence[Any], export: Export) -> Answers:
 
 
 def _texts_with_several_tasks(tasks: Sequence[Any], raters: Sequence[Any]) -> set[Any]:
-    """Tasks on one text share its input hash, as when each asks about another mention."""
-    first: dict[tuple[Any, ...], Any] = {}
-    return {
-        task["_input_hash"]
-        for task, rater in zip(tasks, raters, strict=True)
-        if first.setdefault(
-            (task["_input_hash"], rater, task.get("label")), own := task["_task_hash"]
-        )
-        != own
-    }
+    """Return their input hashes, which tasks share when each asks about another mention."""
+    first_task: dict[tuple[Any, ...], Any] = {}
+    divided = set()
+    for task, rater in zip(tasks, raters, strict=True):
+        text, task_hash = task["_input_hash"], task["_task_hash"]
+        if first_task.setdefault((text, rater, task.get("label")), task_hash) != task_hash:
+            divided.add(text)
+    return divided
 
 
 def rater_of(task: Mapping[str, Any]) -> Any:

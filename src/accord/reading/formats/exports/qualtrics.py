@@ -36,17 +36,13 @@ _FEWEST_SCORES = 3  # fewer columns of typed numbers are more likely an age or a
 
 def is_survey(table: Table) -> bool:
     headings = set(map(bare, table.headings))
-    return (
-        "responseid" in headings
-        and len(headings & {"startdate", "enddate", "finished", "status"}) > 1
-    )
+    built_in = headings & {"startdate", "enddate", "finished", "status"}
+    return "responseid" in headings and len(built_in) > 1
 
 
 def _question_of(column: str) -> str:
-    """Q1_3 is a row of the matrix Q1, and 3_Q1 a turn of its loop."""
-    return (
-        re.sub(r"^\d+_", "", column) if re.match(r"\d+_", column) else re.sub(r"_\d+$", "", column)
-    )
+    """Return Q1 for Q1_3, a row of its matrix, and for 3_Q1, a turn of its loop."""
+    return re.sub(r"^\d+_" if re.match(r"\d+_", column) else r"_\d+$", "", column)
 
 
 def _why_not_counted(status: str, ending: str, export: Export) -> str:
@@ -65,7 +61,7 @@ def _why_not_counted(status: str, ending: str, export: Export) -> str:
 
 
 def _responses(rows: pl.DataFrame, built_in: dict[str, int], export: Export) -> pl.DataFrame:
-    """Those that count, with their id as `rater`."""
+    """Return the responses that count, with their id as `rater`."""
     rater = rows.to_series(built_in["responseid"]).str.strip_chars()
     is_heading = rater.str.contains("(?i)^(response *id)?$")
     status, ending = (
@@ -74,10 +70,11 @@ def _responses(rows: pl.DataFrame, built_in: dict[str, int], export: Export) -> 
     )
     rows = rows.with_columns(rater=rater, status=status, ending=ending)
     rows = rows.filter(~is_heading) if is_heading.any() else rows
-    for *state, count in rows.group_by("status", "ending", maintain_order=True).len().iter_rows():
-        if why := _why_not_counted(state[0], state[1], export):
-            export.dropped[why] += count
-            rows = rows.remove(status=state[0], ending=state[1])
+    states = rows.group_by("status", "ending", maintain_order=True).len()
+    for status_text, ending_text, count in states.iter_rows():
+        if reason := _why_not_counted(status_text, ending_text, export):
+            export.dropped[reason] += count
+            rows = rows.remove(status=status_text, ending=ending_text)
     return rows
 
 
@@ -88,7 +85,8 @@ def _parts(table: Table, export: Export) -> tuple[list[str], list[dict[str, str]
     if numbers and not format_2.in_force():
         rows = rows.with_columns(pl.col(numbers).str.strip_suffix(".0"))  # as SPSS stores codes
     export.fields = fields_of_columns(table.distinct_names(), rows)
-    top, rows = rows.head(2).rows(), rows.with_columns(row=pl.int_range(pl.len(), dtype=pl.UInt32))
+    top = rows.head(2).rows()
+    rows = rows.with_columns(row=pl.int_range(pl.len(), dtype=pl.UInt32))
     texts, ids = table.subheadings, list[dict[str, str]]()
     for place, row in enumerate(top):
         if row[0].startswith("{"):  # the question texts above it may be in any language
@@ -99,7 +97,7 @@ def _parts(table: Table, export: Export) -> tuple[list[str], list[dict[str, str]
     built_in = {bare(name): place for place, name in reversed(list(enumerate(names)))}
     if "responsetype" in built_in:  # the row of question texts calls the status so
         built_in.setdefault("status", built_in["responsetype"])
-    imported = [each.get("ImportId", "") for each in ids]
+    imported = [column_id.get("ImportId", "") for column_id in ids]
     built_in |= {name: imported.index(key) for key, name in _BUILT_IN.items() if key in imported}
     if not ids and top and bare(top[0][built_in["responseid"]]) == "responseid":
         texts, export.header_rows = top[0], 1
@@ -112,7 +110,7 @@ def counting_rows(table: Table, export: Export) -> pl.DataFrame:
 
 
 def _typed_asides(typed: list[int], rows: pl.DataFrame) -> list[int]:
-    """Of the columns that people typed into, those that hold no scores."""
+    """Return those of the columns that people typed into which hold no scores."""
     scores = []
     for place in typed:
         cells = rows.to_series(place).str.strip_chars()
@@ -122,7 +120,7 @@ def _typed_asides(typed: list[int], rows: pl.DataFrame) -> list[int]:
 
 
 def ask_about_commas(labels: pl.Series) -> None:
-    """Unless it splits them into columns, Qualtrics joins the choices of one answer by commas."""
+    """Ask what a comma means, since Qualtrics joins the choices of an unsplit answer by commas."""
     parts = [re.split(r",(?! )", label) for label in labels.unique().sort()]
     firsts = {choices[0] for choices in parts}
     if joined := [",".join(choices) for choices in parts if firsts.intersection(choices[1:])]:
@@ -137,11 +135,12 @@ def ask_about_commas(labels: pl.Series) -> None:
 
 
 def answers(table: Table, export: Export) -> pl.DataFrame:
-    """Columns go by their place, since headings may repeat."""
+    """Return an answer for each response and column. Headings may repeat, so places count."""
     texts, ids, rows = _parts(table, export)
-    headings, imported = table.headings, [each.get("ImportId", "") for each in ids]
+    headings, imported = table.headings, [column_id.get("ImportId", "") for column_id in ids]
     names = headings if format_2.in_force() else table.distinct_names()
-    typed = [] if format_2.in_force() else [n for n, i in enumerate(imported) if i[-5:] == "_TEXT"]
+    typed = [place for place, import_id in enumerate(imported) if import_id.endswith("_TEXT")]
+    typed = [] if format_2.in_force() else typed
     for place in typed:
         imported[place] = imported[place].removesuffix("_TEXT")
     places = [

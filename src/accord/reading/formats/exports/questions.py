@@ -33,6 +33,7 @@ _MOST_IN_TITLE = 8  # questions; more are called by the pattern that chose them
 Columns = Sequence[SurveyColumn]
 
 _ENOUGH_ITEMS = 5  # a group so large accounts for its columns
+_MOST_NAMED = 5  # columns; an offer of more may name them by their common text
 _TEXT_IN_PATTERN, _TEXT_IN_OFFER = 40, 110  # characters
 
 
@@ -45,9 +46,9 @@ def chosen_variables(
     """
     if options.question and options.label and fold(options.question) != fold(options.label):
         raise OptionError(f"{option('question')} and {option('label')} name different questions.")
-    counting = answers["question"].filter(answers["void"] == "")
-    known: list[str] = counting.unique(maintain_order=True).to_list()
-    if not known:
+    answered = answers["question"].filter(answers["void"] == "")
+    questions: list[str] = answered.unique(maintain_order=True).to_list()
+    if not questions:
         raise InputError(
             f"This export of {exports[0].receipt.format} holds no finished choice or rating.",
             f"for spans, boxes and timed events, use {command('regions')}. Free text cannot be "
@@ -57,44 +58,41 @@ def chosen_variables(
     asked = options.question or options.label
     patterns = None if options.variables == ("*",) else options.variables
     if exports[0].columns:
-        chosen = _of_survey(exports, answers, dict.fromkeys(known), taken, asked, patterns)
+        chosen = _of_survey(exports, answers, dict.fromkeys(questions), taken, asked, patterns)
     elif asked:
-        parts = [asked] if find(asked, known) is not None else split_list(asked)
-        chosen = {name: [name] for part in parts for name in _named(part, known)}
+        parts = [asked] if find(asked, questions) is not None else split_list(asked)
+        chosen = {name: [name] for part in parts for name in _named(part, questions)}
     else:
-        names = matching(known, patterns) if patterns else _major(exports, known, taken)
+        names = matching(questions, patterns) if patterns else _major(exports, questions, taken)
         chosen = {name: [name] for name in names}
-    if (
-        asked
-        and patterns
-        and not any(fnmatchcase(fold(name), fold(p)) for name in chosen for p in patterns)
-    ):
+    matches = (fnmatchcase(fold(name), fold(p)) for name in chosen for p in patterns or ())
+    if asked and patterns and not any(matches):
         raise OptionError(f"{option('variables')} or the codebook leaves out {quote(asked)}.")
     return chosen
 
 
-def _named(asked: str, known: Sequence[str]) -> list[str]:
+def _named(asked: str, questions: Sequence[str]) -> list[str]:
     asked = asked.removeprefix("Answer.")
-    if (place := find(asked, known)) is not None:
-        return [known[place]]
-    if chosen := [name for name in known if name in (f"{asked}.label", f"{asked}.labels")]:
+    if (place := find(asked, questions)) is not None:
+        return [questions[place]]
+    if chosen := [name for name in questions if name in (f"{asked}.label", f"{asked}.labels")]:
         return chosen[:1]
-    raise _unknown(asked, known)
+    raise _unknown(asked, questions)
 
 
-def _unknown(asked: str, known: Collection[str]) -> OptionError:
+def _unknown(asked: str, questions: Collection[str]) -> OptionError:
     return OptionError(
         f"The export has no question {quote(asked)}.",
-        f"give {option('question')} one of {listing(known, 20)}.",
+        f"give {option('question')} one of {listing(questions, 20)}.",
     )
 
 
-def _major(exports: Sequence[Export], known: Sequence[str], taken: Collection[str]) -> list[str]:
+def _major(exports: Sequence[Export], names: Sequence[str], taken: Collection[str]) -> list[str]:
     """The questions that count unasked. A note names the comments and timers among the others."""
-    known = [name for name in known if name not in taken] or known
-    aside = [name for name in known if any(name in export.aside for export in exports)]
+    names = [name for name in names if name not in taken] or names
+    aside = [name for name in names if any(name in export.aside for export in exports)]
     minor = {*aside, *(name for export in exports for name in export.minor)}
-    major = [name for name in known if name not in minor]
+    major = [name for name in names if name not in minor]
     if aside:
         message = f"Not counted, since they seem to be comments, logs or ids: {listing(aside, 25)}."
         if not major:
@@ -102,7 +100,7 @@ def _major(exports: Sequence[Export], known: Sequence[str], taken: Collection[st
             raise AmbiguityError(message, offers, question="Does one of them hold ratings?")
         advice = f"To count them, name them in {option('variables')} or a codebook."
         exports[0].note(Note("never-differs", message, advice))
-    major = major or list(known)
+    major = major or list(names)
     if regions := [name for export in exports for name in export.regions]:
         raise AmbiguityError(
             f"This export marks regions ({listing(regions)}), and does not say whether a "
@@ -116,19 +114,19 @@ def _major(exports: Sequence[Export], known: Sequence[str], taken: Collection[st
 def _of_survey(
     exports: Sequence[Export],
     answers: pl.DataFrame,
-    known: Collection[str],
+    answered: Collection[str],
     taken: Collection[str],
     asked: str | None,
     patterns: Sequence[str] | None,
 ) -> dict[str, list[str]]:
     by_name = {column.name: column for export in exports for column in export.columns}
-    columns = [c for c in by_name.values() if c.question in known and c.name not in taken]
+    columns = [c for c in by_name.values() if c.question in answered and c.name not in taken]
     questions = list(dict.fromkeys(column.question for column in columns))
     major = [c for c in columns if not any(c.question in export.aside for export in exports)]
     if not asked and not patterns:
         questions = _major(exports, questions, ())
-        is_one = len(questions) == 1 and (format_2.in_force() or len({c.origin for c in major}) < 2)
-        if not is_one:
+        has_one_origin = format_2.in_force() or len({column.origin for column in major}) < 2
+        if len(questions) != 1 or not has_one_origin:
             raise _which_question(major, answers)
         return {questions[0]: [column.name for column in major]}
     chosen = set()
@@ -145,15 +143,14 @@ def _of_survey(
         variables.setdefault(column.question, []).append(column.name)
     if not asked:
         return variables
-    is_long = len(variables) > _MOST_IN_TITLE or any(
-        column.question in variables and column not in chosen for column in columns
-    )
-    title = ", ".join(name for name in known if name in variables)
+    is_partial = any(column.question in variables and column not in chosen for column in columns)
+    is_long = is_partial or len(variables) > _MOST_IN_TITLE
+    title = ", ".join(name for name in answered if name in variables)
     return {asked if is_long and not format_2.in_force() else title: [c.name for c in chosen]}
 
 
 def _columns_matching(pattern: str, columns: Columns) -> list[SurveyColumn]:
-    """Those whose question it names; or else those whose heading it names, or their text."""
+    """Return the columns whose question it names; or else their heading; or else their text."""
     for key in map(attrgetter, ("question", "name", "text")):
         names = list(dict.fromkeys(map(key, columns)))
         if (place := find(pattern, names)) is not None:
@@ -174,7 +171,7 @@ def _which_question(columns: Columns, answers: pl.DataFrame) -> AmbiguityError:
 
 
 def _groups(columns: Columns, answers: pl.DataFrame) -> list[Columns]:
-    """The largest first; but a loose likeness counts only columns that no closer one explains."""
+    """Return groups of like columns, largest first; a loose likeness counts only those left."""
     scale_of = _scales(answers)
     likenesses: list[list[Callable[[SurveyColumn], object]]] = [
         [attrgetter("text"), _suffix_in_block, attrgetter("origin")],
@@ -199,27 +196,28 @@ def _alike(columns: Columns, key: Callable[[SurveyColumn], object]) -> Iterator[
 
 
 def _suffix_in_block(column: SurveyColumn) -> str:
-    """Q3.2_1 and Q4.2_1 have the same place in their blocks, as do cat_tone and dog_tone."""
-    found = re.fullmatch(r"[^.]+(\.\d.*)|.+?(_[^\W\d].*)", column.name)
-    return (found[1] or found[2]) if found else ""
+    """Return what Q3.2_1 shares with Q4.2_1, or cat_tone with dog_tone: its place in a block."""
+    match = re.fullmatch(r"[^.]+(\.\d.*)|.+?(_[^\W\d].*)", column.name)
+    return (match[1] or match[2]) if match else ""
 
 
 def _scales(answers: pl.DataFrame) -> dict[str, frozenset[str]]:
     """For each question, the labels of all the questions that share one with it."""
-    given = answers.filter(void="").group_by("question").agg(pl.col("label").unique()).rows()
+    used = answers.filter(void="").group_by("question").agg(pl.col("label").unique()).rows()
     scales: list[frozenset[str]] = []
-    for _, labels in given:
+    for _, labels in used:
         apart = [scale for scale in scales if scale.isdisjoint(labels)]
         scales = [*apart, frozenset(labels).union(*set(scales).difference(apart))]
-    return {name: scale for name, labels in given for scale in scales if labels[0] in scale}
+    return {name: scale for name, labels in used for scale in scales if labels[0] in scale}
 
 
 def _offer(group: Columns, columns: Columns) -> Offer:
-    names, questions = [c.name for c in group], list(dict.fromkeys(c.question for c in group))
+    names = [column.name for column in group]
+    questions = list(dict.fromkeys(column.question for column in group))
     text = _common_start([column.text for column in group])
     spellings = (
         *([[_pattern(questions)], [_pattern(names)]] if questions[1:] else [questions]),
-        [glob.escape(text[:_TEXT_IN_PATTERN]) + "*"] if names[_ENOUGH_ITEMS:] else questions,
+        [glob.escape(text[:_TEXT_IN_PATTERN]) + "*"] if names[_MOST_NAMED:] else questions,
         questions,
         names,
     )

@@ -22,7 +22,7 @@ _COLUMN_OF_TAG = {
 
 
 def is_articles(table: Table) -> bool:
-    """With no votes, columns that Rayyan does not write may hold ratings that were added."""
+    """Whether it has votes, or only Rayyan's own columns; others may hold added ratings."""
     if not {"key", "notes"} <= set(headings := [name.lower() for name in table.headings]):
         return False
     keys, notes = (table.sample[headings.index(name)] for name in ("key", "notes"))
@@ -43,7 +43,7 @@ def articles_in_ris(text: str) -> list[dict[str, str]]:
 
 
 def answers(articles: Sequence[Any], export: Export) -> Answers:
-    articles = [{name.lower(): cell for name, cell in each.items()} for each in articles]
+    articles = [{name.lower(): cell for name, cell in entry.items()} for entry in articles]
     export.fields, export.shown = fields_of_records(articles, dict), ["title"]
     for row, article in enumerate(articles):
         votes = _VOTE.findall(" ".join(_VOTES.findall(article.get("notes", ""))))
