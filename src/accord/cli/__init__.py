@@ -1,1 +1,1 @@
-"""The command line: parses a request, calls `api`, and shows the result."""
+"""The command line: parses a request, calls the library, and shows the result."""

@@ -35,22 +35,25 @@ def worded(error: AccordError) -> str:
     lines = [error.cause.worded(FLAGS)]
     if isinstance(error, AmbiguityError) and error.readings:
         lines.append(error.question)
-        for number, reading in enumerate(error.readings, 1):
-            lines += reading.lines(number, shell.join(arguments_for(reading.options)))
+        for number, offer in enumerate(error.readings, 1):
+            lines += offer.lines(number, shell.join(arguments_for(offer.options)))
     return "\n".join([*lines, f"Hint: {error.hint.worded(FLAGS)}"] if error.hint else lines)
 
 
 def refusal(error: AccordError) -> dict[str, Any]:
-    readings, columns = (
-        (error.readings, error.columns) if isinstance(error, AmbiguityError) else ((), ())
-    )
+    offers = error.readings if isinstance(error, AmbiguityError) else ()
+    columns = error.columns if isinstance(error, AmbiguityError) else ()
     return {
         "kind": "refusal",
         "cause": error.cause.worded(FLAGS),
         "hint": error.hint.worded(FLAGS) or None,
         "readings": [
-            {"says": r.says, "sample": r.sample or None, "arguments": arguments_for(r.options)}
-            for r in readings
+            {
+                "says": offer.says,
+                "sample": offer.sample or None,
+                "arguments": arguments_for(offer.options),
+            }
+            for offer in offers
         ],
         "columns": list(columns),
     }
@@ -72,8 +75,8 @@ def asking(call: Callable[..., T], options: dict[str, Any]) -> tuple[T, str]:
 
 
 def _answer(error: AmbiguityError) -> Mapping[str, Any]:
-    """No reading is the default, since Enter is too easily pressed."""
-    offered = {str(number): each.options for number, each in enumerate(error.readings, 1)}
+    """Return the options that are chosen. There is no default: Enter is too easily pressed."""
+    offered = {str(number): offer.options for number, offer in enumerate(error.readings, 1)}
     ways = [f"a number from 1 to {len(offered)}"] if offered else []
     ways += ["n for none of these, to choose the columns"] if error.columns else []
     while True:
@@ -102,9 +105,14 @@ def _chosen_columns(columns: Sequence[str]) -> dict[str, Any]:
 def _columns(question: str, columns: Sequence[str]) -> list[str]:
     while True:
         parts = _typed(f"{question}: ").replace(",", " ").split()
-        ranges = [re.fullmatch(r"([1-9]\d{0,5})(?:-(\d{1,6}))?", part) for part in parts]
-        numbers = [n for r in ranges if r for n in range(int(r[1]), int(r[2] or r[1]) + 1)]
-        if all(ranges) and max(numbers, default=0) <= len(columns):
+        spans = [re.fullmatch(r"([1-9]\d{0,5})(?:-(\d{1,6}))?", part) for part in parts]
+        numbers = [
+            number
+            for span in spans
+            if span
+            for number in range(int(span[1]), int(span[2] or span[1]) + 1)
+        ]
+        if all(spans) and max(numbers, default=0) <= len(columns):
             return [columns[number - 1] for number in numbers]
 
 

@@ -24,7 +24,10 @@ app.command_class = take.Command
 
 
 def _expanded(patterns: tuple[str, ...]) -> list[str]:
-    """As a shell would, which Windows' do not. The library reads a pattern as one study's files."""
+    """Return the matching paths, since the library reads a pattern as one study's files.
+
+    A shell would do this, but Windows' shells do not.
+    """
     from accord.data.source import matches
 
     return [path for pattern in patterns for path in matches(pattern)]
@@ -37,38 +40,38 @@ def _expanded(patterns: tuple[str, ...]) -> list[str]:
 @take.outputs
 @take.protocol()
 @take.record()
-def analyze(files: tuple[str, ...], **given: Any) -> None:
+def analyze(files: tuple[str, ...], **options: Any) -> None:
     """The coefficient to report, the others, and where raters disagree.
 
     FILE is a table of ratings or a labelling tool's export; - reads standard input. Several files
     of items and labels are one rater each.
     """
-    run(partial(accord.analyze, files), **given)
+    run(partial(accord.analyze, files), **options)
 
 
 @app.command()
 @take.files
 @take.as_json
 @take.outputs
-def read(files: tuple[str, ...], **given: Any) -> None:
+def read(files: tuple[str, ...], **options: Any) -> None:
     """Show how a file is read, and its first ratings.
 
     With --output NAME.csv or NAME.xlsx, also write the ratings as a tidy table, one to a row.
     With --output NAME.toml, save how it was read, for --reading.
     """
-    run(partial(accord.read, files), **given)
+    run(partial(accord.read, files), **options)
 
 
 @app.command()
 @take.files
 @take.as_json
 @take.outputs
-def codebook(files: tuple[str, ...], **given: Any) -> None:
+def codebook(files: tuple[str, ...], **options: Any) -> None:
     """Draft a codebook: a row for each variable, with its labels.
 
     Write it with --output NAME.xlsx or NAME.csv, edit it, and give it to analyze as --codebook.
     """
-    run(partial(accord.codebook, files), **given)
+    run(partial(accord.codebook, files), **options)
 
 
 @app.command()
@@ -76,13 +79,13 @@ def codebook(files: tuple[str, ...], **given: Any) -> None:
 @take.as_json
 @take.full
 @take.outputs
-def compare(files: tuple[str, ...], **given: Any) -> None:
+def compare(files: tuple[str, ...], **options: Any) -> None:
     """Rounds side by side, with each difference's interval.
 
     Give ratings files or records, the earliest first; or one file and --by.
     """
-    is_series = len(files) == 1 and given["by"] is None  # else each pattern is one round's files
-    run(partial(accord.compare, *(_expanded(files) if is_series else files)), **given)
+    is_series = len(files) == 1 and options["by"] is None  # else each pattern is one round's files
+    run(partial(accord.compare, *(_expanded(files) if is_series else files)), **options)
 
 
 @app.command()
@@ -91,13 +94,13 @@ def compare(files: tuple[str, ...], **given: Any) -> None:
 @take.as_json
 @take.full
 @take.outputs
-def reconcile(files: tuple[str, ...], **given: Any) -> None:
+def reconcile(files: tuple[str, ...], **options: Any) -> None:
     """The conflicts alone, for people to decide.
 
     Write them with --output NAME.xlsx or NAME.csv, fill in the column "decision", and give that
     file to consensus as --decisions.
     """
-    run(partial(accord.reconcile, files), **given)
+    run(partial(accord.reconcile, files), **options)
 
 
 @app.command()
@@ -106,12 +109,12 @@ def reconcile(files: tuple[str, ...], **given: Any) -> None:
 @take.as_json
 @take.full
 @take.outputs
-def consensus(files: tuple[str, ...], **given: Any) -> None:
+def consensus(files: tuple[str, ...], **options: Any) -> None:
     """One final label for every item.
 
     Write them with --output NAME.csv or NAME.xlsx.
     """
-    run(partial(accord.consensus, files), **given)
+    run(partial(accord.consensus, files), **options)
 
 
 @app.command()
@@ -132,9 +135,9 @@ def consensus(files: tuple[str, ...], **given: Any) -> None:
 @take.as_json
 @take.full
 @take.outputs
-def judge(files: tuple[str, ...], **given: Any) -> None:
+def judge(files: tuple[str, ...], **options: Any) -> None:
     """Whether models can stand in for a human rater."""
-    run(partial(accord.judge, files), **given)
+    run(partial(accord.judge, files), **options)
 
 
 @app.command()
@@ -147,21 +150,21 @@ def judge(files: tuple[str, ...], **given: Any) -> None:
 @click.option("--shares", metavar="P,Q", help="The categories' expected shares.")
 @take.as_json
 @take.outputs
-def plan(**given: Any) -> None:
+def plan(**options: Any) -> None:
     """How many items, or for scores how many raters, a study needs."""
-    run(accord.plan, **given)
+    run(accord.plan, **options)
 
 
 @app.command()
 @take.files
 @take.as_json
 @take.outputs
-def ioa(files: tuple[str, ...], **given: Any) -> None:
+def ioa(files: tuple[str, ...], **options: Any) -> None:
     """Two observers' interobserver agreement, by behaviour and period.
 
     FILE holds counts, durations or trials; or, with --bin or --tolerance, timed events.
     """
-    run(partial(accord.ioa, files), **given)
+    run(partial(accord.ioa, files), **options)
 
 
 @app.command()
@@ -170,13 +173,13 @@ def ioa(files: tuple[str, ...], **given: Any) -> None:
 @take.full
 @take.outputs
 @take.record()
-def regions(files: tuple[str, ...], **given: Any) -> None:
+def regions(files: tuple[str, ...], **options: Any) -> None:
     """The agreement on spans of text or time, on instants, or on boxes.
 
     FILE is a table of item, rater, label and bounds (start and end; time; or x1, y1, x2 and y2),
     an export of Label Studio, Prodigy, doccano or BORIS, or brat's folder.
     """
-    run(partial(accord.regions, _expanded(files)), **given)
+    run(partial(accord.regions, _expanded(files)), **options)
 
 
 @app.command()
@@ -185,18 +188,18 @@ def regions(files: tuple[str, ...], **given: Any) -> None:
 @take.as_json
 @take.outputs
 @take.record()
-def worksheet(files: tuple[str, ...], **given: Any) -> None:
+def worksheet(files: tuple[str, ...], **options: Any) -> None:
     """The free-marginal worksheet, under a frozen protocol."""
-    run(partial(accord.worksheet, files), **given)
+    run(partial(accord.worksheet, files), **options)
 
 
 @app.command()
 @click.argument("file", metavar="RECORD", type=PATH)
 @click.option("--source", type=PATH, multiple=True, help="The ratings file, to check its hash.")
 @take.as_json
-def verify(file: Path, **given: Any) -> None:
+def verify(file: Path, **options: Any) -> None:
     """Check a record's seals, and recompute its results."""
-    run(partial(accord.verify, file), **given)
+    run(partial(accord.verify, file), **options)
 
 
 @app.command()
@@ -206,9 +209,9 @@ def verify(file: Path, **given: Any) -> None:
 @take.record(required=True)
 @take.as_json
 @take.outputs
-def amend(earlier: Path, files: tuple[str, ...], **given: Any) -> None:
+def amend(earlier: Path, files: tuple[str, ...], **options: Any) -> None:
     """Write a corrected record that logs what changed."""
-    run(partial(accord.amend, earlier, files), **given)
+    run(partial(accord.amend, earlier, files), **options)
 
 
 @app.command()
@@ -250,5 +253,5 @@ def freeze(path: Path, as_json: bool) -> None:
     """Check a completed protocol, and seal it in place."""
     with refusing(as_json):
         terms = accord.protocol_freeze(path)
-        said = f"{path} is frozen, as of {terms.frozen_at}.\nSeal: {terms.sha256}"
-        click.echo(json.dumps(terms.to_dict()) if as_json else said)
+        message = f"{path} is frozen, as of {terms.frozen_at}.\nSeal: {terms.sha256}"
+        click.echo(json.dumps(terms.to_dict()) if as_json else message)

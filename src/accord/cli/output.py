@@ -68,21 +68,23 @@ def _output_failed(error: OSError) -> AccordError:
 
 @contextmanager
 def _stoppable() -> Iterator[None]:
-    """A request to end is taken as Ctrl-C is, so that no half-written file stays behind."""
+    """Take a request to end as Ctrl-C, so that no half-written file stays behind."""
     is_main = threading.current_thread() is threading.main_thread()
-    asked = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if is_main)
-    taken = [each for each in asked if each and signal.getsignal(each) == signal.SIG_DFL]
-    for each in taken:
-        signal.signal(each, signal.default_int_handler)
+    signals = (getattr(signal, name, None) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if is_main)
+    handled = [
+        number for number in signals if number and signal.getsignal(number) == signal.SIG_DFL
+    ]
+    for number in handled:
+        signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:
-        for each in taken:
-            signal.signal(each, signal.SIG_DFL)
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _defer_numpy_tools() -> None:
-    """SciPy's import names these without using them, and loading them costs 20 ms."""
+    """Load these lazily: SciPy's import names them without using them, and they cost 20 ms."""
     import numpy
 
     for tool in ("f2py", "testing"):
@@ -108,27 +110,23 @@ class _Watcher(ExitStack):
             # Polars parses without the interpreter's lock, which leaves time to load SciPy.
             self._loader = threading.Thread(target=import_module, args=["scipy.special"])
             self._loader.start()
-        if (
-            self._bar is None
-            and time.monotonic() - self._started > _QUIET_SECONDS
-            and sys.stderr.isatty()
-        ):
-            from rich.console import Console
-            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-            columns = (
-                TextColumn("{task.description}", markup=False),
-                BarColumn(),
-                TaskProgressColumn(),
-            )
-            self._bar = self.enter_context(
-                Progress(*columns, console=Console(stderr=True), transient=True)
-            )
+        is_slow = time.monotonic() - self._started > _QUIET_SECONDS
+        if self._bar is None and is_slow and sys.stderr.isatty():
+            self._bar = self.enter_context(_progress_bar())
             self._bar.add_task("", total=None)
         if self._bar is not None:
             self._bar.update(
                 self._bar.task_ids[0], description=printable(task), completed=done, total=total
             )
+
+
+def _progress_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    description = TextColumn("{task.description}", markup=False)
+    console = Console(stderr=True)
+    return Progress(description, BarColumn(), TaskProgressColumn(), console=console, transient=True)
 
 
 def run(
@@ -148,9 +146,9 @@ def run(
             if record is not None and path.resolve() == record.resolve():
                 raise AccordError("--output and --record name the same file.")
 
-        def work(**given: Any) -> tuple["Shown", Json | Document]:
+        def work(**keywords: Any) -> tuple["Shown", Json | Document]:
             with _Watcher() as watcher, progress.listening(watcher):
-                result = call(**given)
+                result = call(**keywords)
                 for path in outputs:
                     result.save(path)
                 return result, result.to_dict() if as_json else result.document()

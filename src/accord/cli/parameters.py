@@ -20,7 +20,7 @@ Action = Callable[..., None]
 
 
 def _at_home(name: str) -> str:
-    """Windows' shells leave `~` as it is."""
+    """Return the path with `~` expanded, which Windows' shells leave as it is."""
     from accord.data.source import at_home
 
     return at_home(name)
@@ -54,7 +54,8 @@ def protocol(required: bool = False) -> Callable[[Action], Action]:
 
 
 def _option(name: str) -> click.Option:
-    spec, default = SPECS[name], DEFAULTS[name]
+    spec = SPECS[name]
+    default = DEFAULTS[name]
     settings: dict[str, Any] = {"default": None}
     if spec.kind == "flag":
         settings["is_flag"] = True
@@ -76,6 +77,21 @@ def _values_of(flag: str, args: list[str]) -> list[str]:
     return [value for word, value in pairwise(words) if word == flag]
 
 
+def _check_repeat(option: click.Option, args: list[str]) -> None:
+    """Refuse a repeated option that takes one value, unless each value adds to the one before."""
+    if option.multiple or option.is_flag:
+        return
+    name = str(option.name)
+    values = _values_of(option.opts[0], args)
+    if name in SPECS and all(adds_to(name, *pair) for pair in pairwise(values)):
+        return
+    is_list = option.metavar and "," in option.metavar and "|" not in option.metavar
+    raise OptionError(
+        f"{option.opts[0]} is given more than once, but takes one value.",
+        "give it once, with commas between the names." if is_list else "give it once.",
+    )
+
+
 class Command(click.Command):
     """Takes its options from `TAKES`, and lists those for reading apart."""
 
@@ -84,36 +100,21 @@ class Command(click.Command):
         self.params += map(_option, TAKES.get(name, ()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Click would keep the last of two values, though the user may have meant both."""
-        given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
-        for option, times in given.items():
-            if (
-                times < 2
-                or not isinstance(option, click.Option)
-                or option.multiple
-                or option.is_flag
-            ):
-                continue
-            name, values = str(option.name), _values_of(option.opts[0], args)
-            if name not in SPECS or not all(adds_to(name, *pair) for pair in pairwise(values)):
-                is_list = option.metavar and "," in option.metavar and "|" not in option.metavar
+        """Refuse an option given twice. Click would keep the last, though both may be meant."""
+        _, _, in_order = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(in_order).items():
+            if times > 1 and isinstance(option, click.Option):
                 with refusing("--json" in args):
-                    raise OptionError(
-                        f"{option.opts[0]} is given more than once, but takes one value.",
-                        "give it once, with commas between the names."
-                        if is_list
-                        else "give it once.",
-                    )
+                    _check_repeat(option, args)
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {"Options": [], "Reading the file": []}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (line := parameter.get_help_record(ctx)):
-                reads = parameter.name in READING and parameter.name in TAKES.get(
-                    str(self.name), ()
-                )
-                groups["Reading the file" if reads else "Options"].append(line)
+                is_taken = parameter.name in TAKES.get(str(self.name), ())
+                is_for_reading = is_taken and parameter.name in READING
+                groups["Reading the file" if is_for_reading else "Options"].append(line)
         for title, lines in groups.items():
             if lines:
                 with formatter.section(title):

@@ -1,1 +1,1 @@
-"""The local calculator: parses a request, calls `api`, and shows the result."""
+"""The local calculator: parses a request, calls the library, and shows the result."""

@@ -33,16 +33,16 @@ from accord.web.tasks import MENU, TASKS
 Handler = Callable[[Submission], Json | bytes]
 
 _HANDLERS: dict[str, Handler] = {
-    "check": lambda sent: check(Arguments(sent)),
-    "calculate": lambda sent: results.calculate(Arguments(sent)),
-    "download": lambda sent: results.download(Arguments(sent)),
+    "check": lambda submission: check(Arguments(submission)),
+    "calculate": lambda submission: results.calculate(Arguments(submission)),
+    "download": lambda submission: results.download(Arguments(submission)),
     "protocol/review": protocols.review,
     "protocol/freeze": protocols.freeze,
     "protocol/save": protocols.save,
     "protocol/load": protocols.load,
     "record/open": records.open_record,
     "record/report": records.record_report,
-    "record/correct": lambda sent: records.correct(Arguments(sent)),
+    "record/correct": lambda submission: records.correct(Arguments(submission)),
 }
 # Each page, with the tasks whose fields it shows.
 _PAGES = {
@@ -90,13 +90,15 @@ def _response(answer: Json | bytes, status: int = 200) -> Response:
 
 def _posted(handle: Handler, jobs: Jobs) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        sent = None
+        submission = None
         try:
-            sent = await Submission.read(request)
+            submission = await Submission.read(request)
             job = request.query_params.get("job") or secrets.token_hex()
-            return _response(await jobs.run(job, partial(handle, sent), request))
+            return _response(await jobs.run(job, partial(handle, submission), request))
         except AccordError as error:
-            has_protocol = sent is not None and protocols.protocol_file(sent) is not None
+            has_protocol = (
+                submission is not None and protocols.protocol_file(submission) is not None
+            )
             return _response({"problem": problem_of(error, has_protocol)}, 422)
         except (StoppedError, ClientDisconnect):
             return Response("The work was stopped.", 503)

@@ -25,11 +25,11 @@ _DECIMAL_COMMA = re.compile(r"\d*,\d\d?")  # 2,000 is left to be refused
 
 @dataclass(frozen=True)
 class Arguments:
-    sent: Submission
+    submission: Submission
 
     @property
     def entries(self) -> Entries:
-        return self.sent.entries
+        return self.submission.entries
 
     @property
     def task(self) -> Task:
@@ -40,11 +40,12 @@ class Arguments:
     @cached_property
     def ratings(self) -> list[Source]:
         if self.entries.grids:
-            name, is_planned = self._named("typed counts"), self.task.command == "worksheet"
+            name = self._named("typed counts")
+            is_planned = self.task.command == "worksheet"
             return [grids.typed_counts(self.entries.grids[0], name, is_planned=is_planned)]
-        if (pasted := self.sent.file("pasted")) is not None:
+        if (pasted := self.submission.file("pasted")) is not None:
             return [replace(pasted, name=self._named("pasted cells"))]
-        if not (files := self.sent.files.get("ratings")):
+        if not (files := self.submission.files.get("ratings")):
             raise FieldError("data", "There are no ratings yet.", "paste cells, or choose a file.")
         if any(file.name.endswith(".ann") for file in files):
             raise InputError(
@@ -58,30 +59,33 @@ class Arguments:
 
     @cached_property
     def keywords(self) -> dict[str, Any]:
-        """Of the task's own fields only, since the page keeps the others for another task."""
-        typed, given = self.entries.options, dict[str, Any]()
+        """The values of the task's own fields; the page keeps the others for another task."""
+        typed = self.entries.options
+        keywords: dict[str, Any] = {}
         for name in self.task.fields:
             if FIELDS[name].control == "file":
-                given[name] = self.sent.file(name)
+                keywords[name] = self.submission.file(name)
             elif name in typed:
-                given[name] = _as_keyword(name, typed[name])
-        given = {name: value for name, value in given.items() if value not in (None, "", [])}
-        if given.get("weights", "nominal") not in WEIGHTS:
+                keywords[name] = _as_keyword(name, typed[name])
+        keywords = {name: value for name, value in keywords.items() if value not in (None, "", [])}
+        if keywords.get("weights", "nominal") not in WEIGHTS:
             raise InputError("Choose the scale from the list.")
-        if "matrix" in given:
-            if "weights" in given:
+        if "matrix" in keywords:
+            if "weights" in keywords:
                 raise FieldError("matrix", "Choose a scale or give your own weights, but not both.")
-            given["weights"] = matrix_in(given.pop("matrix"))
-        if "reference" in given:
-            given["reference"] = ColumnName(given["reference"])
-        return self._for_a_grid(given) if self.entries.grids and self.task.data else given
+            keywords["weights"] = matrix_in(keywords.pop("matrix"))
+        if "reference" in keywords:
+            keywords["reference"] = ColumnName(keywords["reference"])
+        return self._for_a_grid(keywords) if self.entries.grids and self.task.data else keywords
 
-    def _for_a_grid(self, given: dict[str, Any]) -> dict[str, Any]:
+    def _for_a_grid(self, keywords: dict[str, Any]) -> dict[str, Any]:
         if self.task.command == "amend":  # whose grids are the record's own cells
-            return given
+            return keywords
         grid = self.entries.grids[0]
         kept = {
-            n: own for n, own in given.items() if n in FOR_A_GRID or not FIELDS[n].is_about_data
+            name: value
+            for name, value in keywords.items()
+            if name in FOR_A_GRID or not FIELDS[name].is_about_data
         }
         kept |= {"layout": "counts", "header_row": 1, "item": grids.item_heading(grid)}
         # Declared, so that even a category named Total counts.
@@ -89,7 +93,9 @@ class Arguments:
 
     @cached_property
     def options(self) -> Options:
-        return parse({name: own for name, own in self.keywords.items() if name in SPECS})[0]
+        declared = {name: value for name, value in self.keywords.items() if name in SPECS}
+        options, _ = parse(declared)
+        return options
 
     def require_fields(self) -> None:
         for names in self.task.needs_one_of:
@@ -98,7 +104,8 @@ class Arguments:
                 raise FieldError(names[0], f"Fill in {labels} first.")
 
     def needs_order(self, variable: str) -> bool:
-        entry, options = entry_for(variable, self.options.scale.entries), self.options
+        options = self.options
+        entry = entry_for(variable, options.scale.entries)
         weights = (entry and entry.weights) or options.scale.weights
         takes_values = options.estimation.wants_icc or options.task.method in ("mean", "median")
         return weights in ORDERED_WEIGHTS or takes_values or "target" in self.keywords
@@ -106,15 +113,14 @@ class Arguments:
     def labels_in_no_order(self, variable: str) -> tuple[str, ...]:
         """Its categories, if they are words that the page listed and nobody has put in order."""
         entry = entry_for(variable, self.options.scale.entries)
-        listed_for, labels = (
-            (entry.variable, entry.categories)
-            if entry and entry.categories
-            else ("", self.options.scale.categories or ())
-        )
+        if entry and entry.categories:
+            listed_for, labels = entry.variable, entry.categories
+        else:
+            listed_for, labels = "", self.options.scale.categories or ()
         return labels if listed_for in self.entries.unordered and not values_of(labels) else ()
 
     def require_orders(self) -> None:
-        """The library takes any list of categories for their order."""
+        """Refuse categories that nobody put in order, since the library takes any list for one."""
         for variable in ("", *(entry.variable for entry in self.options.scale.entries)):
             if self.needs_order(variable):
                 require_order(Scale(self.labels_in_no_order(variable)), "These figures")

@@ -32,30 +32,30 @@ _MOST_RATERS = 100
 _SHOWN_WITH_THE_SCALE = ("possible-typo",)
 
 
-def check(given: Arguments) -> Json:
-    """Whatever could be read stands beside the problem, since it is what the user must change."""
-    found: Json = {"notes": []}
+def check(arguments: Arguments) -> Json:
+    """Return whatever could be read beside any problem, since it is what the user must change."""
+    answer: Json = {"notes": []}
     try:
-        if given.entries.grids:
-            _check_grid(given, found)
-        elif given.task.data == "regions":
-            _check_regions(given, found)
+        if arguments.entries.grids:
+            _check_grid(arguments, answer)
+        elif arguments.task.data == "regions":
+            _check_regions(arguments, answer)
         else:
-            _check_ratings(given, found)
+            _check_ratings(arguments, answer)
     except AccordError as error:
-        found["problem"] = problem_of(error, protocol_file(given.sent) is not None)
-    return found
+        answer["problem"] = problem_of(error, protocol_file(arguments.submission) is not None)
+    return answer
 
 
-def _has_scales(given: Arguments) -> bool:
-    return "weights" in given.task.fields and protocol_file(given.sent) is None
+def _has_scales(arguments: Arguments) -> bool:
+    return "weights" in arguments.task.fields and protocol_file(arguments.submission) is None
 
 
-def _check_grid(given: Arguments, found: Json) -> None:
-    """Typed counts cannot be misread, and the grid checks its own rows."""
-    if _has_scales(given):
+def _check_grid(arguments: Arguments, answer: Json) -> None:
+    """Add only the scale: typed counts cannot be misread, and the grid checks its own rows."""
+    if _has_scales(arguments):
         says = "If the categories are ordered, the grid's columns must run from lowest to highest."
-        found["scales"] = [{"variable": "", "title": "", "weights": "", "says": says}]
+        answer["scales"] = [{"variable": "", "title": "", "weights": "", "says": says}]
 
 
 def _notes(receipt: Receipt) -> list[str]:
@@ -67,78 +67,91 @@ def _notes(receipt: Receipt) -> list[str]:
     ]
 
 
-def _check_regions(given: Arguments, found: Json) -> None:
-    options, sources = given.options, given.ratings
+def _check_regions(arguments: Arguments, answer: Json) -> None:
+    options = arguments.options
+    sources = arguments.ratings
     opened = open_marks(sources, options)
     table, *_ = opened.values()
     if isinstance(table, Table) and not boris.is_export(table.headings):
-        found["preview"] = preview.preview_of_marks(table, options, len(sources) > 1)
-    regions = read_regions(sources, options, given.task.command == "ioa", opened)
-    found.setdefault("preview", preview.preview_of_export(regions))
+        answer["preview"] = preview.preview_of_marks(table, options, len(sources) > 1)
+    regions = read_regions(sources, options, arguments.task.command == "ioa", opened)
+    answer.setdefault("preview", preview.preview_of_export(regions))
     sizes: dict[str, Sized] = {
         "item": regions.items,
         "rater": regions.raters,
         "label": regions.labels,
         "mark": regions,
     }
-    counts = ", ".join(counted(len(own), noun) for noun, own in sizes.items())
-    found |= {"summary": f"{regions.receipt.format}: {counts}.", "notes": _notes(regions.receipt)}
+    counts = ", ".join(counted(len(members), noun) for noun, members in sizes.items())
+    answer |= {"summary": f"{regions.receipt.format}: {counts}.", "notes": _notes(regions.receipt)}
 
 
-def _check_ratings(given: Arguments, found: Json) -> None:
-    options, sources, command = given.options, given.ratings, given.task.command
+def _check_ratings(arguments: Arguments, answer: Json) -> None:
+    options = arguments.options
+    sources = arguments.ratings
+    command = arguments.task.command
     if command == "compare":
-        if not (sources := [source for source in sources if not is_record(source)][:1]):
-            found["summary"] = "Each round is a record, which brings its own choices."
+        sources = [source for source in sources if not is_record(source)][:1]
+        if not sources:
+            answer["summary"] = "Each round is a record, which brings its own choices."
             return
-        if given.ratings[1:]:
-            found["notes"].append(f"This is {sources[0].title}. Your choices apply to every round.")
+        if arguments.ratings[1:]:
+            answer["notes"].append(
+                f"This is {sources[0].title}. Your choices apply to every round."
+            )
             options = options.updated(drop_rater=())  # who need not be in this round
-    if (protocol := protocol_of(given.sent)) is not None:
+    if (protocol := protocol_of(arguments.submission)) is not None:
         options = protocol.govern(options)
     sample, _ = sample_of(sources, request_of(options, command), {})
-    plan = None
+    reading = None
     try:
-        plan = (study := _read(given, sources, options)).plan
+        study = _read(arguments, sources, options)
+        reading = study.plan
     except AccordError:
         with suppress(AccordError):  # a doubt about a label leaves the columns' roles clear
-            plan = plain_guess(sample)[0].reading
-        found["raters"] = sample.table.distinct_names()[:_MOST_RATERS]
+            reading = plain_guess(sample)[0].reading
+        answer["raters"] = sample.table.distinct_names()[:_MOST_RATERS]
         raise
     finally:
-        has_more_steps = plan is not None and plan.steps != sample.request.steps
-        table = applied(sample.opened, plan.steps) if plan and has_more_steps else sample.table
-        found["preview"] = preview.preview_of_ratings(table, plan, options, given.task.fields)
-    left_out = [column.heading for column in study.plan.columns if column.holds_labels]
-    found["raters"] = [*study.raters, *left_out * (study.plan.layout == "wide")][:_MOST_RATERS]
-    found["summary"] = _summary(study)
-    found["notes"] += _notes(study.receipt())
-    found["notes"] += [
+        table = sample.table
+        if reading is not None and reading.steps != sample.request.steps:
+            table = applied(sample.opened, reading.steps)
+        answer["preview"] = preview.preview_of_ratings(
+            table, reading, options, arguments.task.fields
+        )
+    raters = list(study.raters)
+    if study.plan.layout == "wide":
+        raters += [column.heading for column in study.plan.columns if column.holds_labels]
+    answer["raters"] = raters[:_MOST_RATERS]
+    answer["summary"] = _summary(study)
+    answer["notes"] += _notes(study.receipt())
+    answer["notes"] += [
         printable(f"{name} cannot be analysed: {error.cause.worded(FIELD_NAMES)}")
         for name, error in study.refused.items()
     ]
-    if _has_scales(given):
-        found["variables"] = study.variables
-        found["scales"] = scales_of(study, given)
+    if _has_scales(arguments):
+        answer["variables"] = study.variables
+        answer["scales"] = scales_of(study, arguments)
         if len(study.variables) > MOST_VARIABLES:
-            found["notes"].append(
+            answer["notes"].append(
                 f"The first {MOST_VARIABLES} variables are shown. A codebook sets every scale."
             )
 
 
-def _read(given: Arguments, sources: list[Source], options: Options) -> Study:
-    models = given.keywords.get("model", [])
-    return load_study(given.task.command, sources, with_models(options, models), None, models)
+def _read(arguments: Arguments, sources: list[Source], options: Options) -> Study:
+    models = arguments.keywords.get("model", [])
+    return load_study(arguments.task.command, sources, with_models(options, models), None, models)
 
 
 def _summary(study: Study) -> str:
-    every, receipt = [part.ratings for part in study.parts], study.parts[0].ratings.receipt
+    parts = [part.ratings for part in study.parts]
+    receipt = parts[0].receipt
     sizes = {
         "variable": len(study.variables) if study.has_several_variables else 0,
         "occasion": len(study.occasions),
-        "item": max(ratings.item_count for ratings in every),
+        "item": max(ratings.item_count for ratings in parts),
         "rater": len(study.raters),
-        "rating": sum(ratings.rating_count for ratings in every),
+        "rating": sum(ratings.rating_count for ratings in parts),
     }
     counts = ", ".join(counted(size, noun) for noun, size in sizes.items() if size)
     sheet = f", sheet {receipt.sheet!r}" if receipt.sheet else ""

@@ -16,14 +16,15 @@ _MOST_ON_THE_PAGE = 5_000
 _LONGEST_CELL = 2_000
 
 
-def conflicts_for_the_page(found: ReconcileResult) -> Json:
-    sheet = found.conflicts.head(_MOST_ON_THE_PAGE)
-    shown, only = sheet.drop("decision", "key"), next(iter(found.choices))
-    variables = sheet["variable"] if len(found.choices) > 1 else [only] * sheet.height
+def conflicts_for_the_page(result: ReconcileResult) -> Json:
+    sheet = result.conflicts.head(_MOST_ON_THE_PAGE)
+    shown = sheet.drop("decision", "key")
+    first_variable = next(iter(result.choices))
+    variables = sheet["variable"] if len(result.choices) > 1 else [first_variable] * sheet.height
     return {
-        "total": found.conflicts.height,
+        "total": result.conflicts.height,
         "headings": list(map(printable, shown.columns)),
-        "choices": found.choices,
+        "choices": result.choices,
         "rows": [
             {
                 "key": key,
@@ -41,21 +42,23 @@ def conflicts_for_the_page(found: ReconcileResult) -> Json:
     }
 
 
-def with_decisions(given: Arguments) -> tuple[dict[str, Any], list[str]]:
+def with_decisions(arguments: Arguments) -> tuple[dict[str, Any], list[str]]:
     """The keywords, with the page's decisions over those of any sheet; and any notices."""
-    keywords, typed = given.keywords, given.entries.decisions
+    keywords = arguments.keywords
+    typed = arguments.entries.decisions
     if not typed:
         return keywords, []
     takes = (*TAKES["reconcile"], "decisions")
-    found = accord.reconcile(given.ratings, **{n: v for n, v in keywords.items() if n in takes})
-    sheet = found.conflicts.with_columns(
+    taken = {name: value for name, value in keywords.items() if name in takes}
+    result = accord.reconcile(arguments.ratings, **taken)
+    sheet = result.conflicts.with_columns(
         decision=pl.col("key").replace_strict(typed, default=pl.col("decision"))
     )
-    notices = [note.message for note in found.summary.notes if note.code == "decisions-stale"]
+    notices = [note.message for note in result.summary.notes if note.code == "decisions-stale"]
     if stale := {key for key, label in typed.items() if label}.difference(sheet["key"]):
         notices.append(
             f"Not used: {counted(len(stale), 'decision')} that you made on this page for other "
             "ratings than there are now."
         )
-    named = [name for name in ("item", "variable", "decision", "key") if name in sheet.columns]
-    return keywords | {"decisions": sheet[named].cast(pl.String)}, notices
+    columns = [name for name in ("item", "variable", "decision", "key") if name in sheet.columns]
+    return keywords | {"decisions": sheet[columns].cast(pl.String)}, notices

@@ -53,9 +53,9 @@ def listed(downloads: Mapping[str, Download], study: str, subject: str) -> list[
     return [
         {
             "kind": kind,
-            "title": own.title,
-            "says": own.says,
-            "file": f"{file_stem(study)} {own.ending.format(subject)}",
+            "title": download.title,
+            "says": download.says,
+            "file": f"{file_stem(study)} {download.ending.format(subject)}",
         }
-        for kind, own in downloads.items()
+        for kind, download in downloads.items()
     ]

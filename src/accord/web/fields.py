@@ -225,6 +225,8 @@ GROUPS = {
     "How to read the file": _OF_THE_FILE | _COLUMNS,
     "Coefficients and intervals": _OF_THE_FIGURES,
 }
-FIELDS = _OF_THE_SCALES | {name: own for group in GROUPS.values() for name, own in group.items()}
+FIELDS = _OF_THE_SCALES | {
+    name: field for group in GROUPS.values() for name, field in group.items()
+}
 # Of the fields that are about the data, those that also apply to typed counts.
 FOR_A_GRID = ("weights", "matrix", "merge", "protocol", "positive", "decisions")

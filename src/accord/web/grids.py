@@ -33,7 +33,7 @@ def _rows_of(grid: Grid) -> list[list[str]]:
 
 
 def _counts_in(grid: Grid, place: int, total: str, remedy: str) -> list[list[int]]:
-    """With a `total`, every row that is not blank must add up to it."""
+    """Return each row's counts. With a `total`, every row that is not blank must add up to it."""
     counts = []
     for number, (name, *cells) in enumerate(_rows_of(grid)):
         row = _row_in_words(number, name)
@@ -44,11 +44,12 @@ def _counts_in(grid: Grid, place: int, total: str, remedy: str) -> list[list[int
                     f"{row} has {quote(cell)} under {quote(grid.columns[column])}.",
                     "a count is a whole number, 0 or more.",
                 )
-        counts.append(own := [int(cell or 0) for cell in cells])
-        if total and any(cells) and sum(own) != int(total):
+        row_counts = [int(cell or 0) for cell in cells]
+        counts.append(row_counts)
+        if total and any(cells) and sum(row_counts) != int(total):
             raise FieldError(
-                _cell_id(place, number, own.index(max(own))),
-                f"{row} totals {sum(own):,}, not {total}.",
+                _cell_id(place, number, row_counts.index(max(row_counts))),
+                f"{row} totals {sum(row_counts):,}, not {total}.",
                 f"correct its counts. {remedy}",
             )
     return counts
@@ -63,8 +64,9 @@ def _refuse_repeats(names: Sequence[str], fields: Sequence[str], what: str) -> N
 
 
 def typed_counts(grid: Grid, name: str, *, is_planned: bool) -> Source:
-    """As a table whose first column names the items. Where rows are planned, none may be blank."""
-    total, categories = grid.total.strip(), list(map(tidy, grid.columns))
+    """Return a table whose first column names the items. If planned, no row may be blank."""
+    total = grid.total.strip()
+    categories = list(map(tidy, grid.columns))
     if total and not (_is_count(total) and int(total) > 1):
         raise FieldError("grid-total", "“Ratings per item” must be a whole number, 2 or more.")
     headings = [_cell_id(0, "heading", column) for column in range(len(categories))]
@@ -78,14 +80,18 @@ def typed_counts(grid: Grid, name: str, *, is_planned: bool) -> Source:
         else "If items really have different numbers of ratings, empty “Ratings per item”."
     )
     counts = _counts_in(grid, 0, total, remedy)
-    blank = [number for number, own in enumerate(counts) if not any(own)]
+    blank = [number for number, row_counts in enumerate(counts) if not any(row_counts)]
     if len(blank) == len(counts) or (blank and is_planned):
         first = next(iter(blank), 0)
         raise FieldError(_cell_id(0, first, 0), f"Row {first + 1} has no counts yet.")
     items = [tidy(row[0]) or str(number) for number, row in enumerate(grid.rows, 1)]
     _refuse_repeats(items, [_cell_id(0, number, "name") for number in range(len(items))], "Rows")
     stream = io.StringIO()
-    rows = ([item, *own] for item, own in zip(items, counts, strict=True) if any(own))
+    rows = (
+        [item, *row_counts]
+        for item, row_counts in zip(items, counts, strict=True)
+        if any(row_counts)
+    )
     csv.writer(stream, delimiter="\t").writerows([[item_heading(grid), *categories], *rows])
     return Source(name, stream.getvalue().encode())
 
@@ -103,7 +109,9 @@ def corrected_cells(grid: Grid, place: int, table: CellTable, total: int | None)
         raise InputError("The form could not be read: its grid is not this record's.")
     if table.holds_counts:
         counts = _counts_in(grid, place, str(total or ""), "The protocol fixes that number.")
-        return [dict(zip(table.columns, map(str, own), strict=True)) for own in counts]
+        return [
+            dict(zip(table.columns, map(str, row_counts), strict=True)) for row_counts in counts
+        ]
     return [
         {
             rater: _label(cell, table, _cell_id(place, number, column), _row_in_words(number, name))
@@ -122,10 +130,10 @@ def _label(cell: str, table: CellTable, field: str, row: str) -> str:
         if (value := number_of(cell)) is None:
             raise FieldError(field, f"{row} has {quote(cell)}, which is not a number.")
         return text_of(value)
-    if (found := find(cell, table.labels)) is None:
+    if (place := find(cell, table.labels)) is None:
         raise FieldError(
             field,
             f"{row} has {quote(cell)}, which is not one of the record's categories.",
             f"use one of {listing(table.labels, 12)}, or leave it blank for not rated.",
         )
-    return table.labels[found]
+    return table.labels[place]

@@ -31,19 +31,17 @@ class Guard:
         host = headers.get("host", "").lower()
         if host not in self._hosts:
             return 400, "This calculator answers only at its own address."
-        is_own = headers.get("origin", f"http://{host}") == f"http://{host}"
-        reads = scope["method"] in ("GET", "HEAD")
-        if not is_own or not (
-            reads or headers.get("sec-fetch-site", "none") in ("same-origin", "none")
-        ):
+        is_same_origin = headers.get("origin", f"http://{host}") == f"http://{host}"
+        is_same_site = headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+        only_reads = scope["method"] in ("GET", "HEAD")
+        if not is_same_origin or not (only_reads or is_same_site):
             return 403, "This calculator answers only its own page."
-        if not reads and (
-            "transfer-encoding" in headers or not headers.get("content-length", "").isdecimal()
-        ):
+        if only_reads:
+            return None
+        length = headers.get("content-length", "")
+        if "transfer-encoding" in headers or not length.isdecimal():
             return 411, "A request must say how long it is."
-        return (
-            (413, TOO_LARGE) if not reads and int(headers["content-length"]) > MOST_BYTES else None
-        )
+        return (413, TOO_LARGE) if int(length) > MOST_BYTES else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -54,6 +52,8 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = self._refusal(scope)
-        app = self._app if refusal is None else PlainTextResponse(refusal[1], refusal[0])
+        app = self._app
+        if refusal := self._refusal(scope):
+            status, reason = refusal
+            app = PlainTextResponse(reason, status)
         return await app(scope, receive, send_guarded)

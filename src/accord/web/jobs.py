@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class StoppedError(Exception):
-    """No AccordError, since a study of several variables outlives one of those."""
+    """Nobody waits for the job. No AccordError, since a study of several variables outlives one."""
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Jobs:
         self._running: dict[str, _Job] = {}
 
     async def run(self, name: str, work: Callable[[], T], request: Request) -> T:
-        """The request's body must have been read."""
+        """Return the work's result, from another thread. The request's body must have been read."""
         job = self._running[name] = _Job()
 
         def tracked() -> T:

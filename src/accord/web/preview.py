@@ -24,7 +24,7 @@ _OF_REGIONS = (*_SHAPING, "ignore")
 
 
 def _column(name: str, role: str, detail: str = "", is_fixed: bool = False) -> Json:
-    """A role that is fixed is given in words."""
+    """Return a column's head for the page. A role that is fixed is given in words."""
     words = ROLES.get(role, role.capitalize()) if is_fixed else role
     return {"name": name, "role": words, "detail": printable(detail), "isFixed": is_fixed}
 
@@ -40,69 +40,72 @@ def _first_rows(columns: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def _roles_in_options(names: Sequence[str], options: Options) -> list[str]:
     """What the user has said so far, for a table that cannot be read yet."""
-    said = {role: [options[role]] for role in ROLE_OF_OPTION if options[role]}
-    reading = options.reading
-    said["item"] = said.get("item", []) + list(split_list(reading.item or ""))
-    said["rater"] = said.get("rater") or list(reading.raters or ())
-    said["label"] = list(split_list(reading.label or "") or reading.variables or ())
+    named = {role: [options[role]] for role in ROLE_OF_OPTION if options[role]}
+    stated = options.reading
+    named["item"] = named.get("item", []) + list(split_list(stated.item or ""))
+    named["rater"] = named.get("rater") or list(stated.raters or ())
+    named["label"] = list(split_list(stated.label or "") or stated.variables or ())
     roles = [""] * len(names)
-    for role, own in said.items():
-        for place in (find(name, names) for name in own):
+    for role, columns in named.items():
+        for place in (find(name, names) for name in columns):
             if place is not None:
                 roles[place] = role
     return roles
 
 
-def _has_fixed_shape(table: Table, plan: Reading | None) -> bool:
+def _has_fixed_shape(table: Table, reading: Reading | None) -> bool:
     """Whether it is read in a way that no choice of item, rater and label columns describes."""
-    if plan is None or table.roles:
+    if reading is None or table.roles:
         return bool(table.roles)
-    has_variables_in_headings = plan.layout == "wide" and any(
-        c.variable or c.occasion for c in plan.columns
-    )
-    is_plain = plan.layout in ("wide", "long") and not (
-        plan.headings_name_items or plan.steps.multiplies_rows
-    )
-    return has_variables_in_headings or not is_plain
+    headings_name_parts = any(column.variable or column.occasion for column in reading.columns)
+    if reading.layout == "wide" and headings_name_parts:
+        return True
+    is_reshaped = reading.headings_name_items or reading.steps.multiplies_rows
+    return is_reshaped or reading.layout not in ("wide", "long")
 
 
-def _as_planned(column: ColumnRole, plan: Reading) -> tuple[str, str]:
-    """Its role, and a few words more."""
+def _role_as_read(column: ColumnRole, reading: Reading) -> tuple[str, str]:
+    """Return the column's role, and a few words more."""
     if column.role == "left out":
         return "ignore", column.reason
     if column.role != "ratings":
         return _OPTION_OF_ROLE.get(column.role, column.role), ""
-    if plan.layout in ("counts", "table"):
+    if reading.layout in ("counts", "table"):
         return "counts of a category", ""
     if column.item is not None:
         return "item", ""
-    if plan.layout == "long":
+    if reading.layout == "long":
         return "label", ""
-    return "rater", f"{part}, by {column.rater}" if (
-        part := column.variable or column.occasion
-    ) else ""
+    part = column.variable or column.occasion
+    return "rater", f"{part}, by {column.rater}" if part else ""
 
 
 def preview_of_ratings(
-    table: Table, plan: Reading | None, options: Options, takes: Sequence[str]
+    table: Table, reading: Reading | None, options: Options, takes: Sequence[str]
 ) -> Json:
-    names, is_shaped = table.distinct_names(), _has_fixed_shape(table, plan)
-    if plan is not None:
-        roles = [_as_planned(column, plan) for column in plan.columns[: len(names)]]
+    names = table.distinct_names()
+    is_shaped = _has_fixed_shape(table, reading)
+    if reading is not None:
+        roles = [_role_as_read(column, reading) for column in reading.columns[: len(names)]]
     elif table.roles:
         roles = [(_OPTION_OF_ROLE.get(table.roles.get(n, ""), ""), "") for n in range(len(names))]
     else:
         roles = [(role, "") for role in _roles_in_options(names, options)]
-    offered = [r for r in ROLES if r in (*takes, "ignore") and not (is_shaped and r in _SHAPING)]
+    offered = [
+        role
+        for role in ROLES
+        if role in (*takes, "ignore") and not (is_shaped and role in _SHAPING)
+    ]
     columns = []
     for place, (name, (role, detail)) in enumerate(zip(names, roles, strict=True)):
         is_given = name == ROW_NUMBER or place in table.roles
         columns.append(_column(name, role, detail, is_given or role not in ("", *offered)))
+    layout = reading.layout if reading else options.reading.layout or ""
     return {
         "columns": columns,
         "rows": _first_rows(table.sample),
         "roles": {role: ROLES[role] for role in offered},
-        "shape": "fixed" if is_shaped else plan.layout if plan else options.reading.layout or "",
+        "shape": "fixed" if is_shaped else layout,
     }
 
 
@@ -110,8 +113,8 @@ def preview_of_marks(table: Table, options: Options, is_one_of_several: bool) ->
     names = table.distinct_names()
     roles = _roles_in_options(names, options)
     with suppress(AccordError):  # which reading the marks reports
-        found = roles_of(table, options.reading, is_one_of_several)
-        role_of = {place: role for role, places in found.items() for place in places}
+        places_of = roles_of(table, options.reading, is_one_of_several)
+        role_of = {place: role for role, places in places_of.items() for place in places}
         roles = [role_of.get(place, "ignore") for place in range(len(names))]
     return {
         "columns": [
@@ -133,7 +136,10 @@ def preview_of_export(regions: Regions) -> Json:
         "item": [regions.items[place] for place in regions.item[first]],
         "rater": [regions.raters[place] for place in regions.rater[first]],
         "label": [regions.labels[place] for place in regions.label[first]],
-        **{name: list(map(text_of, own.tolist())) for name, own in zip(bounds, ends, strict=True)},
+        **{
+            name: list(map(text_of, values.tolist()))
+            for name, values in zip(bounds, ends, strict=True)
+        },
     }
     return {
         "columns": [_column(name, name.capitalize(), is_fixed=True) for name in columns],

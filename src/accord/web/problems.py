@@ -24,31 +24,34 @@ _ROW = re.compile(r"row (\d+)")
 
 def problem_of(error: AccordError, has_protocol: bool = False) -> Json:
     hint = printable(error.hint.worded(FIELD_NAMES))
+    field = error.field if isinstance(error, FieldError) else next(iter(error.cause.options), "")
     problem: Json = {
         "cause": [printable(line) for line in error.cause.worded(FIELD_NAMES).split("\n")],
         "hint": hint[:1].upper() + hint[1:],
-        "field": error.field
-        if isinstance(error, FieldError)
-        else next(iter(error.cause.options), ""),
+        "field": field,
         "mentions": error.cause.options + error.hint.options,
         "isAboutOrder": isinstance(error, UnknownOrderError),
     }
     if not isinstance(error, AmbiguityError):
         return problem
-    readings = [
-        reading
-        for reading in error.readings
-        if not has_protocol or _FIXED_BY_A_PROTOCOL.isdisjoint(reading.options)
+    offers = [
+        offer
+        for offer in error.readings
+        if not has_protocol or _FIXED_BY_A_PROTOCOL.isdisjoint(offer.options)
     ]
     doubts = error.by_variable.values() if isinstance(error, VariableDoubts) else [error]
-    cells = [cell_of(own.label, own.place) for own in doubts if isinstance(own, DoubtfulLabelError)]
+    cells = [
+        cell_of(doubt.label, doubt.place)
+        for doubt in doubts
+        if isinstance(doubt, DoubtfulLabelError)
+    ]
+    offers_set_labels = all(offer.options.keys() <= _ABOUT_LABELS for offer in offers)
     return problem | {
-        "question": printable(error.question) if readings else "",
-        "answers": list(map(answer_of, readings)),
+        "question": printable(error.question) if offers else "",
+        "answers": list(map(answer_of, offers)),
         "offersColumns": bool(error.columns),
         "cells": cells,
-        "isAboutLabels": bool(cells)
-        or (bool(readings) and all(each.options.keys() <= _ABOUT_LABELS for each in readings)),
+        "isAboutLabels": bool(cells or (offers and offers_set_labels)),
     }
 
 
@@ -57,15 +60,15 @@ def cell_of(label: str, place: str = "") -> Json:
     return {"label": label, "row": int(row[1]) if row else 1}
 
 
-def answer_of(reading: Offer) -> Json:
-    """`sets` replaces fields and `adds` lengthens them."""
-    values = {name: _as_field(name, value) for name, value in reading.options.items()}
+def answer_of(offer: Offer) -> Json:
+    """Return the offer for the page, where `sets` replaces fields and `adds` lengthens them."""
+    values = {name: _as_field(name, value) for name, value in offer.options.items()}
     added = {name for name in values if SPECS[name].kind == "repeated" and name != "coefficient"}
-    defined = (DEFINITION.fullmatch(rule) for rule in reading.options.get("define", ()))
-    listed = [found[1] for found in defined if found and found[2] == "categories"]
+    defined = (DEFINITION.fullmatch(rule) for rule in offer.options.get("define", ()))
+    listed = [match[1] for match in defined if match and match[2] == "categories"]
     return {
-        "says": printable(reading.says).removesuffix("."),
-        "sample": printable(reading.sample),
+        "says": printable(offer.says).removesuffix("."),
+        "sample": printable(offer.sample),
         "sets": {name: value for name, value in values.items() if name not in added},
         "adds": {name: values[name] for name in added},
         # Categories that accord itself listed are in no order that the user vouches for.

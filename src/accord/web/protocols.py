@@ -22,7 +22,7 @@ from accord.worksheets.report import protocol_section
 
 _BLANK = tomllib.loads(template())
 _PLAIN_KEYS = [
-    key for key, own in _BLANK.items() if isinstance(own, (str, int)) and key != "format"
+    key for key, value in _BLANK.items() if isinstance(value, (str, int)) and key != "format"
 ]
 _DATES: Mapping[str, type[date]] = {"source_timestamp": datetime, "approved": date}
 _PARTS = ("name", "definition", "rationale")
@@ -38,20 +38,20 @@ _FIELD_OF_STOP = {
 }
 
 
-def protocol_file(sent: Submission) -> Source | None:
-    """The worksheet's own, or one that was given to an analysis."""
-    if sent.entries.protocol:
-        return Source("protocol", sent.entries.protocol.encode())
-    return sent.file("protocol") if sent.entries.task == "analyze" else None
+def protocol_file(submission: Submission) -> Source | None:
+    """Return the worksheet's own protocol, or one that was given to an analysis."""
+    if submission.entries.protocol:
+        return Source("protocol", submission.entries.protocol.encode())
+    return submission.file("protocol") if submission.entries.task == "analyze" else None
 
 
-def protocol_of(sent: Submission) -> Protocol | None:
-    file = protocol_file(sent)
+def protocol_of(submission: Submission) -> Protocol | None:
+    file = protocol_file(submission)
     return Protocol.read(file) if file else None
 
 
 def _typed(key: str, text: str) -> object:
-    """What cannot be converted stays text, for the protocol's own check to report."""
+    """Return the text as its key's type, or as it is, for the protocol's own check to report."""
     with suppress(ValueError):
         if key in _DATES and not text.isdecimal():
             return _DATES[key].fromisoformat(text)
@@ -70,7 +70,7 @@ def _listed(draft: Draft) -> dict[str, list[int]]:
 
 
 def text_of(draft: Draft) -> str:
-    """With the template's comments."""
+    """Return the draft as TOML, with the template's comments."""
     document: Any = tomlkit.parse(template())
     fields = {key: text.strip() for key, text in draft.fields.items()}
     for key in _PLAIN_KEYS:
@@ -107,27 +107,29 @@ def _as_text(key: str, value: object) -> str:
 
 
 def _draft_of(content: Mapping[str, Any]) -> Json:
-    def part(of: Mapping[str, Any], key: str, kind: type) -> Any:
-        return found if isinstance(found := of.get(key), kind) else kind()
+    def part(table: Mapping[str, Any], key: str, kind: type) -> Any:
+        value = table.get(key)
+        return value if isinstance(value, kind) else kind()
 
     plan = part(content, "plan", dict)
-    given = {**content, **part(content, "design", dict), **plan}
+    values = {**content, **part(content, "design", dict), **plan}
     keys = (*_PLAIN_KEYS, *_BLANK["design"], "primary", "weights")
     rows = {"": part(content, "categories", list), "extra": part(plan, "extra_categories", list)}
     return {
-        "fields": {key: _as_text(key, given[key]) for key in keys if key in given},
+        "fields": {key: _as_text(key, values[key]) for key in keys if key in values},
         "comparators": list(map(str, part(plan, "comparators", list))),
         "categories": [
             {name: str(row.get(name, "")) for name in _PARTS} | {"use": use}
-            for use, own in rows.items()
-            for row in own
+            for use, categories in rows.items()
+            for row in categories
             if isinstance(row, dict)
         ],
     }
 
 
 def _for_the_form(problem: Problem, draft: Draft) -> Json:
-    *_, key = place = problem.place
+    place = problem.place
+    key = place[-1]
     field = str(key)
     if len(place) > 2 and isinstance(number := place[-2], int):
         rows = _listed(draft)[str(place[-3])] or [0]
@@ -147,9 +149,10 @@ def _stops(design: Design, plan: Plan) -> list[Json]:
     ]
 
 
-def review(sent: Submission) -> Json:
+def review(submission: Submission) -> Json:
     """What the draft still lacks, and which of its answers would stop the worksheet."""
-    draft, problems = sent.entries.draft, []
+    draft = submission.entries.draft
+    problems = []
     try:
         Protocol.parse(text_of(draft)).terms()
     except ProtocolError as error:
@@ -178,19 +181,19 @@ def _frozen(protocol: Protocol) -> Json:
     }
 
 
-def freeze(sent: Submission) -> Json:
-    return _frozen(Protocol.parse(text_of(sent.entries.draft)).frozen())
+def freeze(submission: Submission) -> Json:
+    return _frozen(Protocol.parse(text_of(submission.entries.draft)).frozen())
 
 
-def save(sent: Submission) -> Json:
-    draft = sent.entries.draft
+def save(submission: Submission) -> Json:
+    draft = submission.entries.draft
     name = file_stem(draft.fields.get("construct", ""))
     return {"text": text_of(draft), "file": f"{name} protocol, unfinished.toml"}
 
 
-def load(sent: Submission) -> Json:
-    """Any protocol fills the form, and a frozen one is also taken up as it is."""
-    if (file := sent.file("protocol")) is None:
+def load(submission: Submission) -> Json:
+    """Return the form that a protocol fills; a frozen one is also taken up as it is."""
+    if (file := submission.file("protocol")) is None:
         raise FieldError("protocol", "Choose a protocol file first.")
     protocol = Protocol.read(file)
     if protocol.state == "edited":

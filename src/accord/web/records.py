@@ -19,19 +19,20 @@ _MOST_CELLS = 15_000  # in the grids of a correction
 _REPORTS = downloads.REPORTS | downloads.WORKBOOK
 
 
-def _record_file(sent: Submission) -> Source:
-    if (file := sent.file("record")) is None:
+def _record_file(submission: Submission) -> Source:
+    if (file := submission.file("record")) is None:
         raise FieldError("record", "Choose a record first.")
     return file
 
 
-def _opened(sent: Submission) -> OpenedRecord:
-    return OpenedRecord(_record_file(sent), sent.files.get("source", ()))
+def _opened(submission: Submission) -> OpenedRecord:
+    return OpenedRecord(_record_file(submission), submission.files.get("source", ()))
 
 
 def _tables(record: Record) -> list[CellTable]:
     tables = tables_of(record)
-    return tables if sum(len(t.items) * len(t.columns) for t in tables) <= _MOST_CELLS else []
+    cells = sum(len(table.items) * len(table.columns) for table in tables)
+    return tables if cells <= _MOST_CELLS else []
 
 
 def _planned_total(record: Record) -> int | None:
@@ -39,16 +40,18 @@ def _planned_total(record: Record) -> int | None:
     return protocol.terms().ratings_per_unit if protocol else None
 
 
-def open_record(sent: Submission) -> Json:
-    opened = _opened(sent)
+def open_record(submission: Submission) -> Json:
+    opened = _opened(submission)
     answer: Json = {"html": report_html(opened.document()), "notices": [], "downloads": []}
     if not opened.ok:
         return answer
-    record, count = opened.stored, opened.verification.corrections
+    record = opened.stored
+    corrections = opened.verification.corrections
     is_anonymous = record.options.report.anonymize
     name = "" if is_anonymous else opened.study_name
     subject = "worksheet" if record.content["command"] == "worksheet" else "agreement"
-    subject += f" correction {count}" * bool(count)
+    if corrections:
+        subject += f" correction {corrections}"
     answer["downloads"] = downloads.listed(downloads.RECORD | _REPORTS, name, subject)
     if "regions" in record.content or not record.holds_ratings:
         return answer
@@ -57,31 +60,34 @@ def open_record(sent: Submission) -> Json:
     return answer | {"correction": {"tables": tables, "total": total, "isAnonymous": is_anonymous}}
 
 
-def record_report(sent: Submission) -> bytes:
-    if sent.entries.download not in _REPORTS:
+def record_report(submission: Submission) -> bytes:
+    if submission.entries.download not in _REPORTS:
         raise InputError("A record has no such download.")
-    return rendered(sent.entries.download, _opened(sent).document())
+    return rendered(submission.entries.download, _opened(submission).document())
 
 
-def correct(given: Arguments) -> Json:
-    file, entries = _record_file(given.sent), given.entries
+def correct(arguments: Arguments) -> Json:
+    file = _record_file(arguments.submission)
+    entries = arguments.entries
     if not entries.reason.strip():
         raise FieldError("reason", "Say why the ratings were corrected.", "the new record logs it.")
     if entries.grids:
-        (old := Record.read(file)).require_intact()
-        tables, total = _tables(old), _planned_total(old)
+        old = Record.read(file)
+        old.require_intact()
+        tables = _tables(old)
+        total = _planned_total(old)
         if len(tables) != len(entries.grids):
             raise InputError("The form could not be read: its grids are not this record's.")
         cells = [
             grids.corrected_cells(grid, place, table, total)
             for place, (grid, table) in enumerate(zip(entries.grids, tables, strict=True))
         ]
-        anonymize = old.options.report.anonymize or given.options.report.anonymize
+        anonymize = old.options.report.anonymize or arguments.options.report.anonymize
         options = old.options.updated(anonymize=anonymize)
         report = corrected(old, study_with(old, cells), options, entries.reason)
     else:
         report = accord.amend(
-            file, given.ratings, reason=entries.reason, record=True, **given.keywords
+            file, arguments.ratings, reason=entries.reason, record=True, **arguments.keywords
         )
     if isinstance(report, StoppedWorksheetReport) or report.record is None:
         return {"html": report_html(report.document()), "notices": [], "downloads": []}

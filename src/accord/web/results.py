@@ -29,78 +29,79 @@ _DOWNLOADS = {
 }
 
 
-def _computed(given: Arguments) -> tuple[Shown, list[str]]:
+def _computed(arguments: Arguments) -> tuple[Shown, list[str]]:
     """The result, and any notices that belong to the page alone."""
-    given.require_fields()
-    given.require_orders()
-    command, keywords = given.task.command, dict(given.keywords)
+    arguments.require_fields()
+    arguments.require_orders()
+    command = arguments.task.command
+    keywords = dict(arguments.keywords)
     if command == "plan":
         if "ratings_per_item" in keywords:
             keywords["raters"] = keywords.pop("ratings_per_item")
-        return accord.plan(pilot=given.ratings if given.task.data else None, **keywords), []
+        return accord.plan(pilot=arguments.ratings if arguments.task.data else None, **keywords), []
     if command == "compare":
-        return accord.compare(*given.ratings, **keywords), []
+        return accord.compare(*arguments.ratings, **keywords), []
     if command == "amend":
         raise InputError("A correction starts from its record.")
     notices: list[str] = []
-    if "decisions" in given.task.fields:
-        keywords, notices = with_decisions(given)
+    if "decisions" in arguments.task.fields:
+        keywords, notices = with_decisions(arguments)
     if command == "worksheet":
-        if (protocol := protocol_file(given.sent)) is None:
+        if (protocol := protocol_file(arguments.submission)) is None:
             raise InputError("Freeze a protocol, or load a frozen one, before entering counts.")
         keywords["protocol"] = protocol
-    if given.entries.download == "record" and "record" in _DOWNLOADS.get(command, ()):
+    if arguments.entries.download == "record" and "record" in _DOWNLOADS.get(command, ()):
         keywords["record"] = True
-    return getattr(accord, command)(given.ratings, **keywords), notices
+    return getattr(accord, command)(arguments.ratings, **keywords), notices
 
 
-def _downloads_of(result: Shown, given: Arguments) -> Mapping[str, downloads.Download]:
+def _downloads_of(result: Shown, arguments: Arguments) -> Mapping[str, downloads.Download]:
     if isinstance(result, StoppedWorksheetReport):
         return {}
-    offered = _DOWNLOADS.get(given.task.command, _FULL_REPORTS)
+    offered = _DOWNLOADS.get(arguments.task.command, _FULL_REPORTS)
     if not (isinstance(result, Result) and result.variables):
         return offered
-    # A codebook must have the variables' real names.
-    return (
-        offered
-        | downloads.VARIABLES
-        | ({} if given.options.report.anonymize else downloads.CODEBOOK)
-    )
+    if arguments.options.report.anonymize:  # a codebook must have the variables' real names
+        return offered | downloads.VARIABLES
+    return offered | downloads.VARIABLES | downloads.CODEBOOK
 
 
-def _study_name(given: Arguments) -> str:
-    """A file or a protocol may be named after a person, so only a typed name is always used."""
-    name, files = given.entries.name.strip(), given.sent.files.get("ratings", [])
-    if given.options.report.anonymize:
-        return "" if given.task.command == "worksheet" else name
+def _study_name(arguments: Arguments) -> str:
+    """Return the name for downloads. Only a typed one is always used: others may be a person's."""
+    name = arguments.entries.name.strip()
+    files = arguments.submission.files.get("ratings", [])
+    if arguments.options.report.anonymize:
+        return "" if arguments.task.command == "worksheet" else name
     return name or (files[0].name if files else "")
 
 
-def calculate(given: Arguments) -> Json:
-    result, notices = _computed(given)
+def calculate(arguments: Arguments) -> Json:
+    result, notices = _computed(arguments)
     answer: Json = {
         "notices": notices,
         "downloads": downloads.listed(
-            _downloads_of(result, given), _study_name(given), given.task.subject
+            _downloads_of(result, arguments), _study_name(arguments), arguments.task.subject
         ),
     }
     if isinstance(result, ReconcileResult):
         overview = describe_conflicts(replace(result.summary, conflicts=[]))
         return answer | {"html": report_html(overview), "conflicts": conflicts_for_the_page(result)}
-    return answer | {"html": report_html(result.document(), given.task.command)}
+    return answer | {"html": report_html(result.document(), arguments.task.command)}
 
 
-def download(given: Arguments) -> bytes:
-    kind = given.entries.download
+def download(arguments: Arguments) -> bytes:
+    kind = arguments.entries.download
     if kind == "codebook":
-        keywords = {name: own for name, own in given.keywords.items() if name in TAKES["codebook"]}
+        keywords = {
+            name: value for name, value in arguments.keywords.items() if name in TAKES["codebook"]
+        }
         # Left undeclared, the draft says that their order is the alphabet's.
-        unordered = tuple(f"{name}.categories=" for name in given.entries.unordered)
+        unordered = tuple(f"{name}.categories=" for name in arguments.entries.unordered)
         keywords["define"] = [
-            rule for rule in given.options.scale.define if not rule.startswith(unordered)
+            rule for rule in arguments.options.scale.define if not rule.startswith(unordered)
         ]
-        return accord.codebook(given.ratings, **keywords).render(".xlsx")
-    result, _ = _computed(given)
+        return accord.codebook(arguments.ratings, **keywords).render(".xlsx")
+    result, _ = _computed(arguments)
     if kind in SUFFIXES:
         return result.render(kind)
     if kind != "record" or result.record is None:

@@ -20,36 +20,41 @@ MOST_VARIABLES = 60
 _MOST_CATEGORIES = 100
 
 
-def scales_of(study: Study, given: Arguments) -> list[Json]:
+def scales_of(study: Study, arguments: Arguments) -> list[Json]:
     scales = []
-    for name, alone in list(variables_of(study, given.options).items())[:MOST_VARIABLES]:
-        every = [merged(part.ratings, alone.options.scale.merge) for part in alone.study.parts]
-        variable = name if study.has_several_variables else _defined_as(study, given)
+    for name, alone in list(variables_of(study, arguments.options).items())[:MOST_VARIABLES]:
+        occasions = [merged(part.ratings, alone.options.scale.merge) for part in alone.study.parts]
+        variable = name if study.has_several_variables else _defined_as(study, arguments)
         scales.append(
-            {"variable": variable, "title": printable(name)} | _scale(every, variable, given)
+            {"variable": variable, "title": printable(name)}
+            | _scale(occasions, variable, arguments)
         )
     return scales
 
 
-def _defined_as(study: Study, given: Arguments) -> str:
-    """A study's only variable goes by its name wherever others could come to stand beside it."""
-    plan, reading = study.plan, given.options.reading
-    names = [*study.variables, *(n for n in reading.variables or () if not set(n) & set("*?"))]
-    if plan.layout == "long" and plan.place("variable") is None:
-        names += [plan.columns[place].heading for place in plan.places("ratings")]
-    entries = [entry for name in names if (entry := entry_for(name, given.options.scale.entries))]
-    has_others = reading.variables or plan.places("left out")
-    return entries[0].variable if entries else names[0] if names and has_others else ""
+def _defined_as(study: Study, arguments: Arguments) -> str:
+    """Return the name of a study's only variable, if others could come to stand beside it."""
+    reading = study.plan
+    asked = arguments.options.reading.variables or ()
+    names = [*study.variables, *(name for name in asked if not set(name) & set("*?"))]
+    if reading.layout == "long" and reading.place("variable") is None:
+        names += [reading.columns[place].heading for place in reading.places("ratings")]
+    for name in names:
+        if entry := entry_for(name, arguments.options.scale.entries):
+            return entry.variable
+    has_others = asked or reading.places("left out")
+    return names[0] if names and has_others else ""
 
 
-def _scale(occasions: Sequence[Ratings], variable: str, given: Arguments) -> Json:
+def _scale(occasions: Sequence[Ratings], variable: str, arguments: Arguments) -> Json:
     scale = occasions[0].scale
-    weights = occasions[0].receipt.variable.weights or given.options.scale.weights
-    found: Json = {"weights": weights if isinstance(weights, str) else ""}
+    weights = occasions[0].receipt.variable.weights or arguments.options.scale.weights
+    shown: Json = {"weights": weights if isinstance(weights, str) else ""}
     if scale.measured:
-        numbers = [numbers_of(own.scale) for own in occasions]
-        low, high = min(own.min() for own in numbers), max(own.max() for own in numbers)
-        return found | {"says": f"Measurements from {low:g} to {high:g}.", "areScores": True}
+        scores = [numbers_of(ratings.scale) for ratings in occasions]
+        low = min(numbers.min() for numbers in scores)
+        high = max(numbers.max() for numbers in scores)
+        return shown | {"says": f"Measurements from {low:g} to {high:g}.", "areScores": True}
     totals = Counter[str]()
     for ratings in occasions:
         for place, total in enumerate(ratings.totals.tolist()):
@@ -57,20 +62,21 @@ def _scale(occasions: Sequence[Ratings], variable: str, given: Arguments) -> Jso
             labels = sorted(sets[place]) if sets else [ratings.scale.categories[place]]
             totals.update(dict.fromkeys(labels, int(total)))
     if scale.sets is not None:
-        return found | {"says": f"Sets of labels, from {len(totals):,} that were used."}
-    found["says"] = f"K = {len(totals):,}, " + (
+        return shown | {"says": f"Sets of labels, from {len(totals):,} that were used."}
+    shown["says"] = f"K = {len(totals):,}, " + (
         "declared." if scale.declared else "seen in the data. Add any that nobody used."
     )
     if len(totals) > _MOST_CATEGORIES:
-        return found
-    has_order = scale.ordered and not given.labels_in_no_order(variable)
-    names, counts = list(totals), list(totals.values())
+        return shown
+    has_order = scale.ordered and not arguments.labels_in_no_order(variable)
+    names = list(totals)
+    counts = list(totals.values())
     typos = [] if scale.values else typos_among(names, counts)
-    return found | {
+    return shown | {
         "categories": [{"name": name, "count": count} for name, count in totals.items()],
         "isOrdered": has_order,
         "areNumbers": scale.values is not None,
-        "needsOrder": given.needs_order(variable) and not has_order and len(totals) > 1,
+        "needsOrder": arguments.needs_order(variable) and not has_order and len(totals) > 1,
         "typos": [
             {
                 "typo": names[typo],

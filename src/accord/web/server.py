@@ -17,8 +17,9 @@ def serve(port: int, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        said = str(error.strerror).partition(" (while")[0]  # os.strerror knows no Winsock code
-        reason = "another program is using it" if error.errno == errno.EADDRINUSE else said
+        # Not os.strerror, which knows no Winsock code.
+        system_reason = str(error.strerror).partition(" (while")[0]
+        reason = "another program is using it" if error.errno == errno.EADDRINUSE else system_reason
         raise AccordError(
             f"Cannot listen on port {port}: {reason}.", "choose another with --port."
         ) from None
@@ -39,6 +40,6 @@ def serve(port: int, browser: bool) -> None:
 
 class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Ctrl-C should not wait for a long analysis to end."""
+        """Stop the jobs first, so that Ctrl-C does not wait for a long analysis to end."""
         self.config.app.state.jobs.stop_all()  # type: ignore[union-attr]
         await super().shutdown(sockets)

@@ -40,8 +40,8 @@ def report_html(document: Document, command: str = "") -> str:
     sections = []
     for section in document.with_advice(FIELD_NAMES).sections:
         blocks = list(filter(is_shown, section.blocks))
-        if command and (help := helps.get(section.title)):
-            blocks.append(Text(help, style="help"))
+        if command and (help_text := helps.get(section.title)):
+            blocks.append(Text(help_text, style="help"))
         sections.append(Section(section.title, blocks))
     shown = replace(document, sections=sections)
     return str(html.fragment(shown, level=2, fewest_in_contents=_FEWEST_IN_CONTENTS))
