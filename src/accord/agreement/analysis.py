@@ -38,7 +38,7 @@ _NOT_PICKLED = ("merged", "ratings", "sample", "cheapest_sample", "models")  # l
 
 
 class Analysis:
-    """Its ratings are already anonymized, if that was asked for."""
+    """One variable's coefficients. Its ratings are already anonymized, if that was asked for."""
 
     def __init__(
         self,
@@ -48,10 +48,11 @@ class Analysis:
         departures: Sequence[Note] = (),
     ) -> None:
         """`departures` are the ways in which the study is not as its `protocol` has it."""
-        own_weights = source.receipt.variable.weights
+        variable_weights = source.receipt.variable.weights
         self.source = source  # the ratings as they were read
-        self.options = options.updated(weights=own_weights) if own_weights else options
-        self.protocol, self.departures = protocol, departures
+        self.options = options.updated(weights=variable_weights) if variable_weights else options
+        self.protocol = protocol
+        self.departures = departures
         self._computed: dict[str, Estimate] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -137,13 +138,14 @@ class Analysis:
         """For scores: their variances and the standard error of measurement."""
         return measurement(self.models) if self.are_scores and not self.is_withheld else None
 
-    def _own_name(self, name: str) -> str:
+    def _canonical_name(self, name: str) -> str:
+        """Returns accord's own name for a coefficient that may be given by a synonym."""
         has_two = len(self.ratings.raters or ()) == 2
         return own_name(name, self.options.scale.weights, has_two_raters=has_two)
 
     def estimate(self, name: CoefficientName | str) -> Estimate:
         """Any coefficient, under the options of this analysis."""
-        name = self._own_name(name)
+        name = self._canonical_name(name)
         if self.is_withheld:
             return estimates.withheld(name, self.options)
         if name in ICC_FORMS:
@@ -151,14 +153,14 @@ class Analysis:
         sample = self.cheapest_sample if self.has_no_labels else self.sample
         return estimates.estimate(name, sample, self.options.estimation, self.options.scale.weights)
 
-    def keep(self, found: Estimate) -> None:
+    def keep(self, estimate: Estimate) -> None:
         """Takes a coefficient that was computed together with other variables'."""
-        self._computed[found.name] = found.changed(
-            solve=lambda: self.estimate(found.name).fractions
+        self._computed[estimate.name] = estimate.changed(
+            solve=lambda: self.estimate(estimate.name).fractions
         )
 
     def coefficient(self, name: str) -> Estimate:
-        """`estimate`, computed once."""
+        """Returns `estimate(name)`, which is computed only once."""
         if name not in self._computed:
             self._computed[name] = self.estimate(name)
         return self._computed[name]
@@ -168,7 +170,7 @@ class Analysis:
         """The coefficients that were asked for, by accord's own names."""
         asked = self.options.estimation.coefficient
         names = (form for name in asked for form in (ICC_FORMS if name == "icc" else [name]))
-        return list(dict.fromkeys(map(self._own_name, names)))
+        return list(dict.fromkeys(map(self._canonical_name, names)))
 
     def primary_among(self, studies: Sequence[Ratings]) -> Primary:
         """The coefficient that leads, if it is to fit each of these studies."""
@@ -181,7 +183,8 @@ class Analysis:
             are_scores=estimation.wants_icc or self.has_no_labels,
         )
         named = estimation.primary
-        named = named if named is None or named == "icc" else self._own_name(named)
+        if named is not None and named != "icc":
+            named = self._canonical_name(named)
         return primary.chosen(fitting, named, self.asked)
 
     @cached_property
@@ -191,13 +194,14 @@ class Analysis:
 
     @cached_property
     def planned(self) -> list[str]:
+        """The names of the coefficients that the protocol plans, the primary first."""
         plan = self.protocol.plan if self.protocol else None
         return list(dict.fromkeys([plan.primary, *plan.comparators])) if plan else []
 
     @cached_property
     def thresholds(self) -> list[tuple[str, float]]:
         given = self.options.estimation.thresholds
-        return [(self._own_name(name), bound) for name, bound in given.items()]
+        return [(self._canonical_name(name), threshold) for name, threshold in given.items()]
 
     @cached_property
     def names(self) -> list[str]:
@@ -226,12 +230,15 @@ class Analysis:
         """Exact matches: of pairs of ratings, of unanimous items, and of strict majorities."""
         sample, scale = self.sample_of_labels, self.ratings.scale
         shares = categories.overall_agreement(sample)
-        ordered = self.options.scale.weights in ORDERED_WEIGHTS or self.options.estimation.wants_icc
-        if ordered and scale.ordered and 2 < len(scale) <= _MOST_STEPS:
-            shares["step"] = step = weights.step_of(scale, self.ratings.totals)
-            near = categories.item_agreement(sample, weights.within_step(scale, step))
+        is_taken_as_ordered = (
+            self.options.scale.weights in ORDERED_WEIGHTS or self.options.estimation.wants_icc
+        )
+        if is_taken_as_ordered and scale.ordered and 2 < len(scale) <= _MOST_STEPS:
+            step = weights.step_of(scale, self.ratings.totals)
+            within_step = categories.item_agreement(sample, weights.within_step(scale, step))
             mass = categories.paired_mass(sample)
-            shares["within_one"] = float(mass @ near / mass.sum())
+            shares["step"] = step
+            shares["within_one"] = float(mass @ within_step / mass.sum())
         return Agreement(**shares)
 
     @cached_property
@@ -245,15 +252,16 @@ class Analysis:
     def line(self, names: Sequence[str]) -> Brief:
         """Returns what its line in a table of groups or variables needs."""
         ratings = self.ratings
+        agreement = None
+        if not self.has_no_labels:
+            agreement = Observed(categories.observed_agreement(self.cheapest_sample))
         return Brief(
             data=Size(
                 items=ratings.item_count,
                 ratings=ratings.rating_count,
                 category_count=0 if self.has_no_labels else len(ratings.scale),
             ),
-            agreement=None
-            if self.has_no_labels
-            else Observed(categories.observed_agreement(self.cheapest_sample)),
+            agreement=agreement,
             measurement=self.measurement,
             coefficients={name: self.coefficient(name) for name in names},
         )

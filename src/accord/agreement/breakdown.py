@@ -37,13 +37,14 @@ NO_PAIRS_IN_GROUP = NoResult("No item in this group has two ratings.")
 
 
 def _for_units(options: Options) -> Options:
+    """Returns the options for the analysis within raters, where a unit is an item and a rater."""
     return options.updated(by=None, reference=None, fail_under=(), resample="items")
 
 
 def _clustered_by_item(units: Ratings, item: Factor) -> Ratings:
-    """An item's units depend on each other, where several raters have one."""
-    are_several = units.items.group is not None and len(units.items.group.names) > 1
-    cluster = units.items.cluster or (item if are_several else None)
+    """Returns the units clustered by item, since several raters' units of one item are related."""
+    has_several_raters = units.items.group is not None and len(units.items.group.names) > 1
+    cluster = units.items.cluster or (item if has_several_raters else None)
     return replace(units, items=replace(units.items, cluster=cluster, group=None))
 
 
@@ -69,18 +70,22 @@ class Breakdown:
     def of(
         variable: OneVariable, protocol: "FrozenTerms | None", departures: Sequence[Note]
     ) -> "Breakdown":
-        """The first occasion's result leads; or, where raters never meet, that within raters."""
-        options, by_occasion = variable.options, split(variable.study, "occasion")
+        """Returns a breakdown that the first occasion with two raters on an item leads.
+
+        Where raters never meet, the agreement within raters leads.
+        """
+        options = variable.options
+        by_occasion = split(variable.study, "occasion")
         if len(by_occasion) == 1:
             return Breakdown(Analysis(variable.source, options, protocol, departures))
         recoded = on_one_scale(
             [study.only_ratings() for study in by_occasion.values()], options.numeric
         )
         occasions = dict(zip(by_occasion, recoded, strict=True))
-        first = next(
+        leading = next(
             (name for name, ratings in occasions.items() if ratings.paired_item_count), None
         )
-        if first is None and (units := _units_within(occasions)) is not None:
+        if leading is None and (units := _units_within(occasions)) is not None:
             analysis = Analysis(
                 units, _for_units(options), protocol, [*departures, notes.ONLY_WITHIN]
             )
@@ -90,9 +95,9 @@ class Breakdown:
                 analysis.data, raters=len(raters) or None, occasions=len(recoded)
             )
         else:
-            first = first or next(iter(occasions))
-            said = [*departures, notes.first_occasion(first)]
-            analysis = Analysis(occasions[first], options, protocol, said)
+            leading = leading or next(iter(occasions))
+            caveats = [*departures, notes.first_occasion(leading)]
+            analysis = Analysis(occasions[leading], options, protocol, caveats)
         return Breakdown(analysis, occasions)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -106,7 +111,8 @@ class Breakdown:
     @cached_property
     def checks(self) -> list[Check]:
         """The user's own thresholds, held against each interval's lower end, in every group too."""
-        if not (names := [name for name, _ in self.analysis.thresholds]):
+        names = [name for name, _ in self.analysis.thresholds]
+        if not names:
             return []
         checks = [] if self.analysis.is_withheld else self._checked(self.analysis.line(names))
         for name, line in self.group_lines(names).items():
@@ -119,10 +125,11 @@ class Breakdown:
 
     def _checked(self, line: Brief | NoResult) -> list[Check]:
         checks = []
-        for name, bound in self.analysis.thresholds:
+        for name, threshold in self.analysis.thresholds:
             ci = line.coefficients[name].ci if isinstance(line, Brief) else None
-            lower, met = (ci[0], bool(ci[0] >= bound)) if ci else (None, False)
-            checks.append(Check(coefficient=name, threshold=bound, lower=lower, met=met))
+            lower = ci[0] if ci else None
+            met = lower is not None and bool(lower >= threshold)
+            checks.append(Check(coefficient=name, threshold=threshold, lower=lower, met=met))
         return checks
 
     @cached_property
@@ -142,13 +149,14 @@ class Breakdown:
 
     @cached_property
     def _estimates_one_by_one(self) -> dict[int, dict[str, Estimate]]:
-        """By group. The thresholds and the report both need them, and a bootstrap is slow."""
+        """Each group's estimates so far. Thresholds and reports share them: bootstraps are slow."""
         return {}
 
     def group_lines(self, names: Sequence[str]) -> dict[str, Brief | NoResult]:
         """Returns these coefficients for each group, computed at once where that can be done."""
         analysis = self.analysis
-        if (group := analysis.ratings.items.group) is None or analysis.options.design.by is None:
+        group = analysis.ratings.items.group
+        if group is None or analysis.options.design.by is None:
             return {}
         if analysis.are_scores:
             return {
@@ -165,9 +173,11 @@ class Breakdown:
             if math.isnan(observed):
                 lines[group.names[code]] = NO_PAIRS_IN_GROUP
                 continue
-            coefficients = {n: value for n in names if (value := stacked[n][code]) is not None}
-            if rest := [name for name in names if name not in coefficients]:
-                coefficients |= self._one_by_one(code, members, rest)
+            coefficients = {
+                name: estimate for name in names if (estimate := stacked[name][code]) is not None
+            }
+            if unstacked := [name for name in names if name not in coefficients]:
+                coefficients |= self._one_by_one(code, members, unstacked)
                 coefficients = {name: coefficients[name] for name in names}
             size = Size(
                 items=int(items), ratings=int(ratings), category_count=sample.distances.size
@@ -179,12 +189,14 @@ class Breakdown:
 
     def _one_by_one(self, code: int, members: Array, names: Sequence[str]) -> dict[str, Estimate]:
         """Returns the coefficients of one group that no stack of groups gives."""
-        known = self._estimates_one_by_one.setdefault(code, {})
-        if wanted := [name for name in names if name not in known]:
+        computed = self._estimates_one_by_one.setdefault(code, {})
+        if missing := [name for name in names if name not in computed]:
             ratings = self.analysis.source.of_group(members)
-            alone = self.analysis.of_part(ratings, self._options_of_a_group)
-            known |= {name: alone.estimate(name).changed(solve=None) for name in wanted}
-        return {name: known[name] for name in names}
+            group_analysis = self.analysis.of_part(ratings, self._options_of_a_group)
+            computed |= {
+                name: group_analysis.estimate(name).changed(solve=None) for name in missing
+            }
+        return {name: computed[name] for name in names}
 
     @cached_property
     def occasions(self) -> dict[str, "Breakdown | None"]:
@@ -195,21 +207,25 @@ class Breakdown:
     @cached_property
     def within(self) -> Within | None:
         """Each rater against themselves, over the occasions."""
-        if not self._occasions or (units_and_item := within_raters(self._occasions)) is None:
+        units_and_item = within_raters(self._occasions) if self._occasions else None
+        if units_and_item is None:
             return None
-        (units, item), options = units_and_item, _for_units(self.analysis.options)
+        units, item = units_and_item
+        options = _for_units(self.analysis.options)
         if not units.paired_item_count:
             return None
-        together = Analysis(_clustered_by_item(units, item), options)
-        lines = Breakdown(Analysis(units, options.updated(by="rater"))).group_lines(together.names)
+        all_raters = Analysis(_clustered_by_item(units, item), options)
+        lines = Breakdown(Analysis(units, options.updated(by="rater"))).group_lines(
+            all_raters.names
+        )
         by_rater = {name: line for name, line in lines.items() if isinstance(line, Brief)}
         return Within(
-            primary=replace(together.primary, why=primary.WITHIN_RATERS),
-            units=together.ratings.paired_item_count,
-            items=len(np.unique(item.codes[together.ratings.items.position])),
-            agreement=None if together.has_no_labels else together.agreement,
-            coefficients=together.coefficients,
-            measurement=together.measurement,
+            primary=replace(all_raters.primary, why=primary.WITHIN_RATERS),
+            units=all_raters.ratings.paired_item_count,
+            items=len(np.unique(item.codes[all_raters.ratings.items.position])),
+            agreement=None if all_raters.has_no_labels else all_raters.agreement,
+            coefficients=all_raters.coefficients,
+            measurement=all_raters.measurement,
             by_rater={name: line.coefficients for name, line in by_rater.items()},
             items_by_rater={name: line.data.items for name, line in by_rater.items()},
         )

@@ -8,7 +8,7 @@ from accord.agreement.result import Result
 from accord.agreement.variables import AllVariables, analysis_of
 from accord.common.anonymizing import anonymized_if_asked
 from accord.common.documented import documented
-from accord.common.inputs import buffered, files_of, load_study, parse, paths_of
+from accord.common.inputs import buffered, files_of, load_study, one_file, parse, paths_of
 from accord.data.errors import OptionError
 from accord.data.messages import command
 from accord.data.study import Study
@@ -70,7 +70,7 @@ def analyze(
     else:
         result = _recorded(data, parsed, extra, protocol, record)
     result.inputs = paths_of(
-        data, protocol, *(options.get(n) for n in ("weights", "reference", "codebook"))
+        data, protocol, *(options.get(name) for name in ("weights", "reference", "codebook"))
     )
     return result
 
@@ -78,7 +78,10 @@ def analyze(
 def analysis_under(
     protocol: "Protocol | None", study: Study, options: Options
 ) -> Breakdown | AllVariables:
-    """The study must be anonymized already, if that was asked for."""
+    """Returns the analysis, with its departures from the protocol, if there is one.
+
+    The study must be anonymized already, if that was asked for.
+    """
     if protocol is None:
         return analysis_of(study, options)
     from accord.records.departures import departures
@@ -94,7 +97,6 @@ def _recorded(
     protocol: object,
     record: FilePath | bool | None,
 ) -> Result:
-    from accord.common.inputs import one_file
     from accord.records import recording
     from accord.records.protocol import Protocol
     from accord.records.record import Record
@@ -105,7 +107,13 @@ def _recorded(
     study, options = anonymized_if_asked(load_study("analyze", data, options, extra), options)
     result = Result(analysis_under(frozen, study, options))
     if record:
-        made_from = study, options, files_of(data), frozen
-        sealed = Record.of(result.to_dict(), *made_from, is_partly_in_memory=bool(extra))
+        sealed = Record.of(
+            result.to_dict(),
+            study,
+            options,
+            files_of(data),
+            frozen,
+            is_partly_in_memory=bool(extra),
+        )
         result.record = recording.written(sealed, path)
     return result

@@ -1,4 +1,4 @@
-"""One coefficient at a time."""
+"""The calls that return a single coefficient, such as `fleiss_kappa`."""
 
 import warnings
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from accord.data.reading import DROPPED, NOT_ASKED_FOR
 from accord.options.keywords import CoefficientKeywords, IccForm, IccKeywords
 from accord.reading.formats.arrays import RaterColumns
 
-_ONE = "a call for one coefficient"
+_SINGLE_CALL = "a call for one coefficient"  # its name in `TAKES`, and in messages
 
 
 def _analysis(command: str, data: object, keywords: Mapping[str, Any]) -> Analysis:
@@ -36,13 +36,13 @@ def _analysis(command: str, data: object, keywords: Mapping[str, Any]) -> Analys
     # The caller gets only a number, so a column that was left out needs a warning.
     plan = ratings.receipt.plan
     if plan and (analysis.source is not analysis.ratings or ratings.receipt.columns):
-        unasked = [
-            c.heading
-            for c in plan.columns
-            if c.holds_labels and c.reason not in (DROPPED, NOT_ASKED_FOR)
+        uncounted = [
+            column.heading
+            for column in plan.columns
+            if column.holds_labels and column.reason not in (DROPPED, NOT_ASKED_FOR)
         ]
         lone = lone_raters(analysis.source, analysis.ratings)
-        if left_out := [*unasked, *plan.reference_raters, *lone]:
+        if left_out := [*uncounted, *plan.reference_raters, *lone]:
             message = (
                 f"These hold labels, but were not counted: {listing(left_out)}. Name the "
                 "ratings with raters= or label=, or see how they are read with accord.read()."
@@ -55,7 +55,7 @@ def _table_or_pair(first: object, second: object) -> object:
     return first if second is None else RaterColumns((first, second))
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def percent_agreement(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """The share of pairs of ratings that agree, with no allowance for chance.
 
@@ -76,10 +76,10 @@ def percent_agreement(ratings: object, **options: Unpack[CoefficientKeywords]) -
     Fleiss, J. L. (1971). Measuring nominal scale agreement among many raters. Psychological
     Bulletin, 76(5), 378-382, where it is the observed agreement.
     """
-    return _analysis(_ONE, ratings, options).estimate("percent")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("percent")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def randolph_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """Randolph's free-marginal kappa: agreement beyond 1/K, for K categories.
 
@@ -104,10 +104,10 @@ def randolph_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> E
     Symposium. Brennan, R. L., & Prediger, D. J. (1981). Coefficient kappa: Some uses, misuses,
     and alternatives. Educational and Psychological Measurement, 41(3), 687-699.
     """
-    return _analysis(_ONE, ratings, options).estimate("randolph")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("randolph")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def fleiss_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """Fleiss' kappa: agreement beyond chance, given how often all raters use each label.
 
@@ -129,10 +129,10 @@ def fleiss_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Est
     Bulletin, 76(5), 378-382. With weights or gaps: Gwet, K. L. (2014). Handbook of
     Inter-Rater Reliability (4th ed.).
     """
-    return _analysis(_ONE, ratings, options).estimate("fleiss")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("fleiss")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def light_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """Light's kappa: the mean of every pair's Cohen kappa. `details` has their range.
 
@@ -154,10 +154,10 @@ def light_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Esti
     Light, R. J. (1971). Measures of response agreement for qualitative data: Some
     generalizations and alternatives. Psychological Bulletin, 76(5), 365-377.
     """
-    return _analysis(_ONE, ratings, options).estimate("light")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("light")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def conger_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """Conger's kappa: agreement beyond chance, given how often each rater uses each label.
 
@@ -178,10 +178,10 @@ def conger_kappa(ratings: object, **options: Unpack[CoefficientKeywords]) -> Est
     Conger, A. J. (1980). Integration and generalization of kappas for multiple raters.
     Psychological Bulletin, 88(2), 322-328.
     """
-    return _analysis(_ONE, ratings, options).estimate("conger")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("conger")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def cohen_kappa(
     first: object, second: object = None, **options: Unpack[CoefficientKeywords]
 ) -> Estimate:
@@ -208,10 +208,10 @@ def cohen_kappa(
     Psychological Measurement, 20(1), 37-46. With weights: Cohen, J. (1968). Weighted kappa.
     Psychological Bulletin, 70(4), 213-220.
     """
-    return _analysis(_ONE, _table_or_pair(first, second), options).estimate("cohen")
+    return _analysis(_SINGLE_CALL, _table_or_pair(first, second), options).estimate("cohen")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def scott_pi(
     first: object, second: object = None, **options: Unpack[CoefficientKeywords]
 ) -> Estimate:
@@ -235,10 +235,10 @@ def scott_pi(
     Scott, W. A. (1955). Reliability of content analysis: The case of nominal scale coding.
     Public Opinion Quarterly, 19(3), 321-325.
     """
-    return _analysis(_ONE, _table_or_pair(first, second), options).estimate("scott")
+    return _analysis(_SINGLE_CALL, _table_or_pair(first, second), options).estimate("scott")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def gwet_ac(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """Gwet's AC1, or AC2 with `weights`. It takes only guesses on unclear items as chance.
 
@@ -260,10 +260,10 @@ def gwet_ac(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate
     high agreement. British Journal of Mathematical and Statistical Psychology, 61(1), 29-48.
     For AC2: Gwet, K. L. (2014). Handbook of Inter-Rater Reliability (4th ed.).
     """
-    return _analysis(_ONE, ratings, options).estimate("gwet")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("gwet")
 
 
-@documented(_ONE)
+@documented(_SINGLE_CALL)
 def krippendorff_alpha(ratings: object, **options: Unpack[CoefficientKeywords]) -> Estimate:
     """Krippendorff's alpha: nominal unless `weights` says otherwise. Rows are items.
 
@@ -284,7 +284,7 @@ def krippendorff_alpha(ratings: object, **options: Unpack[CoefficientKeywords]) 
     Krippendorff, K. (2011). Computing Krippendorff's alpha-reliability. University of
     Pennsylvania.
     """
-    return _analysis(_ONE, ratings, options).estimate("krippendorff")
+    return _analysis(_SINGLE_CALL, ratings, options).estimate("krippendorff")
 
 
 @documented("icc")

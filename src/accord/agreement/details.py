@@ -26,8 +26,11 @@ _RANKED_LAST = 1e6  # added to a kappa, it puts that pair after all others
 
 
 class Details:
+    """The notes and tables of one analysis, each computed when it is first asked for."""
+
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.options = analysis, analysis.options
+        self.analysis = analysis
+        self.options = analysis.options
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "score_raters"}
@@ -70,7 +73,8 @@ class Details:
     @cached_property
     def _why_no_standing(self) -> Note | None:
         sample = self.analysis.cheapest_sample
-        reason, advice = estimates.rater_obstacle(sample, by_pair=False), None
+        reason = estimates.rater_obstacle(sample, by_pair=False)
+        advice = None
         is_large = sample.ratings.summaries and estimates.vote_rows(sample) > limits.UNASKED_ROWS
         if reason is None and is_large:
             reason = "It needs a large summary from the engine."
@@ -100,14 +104,14 @@ class Details:
 
     @cached_property
     def measurement(self) -> Measurement | None:
-        """The analysis's own, with the figures that a line in a table has no use for."""
+        """The analysis's measurement, completed with the figures that a line in a table omits."""
         if (brief := self.analysis.measurement) is None:
             return None
         points = [] if self.score_raters.why_no_pairs else self.score_raters.points()
         return replace(in_full(self.analysis.models, brief), points=points)
 
     def rater_columns(self, on_labels: bool) -> Columns:
-        """Returns the raters' offsets if they have any, and `on_labels` their kappas."""
+        """Returns the raters' offsets if they have any, and with `on_labels` their kappas."""
         estimation = self.options.estimation
         columns = raters.rater_columns(self.analysis.sample, estimation) if on_labels else {}
         has_offsets = self._wants_offsets and not self.score_raters.why_no_offsets
@@ -115,7 +119,8 @@ class Details:
 
     def by_rater(self, *, offsets_only: bool = False) -> dict[str, Rater] | None:
         on_labels = not offsets_only and self.are_of_labels and self._why_no_standing is None
-        if not (columns := self.rater_columns(on_labels)):
+        columns = self.rater_columns(on_labels)
+        if not columns:
             return None
         return by_name(rows.RaterStanding if on_labels else Rater, columns, "rater")
 
@@ -152,7 +157,8 @@ class Details:
 
     def _lists_kappas_of_pairs(self, every_pair: bool) -> bool:
         analysis = self.analysis
-        if (light := analysis.coefficients.get("light")) is None:
+        light = analysis.coefficients.get("light")
+        if light is None:
             is_wanted = "cohen" in analysis.coefficients and analysis.sample.rater_count == 2
         else:
             # A large crowd's weakest pairs share an item or two, and would take most of the time.
@@ -162,8 +168,10 @@ class Details:
         return is_wanted and estimates.rater_obstacle(analysis.sample, by_pair=True) is None
 
     def _weakest_pairs(self) -> list[RaterPair]:
-        sample, chosen = self.analysis.sample, None
-        if len(pairs := sample.pairs) > limits.LISTED:
+        sample = self.analysis.sample
+        pairs = sample.pairs
+        chosen = None
+        if len(pairs) > limits.LISTED:
             # Pairs that --min-overlap keeps out of the mean must not crowd out those in it.
             is_out = light_weights(sample, self.options.estimation) == 0
             rank = pairs.kappa + _RANKED_LAST * is_out if is_out.any() else pairs.kappa
@@ -176,10 +184,12 @@ class Details:
 
     def item_columns(self) -> Columns:
         """Returns every item's agreement or scores, its traits, and each rater's label."""
-        analysis, columns = self.analysis, Columns()
-        sample, every = analysis.cheapest_sample, analysis.ratings.items.position
+        analysis = self.analysis
+        sample = analysis.cheapest_sample
+        positions = analysis.ratings.items.position
+        columns: Columns = {}
         if not analysis.has_no_labels:
-            columns |= items.item_columns(sample, every)
+            columns |= items.item_columns(sample, positions)
         if analysis.are_scores:
-            columns |= item_score_columns(analysis.models.table, every)
+            columns |= item_score_columns(analysis.models.table, positions)
         return columns | items.traits(sample) | items.labels_by_rater(sample)

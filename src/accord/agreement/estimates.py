@@ -64,19 +64,24 @@ def vote_rows(sample: Sample) -> int:
 
 def rater_obstacle(sample: Sample, *, by_pair: bool) -> str | None:
     """Why there can be no figures by rater, or by pair of raters."""
-    ratings, raters, size = sample.ratings, sample.rater_count, sample.distances.size
+    ratings = sample.ratings
+    rater_count = sample.rater_count
+    category_count = sample.distances.size
     if ratings.raters is None:
         return "This needs to know who gave each rating; use Fleiss' kappa."
     if ratings.summaries is not None and not ratings.summaries.usable:
         return f"With weights, clusters or groups, this {_KEPT_BY_ENGINE}"
-    pairs = raters * (raters - 1) / 2
+    pair_count = rater_count * (rater_count - 1) / 2
     if ratings.summaries is not None:
-        filled = float(ratings.frequency @ ratings.rows.size**2.0) / 2
-        rows_sent = min(pairs * size**2, filled) if by_pair else vote_rows(sample)
+        pairs_of_ratings = float(ratings.frequency @ ratings.rows.size**2.0) / 2
+        pair_cells = min(pair_count * category_count**2, pairs_of_ratings)
+        rows_sent = pair_cells if by_pair else vote_rows(sample)
         too_many = rows_sent > limits.ENGINE_ROWS
     else:
-        too_many = by_pair and pairs > limits.RATER_PAIRS and sample.most_pairs > limits.RATER_PAIRS
-    if too_many or raters * size > limits.RATER_CELLS:
+        too_many = (
+            by_pair and pair_count > limits.RATER_PAIRS and sample.most_pairs > limits.RATER_PAIRS
+        )
+    if too_many or rater_count * category_count > limits.RATER_CELLS:
         return (
             f"There are too many raters for figures by {'pair' if by_pair else 'rater'}; use "
             "Fleiss' kappa or alpha."
@@ -91,9 +96,9 @@ def _obstacle(name: str, sample: Sample, options: EstimateOptions) -> Obstacle |
         return None
     if name in ("cohen", "scott") and sample.rater_count > 2:
         is_panel = name == "cohen" and not rater_obstacle(sample, by_pair=True)
-        other = "Light's kappa" if is_panel and not sample.has_thin_pair else "Fleiss' kappa"
+        alternative = "Light's kappa" if is_panel and not sample.has_thin_pair else "Fleiss' kappa"
         return Obstacle(
-            f"This is for two raters, and there are {sample.rater_count:,}; use {other}."
+            f"This is for two raters, and there are {sample.rater_count:,}; use {alternative}."
         )
     if reason := rater_obstacle(sample, by_pair=True):
         return Obstacle(reason)
@@ -118,31 +123,34 @@ def estimate(
     name: str, sample: Sample, options: EstimateOptions, family: str | WeightMatrix | None
 ) -> Estimate:
     if isinstance(sample.ratings.scale, Scores):
-        reason, advice = "The ratings are measurements.", f"Add {option('weights', 'quadratic')}."
-        return Estimate(math.nan, name=name, reason=reason, advice=Message(advice))
-    used, level = distances_of(name, sample).name, options.confidence_level
+        advice = Message(f"Add {option('weights', 'quadratic')}.")
+        return Estimate(math.nan, name=name, reason="The ratings are measurements.", advice=advice)
+    weights_name = distances_of(name, sample).name
+    level = options.confidence_level
     if obstacle := _obstacle(name, sample, options):
         return Estimate(
-            math.nan, name=name, weights=used, confidence_level=level, **obstacle._asdict()
+            math.nan, name=name, weights=weights_name, confidence_level=level, **obstacle._asdict()
         )
-    found = fit(name, sample, options)
+    fitted = fit(name, sample, options)
     result = Estimate(
-        float(found.value),
+        float(fitted.value),
         name=name,
-        observed=1 - float(found.observed),
-        expected=1 - float(found.expected),
-        weights=used,
+        observed=1 - float(fitted.observed),
+        expected=1 - float(fitted.expected),
+        weights=weights_name,
         confidence_level=level,
         details=_light_details(sample, options) if name == "light" else NO_DETAILS,
-        infer=lambda: _infer(name, sample, found, options),
+        infer=lambda: _infer(name, sample, fitted, options),
         solve=lambda: _exact(name, sample, options, family),
     )
     if math.isnan(result):
-        return _undefined(result, _why_undefined(name, sample, options))
+        why = _why_undefined(name, sample, options)
+        return result.changed(reason=why.reason, advice=why.advice, infer=None, solve=None)
     return result
 
 
 def withheld(name: str, options: Options) -> Estimate:
+    """Returns the empty estimate that stands for a figure over groups whose item ids recur."""
     by = quote(str(options.design.by))
     return Estimate(
         math.nan,
@@ -155,10 +163,6 @@ def withheld(name: str, options: Options) -> Estimate:
             f"different items, name both columns in {option('item')} as well."
         ),
     )
-
-
-def _undefined(result: Estimate, why: Obstacle) -> Estimate:
-    return result.changed(reason=why.reason, advice=why.advice, infer=None, solve=None)
 
 
 def interval_obstacle(name: str, sample: Sample, options: EstimateOptions) -> Obstacle | None:
@@ -178,23 +182,23 @@ def interval_obstacle(name: str, sample: Sample, options: EstimateOptions) -> Ob
     return None
 
 
-def _infer(name: str, sample: Sample, found: Fit, options: EstimateOptions) -> Inference:
+def _infer(name: str, sample: Sample, fitted: Fit, options: EstimateOptions) -> Inference:
     if obstacle := interval_obstacle(name, sample, options):
         return Inference(reason=obstacle.reason, advice=obstacle.advice)
     if options.bootstrap is not None:
         return bootstrap.bootstrap(name, sample, options)
-    return closed_forms(name, sample, found, options)[0]
+    return closed_forms(name, sample, fitted, options)[0]
 
 
 def _exact(
     name: str, sample: Sample, options: EstimateOptions, family: str | WeightMatrix | None
 ) -> Exact | None:
     ratings = sample.ratings
-    small = (
+    is_small = (
         ratings.rating_count <= limits.EXACT_RATINGS
         and len(ratings.scale) <= limits.EXACT_CATEGORIES
     )
-    if not small or not weights.is_rational(family) or ratings.items.weight is not None:
+    if not is_small or not weights.is_rational(family) or ratings.items.weight is not None:
         return None
     exact = sample.exact(weights.distances(family, ratings.scale, exact=True))
     value, observed, expected, *_ = fit(name, exact, options)
@@ -207,16 +211,17 @@ def _exact(
 
 def _light_details(sample: Sample, options: EstimateOptions) -> Details:
     pairs, names = sample.pairs, sample.ratings.raters or ()
-    chosen = light_weights(sample, options) > 0
-    is_used = chosen & (pairs.expected > 0)
-    used, wide_enough = int(np.count_nonzero(is_used)), int(np.count_nonzero(chosen))
+    shares_enough = light_weights(sample, options) > 0
+    is_used = shares_enough & (pairs.expected > 0)
+    used = int(np.count_nonzero(is_used))
+    sharing_enough = int(np.count_nonzero(shares_enough))
     details = Details(
         pair_weighting=options.pair_weighting,
         pairs_used=used,
         pairs_skipped={
             "no shared item": len(names) * (len(names) - 1) // 2 - len(pairs),
-            "too few shared items": len(pairs) - wide_enough,
-            "undefined kappa": wide_enough - used,
+            "too few shared items": len(pairs) - sharing_enough,
+            "undefined kappa": sharing_enough - used,
         },
     )
     if not used:

@@ -1,4 +1,4 @@
-"""What `analyze` finds."""
+"""The summary of an analysis, as the typed fields that its JSON and its report are made from."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -79,6 +79,11 @@ class Within(Fields):
     by_rater: dict[str, dict[str, Estimate]]
     items_by_rater: dict[str, int]
 
+    @property
+    def lead(self) -> Estimate:
+        """The primary coefficient, over all raters."""
+        return self.coefficients[self.primary.coefficient]
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Summary(Report):
@@ -115,7 +120,7 @@ class Summary(Report):
     protocol: "FrozenTerms | None" = None
     corrections: "list[Correction] | None" = None
 
-    is_withheld: bool = field(default=False, compare=False)  # the figures over all its groups
+    is_withheld: bool = field(default=False, compare=False)  # it has figures only by group
 
     def document(self) -> Document:
         from accord.agreement.report.one_variable import describe_analysis
@@ -134,13 +139,21 @@ class Summary(Report):
     @property
     def standings(self) -> dict[str, RaterStanding]:
         return {
-            n: row for n, row in (self.by_rater or {}).items() if isinstance(row, RaterStanding)
+            name: row
+            for name, row in (self.by_rater or {}).items()
+            if isinstance(row, RaterStanding)
         }
 
     @property
     def scores(self) -> ScoreFigures:
-        tables = self.by_rater or {}, self.pairs or [], self.reference or {}
-        return ScoreFigures(self.lead, self.data.measured, self.measurement, *tables)
+        return ScoreFigures(
+            self.lead,
+            self.data.measured,
+            self.measurement,
+            self.by_rater or {},
+            self.pairs or [],
+            self.reference or {},
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,7 +168,7 @@ class AcrossVariables(Fields):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class VariablesSummary(Report):
-    """Such a study has no coefficients of its own, but those of each variable, and pooled."""
+    """An analysis of several variables: each one's coefficients, and those pooled over all."""
 
     kind: str = "analysis"
     primary: Primary

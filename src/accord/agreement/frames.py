@@ -43,7 +43,8 @@ def coefficients(details: Details) -> "pl.DataFrame":
 
 
 def pairs(details: Details) -> "pl.DataFrame":
-    if (analysis := details.analysis).has_no_labels:
+    analysis = details.analysis
+    if analysis.has_no_labels:
         _refuse(details.score_raters.why_no_pairs)
         columns = details.score_raters.pair_columns()
     else:
@@ -56,19 +57,22 @@ def pair_table(analysis: Analysis, first: str, second: str) -> "pl.DataFrame":
     import polars as pl
 
     _refuse(rater_obstacle(analysis.sample, by_pair=True))
-    names, every_pair = analysis.ratings.raters or (), analysis.sample.unweighted.pairs
+    names = analysis.ratings.raters or ()
+    every_pair = analysis.sample.unweighted.pairs
     if first not in names or second not in names or first == second:
         raise AccordError("Name two different raters who were analysed.")
     down, across = names.index(first), names.index(second)
     is_chosen = (every_pair.first == min(down, across)) & (every_pair.second == max(down, across))
     table = every_pair.only(np.flatnonzero(is_chosen)).tables().sum(0).astype(np.int64)
-    labels, corner = analysis.ratings.scale.categories, f"{first} \\ {second}"
+    labels = analysis.ratings.scale.categories
+    corner = f"{first} \\ {second}"
     counts = dict(zip(labels, table.T if down < across else table, strict=True))
     return _frame(analysis, {corner: labels}, {corner: "ratings"}).hstack(pl.DataFrame(counts))
 
 
 def every_item(details: Details) -> "pl.DataFrame":
-    columns, are_labels = details.item_columns(), not details.analysis.has_no_labels
+    columns = details.item_columns()
+    are_labels = not details.analysis.has_no_labels
     of_raters = (name for name in columns if name.startswith("rater: ") and are_labels)
     roles: dict[str, Role] = dict.fromkeys(of_raters, "ratings")
     roles |= {"item": "item", "majority": "ratings", "reference": "reference"}
@@ -77,7 +81,7 @@ def every_item(details: Details) -> "pl.DataFrame":
 
 
 def items_to_save(details: Details) -> "pl.DataFrame":
-    """A CSV has no notes, so each row says what changed the data."""
+    """Returns the items for a CSV. That has no notes, so each row says what changed the data."""
     columns = details.item_columns()
     if changes := " ".join(note.message for note in disclosures(details.options)):
         columns["disclosures"] = [changes] * len(columns["item"])
@@ -99,7 +103,8 @@ def patterns(analysis: Analysis) -> "pl.DataFrame":
 
 
 def raters(details: Details) -> "pl.DataFrame":
-    if (analysis := details.analysis).has_no_labels:
+    analysis = details.analysis
+    if analysis.has_no_labels:
         _refuse(details.score_raters.why_no_offsets)
     else:
         _refuse(rater_obstacle(analysis.sample, by_pair=False))

@@ -13,7 +13,7 @@ from accord.options.declarations import EstimateOptions
 from accord.stats import categories
 from accord.stats.sample import Sample
 
-_EXAMPLES = 3
+_EXAMPLES_PER_CONFUSION = 3
 _MOST_CONFUSIONS_WITH_EXAMPLES = 10
 _MOST_RATERS_IN_A_PATTERN = 10
 _MOST_RATER_COLUMNS = 50  # a wider table of items could not be read
@@ -28,42 +28,46 @@ def contested(sample: Sample, count: int) -> Array:
 
 
 def _splits(sample: Sample, profiles: Array) -> list[list[tuple[str, int]]]:
+    """Returns each profile's labels with their counts, the commonest first."""
     names = sample.ratings.scale.categories
     row, code, count = nonzeros(sample.profiles.counts[profiles])
     order = np.lexsort((code, -count, row))
     splits: list[list[tuple[str, int]]] = [[] for _ in profiles]
-    for place, category, times in zip(
-        *(v[order].tolist() for v in (row, code, count)), strict=True
-    ):
+    in_order = (column[order].tolist() for column in (row, code, count))
+    for place, category, times in zip(*in_order, strict=True):
         splits[place].append((names[category], int(times)))
     return splits
 
 
 def split_text(split: Sequence[tuple[str, int]]) -> str:
-    """Labels that are numbers are quoted, to tell them from their counts."""
-    return ", ".join(f"{repr(name) if name[-1].isdigit() else name} ×{n}" for name, n in split)
+    """Returns such as "A ×2, B ×1". Numbers as labels are quoted, to tell them from the counts."""
+    return ", ".join(
+        f"{repr(name) if name[-1].isdigit() else name} ×{count}" for name, count in split
+    )
 
 
 def item_columns(sample: Sample, positions: Array) -> Columns:
     items = sample.ratings.items
     rows = items.row_of_key[items.key[positions]]
-    profiles, which = np.unique(sample.profiles.of(rows), return_inverse=True)
+    profiles, profile_of_item = np.unique(sample.profiles.of(rows), return_inverse=True)
     splits = _splits(sample, profiles)
     leaders = [[name for name, count in split if count == split[0][1]] for split in splits]
     size = sample.profiles.size[profiles]
     agreement = np.where(size > 1, categories.item_agreement(sample)[profiles], np.nan)
 
-    def spread(values: Sequence[object]) -> list[object]:
-        return [values[place] for place in which.tolist()]
+    def by_item(values: Sequence[object]) -> list[object]:
+        return [values[place] for place in profile_of_item.tolist()]
 
     columns: Columns = {
         "item": items.ids(positions),
-        "ratings": size.astype(np.int64)[which],
-        "agreement": agreement[which],
-        "majority": spread([each[0] if len(each) == 1 else None for each in leaders]),
-        "strict_majority": (2 * np.array([split[0][1] for split in splits]) > size)[which],
-        "tie": spread([" / ".join(each) if len(each) > 1 else None for each in leaders]),
-        "split": spread([split_text(split) for split in splits]),
+        "ratings": size.astype(np.int64)[profile_of_item],
+        "agreement": agreement[profile_of_item],
+        "majority": by_item([tied[0] if len(tied) == 1 else None for tied in leaders]),
+        "strict_majority": (2 * np.array([split[0][1] for split in splits]) > size)[
+            profile_of_item
+        ],
+        "tie": by_item([" / ".join(tied) if len(tied) > 1 else None for tied in leaders]),
+        "split": by_item([split_text(split) for split in splits]),
     }
     if items.count is not None:
         columns["like_items"] = items.count[positions].astype(np.int64)
@@ -88,24 +92,28 @@ def labels_by_rater(sample: Sample) -> Columns:
 def recurring_patterns(sample: Sample) -> Columns:
     """The commonest ways in which an item's ratings differ."""
     ratings, profiles = sample.ratings, sample.profiles
-    rows, raters, names = ratings.rows, ratings.raters or (), ratings.scale.categories
-    differ = profiles.spread(categories.most_votes(profiles.counts) < profiles.size)
+    rows = ratings.rows
+    raters = ratings.raters or ()
+    names = ratings.scale.categories
+    has_disagreement = profiles.spread(categories.most_votes(profiles.counts) < profiles.size)
     by_rater = isinstance(rows, Grid) and len(raters) <= _MOST_RATERS_IN_A_PATTERN
     table = rows.codes if by_rater and isinstance(rows, Grid) else profiles.counts
     # Rows are not always distinct, so equal ones are found by a random projection.
-    mixer = np.random.default_rng(0).integers(2**62, size=table.shape[1])
-    marks = table.astype(np.int64) @ mixer
-    candidates = np.flatnonzero(differ)
-    marks = (marks if by_rater else profiles.spread(marks))[candidates]
-    _, first, kind = np.unique(marks, return_index=True, return_inverse=True)
-    totals = tally(kind, ratings.frequency[candidates].astype(float), len(first))
+    projection = np.random.default_rng(0).integers(2**62, size=table.shape[1])
+    hashes = table.astype(np.int64) @ projection
+    candidates = np.flatnonzero(has_disagreement)
+    hashes = (hashes if by_rater else profiles.spread(hashes))[candidates]
+    _, first, pattern_of_row = np.unique(hashes, return_index=True, return_inverse=True)
+    totals = tally(pattern_of_row, ratings.frequency[candidates].astype(float), len(first))
     order = np.lexsort((first, -totals))[:_MOST_PATTERNS]
     order = order[totals[order] > 1]
     chosen = candidates[first[order]]
     if by_rater:
         texts = [
             ", ".join(
-                f"{who}: {names[code]}" for who, code in zip(raters, row, strict=True) if code >= 0
+                f"{rater}: {names[code]}"
+                for rater, code in zip(raters, row, strict=True)
+                if code >= 0
             )
             for row in table[chosen].tolist()
         ]
@@ -117,7 +125,8 @@ def recurring_patterns(sample: Sample) -> Columns:
 
 def category_columns(sample: Sample, options: EstimateOptions) -> Columns:
     kappa, specific = categories.category_agreement(sample)
-    scale, frequency = sample.ratings.scale, sample.profiles.gather(1.0 * sample.ratings.frequency)
+    scale = sample.ratings.scale
+    frequency = sample.profiles.gather(1.0 * sample.ratings.frequency)
     totals = np.asarray(frequency @ categories.label_counts(sample)).astype(np.int64)
     return {
         "category": list(scale.categories if scale.sets is None else scale.members),
@@ -133,20 +142,22 @@ def category_columns(sample: Sample, options: EstimateOptions) -> Columns:
 
 
 def confusion_columns(sample: Sample, most: int | None = None) -> Columns:
-    first, second, share, by_chance = (each[:most] for each in categories.confusions(sample))
+    first, second, share, by_chance = (column[:most] for column in categories.confusions(sample))
     names, counts = sample.ratings.scale.categories, sample.profiles.counts
     examples = []
     for pair in zip(first[:_MOST_CONFUSIONS_WITH_EXAMPLES], second, strict=False):
-        pairs = dense(counts[:, list(pair)]).prod(1) / np.maximum(sample.pairings, 1)
-        rank = sample.profiles.spread(np.where(pairs > 0, -pairs, np.inf))
-        examples.append(first_items(sample, rank, _EXAMPLES))
+        confused_share = dense(counts[:, list(pair)]).prod(1) / np.maximum(sample.pairings, 1)
+        rank = sample.profiles.spread(np.where(confused_share > 0, -confused_share, np.inf))
+        examples.append(first_items(sample, rank, _EXAMPLES_PER_CONFUSION))
     ids = iter(sample.ratings.items.ids(np.concatenate(examples)) if examples else [])
-    named = [[next(ids) for _ in positions] for positions in examples]
+    example_ids = [[next(ids) for _ in positions] for positions in examples]
     return {
-        "categories": [[names[a], names[b]] for a, b in zip(first, second, strict=True)],
+        "categories": [
+            [names[code], names[other_code]] for code, other_code in zip(first, second, strict=True)
+        ],
         "share": share,
         "share_by_chance": by_chance,
-        "examples": named + [[] for _ in range(len(first) - len(named))],
+        "examples": example_ids + [[] for _ in range(len(first) - len(example_ids))],
     }
 
 

@@ -41,13 +41,15 @@ def pooled(name: str, variables: Sequence[Analysis]) -> Estimate:
     """Returns the coefficient over the variables where it is defined."""
     options = variables[0].options.estimation
     level = options.confidence_level
-    every = [(variable.coefficient(name), variable.sample) for variable in variables]
-    defined = [(estimate, sample) for estimate, sample in every if not estimate.reason]
+    estimates = [(variable.coefficient(name), variable.sample) for variable in variables]
+    defined = [(estimate, sample) for estimate, sample in estimates if not estimate.reason]
     if not defined:
         reason = "It is undefined for every variable."
         return Estimate(math.nan, name=name, reason=reason, confidence_level=level)
-    observed, expected = np.mean([(each.observed, each.expected) for each, _ in defined], 0)
-    weights = {each.weights for each, _ in defined}
+    observed, expected = np.mean(
+        [(estimate.observed, estimate.expected) for estimate, _ in defined], 0
+    )
+    weights = {estimate.weights for estimate, _ in defined}
     return Estimate(
         float(1 - (1 - observed) / (1 - expected)),
         name=name,
@@ -62,45 +64,53 @@ def pooled(name: str, variables: Sequence[Analysis]) -> Estimate:
 def _infer(name: str, samples: Sequence[Sample], options: EstimateOptions) -> Inference:
     if any(sample.ratings.items.identity is None for sample in samples):
         return Inference(reason=_NO_ITEMS)
-    units, count = _units(samples)
-    terms = [_term(name, *each, options) for each in zip(samples, units, strict=True)]
-    return inferences(name, pooled_evidence(terms, count), covered(samples[0]), options)[0]
+    units, unit_count = _units(samples)
+    terms = [
+        _term(name, sample, unit, options) for sample, unit in zip(samples, units, strict=True)
+    ]
+    return inferences(name, pooled_evidence(terms, unit_count), covered(samples[0]), options)[0]
 
 
 def _units(samples: Sequence[Sample]) -> tuple[list[Array], int]:
-    """For each variable's items, a number that they share with the other variables'."""
-    every = [sample.ratings.items for sample in samples]
-    if (cluster := every[0].cluster) is not None:
-        names = {name for items in every if items.cluster for name in items.cluster.names}
-        number = {name: place for place, name in enumerate(sorted(names))}
-        codes = [
-            np.array([number[name] for name in own.names])[own.codes[items.position]]
-            for items in every
-            for own in [items.cluster or cluster]
-        ]
-        return codes, len(number)
-    marks = [items.identity[items.position] for items in every if items.identity is not None]
-    if all(np.array_equal(own, marks[0]) for own in marks):
-        return [np.arange(len(marks[0]))] * len(marks), len(marks[0])
-    distinct, numbers = np.unique(np.concatenate(marks), return_inverse=True)
-    return np.split(numbers, np.cumsum([len(own) for own in marks])[:-1]), len(distinct)
+    """Returns each variable's sampling units by item, numbered alike in all, and their count."""
+    item_sets = [sample.ratings.items for sample in samples]
+    first_clusters = item_sets[0].cluster
+    if first_clusters is not None:
+        names = {name for items in item_sets if items.cluster for name in items.cluster.names}
+        number_of = {name: place for place, name in enumerate(sorted(names))}
+        units = []
+        for items in item_sets:
+            clusters = items.cluster or first_clusters
+            numbers = np.array([number_of[name] for name in clusters.names])
+            units.append(numbers[clusters.codes[items.position]])
+        return units, len(number_of)
+    id_sets = [items.identity[items.position] for items in item_sets if items.identity is not None]
+    if all(np.array_equal(ids, id_sets[0]) for ids in id_sets):
+        item_count = len(id_sets[0])
+        return [np.arange(item_count)] * len(id_sets), item_count
+    distinct, numbers = np.unique(np.concatenate(id_sets), return_inverse=True)
+    ends = np.cumsum([len(ids) for ids in id_sets])
+    return np.split(numbers, ends[:-1]), len(distinct)
 
 
 def _term(name: str, sample: Sample, unit: Array, options: EstimateOptions) -> Term:
-    found, items, used = fit(name, sample, options), sample.ratings.items, rows_used(name, sample)
-    known, kept = evidence(name, sample, found), used[items.row]
-    share = (items.error_copies * items.unit_weight)[kept] / (sample.mass @ used)
-    rows = items.row[kept]
+    items = sample.ratings.items
+    fitted = fit(name, sample, options)
+    is_row_used = rows_used(name, sample)
+    variable_evidence = evidence(name, sample, fitted)
+    is_item_used = is_row_used[items.row]
+    share = (items.error_copies * items.unit_weight)[is_item_used] / (sample.mass @ is_row_used)
+    rows = items.row[is_item_used]
     return Term(
-        float(found.observed),
-        float(found.expected),
-        known.moments,
-        known.floor,
-        known.ratings_per_item,
-        unit[kept],
-        found.influence()[rows] * share,
-        np.broadcast_to(found.chance_influence(), len(used))[rows] * share,
-        known.items,
+        observed=float(fitted.observed),
+        expected=float(fitted.expected),
+        moments=variable_evidence.moments,
+        floor=variable_evidence.floor,
+        ratings_per_item=variable_evidence.ratings_per_item,
+        unit=unit[is_item_used],
+        value_score=fitted.influence()[rows] * share,
+        chance_score=np.broadcast_to(fitted.chance_influence(), len(is_row_used))[rows] * share,
+        effective=variable_evidence.items,
     )
 
 
@@ -110,19 +120,23 @@ def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
     Variables share their items, so an item's scores are summed before the variance is taken.
     """
     observed, expected = np.array([(term.observed, term.expected) for term in terms]).T
-    value, each = 1 - observed.sum() / expected.sum(), 1 - observed / expected
-    sums, is_used, apart = np.zeros(unit_count), np.zeros(unit_count, dtype=bool), 0.0
-    for term, own in zip(terms, each, strict=True):
-        score = term.expected * term.value_score + (own - value) * term.chance_score
+    pooled_value = 1 - observed.sum() / expected.sum()
+    values = 1 - observed / expected
+    unit_scores = np.zeros(unit_count)
+    is_used = np.zeros(unit_count, dtype=bool)
+    sum_of_errors = 0.0  # the pooled standard error, were the variables' errors all in step
+    for term, value in zip(terms, values, strict=True):
+        score = term.expected * term.value_score + (value - pooled_value) * term.chance_score
         by_unit = tally(term.unit, score / expected.sum(), unit_count)
-        sums += by_unit
-        apart += np.sqrt(by_unit @ by_unit)
+        unit_scores += by_unit
+        sum_of_errors += np.sqrt(by_unit @ by_unit)
         is_used[term.unit] = True
-    units, squares = np.count_nonzero(is_used), sums @ sums
+    units = np.count_nonzero(is_used)
+    squares = unit_scores @ unit_scores
     # Variables with unrelated errors multiply the effective number of items.
-    unrelated = np.clip(apart**2 / squares, 1, len(terms)) if squares > NO_VARIANCE else 1.0
+    unrelated = np.clip(sum_of_errors**2 / squares, 1, len(terms)) if squares > NO_VARIANCE else 1.0
     return Evidence(
-        estimate=value,
+        estimate=pooled_value,
         se=np.sqrt(divide(squares * units, units - 1)),
         expected=expected.mean(),
         items=np.mean([term.effective for term in terms]) * unrelated,

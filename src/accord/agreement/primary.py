@@ -24,13 +24,13 @@ def for_the_design(studies: Sequence[Ratings], *, is_weighted: bool, are_scores:
     if are_scores:
         because = "the ratings are scores, and the raters' own offsets cannot be fitted"
         return Primary("icc1", _FITS.format(because))
-    if all(len(each.raters or ()) == 2 for each in studies):
+    if all(len(ratings.raters or ()) == 2 for ratings in studies):
         because = "there are two named raters, and it allows for how often each uses each label"
         return Primary("cohen", _FITS.format(because))
     if is_weighted:
         because = "near misses earn part credit, which it allows for with any number of raters"
         return Primary("krippendorff", _FITS.format(because))
-    if all(each.rows.size.min() == each.rows.size.max() for each in studies):
+    if all(ratings.rows.size.min() == ratings.rows.size.max() for ratings in studies):
         because = "every item has equally many ratings, and only equal labels count as agreement"
         return Primary("fleiss", _FITS.format(because))
     because = "some items have more ratings than others, and it gives each rating the same weight"

@@ -22,18 +22,19 @@ _MOST_CELLS_BY_CATEGORY = 100_000
 
 def pair_columns(sample: Sample, options: EstimateOptions, chosen: Array | None = None) -> Columns:
     pairs = sample.pairs if chosen is None else sample.pairs.only(chosen)
-    which, names = slice(None) if chosen is None else chosen, sample.ratings.raters
+    selection = slice(None) if chosen is None else chosen
+    names = sample.ratings.raters
     is_defined = np.isfinite(pairs.kappa)
-    both = np.column_stack([pairs.first, pairs.second])
+    rater_codes = np.column_stack([pairs.first, pairs.second])
     return {
-        "raters": np.array(names, dtype=object)[both].tolist(),
-        "items": sample.unweighted.pairs.mass[which].astype(np.int64),
+        "raters": np.array(names, dtype=object)[rater_codes].tolist(),
+        "items": sample.unweighted.pairs.mass[selection].astype(np.int64),
         "observed": 1 - pairs.observed,
         "expected": 1 - pairs.expected,
         "kappa": pairs.kappa,
         "ci": list(pair_intervals(sample, pairs, options)),
         "exact_agreement": pairs.matching(),
-        "in_mean": (light_weights(sample, options)[which] > 0) & is_defined,
+        "in_mean": (light_weights(sample, options)[selection] > 0) & is_defined,
         "reason": [None if defined else "Chance agreement is 1." for defined in is_defined],
     }
 
@@ -45,17 +46,21 @@ def pair_table_columns(sample: Sample, chosen: Array) -> Columns:
     items = sample.ratings.items
     if items.cluster is not None or items.weight is not None:
         p = np.full(len(p), np.nan)  # the test takes items as independent and equally weighted
-    names, lean = sample.ratings.scale.categories, tables - tables.transpose(0, 2, 1)
-    row, column = np.divmod(lean.reshape(len(tables), -1).argmax(1), len(names))
-    shifts = [
-        Shift(first=names[a], second=names[b], items=int(t[a, b]), reverse=int(t[b, a]))
-        if t[a, b] > t[b, a]
-        else None
-        for t, a, b in zip(tables, row, column, strict=True)
-    ]
+    names = sample.ratings.scale.categories
+    asymmetry = tables - tables.transpose(0, 2, 1)
+    rows, columns = np.divmod(asymmetry.reshape(len(tables), -1).argmax(1), len(names))
+
+    def shift(table: Array, row: int, column: int) -> Shift | None:
+        forward, reverse = table[row, column], table[column, row]
+        if forward > reverse:
+            return Shift(
+                first=names[row], second=names[column], items=int(forward), reverse=int(reverse)
+            )
+        return None
+
     return {
         "table": tables.astype(np.int64).tolist(),
-        "shift": shifts,
+        "shift": list(map(shift, tables, rows, columns)),
         "shift_statistic": statistic,
         "shift_df": df,
         "shift_p": p,
@@ -68,15 +73,16 @@ def kappas_against_the_rest(sample: Sample) -> dict[str, float]:
 
 
 def rater_columns(sample: Sample, options: EstimateOptions) -> Columns:
-    standing, names = Standing(sample), sample.ratings.scale.categories
+    standing = Standing(sample)
+    names = sample.ratings.scale.categories
     with np.errstate(all="ignore"):  # a rater with one item, or one label, gives NaN
         intervals = standing.evidence().intervals(options)
-    own, rest = standing.shares
-    screened = sample.rater_count > 2
-    leans = standing.leanings & screened
-    gap = own - rest
-    most = np.where(leans.any(1), (gap * leans).argmax(1), gap.argmax(1))
-    every = np.arange(sample.rater_count)
+    own_shares, others_shares = standing.shares
+    is_screened = sample.rater_count > 2
+    leans = standing.leanings & is_screened
+    excess = own_shares - others_shares
+    favourite = np.where(leans.any(1), (excess * leans).argmax(1), excess.argmax(1))
+    raters = np.arange(sample.rater_count)
     columns: Columns = {
         "rater": list(sample.ratings.raters or ()),
         "items": standing.items.astype(np.int64),
@@ -85,12 +91,12 @@ def rater_columns(sample: Sample, options: EstimateOptions) -> Columns:
         "ci": intervals,
         "fleiss_without": standing.fleiss_without,
         "leans_to": [
-            names[code] if gap[who, code] > ROUNDING_ERROR else None
-            for who, code in enumerate(most)
+            names[code] if excess[rater, code] > ROUNDING_ERROR else None
+            for rater, code in enumerate(favourite)
         ],
-        "own_share": own[every, most],
-        "others_share": rest[every, most],
-        "stands_apart": standing.stands_apart & screened,
+        "own_share": own_shares[raters, favourite],
+        "others_share": others_shares[raters, favourite],
+        "stands_apart": standing.stands_apart & is_screened,
         "leans_clearly": leans.any(1),
         "reason": [
             None if defined else "This rater has no partner, or they all used one category."
@@ -104,39 +110,38 @@ def rater_columns(sample: Sample, options: EstimateOptions) -> Columns:
 
 
 def reference_rows(ratings: Ratings, level: float) -> dict[str, ReferenceAccuracy]:
-    """Items rated once count here: accuracy needs no second rater."""
+    """Returns the accuracy of each rater, and last of the majority.
+
+    Items rated once count here: accuracy needs no second rater.
+    """
     reference = ratings.items.reference
     assert reference is not None
-    place = {name: code for code, name in enumerate(ratings.scale.categories)}
-    codes = [place.setdefault(name, len(place)) for name in reference.names]
+    code_of = {name: code for code, name in enumerate(ratings.scale.categories)}
+    codes = [code_of.setdefault(name, len(code_of)) for name in reference.names]
     truth = np.array([*codes, -1])[reference.codes[ratings.items.position]]
-    checked = accuracy.ReferencedItems.of(ratings.items, truth, len(place))
+    referenced = accuracy.ReferencedItems.of(ratings.items, truth, len(code_of))
 
-    def by_category(shares: Array, who: int) -> dict[str, float | None] | None:
+    def by_category(shares: Array, rater: int) -> dict[str, float | None] | None:
         is_small = shares.size <= _MOST_CELLS_BY_CATEGORY
-        return dict(zip(place, plain(shares[who]), strict=True)) if is_small else None
+        return dict(zip(code_of, plain(shares[rater]), strict=True)) if is_small else None
 
-    def rows(found: accuracy.Accuracy, ties: int | None = None) -> list[ReferenceAccuracy]:
+    def rows(accuracies: accuracy.Accuracy, ties: int | None = None) -> list[ReferenceAccuracy]:
         return [
             ReferenceAccuracy(
-                items=int(found.share.items[who]),
-                accuracy=figure(found.share.value[who]),
+                items=int(accuracies.share.items[rater]),
+                accuracy=figure(accuracies.share.value[rater]),
                 ci=ci,
-                sensitivity=by_category(found.sensitivity, who),
-                precision=by_category(found.precision, who),
+                sensitivity=by_category(accuracies.sensitivity, rater),
+                precision=by_category(accuracies.precision, rater),
                 ties=ties,
             )
-            for who, ci in enumerate(found.share.intervals(level))
+            for rater, ci in enumerate(accuracies.share.intervals(level))
         ]
 
     by_rater = {}
     if ratings.patterns is not None:
-        by_rater = dict(
-            zip(
-                ratings.raters or (),
-                rows(accuracy.of_raters(ratings, checked, len(place))),
-                strict=False,
-            )
-        )
+        of_raters = accuracy.of_raters(ratings, referenced, len(code_of))
+        by_rater = dict(zip(ratings.raters or (), rows(of_raters), strict=False))
     key = "majority (of all raters)" if "majority" in by_rater else "majority"
-    return {**by_rater, key: rows(*accuracy.of_majority(ratings, checked, len(place)))[0]}
+    of_majority, ties = accuracy.of_majority(ratings, referenced, len(code_of))
+    return {**by_rater, key: rows(of_majority, ties)[0]}

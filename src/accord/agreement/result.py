@@ -1,4 +1,4 @@
-"""What `analyze` gives."""
+"""`Result`, which `analyze` returns: one face for a study of one variable or of several."""
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -50,7 +50,7 @@ class Result(Shown):
         return {name: part for name, part in vars(self).items() if name not in _NOT_PICKLED}
 
     @property
-    def _one(self) -> Breakdown:
+    def _only_variable(self) -> Breakdown:
         if isinstance(self._analysed, Breakdown):
             return self._analysed
         raise NotInThisStudyError(
@@ -62,7 +62,7 @@ class Result(Shown):
 
     @property
     def _analysis(self) -> Analysis:
-        return self._one.analysis
+        return self._only_variable.analysis
 
     @property
     def _overall(self) -> Analysis | AllVariables:
@@ -118,17 +118,17 @@ class Result(Shown):
     @cached_property
     def groups(self) -> dict[str, "Result | None"]:
         """A result for each group, on the one scale; None where no item has two ratings."""
-        return _results(self._one.groups)
+        return _results(self._only_variable.groups)
 
     @cached_property
     def occasions(self) -> dict[str, "Result | None"]:
         """The agreement between raters on each occasion; None where no item has two ratings."""
-        return _results(self._one.occasions)
+        return _results(self._only_variable.occasions)
 
     @property
     def within(self) -> Within | None:
         """Each rater against themselves, over the occasions."""
-        return self._one.within
+        return self._only_variable.within
 
     @property
     def coefficients(self) -> dict[str, Estimate]:
@@ -156,21 +156,21 @@ class Result(Shown):
     @property
     def measurement(self) -> Measurement | None:
         """For scores: their variances, the standard error of measurement, and more."""
-        return self._one.details.measurement
+        return self._only_variable.details.measurement
 
     @property
     def two_categories(self) -> TwoCategories | None:
         """Positive and negative agreement, and the prevalence and bias indices."""
-        return self._one.details.two_categories
+        return self._only_variable.details.two_categories
 
     def _stacked(self, frame_of: Callable[[Details], "pl.DataFrame"]) -> "pl.DataFrame":
         """Returns the one variable's frame, or those of several one below the other."""
         import polars as pl
 
         if not self.variables:
-            return frame_of(self._one.details)
+            return frame_of(self._only_variable.details)
         named = (
-            frame_of(result._one.details).select(pl.lit(name).alias("variable"), pl.all())
+            frame_of(result._only_variable.details).select(pl.lit(name).alias("variable"), pl.all())
             for name, result in self.variables.items()
             if result is not None
         )
@@ -214,7 +214,7 @@ class Result(Shown):
     @cached_property
     def reference(self) -> "pl.DataFrame":
         """Each rater's accuracy against the reference standard, and last the majority's."""
-        return frames.reference(self._one.details)
+        return frames.reference(self._only_variable.details)
 
     def pair_table(self, first: str | int, second: str | int) -> "pl.DataFrame":
         """The cross-table of two raters; rows are the first one's labels."""
@@ -243,7 +243,7 @@ class Result(Shown):
 
         if self.variables and isinstance(self.summary, VariablesSummary):
             return csv_bytes(frames.variables(self.summary))
-        return csv_bytes(frames.items_to_save(self._one.details))
+        return csv_bytes(frames.items_to_save(self._only_variable.details))
 
 
 def _results(parts: Mapping[str, Breakdown | None]) -> dict[str, Result | None]:

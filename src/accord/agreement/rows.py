@@ -19,7 +19,7 @@ class Shift(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class Pair(RaterPair):
-    """The same, with their agreement on labels."""
+    """A pair of raters, with their agreement on labels."""
 
     observed: float
     expected: float
@@ -43,7 +43,7 @@ class PairWithTable(Pair):
 
 @dataclass(frozen=True, kw_only=True)
 class RaterStanding(Rater):
-    """The same, with their agreement on labels with the rest."""
+    """A rater, with their agreement on labels with the rest."""
 
     agreement: float | None
     kappa: float | None

@@ -24,7 +24,7 @@ _CELLS_PER_ITEM = 50  # past this, a stack is mostly zeros, and one group at a t
 
 
 def _stacks(sample: Sample) -> Iterator[Sample]:
-    """The sample, with a row of frequencies for each of some groups."""
+    """Yields the sample for a few groups at a time, with a row of frequencies for each group."""
     ratings, items = sample.ratings, sample.ratings.items
     assert items.group is not None
     shape = len(items.group.names), len(ratings.rows)
@@ -40,29 +40,37 @@ def sizes(sample: Sample) -> tuple[Array, Array, Array]:
     size = sample.ratings.rows.size[items.row]
     mass = items.copies * items.unit_weight * (size > 1)
     matching = sample.profiles.spread(item_agreement(sample))[items.row]
-    codes, count = items.group.codes[items.position], len(items.group.names)
-    entries, ratings = (
-        np.bincount(codes, own, count) for own in (items.copies, items.copies * size)
-    )
-    paired, matches = (np.bincount(codes, own, count) for own in (mass, mass * matching))
-    return entries, ratings, matches / np.where(paired > 0, paired, np.nan)
+    group_codes = items.group.codes[items.position]
+    group_count = len(items.group.names)
+
+    def by_group(values: Array) -> Array:
+        return np.bincount(group_codes, values, group_count)
+
+    paired_mass = by_group(mass)
+    observed = by_group(mass * matching) / np.where(paired_mass > 0, paired_mass, np.nan)
+    return by_group(items.copies), by_group(items.copies * size), observed
 
 
 def estimates(name: str, sample: Sample, options: EstimateOptions) -> list[Estimate | None]:
-    """For each group; None where it needs an analysis of its own, if only for the reason."""
+    """Returns each group's estimate; None where it needs its own analysis, if only for a reason."""
     items = sample.ratings.items
-    count = len(items.group.names) if items.group else 0
+    group_count = len(items.group.names) if items.group else 0
     if not _can_be_stacked(name, sample, options):
-        return [None] * count
+        return [None] * group_count
     sample = as_profiles(sample) if name in POOLED_MODELS else sample
-    if count * len(sample.ratings.rows) > _CELLS_PER_ITEM * len(items.position) + _STACK_CELLS:
-        return [None] * count
+    if (
+        group_count * len(sample.ratings.rows)
+        > _CELLS_PER_ITEM * len(items.position) + _STACK_CELLS
+    ):
+        return [None] * group_count
     with np.errstate(all="ignore"):  # a group may have no items, or one category
-        return [each for stack in _stacks(sample) for each in _of_stack(name, stack, options)]
+        return [
+            estimate for stack in _stacks(sample) for estimate in _of_stack(name, stack, options)
+        ]
 
 
 def stacks_of_variables(samples: Sequence[Sample]) -> Iterator[tuple[list[int], Sample]]:
-    """The places of variables that are alike in scale and design, and those as groups of one."""
+    """Yields the places of variables alike in scale and design, and a sample of them as groups."""
     alike = defaultdict(list)
     for place, sample in enumerate(samples):
         ratings, table = sample.ratings, sample.distances.table
@@ -71,19 +79,22 @@ def stacks_of_variables(samples: Sequence[Sample]) -> Iterator[tuple[list[int], 
             scale = sample.distances.name, len(ratings.scale), ratings.scale.sets
             weights = None if table is None else (table.tobytes(), sample.distances.unit)
             alike[scale, weights, rows.shape[1], rows.complete].append((place, rows.codes))
-    for places, codes in (
-        zip(*own, strict=True) for own in alike.values() if len(own) >= _FEWEST_STACKED
-    ):
+    for members in alike.values():
+        if len(members) < _FEWEST_STACKED:
+            continue
+        places, codes = zip(*members, strict=True)
         first = samples[places[0]]
-        found = distinct_rows(
+        distinct = distinct_rows(
             np.concatenate(codes, dtype=np.int32) + 1, first.distances.size + 1, always=True
         )
         count = np.concatenate([samples[place].ratings.frequency for place in places])
         variable = np.repeat(np.arange(len(places)), list(map(len, codes)))
         group = Factor(variable, tuple(map(str, places)))
-        items = Items(found.key, found.row_of_key, count=count, group=group)
-        frequency = tally(items.row, count, len(found.rows)).astype(np.int64)
-        joined = replace(first.ratings, rows=Grid(found.rows - 1), frequency=frequency, items=items)
+        items = Items(distinct.key, distinct.row_of_key, count=count, group=group)
+        frequency = tally(items.row, count, len(distinct.rows)).astype(np.int64)
+        joined = replace(
+            first.ratings, rows=Grid(distinct.rows - 1), frequency=frequency, items=items
+        )
         yield list(places), Sample.of(joined, first.distances)
 
 
@@ -100,22 +111,20 @@ def _can_be_stacked(name: str, sample: Sample, options: EstimateOptions) -> bool
 
 
 def _of_stack(name: str, stack: Sample, options: EstimateOptions) -> Iterator[Estimate | None]:
-    found = fit(name, stack, options)
-    figures = np.broadcast_arrays(found.value, 1 - found.observed, 1 - found.expected)
-    known = closed_forms(name, stack, found, options)
-    for value, observed, expected, inference in zip(
-        *(f.tolist() for f in figures), known, strict=True
-    ):
-        yield (
-            None
-            if math.isnan(value)
-            else Estimate(
-                value,
-                name=name,
-                observed=observed,
-                expected=expected,
-                weights=stack.distances.name,
-                confidence_level=options.confidence_level,
-                inference=inference,
-            )
+    fitted = fit(name, stack, options)
+    figures = np.broadcast_arrays(fitted.value, 1 - fitted.observed, 1 - fitted.expected)
+    columns = (column.tolist() for column in figures)
+    inferences = closed_forms(name, stack, fitted, options)
+    for value, observed, expected, inference in zip(*columns, inferences, strict=True):
+        if math.isnan(value):
+            yield None
+            continue
+        yield Estimate(
+            value,
+            name=name,
+            observed=observed,
+            expected=expected,
+            weights=stack.distances.name,
+            confidence_level=options.confidence_level,
+            inference=inference,
         )

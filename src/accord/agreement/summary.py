@@ -19,6 +19,7 @@ _Parts = dict[str, Summary | Brief | NoResult]
 
 
 def line_of(variable: Breakdown) -> Brief:
+    """Returns what a variable's line in a table of several needs."""
     analysis, details = variable.analysis, variable.details
     return replace(
         analysis.line(analysis.names_in_a_line),
@@ -34,9 +35,10 @@ def line_of(variable: Breakdown) -> Brief:
 def summary_of(
     variable: Breakdown, *, whole: bool, most_whole_groups: float = limits.LISTED
 ) -> Summary:
-    """A report needs only a line for each group, and no pairs of a sparse crowd.
+    """Returns the variable's summary: `whole` for the JSON, or else what a report needs.
 
-    The JSON is `whole`, but past `most_whole_groups` it also has only their lines.
+    A report needs only a line for each group, and no pairs of a sparse crowd. Past
+    `most_whole_groups`, the JSON also has only their lines.
     """
     analysis, details = variable.analysis, variable.details
     options, group = analysis.options, analysis.source.items.group

@@ -19,7 +19,7 @@ _YES_OR_NO = {
 
 
 def positive_place(scale: Scale, named: str | None) -> int | None:
-    """Unless it is named, a label is positive only if both say plainly yes and no."""
+    """Returns the positive label's place. Unless it is named, both must plainly say yes and no."""
     if named is None:
         meanings = [_YES_OR_NO.get(fold(name)) for name in scale.categories[:3]]
         return meanings.index(1) if meanings in ([0, 1], [1, 0]) else None
@@ -35,25 +35,28 @@ def positive_place(scale: Scale, named: str | None) -> int | None:
 def two_categories(
     sample: Sample, positive: int | None, by_category: Mapping[str, CategoryAgreement]
 ) -> TwoCategories:
-    """The indices are those of Byrt, Bishop & Carlin (1993)."""
-    names, yes = sample.ratings.scale.categories, positive or 0
+    """Returns specific agreement, and the indices of Byrt, Bishop & Carlin (1993)."""
+    names = sample.ratings.scale.categories
+    yes = positive or 0
+    no = 1 - yes
     shares = category_shares(sample.profiles.counts, sample.profiles.size, paired_mass(sample))
     bias = None
     if sample.rater_count == 2 and rater_obstacle(sample, by_pair=True) is None:
         table = sample.pairs.tables()[0]
-        bias = float((table[yes, 1 - yes] - table[1 - yes, yes]) / table.sum())
+        bias = float((table[yes, no] - table[no, yes]) / table.sum())
 
     def agreement_on(place: int) -> SpecificAgreement | None:
+        if positive is None:
+            return None
         row = by_category[names[place]]
-        found = SpecificAgreement(
+        return SpecificAgreement(
             category=names[place], estimate=row.specific_agreement, ci=row.specific_agreement_ci
         )
-        return None if positive is None else found
 
     return TwoCategories(
         positive=None if positive is None else names[positive],
         positive_agreement=agreement_on(yes),
-        negative_agreement=agreement_on(1 - yes),
-        prevalence_index=float(shares[yes] - shares[1 - yes]),
+        negative_agreement=agreement_on(no),
+        prevalence_index=float(shares[yes] - shares[no]),
         bias_index=bias,
     )

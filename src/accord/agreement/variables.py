@@ -30,8 +30,8 @@ from accord.options.values import Options
 if TYPE_CHECKING:
     from accord.data.terms import FrozenTerms
 
-_MOST_MEASURED = 10
-_WEAKEST = 3
+_MOST_MEASURED_WITH_FINDINGS = 10  # variables of measurements that get a finding
+_WEAKEST_NAMED = 3
 _LISTED_IN_ALL = 25_000  # items, over all the variables' own results
 _FEWEST_LISTED = 10
 # These notes are given once, in general words, since the study's table has each variable's figures.
@@ -54,8 +54,13 @@ def share_primary(analyses: Sequence[Analysis]) -> Primary:
     of_labels = [analysis for analysis in analyses if not analysis.has_no_labels]
     of_measurements = [analysis for analysis in analyses if analysis.has_no_labels]
     for alike in filter(None, (of_labels, of_measurements)):
-        weighted = (a for a in alike if a.options.scale.weights not in (None, "nominal"))
-        shared = next(weighted, alike[0]).primary_among([a.ratings for a in alike])
+        weighted = (
+            analysis
+            for analysis in alike
+            if analysis.options.scale.weights not in (None, "nominal")
+        )
+        deciding = next(weighted, alike[0])
+        shared = deciding.primary_among([analysis.ratings for analysis in alike])
         if all(analysis.primary.why == WITHIN_RATERS for analysis in alike):
             shared = replace(shared, why=WITHIN_RATERS)
         for analysis in alike:
@@ -96,14 +101,14 @@ def analysis_of(
     departures: Sequence[Note] = (),
 ) -> "Breakdown | AllVariables":
     """Returns the analysis of all the variables, or of the study's only one."""
-    every = all_variables(study, options, protocol, departures)
-    return every if study.has_several_variables else next(iter(every.breakdowns.values()))
+    variables = all_variables(study, options, protocol, departures)
+    return variables if study.has_several_variables else next(iter(variables.breakdowns.values()))
 
 
 def summary_of_study(
     analysis: "Breakdown | AllVariables", *, whole: bool
 ) -> Summary | VariablesSummary:
-    """The JSON is `whole`. A report needs only a line for each variable and group."""
+    """Returns the summary: `whole` for the JSON, or with a line for each variable and group."""
     if isinstance(analysis, AllVariables):
         return analysis.summary(whole)
     return summary_of(analysis, whole=whole)
@@ -120,58 +125,72 @@ class AllVariables:
         primary: Primary,
         departures: Sequence[Note],
     ) -> None:
-        self.study, self.options, self.primary = study, options, primary
-        self.breakdowns, self._refused = outcomes.results, outcomes.refused
+        self.study = study
+        self.options = options
+        self.primary = primary
+        self.breakdowns = outcomes.results
+        self._refused = outcomes.refused
         self._departures = departures
         self._analyses = {name: part.analysis for name, part in outcomes.results.items()}
         # Those with the study's primary coefficient: of labels, unless all are measurements.
-        of_labels = {name: a for name, a in self._analyses.items() if not a.has_no_labels}
-        self._main = of_labels or self._analyses
+        of_labels = {
+            name: analysis
+            for name, analysis in self._analyses.items()
+            if not analysis.has_no_labels
+        }
+        self._with_primary = of_labels or self._analyses
         self._pooled_so_far: dict[str, Estimate] = {}
         self._estimate_alike_variables_at_once()
 
     def _estimate_alike_variables_at_once(self) -> None:
-        plain = [a for a in self._main.values() if not (a.is_withheld or a.are_scores)]
-        for places, stack in side_by_side.stacks_of_variables([a.cheapest_sample for a in plain]):
-            for name in plain[places[0]].names_in_a_line:
+        stackable = [
+            analysis
+            for analysis in self._with_primary.values()
+            if not (analysis.is_withheld or analysis.are_scores)
+        ]
+        for places, stack in side_by_side.stacks_of_variables(
+            [analysis.cheapest_sample for analysis in stackable]
+        ):
+            for name in stackable[places[0]].names_in_a_line:
                 estimates = side_by_side.estimates(name, stack, self.options.estimation)
                 for place, estimate in zip(places, estimates, strict=True):
                     if estimate is not None:
-                        plain[place].keep(estimate)
+                        stackable[place].keep(estimate)
 
     @cached_property
     def variables(self) -> dict[str, Breakdown | None]:
-        """In the order of the file; None for one that cannot be analysed."""
+        """Each variable's breakdown, in the file's order; None if it cannot be analysed."""
         in_file = (variable.name for variable in self.study.plan.variables)
         names = dict.fromkeys([*filter(None, in_file), *self.study.variables])
-        known = self.breakdowns.keys() | self._refused.keys()
-        return {name: self.breakdowns.get(name) for name in names if name in known}
+        attempted = self.breakdowns.keys() | self._refused.keys()
+        return {name: self.breakdowns.get(name) for name in names if name in attempted}
 
     def _pooled(self, names: Iterable[str]) -> dict[str, Estimate]:
         names = list(filter(pooling.can_be_pooled, names))
         for name in names:
             if name not in self._pooled_so_far:
-                self._pooled_so_far[name] = pooling.pooled(name, list(self._main.values()))
+                self._pooled_so_far[name] = pooling.pooled(name, list(self._with_primary.values()))
         return {name: self._pooled_so_far[name] for name in names}
 
     @cached_property
     def pooled(self) -> dict[str, Estimate]:
-        first, *others = (analysis.names for analysis in self._main.values())
+        first, *others = (analysis.names for analysis in self._with_primary.values())
         return self._pooled(name for name in first if all(name in names for names in others))
 
     @property
     def lead(self) -> Estimate:
         """The primary coefficient, pooled over the variables."""
-        if not pooling.can_be_pooled(name := self.primary.coefficient):
+        name = self.primary.coefficient
+        if not pooling.can_be_pooled(name):
             raise AccordError("This coefficient has no pooled form.", "see `result.variables`.")
         return self._pooled([name])[name]
 
     @cached_property
     def checks(self) -> list[Check]:
-        """A variable that has no result meets no threshold."""
+        """Every variable's checks. One that has no result meets no threshold."""
         unmet = [
-            Check(coefficient=name, threshold=bound, lower=None, met=False)
-            for name, bound in next(iter(self._analyses.values())).thresholds
+            Check(coefficient=name, threshold=threshold, lower=None, met=False)
+            for name, threshold in next(iter(self._analyses.values())).thresholds
         ]
         return [
             replace(check, variable=name)
@@ -186,20 +205,26 @@ class AllVariables:
             name: [note for note in variable.details.notes if note not in disclosed]
             for name, variable in self.breakdowns.items()
         }
-        said = [*self._departures, *disclosed, *notes_of_parts(by_variable, _SAID_ONCE)]
+        all_notes = [*self._departures, *disclosed, *notes_of_parts(by_variable, _SAID_ONCE)]
         if self.options.estimation.bootstrap:
-            said.append(Note("no-effect", "The pooled interval is closed-form, not a bootstrap."))
-        return said
+            all_notes.append(
+                Note("no-effect", "The pooled interval is closed-form, not a bootstrap.")
+            )
+        return all_notes
 
     @cached_property
     def _across(self) -> AcrossVariables:
-        leads = {name: a.lead for name, a in self._main.items() if not a.lead.reason}
+        leads = {
+            name: analysis.lead
+            for name, analysis in self._with_primary.items()
+            if not analysis.lead.reason
+        }
         values = list(map(float, leads.values()))
         return AcrossVariables(
             variables=len(values),
             mean=fmean(values) if values else None,
             range=(min(values), max(values)) if values else None,
-            weakest=sorted(leads, key=leads.__getitem__)[: min(_WEAKEST, len(leads) - 1)],
+            weakest=sorted(leads, key=leads.__getitem__)[: min(_WEAKEST_NAMED, len(leads) - 1)],
         )
 
     @cached_property
@@ -208,7 +233,7 @@ class AllVariables:
         if self.options.estimation.coefficient or are_too_few:
             return None
         kappas: dict[str, dict[str, float | None]] = {name: {} for name in self.study.raters}
-        for name, analysis in self._main.items():
+        for name, analysis in self._with_primary.items():
             has_figures = not (analysis.is_withheld or analysis.has_no_labels)
             if has_figures and rater_obstacle(analysis.sample, by_pair=False) is None:
                 for rater, kappa in raters.kappas_against_the_rest(analysis.sample).items():
@@ -216,37 +241,50 @@ class AllVariables:
         return {rater: by_variable for rater, by_variable in kappas.items() if by_variable} or None
 
     def _data(self) -> StudyData:
-        every = [analysis.ratings for analysis in self._analyses.values()]
-        marks = [r.items.identity[r.items.position] for r in every if r.items.identity is not None]
-        are_listed = len(marks) == len(every) and every[0].items.count is None
+        by_variable = [analysis.ratings for analysis in self._analyses.values()]
+        item_ids = [
+            ratings.items.identity[ratings.items.position]
+            for ratings in by_variable
+            if ratings.items.identity is not None
+        ]
+        if len(item_ids) == len(by_variable) and by_variable[0].items.count is None:
+            item_count = len(np.unique(np.concatenate(item_ids)))
+        else:
+            item_count = max(ratings.item_count for ratings in by_variable)
         clusters = {
             cluster.names[code]
-            for ratings in every
+            for ratings in by_variable
             if (cluster := ratings.items.cluster) is not None
             for code in np.unique(cluster.codes[ratings.items.position]).tolist()
         }
         has_occasions = len(self.study.occasions) > 1
         as_read = [part.ratings for part in self.study.parts if part.variable in self._analyses]
-        counted = as_read if has_occasions else every
+        counted = as_read if has_occasions else by_variable
         return StudyData(
-            layout=every[0].receipt.layout,
+            layout=by_variable[0].receipt.layout,
             variables=len(self.variables),
-            items=len(np.unique(np.concatenate(marks)))
-            if are_listed
-            else max(ratings.item_count for ratings in every),
+            items=item_count,
             raters=len({name for ratings in counted for name in ratings.raters or ()}) or None,
             ratings=sum(ratings.rating_count for ratings in counted),
             clusters=len(clusters) or None,
             occasions=len(self.study.occasions) if has_occasions else None,
-            only_within=all(a.data.occasions for a in self._analyses.values()) or None,
+            only_within=all(analysis.data.occasions for analysis in self._analyses.values())
+            or None,
         )
 
     @cached_property
     def _findings(self) -> list[Note]:
-        """Of the weakest variables, and of measurements, which have a table of their own."""
-        measured = [name for name, a in self._analyses.items() if a.ratings.scale.measured]
+        """The first finding of each of the weakest variables, and of each one of measurements.
+
+        Beside labels, measurements have a table of their own, and are not ranked with them.
+        """
+        measured = [
+            name for name, analysis in self._analyses.items() if analysis.ratings.scale.measured
+        ]
         first_of_each = []
-        for name in dict.fromkeys([*self._across.weakest, *measured[:_MOST_MEASURED]]):
+        for name in dict.fromkeys(
+            [*self._across.weakest, *measured[:_MOST_MEASURED_WITH_FINDINGS]]
+        ):
             findings = summary_of(self.breakdowns[name], whole=False).findings
             findings = [note for note in findings if note.code != "chance-models-differ"]
             first_of_each += [notes.about(quote(name), note) for note in findings[:1]]
@@ -262,7 +300,7 @@ class AllVariables:
         return replace(summary, receipt=replace(summary.receipt, columns=[]))
 
     def summary(self, whole: bool) -> VariablesSummary:
-        first = next(iter(self._main.values()))
+        first = next(iter(self._with_primary.values()))
         names = progress.each("Analysing the variables", self.variables)
         return VariablesSummary(
             primary=self.primary,

@@ -27,36 +27,42 @@ def _ratings_of(ratings: Ratings) -> tuple[Array, list[str], Array, Array] | Non
 
 
 def within_raters(occasions: Mapping[str, Ratings]) -> tuple[Ratings, Factor] | None:
-    """A unit for each item and rater, grouped by rater; and each unit's item.
+    """Returns ratings with a unit for each item and rater, grouped by rater; and each unit's item.
 
     The occasions must be on one scale. None if it is not known who gave each rating.
     """
-    raters: dict[str, int] = {}
-    columns, traits, start = [], [], 0
+    rater_codes: dict[str, int] = {}
+    columns = []
+    item_sets = []
+    start = 0  # of this occasion's items, among those of all occasions
     for number, ratings in enumerate(occasions.values()):
-        if (found := _ratings_of(ratings)) is None or ratings.items.identity is None:
+        listed = _ratings_of(ratings)
+        if listed is None or ratings.items.identity is None:
             return None
-        position, names, rater, code = found
-        who = np.array([raters.setdefault(name, len(raters)) for name in names])[rater]
+        position, names, rater, code = listed
+        shared_codes = np.array([rater_codes.setdefault(name, len(rater_codes)) for name in names])
+        identity = ratings.items.identity[position]
         occasion = np.full(len(code), number)
-        columns.append((ratings.items.identity[position], who, occasion, code, position + start))
-        traits.append(ratings.items)
+        columns.append((identity, shared_codes[rater], occasion, code, position + start))
+        item_sets.append(ratings.items)
         start += len(ratings.items.key)
-    identity, who, occasion, code, source = map(np.concatenate, zip(*columns, strict=True))
+    identity, rater, occasion, code, source = map(np.concatenate, zip(*columns, strict=True))
     distinct, item = np.unique(identity, return_inverse=True)
-    key = item * len(raters) + who
-    order = np.argsort(key, kind="stable")
-    _, first, size = np.unique(key[order], return_index=True, return_counts=True)
-    first, scale = order[first], next(iter(occasions.values())).scale
+    unit = item * len(rater_codes) + rater
+    order = np.argsort(unit, kind="stable")
+    _, first_in_order, size = np.unique(unit[order], return_index=True, return_counts=True)
+    first = order[first_in_order]  # each unit's first rating
+    first_occasion = next(iter(occasions.values()))
+    scale = first_occasion.scale
     entries = Entries(
         size, occasion[order], code[order].astype(code_type(len(scale))), len(occasions)
     )
     items = replace(
-        _end_to_end(traits).take(source[first]),
-        group=Factor(who[first], tuple(raters)),
+        _end_to_end(item_sets).take(source[first]),
+        group=Factor(rater[first], tuple(rater_codes)),
         identity=identity[first],
     )
-    receipt = replace(next(iter(occasions.values())).receipt, ids_recur_in_groups=False)
+    receipt = replace(first_occasion.receipt, ids_recur_in_groups=False)
     by_item = Factor(item[first], tuple(map(str, distinct.tolist())))
     return from_entries(entries, scale, tuple(occasions), items, receipt), by_item
 
@@ -68,28 +74,29 @@ def _end_to_end(parts: list[Items]) -> Items:
     def ids(positions: Array) -> list[str]:
         names = np.empty(len(positions), dtype=object)
         for part, start, end in zip(parts, starts, starts[1:], strict=False):
-            if (own := (positions >= start) & (positions < end)).any():
-                names[own] = part.ids(positions[own] - start)
+            is_in_part = (positions >= start) & (positions < end)
+            if is_in_part.any():
+                names[is_in_part] = part.ids(positions[is_in_part] - start)
         return list(names)
 
     def joined(values: list[Array | None]) -> Array | None:
-        given = [each for each in values if each is not None]
+        given = [array for array in values if array is not None]
         return np.concatenate(given) if len(given) == len(values) else None
 
-    number: dict[str, int] = {}
-    clusters = joined(
-        [
-            None
-            if own is None
-            else np.array([number.setdefault(n, len(number)) for n in own.names])[own.codes]
-            for own in (part.cluster for part in parts)
-        ]
-    )
+    number_of: dict[str, int] = {}
+
+    def renumbered(cluster: Factor | None) -> Array | None:
+        if cluster is None:
+            return None
+        numbers = np.array([number_of.setdefault(name, len(number_of)) for name in cluster.names])
+        return np.asarray(numbers[cluster.codes])
+
+    clusters = joined([renumbered(part.cluster) for part in parts])
     return Items(
         np.zeros(0, dtype=int),
         np.zeros(0, dtype=int),
         ids,
         count=joined([part.count for part in parts]),
         weight=joined([part.weight for part in parts]),
-        cluster=None if clusters is None else Factor(clusters, tuple(number)),
+        cluster=None if clusters is None else Factor(clusters, tuple(number_of)),
     )

@@ -28,7 +28,7 @@ BLANKS = (
     "they were chosen], trained by [training], and rated [independently or not; blinding to each "
     "other, to other information and to any model's suggestions]."
 )
-IN_ADVANCE = "[whether it was chosen in advance]"
+_IN_ADVANCE = "[whether it was chosen in advance]"
 _ABOUT = (
     "A draft, laid out after the GRRAS guidelines (Kottner et al., 2011). Fill in the parts in "
     "square brackets, which the data cannot tell."
@@ -37,21 +37,26 @@ _IN_THE_MARGINS = (
     "counted only towards the labels' frequencies, and not at all in Cohen's kappa, Scott's pi or "
     "Krippendorff's alpha"
 )
-_MOST_LISTED = 12
+_MOST_CATEGORIES_NAMED = 12
+_MOST_CATEGORIES_WITH_SHARES = 12
 
 
 class Draft:
+    """Collects the works that its sentences cite, for the list at the end."""
+
     def __init__(self) -> None:
         self._cited: set[str] = set()
 
     def cite(self, *sources: str, before: str = "") -> str:
+        """Returns the citation in brackets, after a space, and remembers it for the list."""
         self._cited.update(sources)
         inside = "; ".join(filter(None, [before, *sorted(sources)]))
         return f" ({inside})" if inside else ""
 
     def coefficient(self, name: str, weights: str, data: Data) -> str:
-        """Its name as the methods give it, with its weights and its sources."""
-        sources, title = sources_of(name, weights), title_of(name, weights)
+        """Returns its name as the methods give it, with its weights and its sources."""
+        sources = sources_of(name, weights)
+        title = title_of(name, weights)
         if name in ICC_FORMS:
             return title + self.cite(*sources, before=ICC_MODELS[name])
         if name == "randolph":
@@ -59,21 +64,25 @@ class Draft:
                 cited = self.cite(*sources, "Byrt et al., 1993", before="PABAK")
             else:
                 cited = self.cite(*sources)
-            k = f"K = {data.category_count:,} categories"
-            words = " and ".join(filter(None, [weights_in_words(weights), k]))
+            categories_in_words = f"K = {data.category_count:,} categories"
+            words = " and ".join(filter(None, [weights_in_words(weights), categories_in_words]))
             return f"{title.replace('kappa', 'free-marginal kappa')}{cited} with {words}"
         words = weights_in_words(weights)
         named = title + self.cite(*sources, before=known_as(name, weights))
         return f"{named} with {words}" if words else named
 
     def intervals(self, estimates: Iterable[Estimate]) -> Iterator[str]:
-        kinds = {(e.inference.method, e.inference.covers): e for e in estimates if e.ci}
-        for (method, covers), each in kinds.items():
+        kinds = {
+            (estimate.inference.method, estimate.inference.covers): estimate
+            for estimate in estimates
+            if estimate.ci
+        }
+        for (method, covers), example in kinds.items():
             which = "confidence intervals"
             if len(kinds) > 1:
-                which += f" for {each.title}"
+                which += f" for {example.title}"
             yield (
-                f"The {level_of(each.confidence_level)} {which} use {self._method(str(method))}, "
+                f"The {level_of(example.confidence_level)} {which} use {self._method(str(method))}, "
                 f"and allow for {SAMPLING.get(str(covers), covers)}."
             )
 
@@ -107,40 +116,56 @@ class Draft:
         return Section("For your paper", blocks)
 
 
+def how_chosen(is_under_protocol: bool = False) -> str:
+    """Returns the end of a sentence that names the primary coefficient."""
+    return ", as fixed in a frozen protocol" if is_under_protocol else f" {_IN_ADVANCE}"
+
+
+def in_clusters(clusters: int | None) -> str:
+    return f" in {counted(clusters, 'cluster')} [what a cluster is]" if clusters else ""
+
+
+def by_raters(raters: int | None) -> str:
+    return f" by {counted(raters, 'rater')}" if raters else ""
+
+
 def sample(data: Data, options: Options) -> str:
-    """The items that agreement rests on are those with two ratings or more."""
-    singles, are_kept = data.single_rating_items, options.estimation.single_ratings == "margins"
+    """Returns the sample in words. Its items are those with two ratings or more."""
+    singles = data.single_rating_items
+    are_kept = options.estimation.single_ratings == "margins"
     items = counted(data.items - singles if are_kept else data.items, "item")
-    if data.clusters:
-        items += f" in {counted(data.clusters, 'cluster')} [what a cluster is]"
+    items += in_clusters(data.clusters)
     low, high = data.ratings_per_item
     if data.occasions:
-        whom = f" by {counted(data.raters, 'rater')}" if data.raters else ""
-        said = f"{items}, each rated again{whom}, on up to {data.occasions:,} occasions"
+        whom = by_raters(data.raters)
+        phrase = f"{items}, each rated again{whom}, on up to {data.occasions:,} occasions"
     elif data.raters == high and (low == high or high == 2):
-        said = f"{items}, each rated by the same {data.raters:,} raters"
+        phrase = f"{items}, each rated by the same {data.raters:,} raters"
     else:
-        each = f"up to {high:,}" if are_kept and singles else ratings_per_item(data)
+        per_item = f"up to {high:,}" if are_kept and singles else ratings_per_item(data)
         raters = f", from {data.raters:,} raters in all" if data.raters else ""
-        said = f"{items}, with {each} ratings each{raters}"
+        phrase = f"{items}, with {per_item} ratings each{raters}"
     if singles and not options.estimation.complete_items:
         fate = _IN_THE_MARGINS if are_kept else "left out"
         verb = "was" if singles == 1 else "were"
-        said += f"; a further {counted(singles, 'item')} had only one rating and {verb} {fate}"
-    return said
+        phrase += f"; a further {counted(singles, 'item')} had only one rating and {verb} {fate}"
+    return phrase
 
 
 def categories(data: Data, declared_when: str = "[before or after rating]") -> str:
     listed = f"{counted(data.category_count, 'category', 'categories')}"
-    listed += f" ({some(data.categories, _MOST_LISTED)})"
+    listed += f" ({some(data.categories, _MOST_CATEGORIES_NAMED)})"
     if data.categories_declared:
         return f"The scale had {listed}, declared {declared_when}."
     return f"The ratings fell into {listed} [whether others were on offer]."
 
 
 def category_shares(data: Data) -> Iterator[str]:
-    if data.category_count <= _MOST_LISTED and not data.measured:
-        shares = (f"{n!r} {share(t / data.ratings)}" for n, t in data.category_totals.items())
+    if data.category_count <= _MOST_CATEGORIES_WITH_SHARES and not data.measured:
+        shares = (
+            f"{name!r} {share(total / data.ratings)}"
+            for name, total in data.category_totals.items()
+        )
         yield f"The {data.ratings:,} ratings were: {'; '.join(shares)}."
 
 
@@ -153,10 +178,19 @@ def value_of(estimate: Estimate) -> str:
     return with_interval(Figure(estimate), estimate.ci, estimate.confidence_level)
 
 
+def range_of(estimates: Sequence[tuple[str, Estimate]]) -> str:
+    """Returns "ran from … to …", or of one "was …". They are named, and come lowest first."""
+    lowest, highest = (
+        f"{value_of(estimate)} for {name!r}" for name, estimate in (estimates[0], estimates[-1])
+    )
+    return f"ran from {lowest} to {highest}" if len(estimates) > 1 else f"was {lowest}"
+
+
 def result_sentence(estimate: Estimate) -> str:
     if estimate.reason:
         return f"{estimate.title} could not be computed [why: {estimate.reason}]."
-    details, also = estimate.details, ""
+    details = estimate.details
+    also = ""
     if details.range and (details.pairs_used or 0) > 1:
         also = f", the mean of {details.pairs_used:,} pair kappas from {interval(details.range)}"
     if details.averaged:

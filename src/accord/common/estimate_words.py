@@ -7,6 +7,7 @@ from accord.common.result_parts import Agreement, Data, Observed
 from accord.data.coefficients import ICC_FORMS, UNWEIGHTED
 from accord.data.estimate import Estimate
 from accord.documents.blocks import Cell, Figure, Headline, Text, interval, joined, level_of, share
+from accord.options.values import Options
 
 CHANCE_MODELS = {
     "percent": "nothing",
@@ -38,7 +39,16 @@ SAME_TO_TWO_DECIMALS = 0.005
 
 
 def interval_heading(estimate: Estimate) -> str:
-    return f"{level_of(estimate.confidence_level)} interval"
+    return _heading_at(estimate.confidence_level)
+
+
+def interval_heading_under(options: Options) -> str:
+    """The same heading, for a table of figures that are not `Estimate`s."""
+    return _heading_at(options.estimation.confidence_level)
+
+
+def _heading_at(confidence_level: float) -> str:
+    return f"{level_of(confidence_level)} interval"
 
 
 def name_with_synonym(estimate: Estimate, data: Data) -> str:
@@ -58,7 +68,7 @@ def k_in_words(data: Data) -> str:
 
 
 def headline(estimate: Estimate, data: Data | None) -> Headline:
-    """A pooled figure has no `data`, since each variable has its own K."""
+    """Returns the estimate as a headline. A pooled one has no `data`: each variable has its K."""
     name = name_with_synonym(estimate, data) if data else estimate.title
     if data and estimate.name == "randolph" and not estimate.reason:
         name += f" with K = {data.category_count:,}"
@@ -78,12 +88,14 @@ def observed_share(agreement: Agreement | Observed | None) -> Figure:
     return share(agreement.pairs if agreement else None)
 
 
-def _coincide(one: Estimate, other: Estimate) -> bool:
-    if one.reason or other.reason or "percent" in (one.name, other.name):
+def _coincide(first: Estimate, second: Estimate) -> bool:
+    if first.reason or second.reason or "percent" in (first.name, second.name):
         return False
-    ends = zip(one.ci or (0, 0), other.ci or (0, 0), strict=True)
-    is_same_value = str(Figure(one)) == str(Figure(other))
-    return is_same_value and all(abs(a - b) < SAME_TO_TWO_DECIMALS for a, b in ends)
+    ends = zip(first.ci or (0, 0), second.ci or (0, 0), strict=True)
+    is_same_value = str(Figure(first)) == str(Figure(second))
+    return is_same_value and all(
+        abs(end - other_end) < SAME_TO_TWO_DECIMALS for end, other_end in ends
+    )
 
 
 def distinct_coefficients(
@@ -95,7 +107,11 @@ def distinct_coefficients(
     """
     kept: dict[str, list[str]] = {}
     for name in rounds[0]:
-        alike = (first for first in kept if all(_coincide(r[first], r[name]) for r in rounds))
+        alike = (
+            first
+            for first in kept
+            if all(_coincide(estimates[first], estimates[name]) for estimates in rounds)
+        )
         if name not in always and (first := next(alike, None)):
             kept[first].append(name)
         else:
@@ -104,20 +120,23 @@ def distinct_coefficients(
 
 
 def duplicates_line(first: Estimate, duplicates: Iterable[Estimate]) -> str:
-    titles = [each.title for each in duplicates]
+    titles = [duplicate.title for duplicate in duplicates]
     verb = "come" if len(titles) > 1 else "comes"
     return f"{joined(titles)} {verb} to the same as {first.title} here, to three decimals."
 
 
 def what_intervals_allow_for(estimates: Iterable[Estimate]) -> Iterator[str]:
-    """What the intervals allow for."""
-    kinds, undefined = defaultdict(list), 0
-    for each in estimates:
-        undefined = max(undefined, each.inference.undefined_resamples or 0)
-        if each.ci:
-            kinds[each.inference.method, str(each.inference.covers)].append(each.title)
-    for (method, covers), titles in kinds.items():
-        which = "Intervals" if len(kinds) == 1 else f"The intervals of {joined(titles)}"
+    """Yields a sentence for each kind of interval, with its method and the sampling it covers."""
+    titles_by_kind = defaultdict(list)
+    undefined = 0
+    for estimate in estimates:
+        undefined = max(undefined, estimate.inference.undefined_resamples or 0)
+        if estimate.ci:
+            titles_by_kind[estimate.inference.method, str(estimate.inference.covers)].append(
+                estimate.title
+            )
+    for (method, covers), titles in titles_by_kind.items():
+        which = "Intervals" if len(titles_by_kind) == 1 else f"The intervals of {joined(titles)}"
         yield f"{which} allow for {SAMPLING.get(covers, covers)}. Method: {method}."
     if undefined:
         yield f"Up to {undefined:,} resamples were undefined, and were left out."
@@ -126,11 +145,13 @@ def what_intervals_allow_for(estimates: Iterable[Estimate]) -> Iterator[str]:
 def why_missing(estimates: Iterable[Estimate]) -> Iterator[Text]:
     """Why a coefficient or its interval is missing; once for all that share the reason."""
     titles = defaultdict(list)
-    for each in estimates:
-        if each.reason:
-            titles["value", each.reason, each.advice].append(each.title)
-        elif each.inference.reason:
-            titles["interval", each.inference.reason, each.inference.advice].append(each.title)
+    for estimate in estimates:
+        if estimate.reason:
+            titles["value", estimate.reason, estimate.advice].append(estimate.title)
+        elif estimate.inference.reason:
+            titles["interval", estimate.inference.reason, estimate.inference.advice].append(
+                estimate.title
+            )
     for (what, reason, advice), named in titles.items():
         yield Text(
             f"No {what} for {joined(named)}. {reason}", brief=True, style="aside", advice=advice

@@ -27,7 +27,7 @@ def source_of(receipt: HowRead) -> str:
 
 
 def part_of(shown: int, total: int, which: str) -> str:
-    """What a caption adds when its table is cut short."""
+    """Returns what a caption adds when its table is cut short."""
     return f" (the {shown:,} {which} of {total:,})" if total > shown else ""
 
 
@@ -55,20 +55,22 @@ def study_line(data: Data) -> str:
 
 
 def _not_counted(receipt: HowRead) -> str:
-    return ", ".join(f"{kind} ({n:,})" for kind, n in receipt.dropped.items())
+    return ", ".join(f"{kind} ({number:,})" for kind, number in receipt.dropped.items())
 
 
 def _short_names(names: Iterable[str]) -> dict[str, str]:
     """Long names lose their middle, unless that would make two of them alike."""
     short = {
-        n: n if len(n) <= _LONGEST_NAME else f"{n[:8]}…{n[9 - _LONGEST_NAME :]}" for n in names
+        name: name if len(name) <= _LONGEST_NAME else f"{name[:8]}…{name[9 - _LONGEST_NAME :]}"
+        for name in names
     }
     uses = Counter(short.values())
-    return {name: own if uses[own] == 1 else name for name, own in short.items()}
+    return {name: shortened if uses[shortened] == 1 else name for name, shortened in short.items()}
 
 
 def reading_line(receipt: HowRead, of_variables: bool = False) -> str:
-    by_role, short = defaultdict(list), _short_names(column.name for column in receipt.columns)
+    by_role = defaultdict(list)
+    short = _short_names(column.name for column in receipt.columns)
     for column in receipt.columns:
         role = column.role.split(":")[0].split(",")[0]
         is_ratings = role == ("label" if receipt.layout == "long" else "rater")
@@ -91,8 +93,13 @@ def changes_as_facts(notes: Sequence[Note]) -> list[tuple[str, str]]:
     return [("Changed", note.message) for note in notes if note.code in _DISCLOSURES]
 
 
+def what_was_rated_section(facts: Iterable[tuple[str, str]], notes: Sequence[Note]) -> Section:
+    """Returns the `facts`, followed by those of the `notes` that changed the data."""
+    return Section("What was rated", [Facts([*facts, *changes_as_facts(notes)], brief=True)])
+
+
 def assumptions_section(notes: Sequence[Note]) -> Section:
-    """The notes that are not among the `changes`."""
+    """The notes that are not among `changes_as_facts`."""
     rest = [note for note in notes if note.code not in _DISCLOSURES]
     return Section("Assumptions", [Bullets.of(rest)] if rest else [])
 
@@ -106,7 +113,8 @@ def _receipt_blocks(receipt: HowRead, brief: bool) -> Iterator[Block]:
     for column in receipt.columns:
         by_role[column.role].append(column.name)
     gaps = [
-        f"{quote(text) if text.strip() else 'blank'} ({n:,})" for text, n in receipt.gaps.items()
+        f"{quote(text) if text.strip() else 'blank'} ({number:,})"
+        for text, number in receipt.gaps.items()
     ]
     spellings = [
         f"{label} from {', '.join(map(quote, texts))}"
@@ -134,21 +142,25 @@ def threshold_sentences(
     by_threshold = defaultdict(list)
     for check in checks or ():
         by_threshold[check.coefficient, check.threshold].append(check)
-    for (name, bound), own in by_threshold.items():
-        start = f"Your threshold of {bound:g} for {titles.get(name) or title_of(name)} is"
-        failed = sorted((c for c in own if not c.met), key=lambda c: lowest_first(c.lower))
+    for (name, threshold), held in by_threshold.items():
+        start = f"Your threshold of {threshold:g} for {titles.get(name) or title_of(name)} is"
+        failed = sorted(
+            (check for check in held if not check.met), key=lambda check: lowest_first(check.lower)
+        )
         if not failed:
-            lowest = Figure(min(check.lower or 0 for check in own))
-            if any(check.occasion for check in own):
+            lowest = Figure(min(check.lower or 0 for check in held))
+            if any(check.occasion for check in held):
                 start = start.replace(" is", ", between raters, is")
-            if len(own) > 1:
-                said = f"{start} met throughout: the lowest interval starts at {lowest}."
+            if len(held) > 1:
+                sentence = f"{start} met throughout: the lowest interval starts at {lowest}."
             else:
-                said = f"{start} met: its lower end is {lowest}."
-            yield Text(said, brief=True)
-        elif len(own) > 1:
+                sentence = f"{start} met: its lower end is {lowest}."
+            yield Text(sentence, brief=True)
+        elif len(held) > 1:
             listed = some([f"{_subject(check)} ({_lower_end(check)})" for check in failed])
-            yield Text(f"{start} not met in {len(failed):,} of {len(own):,}: {listed}.", brief=True)
+            yield Text(
+                f"{start} not met in {len(failed):,} of {len(held):,}: {listed}.", brief=True
+            )
         else:
             yield Text(f"{start} not met: {_lower_end(failed[0], 'its lower end is')}.", brief=True)
 

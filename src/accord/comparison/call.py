@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, load_study, parse_for, paths_of
@@ -18,9 +18,6 @@ from accord.data.study import Study
 from accord.options.keywords import CompareKeywords
 from accord.options.values import Options
 from accord.records.seals import RECORD_MARK
-
-if TYPE_CHECKING:
-    pass
 
 _HEAD_BYTES = 4096  # a record's mark stands near its start
 
@@ -50,7 +47,7 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
     Zou, G. Y., & Donner, A. (2008). Construction of confidence limits about effect measures:
     A general approach. Statistics in Medicine, 27(10), 1693-1702.
     """
-    named: list[tuple[object, object]] = [(None, each) for each in rounds]
+    named: list[tuple[object, object]] = [(None, data) for data in rounds]
     if len(rounds) == 1 and isinstance(rounds[0], Mapping) and options.get("by") is None:
         named = list(rounds[0].items())
     parsed, extra = parse_for("compare", options, *(data for _, data in named))
@@ -61,28 +58,43 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
     read = [(name, buffered(data)) for name, data in named]
     files = [files_of(data) for _, data in read]
     titles = [
-        str(name if name is not None else own[0].name if own else f"round {number}")
-        for number, ((name, _), own) in enumerate(zip(read, files, strict=True), 1)
+        _title(name, sources, number)
+        for number, ((name, _), sources) in enumerate(zip(read, files, strict=True), 1)
     ]
-    stored = {n: own[0] for n, own in enumerate(files) if own and is_record(own[0])}
+    stored = {
+        place: sources[0]
+        for place, sources in enumerate(files)
+        if sources and is_record(sources[0])
+    }
     recorded: dict[int, Round] = {}
     if stored:
         from accord.comparison.recorded_rounds import recorded_rounds
 
         recorded, parsed = recorded_rounds(stored, titles, parsed)
     studies = _load_rounds(
-        [data for n, (_, data) in enumerate(read) if n not in stored], parsed, extra
+        [data for place, (_, data) in enumerate(read) if place not in stored], parsed, extra
     )
-    found = [recorded.get(n) or Round(title, next(studies)) for n, title in enumerate(titles)]
+    all_rounds = [
+        recorded.get(place) or Round(title, next(studies)) for place, title in enumerate(titles)
+    ]
     if parsed.design.by is not None:
-        groups = split(found[0].study, "group")
-        found = [replace(found[0], name=name, study=group) for name, group in groups.items()]
+        groups = split(all_rounds[0].study, "group")
+        all_rounds = [
+            replace(all_rounds[0], name=name, study=group) for name, group in groups.items()
+        ]
     inputs = [
         path
-        for own in files
-        for path in paths_of(own, options.get("weights"), options.get("codebook"))
+        for sources in files
+        for path in paths_of(sources, options.get("weights"), options.get("codebook"))
     ]
-    return replace(compared(found, parsed), inputs=inputs)
+    return replace(compared(all_rounds, parsed), inputs=inputs)
+
+
+def _title(name: object, sources: list[Source], number: int) -> str:
+    """Returns the round's name if it was given one, or else its file's, or else its number."""
+    if name is not None:
+        return str(name)
+    return str(sources[0].name) if sources else f"round {number}"
 
 
 def is_record(source: Source) -> bool:
@@ -90,19 +102,21 @@ def is_record(source: Source) -> bool:
 
 
 def _load_rounds(rounds: list[Any], options: Options, extra: dict[str, Any]) -> Iterator[Study]:
-    """A rater who is to be dropped need not be in every round."""
+    """Returns each round's study. A rater who is to be dropped need not be in every round."""
     if not options.reading.drop_rater:
         return (load_study("compare", data, options, extra) for data in rounds)
     everyone = options.updated(drop_rater=(), unnamed_raters=False)
     panels = [load_study("compare", data, everyone, extra).raters for data in rounds]
-    known = [
+    dropped_by_round = [
         [name for name in options.reading.drop_rater if find(name, panel) is not None]
         for panel in panels
     ]
     nowhere = [
-        name for name in options.reading.drop_rater if not any(name in each for each in known)
+        name
+        for name in options.reading.drop_rater
+        if not any(name in dropped for dropped in dropped_by_round)
     ]
     return (
-        load_study("compare", data, options.updated(drop_rater=(*own, *nowhere)), extra)
-        for data, own in zip(rounds, known, strict=True)
+        load_study("compare", data, options.updated(drop_rater=(*dropped, *nowhere)), extra)
+        for data, dropped in zip(rounds, dropped_by_round, strict=True)
     )

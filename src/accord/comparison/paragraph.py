@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from accord.agreement.report.paragraph import (
-    MOST_GROUPS_IN_TURN,
     coefficient_sentences,
     light_conventions,
     reported_beside,
@@ -13,9 +11,7 @@ from accord.agreement.report.paragraph import (
 )
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
-from accord.common.estimate_words import (
-    observed_share,
-)
+from accord.common.estimate_words import observed_share
 from accord.common.references import sources_of
 from accord.comparison.result import ComparisonReport, Difference
 from accord.data.coefficients import ICC_FORMS, title_of, weights_in_words
@@ -25,128 +21,145 @@ from accord.documents.blocks import Figure, Section, joined
 from accord.scores.paragraph import how_fitted
 from accord.scores.report import sem_of
 
-if TYPE_CHECKING:
-    from accord.comparison.result import ComparisonReport
+_MOST_ROUNDS_IN_TURN = 4
+_WHAT_CHANGED = "Between rounds, [what changed]."
 
 
-def comparison_paragraph(result: "ComparisonReport") -> Section:
-    draft, first, options = Draft(), result.rounds[0], result.options
+def comparison_paragraph(result: ComparisonReport) -> Section:
+    draft = Draft()
+    first = result.rounds[0]
+    options = result.options
     lead = first.coefficients[result.primary.coefficient]
     asked = first.coefficients if options.estimation.coefficient else None
-    others = reported_beside(
-        lead, first.coefficients, [] if first.data.measured and asked is None else asked
-    )
-    others = [
-        e for e in others if e.name not in ICC_FORMS or "icc" not in options.estimation.coefficient
-    ]
-    changes = [each for each in result.differences if each.coefficient == lead.name]
+    others = reported_beside(lead, first.coefficients, asked, first.data)
+    if "icc" in options.estimation.coefficient:
+        others = [other for other in others if other.name not in ICC_FORMS]
+    changes = [change for change in result.differences if change.coefficient == lead.name]
     by = options.design.by
     methods = [
         *_samples(result),
         scale_sentence(first.data, options, lead),
         BLANKS,
-        f"The groups are the values of {quote(by)}." if by else "Between rounds, [what changed].",
+        f"The groups are the values of {quote(by)}." if by else _WHAT_CHANGED,
         *(note.method for note in result.notes if note.method),
         *coefficient_sentences(
-            draft, lead, others, first.data, f" {words.IN_ADVANCE}", not first.data.measured
+            draft, lead, others, first.data, words.how_chosen(), not first.data.measured
         ),
-        *how_fitted(draft, (each.coefficients[lead.name] for each in result.rounds)),
+        *how_fitted(draft, (one_round.coefficients[lead.name] for one_round in result.rounds)),
         *light_conventions([lead, *others], options),
         *draft.intervals([lead, *others]),
     ]
-    if any(each.ci for each in changes):
-        are_correlated = any(each.correlation for each in changes)
-        sources = ["Zou & Donner, 2008", "Zou, 2007"] if are_correlated else ["Zou & Donner, 2008"]
-        cited = draft.cite(*sources)
-        shared = "items" if any(each.paired for each in changes) else "clusters"
+    if any(change.ci for change in changes):
+        are_correlated = any(change.correlation for change in changes)
+        shared = "items" if any(change.paired for change in changes) else "clusters"
         pairing = (
             f"allowing for shared {shared}" if are_correlated else "taking them as independent"
         )
-        methods.append(f"A difference's interval joins two of these by MOVER{cited}, {pairing}.")
-    return draft.section(methods, _compared(result, lead, others))
+        methods.append(f"{_by_mover(draft, are_correlated)}, {pairing}.")
+    return draft.section(methods, _results(result, lead, others))
 
 
-def _samples(result: "ComparisonReport") -> list[str]:
+def _by_mover(draft: Draft, are_correlated: bool = False) -> str:
+    """Returns the start of the sentence that says how a difference gets its interval."""
+    sources = ["Zou & Donner, 2008", "Zou, 2007"] if are_correlated else ["Zou & Donner, 2008"]
+    return f"A difference's interval joins two of these by MOVER{draft.cite(*sources)}"
+
+
+def _samples(result: ComparisonReport) -> list[str]:
     rounds = result.rounds
-    if len(rounds) <= MOST_GROUPS_IN_TURN:
+    if len(rounds) <= _MOST_ROUNDS_IN_TURN:
         return [
-            f"In {r.name!r} we analysed {words.sample(r.data, result.options)}." for r in rounds
+            f"In {one_round.name!r} we analysed {words.sample(one_round.data, result.options)}."
+            for one_round in rounds
         ]
-    sizes = [each.data.items for each in rounds]
+    sizes = [one_round.data.items for one_round in rounds]
     return [f"We compared {len(rounds)} sets of {min(sizes):,} to {max(sizes):,} items each."]
 
 
-def _compared(
-    result: "ComparisonReport", lead: Estimate, others: Sequence[Estimate]
-) -> Iterator[str]:
-    def in_each(values: Iterable[object]) -> str:
-        return joined(f"{v} in {quote(r.name)}" for v, r in zip(values, result.rounds, strict=True))
+def _results(result: ComparisonReport, lead: Estimate, others: Sequence[Estimate]) -> Iterator[str]:
+    rounds = result.rounds
 
-    if len(result.rounds) > MOST_GROUPS_IN_TURN:
-        defined = (each for each in result.rounds if not each.coefficients[lead.name].reason)
-        ordered = sorted(defined, key=lambda each: each.coefficients[lead.name])
-        ends = [f"{words.value_of(r.coefficients[lead.name])} in {r.name!r}" for r in ordered]
-        yield f"{lead.title} ran from {ends[0]} to {ends[-1]}." if ends else ""
+    def in_each_round(values: Iterable[object]) -> str:
+        return joined(
+            f"{value} in {quote(one_round.name)}"
+            for value, one_round in zip(values, rounds, strict=True)
+        )
+
+    def values_of(name: str) -> str:
+        return in_each_round(words.value_of(one_round.coefficients[name]) for one_round in rounds)
+
+    if len(rounds) > _MOST_ROUNDS_IN_TURN:
+        leads = {one_round.name: one_round.coefficients[lead.name] for one_round in rounds}
+        defined = sorted((name for name in leads if not leads[name].reason), key=leads.__getitem__)
+        figures = [f"{words.value_of(leads[name])} in {name!r}" for name in defined]
+        yield f"{lead.title} ran from {figures[0]} to {figures[-1]}." if figures else ""
         yield "[Each one's figures, and their differences, as a table.]"
         return
-    leads = (words.value_of(each.coefficients[lead.name]) for each in result.rounds)
-    yield f"{lead.title} was {in_each(leads)}."
-    changes = [
-        e for e in result.differences if e.coefficient == lead.name and e.estimate is not None
-    ]
-    for each in changes:
-        value = words.with_interval(Figure(each.estimate, "+.3f"), each.ci, lead.confidence_level)
-        yield f"The difference, {quote(each.later)} minus {quote(each.earlier)}, was {value}."
-    if not result.rounds[0].data.measured:
-        observed = (observed_share(each.agreement) for each in result.rounds)
-        yield f"Exact agreement was {in_each(observed)}."
-    if result.rounds[0].measurement:
-        errors = (sem_of(each.measurement) for each in result.rounds)
-        yield f"The standard error of measurement was {in_each(errors)}."
+    yield f"{lead.title} was {values_of(lead.name)}."
+    for change in result.differences:
+        if change.coefficient == lead.name and change.estimate is not None:
+            difference = Figure(change.estimate, "+.3f")
+            value = words.with_interval(difference, change.ci, lead.confidence_level)
+            step = f"{quote(change.later)} minus {quote(change.earlier)}"
+            yield f"The difference, {step}, was {value}."
+    if not rounds[0].data.measured:
+        observed = (observed_share(one_round.agreement) for one_round in rounds)
+        yield f"Exact agreement was {in_each_round(observed)}."
+    if rounds[0].measurement:
+        errors = (sem_of(one_round.measurement) for one_round in rounds)
+        yield f"The standard error of measurement was {in_each_round(errors)}."
     for other in others:
-        values = (words.value_of(each.coefficients[other.name]) for each in result.rounds)
-        yield f"{other.title} was {in_each(values)}."
+        yield f"{other.title} was {values_of(other.name)}."
 
 
 def variables_paragraph(result: ComparisonReport, compared: dict[str, ComparisonReport]) -> Section:
-    draft, name = Draft(), result.primary.coefficient
-    leads = [r.coefficients[e.primary.coefficient] for e in compared.values() for r in e.rounds]
-    sizes = [r.data.items for each in compared.values() for r in each.rounds]
+    draft = Draft()
+    name = result.primary.coefficient
+    leads = [
+        one_round.coefficients[variable.primary.coefficient]
+        for variable in compared.values()
+        for one_round in variable.rounds
+    ]
+    sizes = [
+        one_round.data.items for variable in compared.values() for one_round in variable.rounds
+    ]
     cited = draft.cite(
         *{source for lead in leads for source in sources_of(lead.name, lead.weights)}
     )
-    has_weights = any(weights_in_words(each.weights) for each in leads)
+    has_weights = any(weights_in_words(lead.weights) for lead in leads)
     weighted = ", with the weights that the table names" if has_weights else ""
-    for_scores = next((f", or for measurements {e.title}" for e in leads if e.name != name), "")
+    for_scores = next(
+        (f", or for measurements {lead.title}" for lead in leads if lead.name != name), ""
+    )
     items = f"{min(sizes):,}"
     if max(sizes) > min(sizes):
         items += f" to {max(sizes):,}"
     methods = [
         f"We compared {counted(len(compared), 'variable')}, on {items} items in each round.",
         BLANKS,
-        "Between rounds, [what changed].",
+        _WHAT_CHANGED,
         *dict.fromkeys(note.method for note in result.notes if note.method),
-        f"The primary coefficient was {title_of(name)}{for_scores}{cited}{weighted} "
-        f"{words.IN_ADVANCE}.",
+        f"The primary coefficient was {title_of(name)}{for_scores}{cited}{weighted}"
+        f"{words.how_chosen()}.",
         *how_fitted(draft, leads),
         *draft.intervals(leads),
-        f"A difference's interval joins two of these by MOVER{draft.cite('Zou & Donner, 2008')}, "
-        "and is not adjusted for the number of variables.",
+        f"{_by_mover(draft)}, and is not adjusted for the number of variables.",
     ]
-    changes = [each.ci for each in primary_changes(compared) if each.ci]
-    rose, fell = sum(low > 0 for low, _ in changes), sum(high < 0 for _, high in changes)
+    intervals = [change.ci for change in primary_changes(compared) if change.ci]
+    rose = sum(low > 0 for low, _ in intervals)
+    fell = sum(high < 0 for _, high in intervals)
     results = [
-        f"Of {counted(len(changes), 'difference')}, the interval lay above zero for {rose:,} and "
+        f"Of {counted(len(intervals), 'difference')}, the interval lay above zero for {rose:,} and "
         f"below zero for {fell:,} [the table]."
     ]
     return draft.section(methods, results)
 
 
 def primary_changes(compared: dict[str, ComparisonReport]) -> list[Difference]:
-    """In each variable's primary coefficient."""
+    """Returns the differences in each variable's primary coefficient."""
     return [
-        replace(each, variable=name)
-        for name, own in compared.items()
-        for each in own.differences
-        if each.coefficient == own.primary.coefficient
+        replace(change, variable=name)
+        for name, variable in compared.items()
+        for change in variable.differences
+        if change.coefficient == variable.primary.coefficient
     ]

@@ -18,7 +18,7 @@ _DESIGN = ("cluster", "item_weight")
 def recorded_rounds(
     sources: Mapping[int, Source], titles: Sequence[str], given: Options
 ) -> tuple[dict[int, Round], Options]:
-    """Records bring their own options, which must be the same in all."""
+    """Returns the records as rounds, by place, and their options, which must be the same in all."""
     fixed = (*READING, "categories", "drop_rater", "multi_label", "codebook", "define")
     if refused := [option(name) for name in given.changed() if name in fixed]:
         raise OptionError(f"A record's ratings are fixed, so {', '.join(refused)} cannot apply.")
@@ -26,12 +26,11 @@ def recorded_rounds(
     rounds = {place: _round(record, titles[place], given) for place, record in records.items()}
     stored = [record.options for record in records.values()]
     for name in _DESIGN:
-        if len({bool(options[name]) for options in stored}) > 1 or (
-            given[name] and not stored[0][name]
-        ):
+        records_differ = len({bool(options[name]) for options in stored}) > 1
+        if records_differ or (given[name] and not stored[0][name]):
             raise OptionError(f"Only some rounds have {option(name)}.", "record them all alike.")
     for name in _CONVENTIONS:
-        if name not in given.changed() and len({each[name] for each in stored}) > 1:
+        if name not in given.changed() and len({options[name] for options in stored}) > 1:
             raise OptionError(
                 f"The records differ in {option(name)}.", "give it, to use one for all."
             )
@@ -41,7 +40,8 @@ def recorded_rounds(
 
 def _round(record: Record, title: str, given: Options) -> Round:
     record.require_intact()
-    study, protocol = record.study(), record.protocol
+    study = record.study()
+    protocol = record.protocol
     dropped = DEFAULTS.updated(drop_rater=record.options.reading.drop_rater)
     if given.report.anonymize:
         dropped = anonymized(study.parts[0].ratings, dropped)[1]

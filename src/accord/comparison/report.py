@@ -1,11 +1,12 @@
 """Rounds or groups side by side, as a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from accord.common.estimate_words import (
     distinct_coefficients,
     duplicates_line,
     interval_heading,
+    interval_heading_under,
     k_in_words,
     observed_share,
     value_cells,
@@ -15,14 +16,14 @@ from accord.common.estimate_words import (
 from accord.common.result_parts import NoResult
 from accord.common.sections import (
     assumptions_section,
-    changes_as_facts,
     lowest_first,
     part_of,
     reading_line,
     study_line,
+    what_was_rated_section,
 )
 from accord.comparison.paragraph import comparison_paragraph, primary_changes, variables_paragraph
-from accord.comparison.result import ComparisonReport, Difference, RaterChange
+from accord.comparison.result import ComparisonReport, Difference, RaterChange, RoundResult
 from accord.data.coefficients import title_of, weights_in_words
 from accord.data.errors import quote
 from accord.documents.blocks import (
@@ -46,40 +47,77 @@ from accord.documents.charts import Point, Trend
 from accord.scores.report import sem_of
 
 _MOST_PLOTTED = 3
-_BRIEF_ROWS = 30
+_BRIEF_VARIABLES = 30
+_MOST_VARIABLES = 1000
 _BRIEF_RATERS = 12
-_MOST_ROWS = 1000
+_MOST_RATERS = 1000
 
 
 def describe_comparison(result: ComparisonReport) -> Document:
-    if result.variables is not None:
-        return describe_compared_variables(result)
-    first, names = result.rounds[0], [each.name for each in result.rounds]
-    facts = [
-        (
-            each.name,
-            study_line(each.data)
-            + (f"; rubric version {each.rubric_version}" if each.rubric_version else ""),
-        )
-        for each in result.rounds
-    ]
-    if not first.data.measured:
-        categories = f"{k_in_words(first.data)}, for all: {some(first.data.categories)}"
-        facts.append(("Categories", categories))
-    facts += changes_as_facts(result.notes)
-    readings = [(each.name, reading_line(each.receipt)) for each in result.rounds]
+    if result.variables is None:
+        rounds = result.rounds
+        sections = _sections_of_one_variable(result)
+    else:
+        compared = {
+            name: variable
+            for name, variable in result.variables.items()
+            if isinstance(variable, ComparisonReport)
+        }
+        rounds = next(iter(compared.values())).rounds
+        sections = _sections_of_variables(result, compared, rounds)
+    names = [one_round.name for one_round in rounds]
+    return document(f"Rater agreement compared: {some(names, 4)}", sections, result.notes)
+
+
+def _sections_of_one_variable(result: ComparisonReport) -> list[Section]:
+    data = result.rounds[0].data
+    facts = [(one_round.name, _round_line(one_round)) for one_round in result.rounds]
+    if not data.measured:
+        facts.append(("Categories", f"{k_in_words(data)}, for all: {some(data.categories)}"))
+    readings = [(one_round.name, reading_line(one_round.receipt)) for one_round in result.rounds]
     distinct = _distinct(result)
-    sections = [
+    return [
         Section("Result", list(_answer(result))),
-        Section("What was rated", [Facts(facts, brief=True)]),
+        what_was_rated_section(facts, result.notes),
         Section("Other coefficients", list(_others(result, distinct))),
-        Section("Each rater's change", list(rater_changes(result))),
+        _rater_changes_section(result),
         Section("Rounds", [_trend(result, list(distinct))]),
         assumptions_section(result.notes),
         Section("How the data was read", [Facts(readings)]),
         comparison_paragraph(result),
     ]
-    return document(f"Rater agreement compared: {some(names, 4)}", sections, result.notes)
+
+
+def _sections_of_variables(
+    result: ComparisonReport, compared: dict[str, ComparisonReport], rounds: Sequence[RoundResult]
+) -> list[Section]:
+    readings = [
+        (one_round.name, reading_line(one_round.receipt, of_variables=True)) for one_round in rounds
+    ]
+    return [
+        Section("Result", list(_answer_by_variable(result, compared))),
+        what_was_rated_section(readings, result.notes),
+        _rater_changes_section(result),
+        assumptions_section(result.notes),
+        variables_paragraph(result, compared),
+    ]
+
+
+def _round_line(one_round: RoundResult) -> str:
+    version = f"; rubric version {one_round.rubric_version}" if one_round.rubric_version else ""
+    return study_line(one_round.data) + version
+
+
+def _by_step(changes: Iterable[Difference]) -> dict[tuple[str, str], list[Difference]]:
+    """Returns the changes under the names of their earlier and later rounds."""
+    steps: dict[tuple[str, str], list[Difference]] = {}
+    for change in changes:
+        steps.setdefault((change.earlier, change.later), []).append(change)
+    return steps
+
+
+def _change_cells(change: Difference | RaterChange) -> list[Cell]:
+    return [Figure(change.estimate, "+.3f"), interval(change.ci)]
 
 
 def _pairing(change: Difference) -> str:
@@ -87,10 +125,11 @@ def _pairing(change: Difference) -> str:
 
 
 def _answer(result: ComparisonReport) -> Iterator[Block]:
-    name, first = result.primary.coefficient, result.rounds[0]
+    name = result.primary.coefficient
+    first = result.rounds[0]
     lead = first.coefficients[name]
     heading = interval_heading(lead)
-    changes = [each for each in result.differences if each.coefficient == name]
+    changes = [change for change in result.differences if change.coefficient == name]
     if len(changes) == 1:
         only = changes[0]
         title = f"{lead.full_title}, {only.later} minus {only.earlier}"
@@ -99,19 +138,20 @@ def _answer(result: ComparisonReport) -> Iterator[Block]:
         yield Text(f"{result.primary.why} The difference is {_pairing(only)}.", brief=True)
     else:
         yield Text(f"The coefficient is {lead.full_title}. {result.primary.why}", brief=True)
-    beside = (
-        [first.coefficients["randolph"]]
-        if "randolph" in first.coefficients.keys() - {name} and not first.data.measured
-        else []
-    )
+    has_randolph = name != "randolph" and "randolph" in first.coefficients
+    beside = [first.coefficients["randolph"]] if has_randolph and not first.data.measured else []
     rows: list[list[Cell]] = []
-    for each in result.rounds:
-        row = [each.name, count(each.data.items), *value_cells(each.coefficients[name])]
+    for one_round in result.rounds:
+        row = [
+            one_round.name,
+            count(one_round.data.items),
+            *value_cells(one_round.coefficients[name]),
+        ]
         if not first.data.measured:
-            row.append(observed_share(each.agreement))
+            row.append(observed_share(one_round.agreement))
         if first.measurement:
-            row.append(sem_of(each.measurement))
-        row += [value_cells(each.coefficients[other.name])[0] for other in beside]
+            row.append(sem_of(one_round.measurement))
+        row += [value_cells(one_round.coefficients[other.name])[0] for other in beside]
         rows.append(row)
     headers = [result.options.design.by or "Round", "Items", lead.title, heading]
     if not first.data.measured:
@@ -122,27 +162,21 @@ def _answer(result: ComparisonReport) -> Iterator[Block]:
     yield Table("", headers, rows, brief=True)
     if len(changes) > 1:
         rows = [
-            [
-                f"{e.later} minus {e.earlier}",
-                Figure(e.estimate, "+.3f"),
-                interval(e.ci),
-                _pairing(e),
-            ]
-            for e in changes
+            [f"{change.later} minus {change.earlier}", *_change_cells(change), _pairing(change)]
+            for change in changes
         ]
         table = Table("", ["Rounds", "Difference", heading, "Items"], rows, words=[3])
         yield table._replace(rows=rows[: len(result.rounds) - 1], brief=True, excerpt=True)
         yield table
-    leads = [each.coefficients[name] for each in result.rounds]
-    if said := list(
-        dict.fromkeys(line for each in leads for line in what_intervals_allow_for([each]))
-    ):
+    leads = [one_round.coefficients[name] for one_round in result.rounds]
+    allowances = dict.fromkeys(line for lead in leads for line in what_intervals_allow_for([lead]))
+    if allowances:
         yield Text(
-            f"{' '.join(said)} A difference's interval joins two by MOVER.",
+            f"{' '.join(allowances)} A difference's interval joins two by MOVER.",
             brief=True,
             style="aside",
         )
-    yield from dict.fromkeys(text for each in leads for text in why_missing([each]))
+    yield from dict.fromkeys(text for lead in leads for text in why_missing([lead]))
 
 
 def _distinct(result: ComparisonReport) -> dict[str, list[str]]:
@@ -150,26 +184,25 @@ def _distinct(result: ComparisonReport) -> dict[str, list[str]]:
     names = list(dict.fromkeys([result.primary.coefficient, *result.rounds[0].coefficients]))
     kept = set(names) if result.options.estimation.coefficient else {names[0], "randolph"}
     return distinct_coefficients(
-        [{n: r.coefficients[n] for n in names} for r in result.rounds], kept
+        [{name: one_round.coefficients[name] for name in names} for one_round in result.rounds],
+        kept,
     )
 
 
 def _others(result: ComparisonReport, distinct: dict[str, list[str]]) -> Iterator[Block]:
-    rounds = {each.name: each.coefficients for each in result.rounds}
-    first, others = result.rounds[0].coefficients, list(distinct)[1:]
-    steps: dict[tuple[str, str], list[Difference]] = {}
-    for change in result.differences:
-        if change.coefficient in others:
-            steps.setdefault((change.earlier, change.later), []).append(change)
+    rounds = {one_round.name: one_round.coefficients for one_round in result.rounds}
+    first = result.rounds[0].coefficients
+    others = list(distinct)[1:]
+    steps = _by_step(change for change in result.differences if change.coefficient in others)
     for place, ((earlier, later), changes) in enumerate(steps.items()):
         rows: list[list[Cell]] = [
             [
-                first[each.coefficient].full_title,
-                *(value_cells(rounds[n][each.coefficient])[0] for n in (earlier, later)),
-                Figure(each.estimate, "+.3f"),
-                interval(each.ci),
+                first[change.coefficient].full_title,
+                value_cells(rounds[earlier][change.coefficient])[0],
+                value_cells(rounds[later][change.coefficient])[0],
+                *_change_cells(change),
             ]
-            for each in changes
+            for change in changes
         ]
         heading = interval_heading(first[others[0]])
         headers = ["Coefficient", "Earlier", "Later", "Difference", heading]
@@ -180,23 +213,25 @@ def _others(result: ComparisonReport, distinct: dict[str, list[str]]) -> Iterato
             line = duplicates_line(first[name], (first[duplicate] for duplicate in duplicates))
             yield Text(line, brief=True, style="aside")
     yield from dict.fromkeys(
-        text for own in rounds.values() for text in why_missing(own[n] for n in others)
+        text
+        for coefficients in rounds.values()
+        for text in why_missing(coefficients[name] for name in others)
     )
 
 
 def _trend(result: ComparisonReport, names: list[str]) -> Plot:
     first = result.rounds[0].coefficients
     rows: list[list[Cell]] = [
-        [first[name].title, each.name, *value_cells(each.coefficients[name])]
+        [first[name].title, one_round.name, *value_cells(one_round.coefficients[name])]
         for name in names
-        for each in result.rounds
+        for one_round in result.rounds
     ]
     headers = ["Coefficient", "Round", "Estimate", interval_heading(first[names[0]])]
     plotted = names if len(names) <= _MOST_PLOTTED else dict.fromkeys([names[0], "randolph"])
     lines = {
         first[name].title: [
-            Point(each.name, each.coefficients[name], each.coefficients[name].ci)
-            for each in result.rounds
+            Point(one_round.name, one_round.coefficients[name], one_round.coefficients[name].ci)
+            for one_round in result.rounds
         ]
         for name in plotted
         if name in first
@@ -205,113 +240,81 @@ def _trend(result: ComparisonReport, names: list[str]) -> Plot:
     return Plot("rounds", description, Trend(lines), Table("Each round", headers, rows, words=[1]))
 
 
-def describe_compared_variables(result: ComparisonReport) -> Document:
-    compared = {
-        n: each
-        for n, each in (result.variables or {}).items()
-        if isinstance(each, ComparisonReport)
-    }
-    first = next(iter(compared.values()))
-    facts = [(each.name, reading_line(each.receipt, of_variables=True)) for each in first.rounds]
-    sections = [
-        Section("Result", list(_answer_by_variable(result, compared))),
-        Section("What was rated", [Facts([*facts, *changes_as_facts(result.notes)], brief=True)]),
-        Section("Each rater's change", list(rater_changes(result))),
-        assumptions_section(result.notes),
-        variables_paragraph(result, compared),
-    ]
-    title = f"Rater agreement compared: {some([each.name for each in first.rounds], 4)}"
-    return document(title, sections, result.notes)
-
-
 def _answer_by_variable(
     result: ComparisonReport, compared: dict[str, ComparisonReport]
 ) -> Iterator[Block]:
-    name, level = result.primary.coefficient, level_of(result.options.estimation.confidence_level)
+    name = result.primary.coefficient
     yield Text(f"{title_of(name)}, by variable. {result.primary.why}", brief=True)
-    steps: dict[tuple[str, str], list[Difference]] = {}
-    for change in primary_changes(compared):
-        steps.setdefault((change.earlier, change.later), []).append(change)
-    for (earlier, later), changes in steps.items():
-        rows: list[list[Cell]] = []
-        for each in sorted(changes, key=lambda each: lowest_first(each.estimate)):
-            leads = {
-                r.name: r.coefficients[each.coefficient]
-                for r in compared[str(each.variable)].rounds
-            }
-            values = (value_cells(leads[round_name])[0] for round_name in (earlier, later))
-            weights = weights_in_words(leads[earlier].weights)
-            weights = weights if each.coefficient == name else leads[earlier].title
-            title = f"{each.variable} ({weights})" if weights else str(each.variable)
-            change_cells = [
-                Figure(each.estimate, "+.3f"),
-                interval(each.ci),
-                count(each.shared_items),
-            ]
-            rows.append([title, *values, *change_cells])
-        headers = [
-            "Variable",
-            "Earlier",
-            "Later",
-            "Difference",
-            f"{level} interval",
-            "Shared items",
-        ]
+
+    def row(change: Difference) -> list[Cell]:
+        leads = {
+            one_round.name: one_round.coefficients[change.coefficient]
+            for one_round in compared[str(change.variable)].rounds
+        }
+        before, after = leads[change.earlier], leads[change.later]
+        remark = weights_in_words(before.weights) if change.coefficient == name else before.title
+        title = f"{change.variable} ({remark})" if remark else str(change.variable)
+        values = [value_cells(before)[0], value_cells(after)[0]]
+        return [title, *values, *_change_cells(change), count(change.shared_items)]
+
+    heading = interval_heading_under(result.options)
+    headers = ["Variable", "Earlier", "Later", "Difference", heading, "Shared items"]
+    for (earlier, later), changes in _by_step(primary_changes(compared)).items():
+        rows = list(map(row, sorted(changes, key=lambda change: lowest_first(change.estimate))))
         caption = f"{later} minus {earlier}, the least gain first"
         yield Table(
-            caption + part_of(_BRIEF_ROWS, len(rows), "lowest"),
+            caption + part_of(_BRIEF_VARIABLES, len(rows), "lowest"),
             headers,
-            rows[:_BRIEF_ROWS],
+            rows[:_BRIEF_VARIABLES],
             brief=True,
             excerpt=True,
         )
-        yield Table(caption, headers, rows[:_MOST_ROWS])
+        yield Table(caption, headers, rows[:_MOST_VARIABLES])
     for variable, part in (result.variables or {}).items():
         if isinstance(part, NoResult):
             yield Text(
                 f"No comparison for {quote(variable)}. {part.reason}", brief=True, style="aside"
             )
     undefined = {
-        quote(str(each.variable)): each.reason for each in primary_changes(compared) if each.reason
+        quote(str(change.variable)): change.reason
+        for change in primary_changes(compared)
+        if change.reason
     }
     for reason in dict.fromkeys(undefined.values()):
-        names = [variable for variable, own in undefined.items() if own == reason]
+        names = [variable for variable, its_reason in undefined.items() if its_reason == reason]
         yield Text(
             f"No difference or no interval for {some(names)}. {reason}", brief=True, style="aside"
         )
 
 
-def rater_changes(result: ComparisonReport) -> Iterator[Block]:
+def _rater_changes_section(result: ComparisonReport) -> Section:
+    blocks: list[Block] = []
     for measure, caption in (
         ("kappa", "Kappa against the rest, the least gain first"),
         ("offset", "Offset from the average rater, the greatest fall first"),
     ):
-        own = [each for each in result.by_rater or () if each.measure == measure]
-        yield from _rater_changes(result, own, caption)
+        changes = [change for change in result.by_rater or () if change.measure == measure]
+        blocks += _rater_changes(result, changes, caption)
+    return Section("Each rater's change", blocks)
 
 
 def _rater_changes(
     result: ComparisonReport, changes: list[RaterChange], caption: str
 ) -> Iterator[Block]:
-    changes.sort(key=lambda each: lowest_first(each.estimate))
-    are_steps = len({each.later for each in changes}) > 1
-    rows: list[list[Cell]] = [
-        [
-            ", ".join(
-                filter(None, [each.rater, each.variable, f"to {each.later}" if are_steps else ""])
-            ),
-            Figure(each.before),
-            Figure(each.after),
-            Figure(each.estimate, "+.3f"),
-            interval(each.ci),
-        ]
-        for each in changes[:_MOST_ROWS]
-    ]
+    changes.sort(key=lambda change: lowest_first(change.estimate))
+    has_several_steps = len({change.later for change in changes}) > 1
+
+    def row(change: RaterChange) -> list[Cell]:
+        step = f"to {change.later}" if has_several_steps else ""
+        title = ", ".join(filter(None, [change.rater, change.variable, step]))
+        return [title, Figure(change.before), Figure(change.after), *_change_cells(change)]
+
+    rows = list(map(row, changes[:_MOST_RATERS]))
     if rows:
-        level = level_of(result.options.estimation.confidence_level)
-        headers = ["Rater", "Earlier", "Later", "Difference", f"{level} interval"]
+        heading = interval_heading_under(result.options)
+        headers = ["Rater", "Earlier", "Later", "Difference", heading]
         yield Table(
-            caption + part_of(_MOST_ROWS, len(changes), "lowest"),
+            caption + part_of(_MOST_RATERS, len(changes), "lowest"),
             headers,
             rows,
             brief=len(rows) <= _BRIEF_RATERS,

@@ -52,7 +52,7 @@ class Difference(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class RaterChange(Fields):
-    """In a rater's kappa against the rest, or for scores their offset, between two rounds."""
+    """The change between two rounds in a rater's kappa against the rest, or in their offset."""
 
     variable: str | None = None
     rater: str
@@ -93,15 +93,15 @@ class ComparisonReport(Report):
 
         from accord.common.frames import coefficient_frame
 
-        of_each = {None: self} if self.variables is None else self.variables
+        by_variable = {None: self} if self.variables is None else self.variables
         frames = (
-            coefficient_frame(each.coefficients.values(), self.primary.coefficient).select(
+            coefficient_frame(one_round.coefficients.values(), self.primary.coefficient).select(
                 *([] if variable is None else [pl.lit(variable).alias("variable")]),
-                pl.lit(each.name).alias("round"),
+                pl.lit(one_round.name).alias("round"),
                 pl.all(),
             )
-            for variable, own in of_each.items()
-            if isinstance(own, ComparisonReport)
-            for each in own.rounds
+            for variable, comparison in by_variable.items()
+            if isinstance(comparison, ComparisonReport)
+            for one_round in comparison.rounds
         )
         return pl.concat(frames)

@@ -49,7 +49,7 @@ class Round:
 
     @property
     def ratings(self) -> Ratings:
-        """Those of its first occasion."""
+        """The ratings of its first occasion."""
         return self.study.parts[0].ratings
 
 
@@ -69,25 +69,33 @@ def _item_scores(analysis: Analysis, name: str) -> tuple[Array, Array]:
     if name not in ICC_FORMS:
         sample = analysis.sample
         return unit_scores(name, sample, fit(name, sample, analysis.options.estimation))
-    model, items = analysis.models.of_form(name), analysis.ratings.items
-    pull = model.influence(is_absolute=icc.is_absolute(name))[items.row]
-    return items.position, pull * items.copies * items.unit_weight / model.mass.sum()
+    model = analysis.models.of_form(name)
+    items = analysis.ratings.items
+    influence = model.influence(is_absolute=icc.is_absolute(name))[items.row]
+    return items.position, influence * items.copies * items.unit_weight / model.mass.sum()
 
 
-def _for_these_raters(analysis: Analysis, found: Estimate) -> Interval | None:
-    """ICC(2) allows for sampling raters, which cancels where both rounds have the same ones."""
-    model = analysis.models.of_form(found.name)
-    if not found.name.startswith("icc2") or model.variances is None:
+def _for_these_raters(analysis: Analysis, estimate: Estimate) -> Interval | None:
+    """Returns an ICC(2)'s interval with its raters taken as fixed; None for any other form.
+
+    ICC(2) allows for sampling raters, which cancels where both rounds have the same ones.
+    """
+    model = analysis.models.of_form(estimate.name)
+    if not estimate.name.startswith("icc2") or model.variances is None:
         return None
-    return icc.jackknife_interval(found.name, model, model.variances, found.confidence_level).ci
+    return icc.jackknife_interval(
+        estimate.name, model, model.variances, estimate.confidence_level
+    ).ci
 
 
 def _share_of_items(analysis: Analysis, form: str, scores: Array) -> float:
-    """Of an ICC's uncertainty, the part that its items give, and not the sampling of raters."""
+    """Returns the share of an ICC's uncertainty that comes from its items, and not its raters."""
     single = analysis.coefficient(form.removesuffix("k"))
     low, high = single.ci or (0, 0)
-    reach = NormalDist().inv_cdf((1 + single.confidence_level) / 2) * np.sqrt(scores @ scores)
-    return float(min(2 * reach / (high - low), 1)) if high > low else 0.0
+    z = NormalDist().inv_cdf((1 + single.confidence_level) / 2)
+    standard_error = np.sqrt(scores @ scores)
+    half_width = z * standard_error
+    return float(min(2 * half_width / (high - low), 1)) if high > low else 0.0
 
 
 def _standings(analysis: Analysis) -> dict[str, tuple[float | None, Interval | None]] | None:
@@ -111,6 +119,8 @@ def _standings(analysis: Analysis) -> dict[str, tuple[float | None, Interval | N
 
 
 class Comparer:
+    """One variable's rounds, analysed on one scale, and the differences between them."""
+
     def __init__(self, rounds: Sequence[Round], options: Options) -> None:
         if not 2 <= len(rounds) <= _MOST_ROUNDS:
             raise OptionError(
@@ -119,49 +129,62 @@ class Comparer:
             )
         if options.estimation.bootstrap:
             raise OptionError("compare has no interval for a difference of bootstraps.")
-        if len({each.name for each in rounds}) < len(rounds) or options.report.anonymize:
-            rounds = [replace(each, name=f"round {n}") for n, each in enumerate(rounds, 1)]
-        self._rounds, self.options = rounds, options
-        self._real = on_one_scale([each.ratings for each in rounds], options.numeric)
+        if len({one_round.name for one_round in rounds}) < len(rounds) or options.report.anonymize:
+            rounds = [
+                replace(one_round, name=f"round {number}")
+                for number, one_round in enumerate(rounds, 1)
+            ]
+        self._rounds = rounds
+        self.options = options
+        self._with_real_names = on_one_scale(
+            [one_round.ratings for one_round in rounds], options.numeric
+        )
         self.rounds = {
-            each.name: _analysed(each.name, ratings, options.updated(by=None))
-            for each, ratings in zip(rounds, self._real, strict=True)
+            one_round.name: _analysed(one_round.name, ratings, options.updated(by=None))
+            for one_round, ratings in zip(rounds, self._with_real_names, strict=True)
         }
         if options.report.anonymize:
-            self.options = anonymized(self._real[0], options)[1]
+            self.options = anonymized(self._with_real_names[0], options)[1]
 
     @property
     def primary(self) -> Primary:
-        """The rounds share it by the time that the result is asked for."""
+        """The primary coefficient. The rounds share it by the time the result is asked for."""
         return next(iter(self.rounds.values())).primary
 
     @cached_property
     def coefficient_names(self) -> list[str]:
         first, *others = self.rounds.values()
-        offered = [estimates.available(each.ratings) for each in (first, *others)]
+        offered = [estimates.available(analysis.ratings) for analysis in (first, *others)]
         shared = [name for name in offered[0] if all(name in names for names in offered)]
         return list(dict.fromkeys([*(first.asked or shared), self.primary.coefficient]))
 
     @cached_property
     def _estimates(self) -> list[dict[str, Estimate]]:
         return [
-            {name: each.coefficient(name) for name in self.coefficient_names}
-            for each in self.rounds.values()
+            {name: analysis.coefficient(name) for name in self.coefficient_names}
+            for analysis in self.rounds.values()
         ]
 
     @cached_property
     def _units(self) -> tuple[list[Array], list[Array], int]:
-        """For each round, by position: a number for the item, and one for its sampling unit.
+        """Each round's numbers for its items and for their sampling units, and how many there are.
 
         Numbers are shared between rounds only where the user's own ids are.
         """
-        known: dict[object, int] = {}
+        number_of: dict[object, int] = {}
+
+        def numbered(keys: list[object], positions: Array, length: int) -> Array:
+            numbers = np.full(length, -1)
+            numbers[positions] = [number_of.setdefault(key, len(number_of)) for key in keys]
+            return numbers
+
         item_numbers: list[Array] = []
         unit_numbers: list[Array] = []
         for place, (real, analysis) in enumerate(
-            zip(self._real, self.rounds.values(), strict=True)
+            zip(self._with_real_names, self.rounds.values(), strict=True)
         ):
-            items, positions = real.items, analysis.ratings.items.position
+            items = real.items
+            positions = analysis.ratings.items.position
             keys: list[object] = [(place, position) for position in positions.tolist()]
             if items.explicit and items.count is None:
                 keys = list(items.ids(positions))
@@ -171,105 +194,132 @@ class Comparer:
             if items.cluster is not None:
                 owner = place if self._rounds[place].anonymous else 0
                 names = items.cluster.names
-                clusters = [("cluster", owner, names[c]) for c in items.cluster.codes[positions]]
+                clusters = [
+                    ("cluster", owner, names[code]) for code in items.cluster.codes[positions]
+                ]
                 keys = list(zip(clusters, keys, strict=True))
-            for found, each in ((item_numbers, keys), (unit_numbers, clusters)):
-                numbers = np.full(len(items.key), -1)
-                numbers[positions] = [known.setdefault(key, len(known)) for key in each]
-                found.append(numbers)
-        return item_numbers, unit_numbers, len(known)
+            item_numbers.append(numbered(keys, positions, len(items.key)))
+            unit_numbers.append(numbered(clusters, positions, len(items.key)))
+        return item_numbers, unit_numbers, len(number_of)
 
     def _shared_items(self, earlier: int, later: int) -> int:
-        first, second = (self._units[0][n] for n in (earlier, later))
+        item_numbers, _, _ = self._units
+        first, second = item_numbers[earlier], item_numbers[later]
         return int(np.isin(first[first >= 0], second, kind="table").sum())
 
     def _correlation(self, name: str, earlier: int, later: int, is_of_items: bool) -> float:
         """The correlation of the two estimates, which comes from shared items or clusters."""
-        _, units, count = self._units
-        sums, real = [], []
+        _, units, unit_count = self._units
+        scores_by_unit = []
+        real_shares = []  # of each interval, the part that comes from the items
         for place in (earlier, later):
-            analysis, found = list(self.rounds.values())[place], self._estimates[place][name]
+            analysis = list(self.rounds.values())[place]
             position, scores = _item_scores(analysis, name)
-            sums.append(tally(units[place][position], scores, count))
-            is_icc = name in ICC_FORMS
-            real.append(
-                _share_of_items(analysis, name, sums[-1]) if is_icc else found.inference.real_share
-            )
-        norm = float(np.sqrt((sums[0] @ sums[0]) * (sums[1] @ sums[1])))
+            by_unit = tally(units[place][position], scores, unit_count)
+            scores_by_unit.append(by_unit)
+            if name in ICC_FORMS:
+                real_shares.append(_share_of_items(analysis, name, by_unit))
+            else:
+                real_shares.append(self._estimates[place][name].inference.real_share)
+        first, second = scores_by_unit
+        norm = float(np.sqrt((first @ first) * (second @ second)))
         if norm < NO_VARIANCE:
             return 0.0
         # The rest of each interval, such as plus-four's added items, is independent between rounds.
-        return float(sums[0] @ sums[1] / norm * (1 if is_of_items else real[0] * real[1]))
+        shared = 1 if is_of_items else real_shares[0] * real_shares[1]
+        return float(first @ second / norm * shared)
 
     @cached_property
     def _have_the_same_raters(self) -> bool:
-        return len({frozenset(map(fold, ratings.raters or ())) for ratings in self._real}) == 1
+        return (
+            len({frozenset(map(fold, ratings.raters or ())) for ratings in self._with_real_names})
+            == 1
+        )
 
     @cached_property
     def _fixed_intervals(self) -> dict[str, list[Interval]]:
         """Each round's interval with the raters taken as fixed, where the difference needs it."""
         if not self._have_the_same_raters:
             return {}
-        rounds = list(zip(self.rounds.values(), self._estimates, strict=True))
-        found = {
-            name: [
-                ci
-                for each, own in rounds
-                if own[name].ci and (ci := _for_these_raters(each, own[name]))
+        by_form = {}
+        for name in self.coefficient_names:
+            if name not in ICC_FORMS:
+                continue
+            intervals = [
+                _for_these_raters(analysis, coefficients[name]) if coefficients[name].ci else None
+                for analysis, coefficients in zip(
+                    self.rounds.values(), self._estimates, strict=True
+                )
             ]
-            for name in self.coefficient_names
-            if name in ICC_FORMS
-        }
-        return {name: own for name, own in found.items() if len(own) == len(rounds)}
+            if all(intervals):
+                by_form[name] = list(filter(None, intervals))
+        return by_form
 
     @cached_property
     def differences(self) -> list[Difference]:
         """Later minus earlier, for each coefficient and each two rounds; neighbours first."""
-        names, rows = list(self.rounds), []
-        for earlier, later in sorted(combinations(range(len(names)), 2), key=lambda p: p[1] - p[0]):
+        names = list(self.rounds)
+        steps = sorted(combinations(range(len(names)), 2), key=lambda step: step[1] - step[0])
+        rows = []
+        for earlier, later in steps:
             shared = self._shared_items(earlier, later)
             for name in self.coefficient_names:
-                a, b = self._estimates[earlier][name], self._estimates[later][name]
+                before = self._estimates[earlier][name]
+                after = self._estimates[later][name]
                 ci = correlation = None
-                if a.ci and b.ci:
+                if before.ci and after.ci:
                     fixed = self._fixed_intervals.get(name)
-                    first, second = (fixed[earlier], fixed[later]) if fixed else (a.ci, b.ci)
+                    before_ci, after_ci = (
+                        (fixed[earlier], fixed[later]) if fixed else (before.ci, after.ci)
+                    )
                     correlation = self._correlation(name, earlier, later, bool(fixed))
-                    ci = difference_limits((a.estimate, *first), (b.estimate, *second), correlation)
+                    ci = difference_limits(
+                        (before.estimate, *before_ci), (after.estimate, *after_ci), correlation
+                    )
                 rows.append(
                     Difference(
                         coefficient=name,
                         earlier=names[earlier],
                         later=names[later],
-                        estimate=figure(b - a),
+                        estimate=figure(after - before),
                         ci=ci,
                         paired=shared > 0,
                         shared_items=shared,
                         correlation=correlation,
-                        reason=a.reason or b.reason or a.inference.reason or b.inference.reason,
+                        reason=before.reason
+                        or after.reason
+                        or before.inference.reason
+                        or after.inference.reason,
                     )
                 )
         return rows
 
     def _rater_changes(self) -> Iterator[RaterChange]:
-        """Their intervals take the rounds as independent, which is cautious for shared items."""
-        standings = []
-        if any(each.anonymous for each in self._rounds):
+        """Yields each rater's change from one round to the next.
+
+        Their intervals take the rounds as independent, which is cautious for shared items.
+        """
+        if any(one_round.anonymous for one_round in self._rounds):
             return  # their raters' numbers need not stand for the same people
-        for analysis, real in zip(self.rounds.values(), self._real, strict=True):
-            if (own := _standings(analysis)) is None:
+        standings = []
+        for analysis, real in zip(self.rounds.values(), self._with_real_names, strict=True):
+            by_rater = _standings(analysis)
+            if by_rater is None:
                 return
             real_name = dict(zip(analysis.source.raters or (), real.raters or (), strict=True))
-            standings.append({fold(real_name[name]): (name, *row) for name, row in own.items()})
+            standings.append(
+                {fold(real_name[name]): (name, *row) for name, row in by_rater.items()}
+            )
         steps = zip(pairwise(self.rounds), pairwise(standings), strict=True)
         for (earlier, later), (first, second) in steps:
             for key in (key for key in first if key in second):
-                (name, before, first_ci), (_, after, second_ci) = first[key], second[key]
+                name, before, before_ci = first[key]
+                _, after, after_ci = second[key]
                 change = ci = None
                 if before is not None and after is not None:
                     change = after - before
-                    if first_ci and second_ci:
-                        ci = difference_limits((before, *first_ci), (after, *second_ci), 0)
+                    if before_ci and after_ci:
+                        ci = difference_limits((before, *before_ci), (after, *after_ci), 0)
                 yield RaterChange(
                     rater=name,
                     measure="offset" if self.primary.coefficient in ICC_FORMS else "kappa",
@@ -295,57 +345,59 @@ class Comparer:
             yield Note(
                 "same-items",
                 f"Rounds share up to {counted(shared_items, 'item id')}, so their differences are "
-                "paired. Scoring the same items again, above all after discussing them, "
-                "may measure "
-                "memory; test a revised rubric on new items.",
+                "paired. Scoring the same items again, above all after discussing them, may "
+                "measure memory; test a revised rubric on new items.",
             )
         elif any(row.correlation for row in self.differences):
             yield Note(
                 "same-clusters", "The rounds share clusters, and the intervals allow for that."
             )
-        elif any(ratings.items.examples for ratings in self._real):
+        elif any(ratings.items.examples for ratings in self._with_real_names):
             yield Note("unpaired", "An engine keeps its item ids, so the rounds cannot be paired.")
-        elif not all(ratings.items.explicit for ratings in self._real):
+        elif not all(ratings.items.explicit for ratings in self._with_real_names):
             yield Note("unpaired", "Without item ids of your own, the rounds count as independent.")
-        if any(len(each.study.occasions) > 1 for each in self._rounds):
-            said = "Only each round's first occasion was compared."
-            yield Note("first-occasion", said, method=said)
+        if any(len(one_round.study.occasions) > 1 for one_round in self._rounds):
+            message = "Only each round's first occasion was compared."
+            yield Note("first-occasion", message, method=message)
         if len(self.rounds) > 2:
-            said = "The intervals are not adjusted for making several comparisons."
-            yield Note("several-comparisons", said, method=said)
-        labelled = () if self._real[0].scale.measured else self._rounds
-        seen = [set(identities(each.ratings.scale, self.options.numeric)) for each in labelled]
-        if any(each != seen[0] for each in seen):
+            message = "The intervals are not adjusted for making several comparisons."
+            yield Note("several-comparisons", message, method=message)
+        labelled = () if self._with_real_names[0].scale.measured else self._rounds
+        seen = [
+            set(identities(one_round.ratings.scale, self.options.numeric)) for one_round in labelled
+        ]
+        if any(categories != seen[0] for categories in seen):
             yield Note(
                 "categories-differ",
                 "The rounds do not all have the same categories. Each is analysed on all of them: "
-                f"{listing(self._real[0].scale.categories, 12)}.",
+                f"{listing(self._with_real_names[0].scale.categories, 12)}.",
             )
         if self._fixed_intervals:
-            said = "The interval of a difference in ICC(2) is for these same raters."
-            yield Note("same-raters", said, method=said)
+            message = "The interval of a difference in ICC(2) is for these same raters."
+            yield Note("same-raters", message, method=message)
         if not self._have_the_same_raters:
             yield Note(
                 "raters-differ", "The raters differ between rounds, which may explain a change."
             )
-        if len({each.rubric_version for each in self._rounds}) > 1:
+        if len({one_round.rubric_version for one_round in self._rounds}) > 1:
             versions = (
-                f"{r.name}: {quote(r.rubric_version or 'not recorded')}" for r in self._rounds
+                f"{one_round.name}: {quote(one_round.rubric_version or 'not recorded')}"
+                for one_round in self._rounds
             )
             yield Note("rubrics-differ", f"The rubric versions differ ({'; '.join(versions)}).")
 
     def result(self) -> ComparisonReport:
         rounds = [
             RoundResult(
-                name=each.name,
-                rubric_version=each.rubric_version,
+                name=one_round.name,
+                rubric_version=one_round.rubric_version,
                 data=analysis.data,
                 receipt=HowRead.of(analysis.ratings.receipt),
                 agreement=None if analysis.has_no_labels else analysis.agreement,
-                coefficients=found,
+                coefficients=coefficients,
                 measurement=analysis.measurement,
             )
-            for each, analysis, found in zip(
+            for one_round, analysis, coefficients in zip(
                 self._rounds, self.rounds.values(), self._estimates, strict=True
             )
         ]

@@ -90,7 +90,8 @@ def _by_variable(
             "An anonymized record numbers its variables, so they cannot be matched with another's.",
             "compare the ratings files, or records that keep their names.",
         )
-    titles, refused = _titles(rounds, options), dict[str, AccordError]()
+    titles = _titles(rounds, options)
+    refused: dict[str, AccordError] = {}
     by_title: dict[str, list[Round]] = {title: [] for title in titles.values()}
     for one_round in rounds:
         variables = {
@@ -110,7 +111,10 @@ def _by_variable(
 def _share_primary(
     rounds: Sequence[Round], comparers: Sequence[Comparer], options: Options
 ) -> Primary:
-    """A coefficient that every round's protocol names leads, unless the options name one."""
+    """Gives all rounds one primary coefficient, and returns it.
+
+    One that every round's protocol names leads, unless the options name one.
+    """
     analyses = [analysis for comparer in comparers for analysis in comparer.rounds.values()]
     primary = share_primary(analyses)
     planned, *others = {one_round.planned_primary for one_round in rounds}

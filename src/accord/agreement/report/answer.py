@@ -32,16 +32,18 @@ def beside_the_lead(result: Summary) -> list[Estimate]:
         shown.append(randolph)
         if percent is not None and percent.weights in UNWEIGHTED:
             shown.append(percent)
-    return [each for each in shown if each is not None and each is not result.lead]
+    return [estimate for estimate in shown if estimate is not None and estimate is not result.lead]
 
 
 def raters_rotate(data: Data) -> bool:
+    """Whether the raters take turns, so that most of them did not rate most items."""
     return data.raters is None or data.ratings < _MOSTLY_CROSSED * data.raters * data.items
 
 
 def _rotating_qwk(result: Summary) -> Estimate | None:
-    """Where no two raters scored all items, the quadratic kappa is Fleiss'."""
-    fleiss, data = result.coefficients.get("fleiss"), result.data
+    """Returns Fleiss' kappa if it is the QWK: it is quadratic, and no two raters scored all."""
+    fleiss = result.coefficients.get("fleiss")
+    data = result.data
     is_qwk = fleiss is not None and fleiss.weights == "quadratic" and not data.measured
     return fleiss if is_qwk and raters_rotate(data) else None
 
@@ -59,34 +61,37 @@ def answer(result: Summary) -> Iterator[Block]:
     if rows and not result.is_withheld:
         headers = ["Beside it", "Estimate", interval_heading(lead), "Meaning"]
         if not any(row[2] for row in rows):
-            headers, rows = [*headers[:2], headers[3]], [[*row[:2], row[3]] for row in rows]
+            del headers[2]
+            rows = [[*row[:2], row[3]] for row in rows]
         yield Table("", headers, rows, brief=True, words=[len(headers) - 1])
-    if said := " ".join(
-        what_intervals_allow_for([lead] if lead.name in ICC_FORMS else result.coefficients.values())
-    ):
-        yield Text(said, brief=True, style="aside")
-    yield from threshold_sentences(
-        result.checks, {n: each.title for n, each in result.coefficients.items()}
-    )
+    reported = [lead] if lead.name in ICC_FORMS else result.coefficients.values()
+    if allowance := " ".join(what_intervals_allow_for(reported)):
+        yield Text(allowance, brief=True, style="aside")
+    titles = {name: estimate.title for name, estimate in result.coefficients.items()}
+    yield from threshold_sentences(result.checks, titles)
 
 
-def observed_shareterval(result: Summary) -> tuple[float, float] | None:
-    """Of the exact matches; under weights, percent agreement is another figure."""
+def observed_agreement_ci(result: Summary) -> tuple[float, float] | None:
+    """Returns the interval of the exact matches. Under weights, percent agreement is not that."""
     percent = result.coefficients.get("percent")
     return percent.ci if percent is not None and percent.weights in UNWEIGHTED else None
 
 
 def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
-    agreement, ci = result.agreement, observed_shareterval(result)
+    agreement = result.agreement
+    ci = observed_agreement_ci(result)
     if agreement is None or result.data.measured:
         return
-    of = "items get the same label" if result.data.is_pair else "pairs of ratings match exactly"
+    what_matches = (
+        "items get the same label" if result.data.is_pair else "pairs of ratings match exactly"
+    )
     observed = [share(agreement.pairs), interval(ci, ".1%") if ci else ""]
-    yield ["Observed agreement", *observed, f"of {of}"]
+    yield ["Observed agreement", *observed, f"of {what_matches}"]
     if agreement.within_one is not None:
         step = step_in_words(agreement)
         yield ["Adjacent agreement", share(agreement.within_one), "", f"are at most {step} apart"]
-    if (qwk := _rotating_qwk(result)) is not None and qwk is not result.lead:
+    qwk = _rotating_qwk(result)
+    if qwk is not None and qwk is not result.lead:
         yield ["QWK", *value_cells(qwk), "Fleiss' kappa with quadratic weights"]
     randolph = result.coefficients.get("randolph")
     if randolph is not None and randolph is not result.lead:
@@ -101,19 +106,20 @@ def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
 
 
 def two_categories(result: Summary) -> Iterator[Block]:
-    if (figures := result.two_categories) is None:
+    figures = result.two_categories
+    if figures is None:
         return
     rows: list[list[Cell]] = []
     names = result.data.categories
     quoted = {name: repr(short) for name, short in shortened(names, 40).items()}
     yes, no = (quoted[name] for name in sorted(names, key=lambda name: name != figures.positive))
     specific = [
-        (f"{kind} agreement", each.category, each.estimate, each.ci)
-        for kind, each in (
+        (f"{kind} agreement", agreement.category, agreement.estimate, agreement.ci)
+        for kind, agreement in (
             ("Positive", figures.positive_agreement),
             ("Negative", figures.negative_agreement),
         )
-        if each is not None
+        if agreement is not None
     ] or [
         (f"Agreement on {quoted[name]}", name, row.specific_agreement, row.specific_agreement_ci)
         for name, row in (result.by_category or {}).items()

@@ -27,12 +27,14 @@ from accord.documents.charts import ConfusionBars, CountBars, Forest, Point, Sta
 from accord.scores.report import errors_against_reference
 from accord.scores.result import ReferenceAccuracy
 
-_MOST_ROWS = 30
+_MOST_RATERS = 30
+_MOST_CATEGORIES = 30
 _MOST_COLOURS = 12
 _MOST_CONFUSIONS = 10
-_BRIEF_RATERS = 10
+_BRIEF_RATERS_BY_ACCURACY = 10
 _MOST_RATERS_BY_ACCURACY = 200
-_WIDEST_TABLE = 10
+_MOST_RATERS_BY_SENSITIVITY = 30
+_MOST_CATEGORIES_BY_SENSITIVITY = 10
 
 
 def _upper_end(ci: tuple[float, float] | None) -> float:
@@ -60,13 +62,16 @@ def _shown_raters(result: Summary) -> list[tuple[str, RaterStanding]]:
     def concern(rater: RaterStanding) -> tuple[bool, float]:
         return not (rater.stands_apart or rater.leans_clearly), _upper_end(rater.ci)
 
-    raters = sorted(result.standings.items(), key=lambda each: concern(each[1]))
-    shown = raters[:_MOST_ROWS] if len(raters) > 2 else list(result.standings.items())
-    return sorted(shown, key=lambda each: lowest_first(each[1].kappa)) if len(shown) > 2 else shown
+    raters = list(result.standings.items())
+    if len(raters) <= 2:
+        return raters
+    shown = sorted(raters, key=lambda named: concern(named[1]))[:_MOST_RATERS]
+    return sorted(shown, key=lambda named: lowest_first(named[1].kappa))
 
 
 def _raters(result: Summary) -> Iterator[Block]:
-    raters, total = _shown_raters(result), len(result.standings)
+    raters = _shown_raters(result)
+    total = len(result.standings)
     short = shortened([name for name, _ in raters], 24)
     if total > 2:
         rows: list[list[Cell]] = [
@@ -83,11 +88,14 @@ def _raters(result: Summary) -> Iterator[Block]:
         ]
         headers = ["Rater", "Items", "Agreement", "Kappa", interval_heading(result.lead)]
         headers += ["Fleiss' kappa without them", "Leans to"]
-        caption = f"Each rater against the rest{part_of(_MOST_ROWS, total, 'marked or lowest')}"
+        caption = f"Each rater against the rest{part_of(_MOST_RATERS, total, 'marked or lowest')}"
         yield Plot(
             "raters",
             "Each rater's kappa against the rest, with its interval",
-            Forest([Point(n, r.kappa, r.ci) for n, r in raters], "Kappa against the rest"),
+            Forest(
+                [Point(name, rater.kappa, rater.ci) for name, rater in raters],
+                "Kappa against the rest",
+            ),
             Table(caption, headers, rows, words=[6]),
         )
         aside = (
@@ -99,36 +107,44 @@ def _raters(result: Summary) -> Iterator[Block]:
             aside = f"{mark} {aside}"
         yield Text(aside, style="aside")
     names = result.data.categories
-    totals = [(n, list(r.category_totals.values())) for n, r in raters if r.category_totals]
+    totals = [
+        (name, list(rater.category_totals.values()))
+        for name, rater in raters
+        if rater.category_totals
+    ]
     if totals and len(names) <= _MOST_COLOURS:
-        rows = [[short[name], *map(count, own)] for name, own in totals]
+        rows = [[short[name], *map(count, by_category)] for name, by_category in totals]
         headers = ["Rater", *shortened(names, 20).values()]
         yield Plot(
             "totals",
             "The share of each rater's ratings in each category",
             StackedShares(names, totals),
-            Table(f"Category totals by rater{part_of(_MOST_ROWS, total, 'above')}", headers, rows),
+            Table(
+                f"Category totals by rater{part_of(_MOST_RATERS, total, 'above')}", headers, rows
+            ),
         )
 
 
 def _categories(result: Summary) -> Iterator[Block]:
-    every = result.by_category or {}
-    if not every or result.two_categories or result.labels:
+    by_category = result.by_category or {}
+    if not by_category or result.two_categories or result.labels:
         return
-    commonest = sorted(every.items(), key=lambda each: -each[1].ratings)[:_MOST_ROWS]
+    commonest = sorted(by_category, key=lambda name: -by_category[name].ratings)[:_MOST_CATEGORIES]
+    weakest_first = sorted(commonest, key=lambda name: lowest_first(by_category[name].kappa))
+    shown = {name: by_category[name] for name in weakest_first}
     rows: list[list[Cell]] = [
         [
             name,
-            count(each.ratings),
-            Figure(each.kappa),
-            share(each.specific_agreement),
-            interval(each.specific_agreement_ci, ".1%"),
+            count(category.ratings),
+            Figure(category.kappa),
+            share(category.specific_agreement),
+            interval(category.specific_agreement_ci, ".1%"),
         ]
-        for name, each in sorted(commonest, key=lambda each: lowest_first(each[1].kappa))
+        for name, category in shown.items()
     ]
     headers = ["Category", "Ratings", "Kappa", "Specific agreement"]
     caption = "Each category against the rest, the weakest first"
-    caption += part_of(_MOST_ROWS, len(every), "commonest")
+    caption += part_of(_MOST_CATEGORIES, len(by_category), "commonest")
     yield Table(caption, [*headers, interval_heading(result.lead)], rows)
     yield Text(
         "Specific agreement is the chance that a second rater chooses the category, given "
@@ -143,12 +159,12 @@ def _confusions(result: Summary) -> Iterator[Block]:
         return
     rows: list[list[Cell]] = [
         [
-            " & ".join(each.categories),
-            share(each.share),
-            share(each.share_by_chance),
-            ", ".join(shorten(example, 24) for example in each.examples),
+            " & ".join(confusion.categories),
+            share(confusion.share),
+            share(confusion.share_by_chance),
+            ", ".join(shorten(example, 24) for example in confusion.examples),
         ]
-        for each in confusions
+        for confusion in confusions
     ]
     table = Table(
         "The most confused labels, as shares of all disagreements",
@@ -156,9 +172,13 @@ def _confusions(result: Summary) -> Iterator[Block]:
         rows,
         words=[3],
     )
-    bars = zip(*((e.categories, e.share, e.share_by_chance) for e in confusions), strict=True)
+    bars = ConfusionBars(
+        tuple(confusion.categories for confusion in confusions),
+        tuple(confusion.share for confusion in confusions),
+        tuple(confusion.share_by_chance for confusion in confusions),
+    )
     description = "The pairs of labels that are confused most"
-    yield Plot("confusions", description, ConfusionBars(*bars), table) if len(rows) > 1 else table
+    yield Plot("confusions", description, bars, table) if len(rows) > 1 else table
 
 
 def _level_name(level: AgreementLevel) -> str:
@@ -173,7 +193,10 @@ def _items(result: Summary) -> Iterator[Block]:
         yield Plot(
             "items",
             "How many items reach each level of agreement",
-            CountBars([f"{_level_name(e)} match" for e in levels], [e.items for e in levels]),
+            CountBars(
+                [f"{_level_name(level)} match" for level in levels],
+                [level.items for level in levels],
+            ),
             Table("Items by agreement", ["Pairs of ratings that match", "Items"], rows),
         )
     if contested := [item for item in result.contested or () if item.agreement != 1]:
@@ -189,7 +212,7 @@ def _items(result: Summary) -> Iterator[Block]:
         headers = ["Item", "Agreement", "Commonest label", "Ratings"]
         yield Table("The most contested items", headers, rows, words=[2, 3])
     if patterns := result.patterns:
-        rows = [[shorten(e.pattern, 200), count(e.items), share(e.share)] for e in patterns]
+        rows = [[shorten(row.pattern, 200), count(row.items), share(row.share)] for row in patterns]
         yield Table("Disagreements that recur", ["Pattern", "Items", "Share"], rows)
 
 
@@ -198,12 +221,12 @@ def _reference(result: Summary) -> Iterator[Block]:
         return
     *raters, majority = result.reference.items()
     # Whoever rated three items may be lowest by chance, so the interval's upper end sorts them.
-    raters.sort(key=lambda each: (each[1].items < limits.FEWEST_TO_RANK, _upper_end(each[1].ci)))
+    raters.sort(key=lambda named: (named[1].items < limits.FEWEST_TO_RANK, _upper_end(named[1].ci)))
 
     def table(most: int, brief: bool) -> Table:
         rows: list[list[Cell]] = [
-            [name, count(each.items), share(each.accuracy), interval(each.ci, ".1%")]
-            for name, each in (*raters[:most], majority)
+            [name, count(row.items), share(row.accuracy), interval(row.ci, ".1%")]
+            for name, row in (*raters[:most], majority)
         ]
         caption = ""
         if len(raters) > most:
@@ -211,7 +234,7 @@ def _reference(result: Summary) -> Iterator[Block]:
         headers = ["Rater", "Items", "Accuracy", interval_heading(result.lead)]
         return Table(caption, headers, rows, brief=brief, excerpt=brief)
 
-    yield table(_BRIEF_RATERS, brief=True)
+    yield table(_BRIEF_RATERS_BY_ACCURACY, brief=True)
     yield table(_MOST_RATERS_BY_ACCURACY, brief=False)
     yield Text(
         f"Accuracy is not agreement, and {quote(result.options.to_dict()['reference'])} was not "
@@ -220,11 +243,17 @@ def _reference(result: Summary) -> Iterator[Block]:
         brief=True,
         style="aside",
     )
-    if 0 < len(names := list(majority[1].sensitivity or ())) <= _WIDEST_TABLE:
-        shown: list[tuple[str, ReferenceAccuracy]] = [*raters[:_MOST_ROWS], majority]
+    names = list(majority[1].sensitivity or ())
+    if 0 < len(names) <= _MOST_CATEGORIES_BY_SENSITIVITY:
+        shown: list[tuple[str, ReferenceAccuracy]] = [
+            *raters[:_MOST_RATERS_BY_SENSITIVITY],
+            majority,
+        ]
         for measure, by_rater in (
-            ("Sensitivity", [(name, each.sensitivity) for name, each in shown]),
-            ("Precision", [(name, each.precision) for name, each in shown]),
+            ("Sensitivity", [(name, row.sensitivity) for name, row in shown]),
+            ("Precision", [(name, row.precision) for name, row in shown]),
         ):
-            rows: list[list[Cell]] = [[n, *map(share, own.values())] for n, own in by_rater if own]
+            rows: list[list[Cell]] = [
+                [name, *map(share, shares.values())] for name, shares in by_rater if shares
+            ]
             yield Table(f"{measure} by category", ["Rater", *names], rows)

@@ -42,9 +42,15 @@ class Lines:
 
     @cached_property
     def leads(self) -> dict[str, Estimate]:
-        """Each one's primary coefficient, the weakest first."""
-        found = ((name, part.coefficients[self.primary]) for name, part in self.analysed.items())
-        return dict(sorted(found, key=lambda each: lowest_first(each[1])))
+        """Each part's primary coefficient, the weakest first."""
+        leads = {name: part.coefficients[self.primary] for name, part in self.analysed.items()}
+        weakest_first = sorted(leads, key=lambda name: lowest_first(leads[name]))
+        return {name: leads[name] for name in weakest_first}
+
+    @property
+    def defined_leads(self) -> dict[str, Estimate]:
+        """Those of the `leads` that have a value."""
+        return {name: lead for name, lead in self.leads.items() if not lead.reason}
 
     def title(self, name: str) -> str:
         weights = {part.coefficients[name].weights for part in self.analysed.values()}
@@ -57,9 +63,10 @@ class Lines:
     def table(self, most: int) -> Table:
         is_sorted = self.weakest_first or len(self.parts) > most
         names = list(dict.fromkeys([*self.leads, *self.parts]) if is_sorted else self.parts)
-        has_weights = len({each.weights for each in self.leads.values()}) > 1
+        has_weights = len({lead.weights for lead in self.leads.values()}) > 1
         has_sem = any(part.measurement for part in self.analysed.values())
-        has_k = not has_sem and len({p.data.category_count for p in self.analysed.values()}) > 1
+        category_counts = {part.data.category_count for part in self.analysed.values()}
+        has_k = not has_sem and len(category_counts) > 1
         level = interval_heading(next(iter(self.leads.values())))
         headers = [self.heading, "Items"]
         if self.has_agreement:
@@ -75,9 +82,11 @@ class Lines:
             headers.append("Weights")
 
         def row(name: str) -> list[Cell]:
-            if (part := self.analysed.get(name)) is None:
+            part = self.analysed.get(name)
+            if part is None:
                 blank: list[Cell] = [""] * len(headers)
-                blank[0], blank[estimate_column] = name, "undefined"
+                blank[0] = name
+                blank[estimate_column] = "undefined"
                 return blank
             lead = part.coefficients[self.primary]
             cells: list[Cell] = [name, count(part.data.items)]
@@ -107,19 +116,20 @@ class Lines:
         whole = self.table(_MOST_LISTED if self.weakest_first else most_brief)
         if len(whole.rows) < len(self.parts) and not self.weakest_first:
             whole = replace(self, weakest_first=True).table(_MOST_LISTED)
-        shown = [name for row in whole.rows if (name := str(row[0])) in self.leads]
+        listed = (str(row[0]) for row in whole.rows)
+        shown = [name for name in listed if name in self.leads]
         points = [
-            Point(n, Figure(self.leads[n]).number, self.leads[n].ci) for n in shown[:_MOST_PLOTTED]
+            Point(name, Figure(self.leads[name]).number, self.leads[name].ci)
+            for name in shown[:_MOST_PLOTTED]
         ]
         chart = Forest(points, self.title(self.primary))
         yield Plot(plot, f"{self.title(self.primary)} of each, with its interval", chart, whole)
         if every_interval and self.others:
-            rows: list[list[Cell]] = [
-                [name, own.title, *value_cells(own)]
-                for other in self.others
-                for name in shown
-                for own in [self.analysed[name].coefficients[other]]
-            ]
+            rows: list[list[Cell]] = []
+            for other in self.others:
+                for name in shown:
+                    estimate = self.analysed[name].coefficients[other]
+                    rows.append([name, estimate.title, *value_cells(estimate)])
             headers = [
                 self.heading,
                 "Coefficient",
@@ -130,17 +140,18 @@ class Lines:
         yield from self.reasons()
 
     def reasons(self) -> Iterator[Text]:
-        names = defaultdict(list)
+        """Yields why parts have no value or no interval; once for all that share the reason."""
+        names_by_reason = defaultdict(list)
         for name, part in self.parts.items():
             if isinstance(part, NoResult):
-                names["value", part.reason, part.advice].append(quote(name))
+                names_by_reason["value", part.reason, part.advice].append(quote(name))
             elif (lead := part.coefficients[self.primary]).reason:
-                names["value", lead.reason, None].append(quote(name))
+                names_by_reason["value", lead.reason, None].append(quote(name))
             elif lead.inference.reason:
-                names["interval", lead.inference.reason, None].append(quote(name))
-        for place, ((what, reason, advice), own) in enumerate(names.items()):
+                names_by_reason["interval", lead.inference.reason, None].append(quote(name))
+        for place, ((what, reason, advice), names) in enumerate(names_by_reason.items()):
             yield Text(
-                f"No {what} for {some(own)}. {reason}",
+                f"No {what} for {some(names)}. {reason}",
                 brief=place < _MOST_REASONS,
                 style="aside",
                 advice=advice,
@@ -150,7 +161,7 @@ class Lines:
 def beside_the_primary(
     result: Summary | VariablesSummary, primary: str, held: Iterable[str]
 ) -> list[str]:
-    """Of the coefficients `held`, all if they were asked for; or else the usual few."""
+    """Returns all the other coefficients `held` if they were asked for, or else the usual few."""
     names = list(held)
     if not result.options.estimation.coefficient:
         are_measurements = "randolph" not in names

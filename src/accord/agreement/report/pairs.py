@@ -41,7 +41,8 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
     if light is None or result.data.is_pair:
         yield from _cross_table(used[0], names, "", brief=True)
         return
-    is_weighted, details = light.weights not in UNWEIGHTED, light.details
+    is_weighted = light.weights not in UNWEIGHTED
+    details = light.details
     headers = ["Pair", "Items", "Kappa", interval_heading(light), "Observed", "By chance"]
     if is_weighted:
         headers.append("Exact matches")
@@ -50,9 +51,9 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
         shares = [pair.observed, pair.expected]
         if is_weighted:
             shares.append(pair.exact_agreement)
-        both = " & ".join(shortened(pair.raters, 24).values())
+        pair_name = " & ".join(shortened(pair.raters, 24).values())
         return [
-            both,
+            pair_name,
             count(pair.items),
             Figure(pair.kappa),
             interval(pair.ci),
@@ -60,7 +61,9 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
         ]
 
     skipped = "; ".join(
-        f"{n:,} left out for {why}" for why, n in (details.pairs_skipped or {}).items() if n
+        f"{number:,} left out for {why}"
+        for why, number in (details.pairs_skipped or {}).items()
+        if number
     )
     yield Text(
         f"{light.title} is the mean of {counted(details.pairs_used or 0, 'pair kappa')}, which "
@@ -82,11 +85,14 @@ def _every_pair(result: Summary, used: Sequence[Pair], table: Table) -> Iterator
     caption = f"Each pair's kappa, the weakest first{part_of(_MOST_PAIRS, total, 'weakest')}"
     tests = [pair.shift_p if isinstance(pair, PairWithTable) else None for pair in used]
     table = table._replace(caption=caption)
-    if is_tested := any(p is not None for p in tests):
+    is_tested = any(p is not None for p in tests)
+    if is_tested:
         rows = [[*row, probability(p)] for row, p in zip(table.rows, tests, strict=False)]
         table = table._replace(headers=[*table.headers, "Test of bias, p"], rows=rows)
     if (result.data.raters or 0) <= _MOST_RATERS_IN_A_HEAT_MAP:
-        raters = result.by_rater or dict.fromkeys(n for p in result.pairs or () for n in p.raters)
+        raters = result.by_rater or dict.fromkeys(
+            name for pair in result.pairs or () for name in pair.raters
+        )
         chart = HeatMap(list(raters), [(pair.raters, pair.kappa) for pair in used])
         yield Plot("pairs", "A heat map of the kappa of each pair of raters", chart, table)
     else:
@@ -99,19 +105,35 @@ def _every_pair(result: Summary, used: Sequence[Pair], table: Table) -> Iterator
         )
 
 
-def _cross_table(pair: Pair, names: Sequence[str], lead: str, brief: bool) -> Iterator[Table]:
+def _cross_table(pair: Pair, names: Sequence[str], opening: str, brief: bool) -> Iterator[Table]:
     if not isinstance(pair, PairWithTable):
         return
     first, second = shortened(pair.raters, 24).values()
-    table, every = pair.table, range(len(names))
+    table = pair.table
+    codes = range(len(names))
     is_small = len(names) <= _WIDEST_WITH_EMPTY_ROWS
-    kept = [k for k in every if is_small or any(table[k]) or any(row[k] for row in table)]
+
+    def is_used(code: int) -> bool:
+        return any(table[code]) or any(row[code] for row in table)
+
+    kept = [code for code in codes if is_small or is_used(code)]
     if len(kept) <= _WIDEST_TABLE:
-        rows: list[list[Cell]] = [[names[k], *(count(table[k][n]) for n in kept)] for k in kept]
-        headers = [f"{first} \\ {second}", *shortened([names[k] for k in kept], 20).values()]
-        yield Table(f"{lead}{first} in rows, {second} in columns", headers, rows, brief=brief)
+        rows: list[list[Cell]] = [
+            [names[down], *(count(table[down][across]) for across in kept)] for down in kept
+        ]
+        headers = [f"{first} \\ {second}", *shortened([names[code] for code in kept], 20).values()]
+        yield Table(f"{opening}{first} in rows, {second} in columns", headers, rows, brief=brief)
     else:
-        cells = sorted((-table[k][n], k, n) for k in every for n in every if k != n and table[k][n])
-        rows = [[names[k], names[n], count(-items)] for items, k, n in cells[:_MOST_DISAGREEMENTS]]
-        caption = f"{lead}{first} and {second}, commonest disagreements"
+        disagreements = [
+            (table[down][across], down, across)
+            for down in codes
+            for across in codes
+            if down != across and table[down][across]
+        ]
+        disagreements.sort(key=lambda cell: -cell[0])
+        rows = [
+            [names[down], names[across], count(items)]
+            for items, down, across in disagreements[:_MOST_DISAGREEMENTS]
+        ]
+        caption = f"{opening}{first} and {second}, commonest disagreements"
         yield Table(caption, [first, second, "Items"], rows, brief=brief, words=[1])

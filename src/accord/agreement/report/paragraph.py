@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from accord.agreement.fields import Brief, Summary
-from accord.agreement.report.answer import observed_shareterval
+from accord.agreement.report.answer import observed_agreement_ci
 from accord.agreement.report.parts import group_lines, label_lines
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
@@ -22,20 +22,28 @@ if TYPE_CHECKING:
     from accord.records.corrections import Correction
 
 
-MOST_GROUPS_IN_TURN = 4
+_MOST_GROUPS_IN_TURN = 4
 _WEIGHTED_BY_ITEM = "All figures but the counts of items and ratings use the item weights."
 
 
 def reported_beside(
-    lead: Estimate, coefficients: Mapping[str, Estimate], asked: Iterable[str] | None
+    lead: Estimate, coefficients: Mapping[str, Estimate], asked: Iterable[str] | None, data: Data
 ) -> list[Estimate]:
-    """Those asked for; or Randolph's kappa, with Fleiss' unless that would repeat the lead."""
+    """Returns the coefficients that a paper gives beside the lead: those `asked` for, if any.
+
+    Labels otherwise get Randolph's kappa, with Fleiss' unless that would repeat the lead.
+    """
     names = list(asked or ())
-    if asked is None and "randolph" in coefficients and not coefficients["randolph"].reason:
+    has_randolph = "randolph" in coefficients and not coefficients["randolph"].reason
+    if asked is None and has_randolph and not data.measured:
         is_repeat = abs(coefficients["fleiss"] - lead) < SAME_TO_TWO_DECIMALS
         names = ["randolph"] if is_repeat else ["randolph", "fleiss"]
     chosen = (coefficients[name] for name in names if name != lead.name)
-    return [each for each in chosen if not each.reason and each.title != "Percent agreement"]
+    return [
+        estimate
+        for estimate in chosen
+        if not estimate.reason and estimate.title != "Percent agreement"
+    ]
 
 
 def scale_sentence(data: Data, options: Options, lead: Estimate) -> str:
@@ -58,14 +66,14 @@ def coefficient_sentences(
     if not (with_observed or others):
         return
     reported = ["the observed agreement"] if with_observed else []
-    reported += [draft.coefficient(each.name, each.weights, data) for each in others]
+    reported += [draft.coefficient(other.name, other.weights, data) for other in others]
     *first, last = reported
     listed = f"{'; '.join(first)}; and {last}" if len(first) > 1 else joined([*first, last])
     yield f"We also report {listed}."
 
 
 def light_conventions(reported: Iterable[Estimate], options: Options) -> Iterator[str]:
-    if any(each.name == "light" for each in reported):
+    if any(estimate.name == "light" for estimate in reported):
         if overlap := options.estimation.min_overlap:
             yield f"Light's mean took the pairs who shared {counted(overlap, 'item')} or more."
         if options.estimation.pair_weighting == "items":
@@ -77,28 +85,27 @@ def observed_sentence(
 ) -> str:
     is_pair = data.ratings_per_item[1] == 2
     value = words.with_interval(share(agreement.pairs), ci, level)
-    said = f"Exact agreement was observed {'on' if is_pair else 'in'} {value} of "
-    said += "items" if is_pair else "pairs of ratings"
+    where = f"on {value} of items" if is_pair else f"in {value} of pairs of ratings"
+    sentence = f"Exact agreement was observed {where}"
     if agreement.within_one is not None:
         step = step_in_words(agreement)
-        said += f", and adjacent agreement (within {step}) was {share(agreement.within_one)}"
-    return (
-        f"{said}." if is_pair else f"{said}; {share(agreement.unanimous)} of items were unanimous."
-    )
+        sentence += f", and adjacent agreement (within {step}) was {share(agreement.within_one)}"
+    if not is_pair:
+        sentence += f"; {share(agreement.unanimous)} of items were unanimous"
+    return f"{sentence}."
 
 
 def analysis_paragraph(result: Summary) -> Section:
-    draft, lead, data, options = Draft(), result.lead, result.data, result.options
+    draft = Draft()
+    lead, data, options = result.lead, result.data, result.options
     asked = list(result.coefficients) if options.estimation.coefficient else None
     if result.protocol and asked is None:
         asked = result.protocol.plan.comparators
-    others = reported_beside(
-        lead, result.coefficients, [] if data.measured and asked is None else asked
-    )
+    others = reported_beside(lead, result.coefficients, asked, data)
     if lead.name in ICC_FORMS and "icc" in options.estimation.coefficient:
-        others = [each for each in others if each.name not in ICC_FORMS]
+        others = [other for other in others if other.name not in ICC_FORMS]
     has_categories = not data.measured
-    chosen = ", as fixed in a frozen protocol" if result.protocol else f" {words.IN_ADVANCE}"
+    chosen = words.how_chosen(result.protocol is not None)
     methods = [
         f"We analysed {words.sample(data, options)}.",
         scale_sentence(data, options, lead),
@@ -112,15 +119,14 @@ def analysis_paragraph(result: Summary) -> Section:
         *_closed_form_for_two(result),
         *correction_sentences(result.corrections),
     ]
-    agreement, level = result.agreement if has_categories else None, lead.confidence_level
+    observed = []
+    if has_categories and result.agreement:
+        ci = observed_agreement_ci(result)
+        observed.append(observed_sentence(result.agreement, data, ci, lead.confidence_level))
     results = [
         *([_WEIGHTED_BY_ITEM] if options.design.item_weight else []),
         words.result_sentence(lead),
-        *(
-            [observed_sentence(agreement, data, observed_shareterval(result), level)]
-            if agreement
-            else []
-        ),
+        *observed,
         *score_results(draft, result.scores),
         *_two_categories(draft, result),
         *map(words.result_sentence, others),
@@ -150,12 +156,13 @@ def correction_sentences(log: "Sequence[Correction] | None") -> Iterator[str]:
 
 
 def _two_categories(draft: Draft, result: Summary) -> Iterator[str]:
-    figures, level = result.two_categories, result.lead.confidence_level
+    figures = result.two_categories
+    level = result.lead.confidence_level
     if figures is None or figures.positive_agreement is None or figures.negative_agreement is None:
         return
     yes, no = (
-        f"{words.with_interval(share(each.estimate), each.ci, level)} on {each.category!r}"
-        for each in (figures.positive_agreement, figures.negative_agreement)
+        f"{words.with_interval(share(agreement.estimate), agreement.ci, level)} on {agreement.category!r}"
+        for agreement in (figures.positive_agreement, figures.negative_agreement)
     )
     cited = draft.cite("Cicchetti & Feinstein, 1990")
     yield f"Positive and negative agreement{cited} were {yes} and {no}."
@@ -167,41 +174,44 @@ def _two_categories(draft: Draft, result: Summary) -> Iterator[str]:
 
 
 def _within(result: Summary) -> Iterator[str]:
+    within = result.within
     occasions = (result.occasions or {}).values()
-    has_occasions = any(isinstance(each, Brief | Summary) for each in occasions)
-    if (within := result.within) is None or not has_occasions:
+    has_occasions = any(isinstance(occasion, Brief | Summary) for occasion in occasions)
+    if within is None or not has_occasions:
         return
-    name = within.primary.coefficient
-    lead = within.coefficients[name]
-    own = sorted(each[name] for each in within.by_rater.values() if not each[name].reason)
-    spread = f", and from {interval((own[0], own[-1]))} for single raters" if len(own) > 1 else ""
+    leads = (coefficients[within.primary.coefficient] for coefficients in within.by_rater.values())
+    by_rater = sorted(lead for lead in leads if not lead.reason)
+    spread = ""
+    if len(by_rater) > 1:
+        spread = f", and from {interval((by_rater[0], by_rater[-1]))} for single raters"
     yield (
         f"Within raters, on the {counted(within.items, 'item')} that were rated again, "
-        f"{lead.title} was {words.value_of(lead)} over all raters{spread}."
+        f"{within.lead.title} was {words.value_of(within.lead)} over all raters{spread}."
     )
 
 
 def _labels(result: Summary) -> Iterator[str]:
-    leads = [(name, lead) for name, lead in label_lines(result).leads.items() if not lead.reason]
+    leads = list(label_lines(result).defined_leads.items())
     if len(leads) > 1:
-        low, high = (f"{words.value_of(lead)} for {name!r}" for name, lead in (leads[0], leads[-1]))
-        yield f"For the presence of each label, {leads[0][1].title} ran from {low} to {high}."
+        _, weakest = leads[0]
+        yield f"For the presence of each label, {weakest.title} {words.range_of(leads)}."
 
 
 def _groups(result: Summary) -> Iterator[str]:
     lines = group_lines(result)
-    names = [name for name, lead in lines.leads.items() if not lead.reason]
+    names = list(lines.defined_leads)
     if not names:
         return
 
-    def said(name: str) -> str:
+    def figure_of(name: str) -> str:
         items = counted(lines.analysed[name].data.items, "item")
         return f"{words.value_of(lines.leads[name])} for {quote(name)} ({items})"
 
     start = f"Within each value of {quote(str(result.options.design.by))}, {result.lead.title}"
-    if len(names) <= MOST_GROUPS_IN_TURN:
-        yield f"{start} was {joined(map(said, names))}."
+    if len(names) <= _MOST_GROUPS_IN_TURN:
+        yield f"{start} was {joined(map(figure_of, names))}."
     else:
-        yield f"{start} ran from {said(names[0])} to {said(names[-1])}, over {len(names):,} groups."
+        lowest, highest = figure_of(names[0]), figure_of(names[-1])
+        yield f"{start} ran from {lowest} to {highest}, over {len(names):,} groups."
     if undefined := len(result.groups or ()) - len(names):
         yield f"It could not be computed in {counted(undefined, 'other group')}."

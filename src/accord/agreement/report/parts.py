@@ -1,4 +1,4 @@
-"""The parts of one variable's study: its groups, its occasions, and the labels of its sets."""
+"""The report's sections on one variable's groups, its occasions, and the labels of its sets."""
 
 from collections.abc import Iterator, Mapping
 
@@ -8,11 +8,11 @@ from accord.common.estimate_words import headline, interval_heading, value_cells
 from accord.common.result_parts import NoResult
 from accord.common.sections import lowest_first, part_of
 from accord.data.errors import counted
-from accord.data.estimate import Estimate
 from accord.documents.blocks import Block, Cell, Figure, Table, Text, count, share
 from accord.scores.result import style_for
 
-_BRIEF_LINES = 12
+_BRIEF_GROUPS = 12
+_BRIEF_RATERS = 12
 _BRIEF_LABELS = 25
 _MOST_RATERS = 200
 
@@ -40,7 +40,7 @@ def label_lines(result: Summary) -> Lines:
 
 def groups_blocks(result: Summary) -> Iterator[Block]:
     were_asked_for = bool(result.options.estimation.coefficient or result.checks)
-    yield from group_lines(result).blocks("groups", _BRIEF_LINES, were_asked_for)
+    yield from group_lines(result).blocks("groups", _BRIEF_GROUPS, were_asked_for)
 
 
 def labels_blocks(result: Summary) -> Iterator[Block]:
@@ -49,12 +49,10 @@ def labels_blocks(result: Summary) -> Iterator[Block]:
             "Each label is taken as present or absent in a rating.", brief=True, style="aside"
         )
         yield from label_lines(result).blocks("labels", _BRIEF_LABELS)
-        if (pooled := (result.pooled or {}).get(result.primary.coefficient)) is not None:
-            yield Text(pooled_sentence(pooled, "labels"), brief=True)
-
-
-def pooled_sentence(pooled: Estimate, what: str) -> str:
-    return str(headline(pooled, None)._replace(name=f"{pooled.title}, pooled over the {what}"))
+        pooled = (result.pooled or {}).get(result.primary.coefficient)
+        if pooled is not None:
+            name = f"{pooled.title}, pooled over the labels"
+            yield Text(str(headline(pooled, None)._replace(name=name)), brief=True)
 
 
 def occasions_blocks(result: Summary) -> Iterator[Block]:
@@ -65,34 +63,38 @@ def occasions_blocks(result: Summary) -> Iterator[Block]:
 
 
 def within_blocks(result: Summary) -> Iterator[Block]:
-    if (within := result.within) is None:
+    within = result.within
+    if within is None:
         if result.occasions:
             yield Text("No named rater rated an item on two occasions.", brief=True, style="aside")
         return
-    lead = within.coefficients[within.primary.coefficient]
-    said = (
+    sentences = (
         f"Each rater against themselves, on {counted(within.items, 'item')} "
         f"({within.units:,} that a rater rated again)."
     )
     if within.agreement:
-        said += f" {share(within.agreement.pairs)} of those ratings match exactly."
-    if (found := within.measurement) and found.sem is not None:
-        sem, sdc = (Figure(each, style_for(found.sem)) for each in (found.sem, found.sdc))
-        said += f" The SEM within a rater is {sem}, and the smallest detectable change {sdc}."
-    yield Text(said, brief=True)
-    yield _within_table(within, _BRIEF_LINES)._replace(brief=True, excerpt=True)
+        sentences += f" {share(within.agreement.pairs)} of those ratings match exactly."
+    measurement = within.measurement
+    if measurement and measurement.sem is not None:
+        style = style_for(measurement.sem)
+        sem = Figure(measurement.sem, style)
+        sdc = Figure(measurement.sdc, style)
+        sentences += f" The SEM within a rater is {sem}, and the smallest detectable change {sdc}."
+    yield Text(sentences, brief=True)
+    yield _within_table(within, _BRIEF_RATERS)._replace(brief=True, excerpt=True)
     yield _within_table(within, _MOST_RATERS)
-    yield from why_missing([lead])
+    yield from why_missing([within.lead])
 
 
 def _within_table(within: Within, most: int) -> Table:
-    name = within.primary.coefficient
-    raters = sorted(within.by_rater.items(), key=lambda each: lowest_first(each[1][name]))
+    primary = within.primary.coefficient
+    leads = {rater: coefficients[primary] for rater, coefficients in within.by_rater.items()}
+    raters = sorted(leads, key=lambda rater: lowest_first(leads[rater]))
     rows: list[list[Cell]] = [
-        [rater, count(within.items_by_rater[rater]), *value_cells(own[name])]
-        for rater, own in raters[:most]
+        [rater, count(within.items_by_rater[rater]), *value_cells(leads[rater])]
+        for rater in raters[:most]
     ]
-    lead = within.coefficients[name]
+    lead = within.lead
     caption = ""
     if len(raters) > 1:
         rows.append(["All, pooled", count(within.units), *value_cells(lead)])

@@ -6,6 +6,7 @@ from typing import Literal
 
 from accord.agreement.fields import VariablesSummary
 from accord.agreement.report.lines import Line, Lines, beside_the_primary
+from accord.agreement.report.outline import analysis_document
 from accord.agreement.report.variables_paragraph import variables_paragraph
 from accord.common.estimate_words import (
     headline,
@@ -16,30 +17,24 @@ from accord.common.estimate_words import (
 )
 from accord.common.result_parts import NoResult
 from accord.common.sections import (
-    assumptions_section,
-    changes_as_facts,
     lowest_first,
     part_of,
     reading_line,
-    receipt_section,
     size_line,
-    source_of,
     threshold_sentences,
+    what_was_rated_section,
 )
 from accord.data.coefficients import title_of, weights_in_words
 from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
-    Bullets,
     Cell,
     Document,
-    Facts,
     Figure,
     Section,
     Table,
     Text,
     count,
-    document,
     interval,
     share,
     shortened,
@@ -48,54 +43,53 @@ from accord.documents.blocks import (
 from accord.records.corrections import corrections_section
 
 _BRIEF_VARIABLES = 30
+_MOST_VARIABLES = 500
 _MOST_RATERS = 12
-_MOST_ROWS = 500
-_BRIEF_CELLS = 10
+_BRIEF_PARTS = 10  # lines for a variable's groups or occasions
 
 
 def variable_lines(result: VariablesSummary) -> list[Lines]:
     """The study's table; and if it has both labels and measurements, a second for the latter."""
-    main = result.primary.coefficient
-    by_primary: dict[str, dict[str, Line | NoResult]] = {main: {}}
+    study_primary = result.primary.coefficient
+    by_primary: dict[str, dict[str, Line | NoResult]] = {study_primary: {}}
     for name, part in result.variables.items():
-        own = None if isinstance(part, NoResult) else part.primary
-        by_primary.setdefault(own.coefficient if own else main, {})[name] = part
+        its_primary = None if isinstance(part, NoResult) else part.primary
+        by_primary.setdefault(its_primary.coefficient if its_primary else study_primary, {})[
+            name
+        ] = part
     tables = []
     for primary, parts in by_primary.items():
-        first = next(each for each in parts.values() if not isinstance(each, NoResult))
+        first = next(part for part in parts.values() if not isinstance(part, NoResult))
         others = beside_the_primary(result, primary, first.coefficients)
         tables.append(Lines("Variable", parts, primary, others, weakest_first=False))
     return tables
 
 
 def describe_variables(result: VariablesSummary) -> Document:
-    tables, primary = variable_lines(result), result.primary.coefficient
+    tables = variable_lines(result)
+    primary = result.primary.coefficient
     groups = [
         _by_part(f"Variable, {result.options.design.by}", lines, "groups") for lines in tables
     ]
     occasions = [_by_part("Variable, occasion", lines, "occasions") for lines in tables]
-    sections = [
-        Section("Result", list(_answer(result, tables))),
-        corrections_section(result.corrections, primary, f"Pooled {title_of(primary)}"),
-        _what_was_rated(result),
-        Section("Findings", [Bullets.of(result.findings)] if result.findings else []),
-        Section("Groups", _blocks_of(groups, "groups")),
-        Section(
-            "Between raters, on each occasion",
-            [] if result.data.only_within else _blocks_of(occasions, "occasions"),
-        ),
-        Section("Within raters", [block for lines in tables for block in _within(lines)]),
-        Section("Raters by variables", [*_raters(result, tables[0]), *_offsets(tables)]),
-        Section("Accuracy against the reference", list(_accuracy(tables))),
-        assumptions_section(result.notes),
-        receipt_section(result.receipt),
-        variables_paragraph(result, tables, groups[0]),
-    ]
-    return document(f"Rater agreement: {source_of(result.receipt)}", sections, result.notes)
+    return analysis_document(
+        result,
+        answer=_answer(result, tables),
+        corrections=corrections_section(result.corrections, primary, f"Pooled {title_of(primary)}"),
+        what_was_rated=_what_was_rated(result),
+        groups=_blocks_of(groups, "groups"),
+        occasions=[] if result.data.only_within else _blocks_of(occasions, "occasions"),
+        within=[block for lines in tables for block in _within(lines)],
+        support=[
+            Section("Raters by variables", [*_raters(result, tables[0]), *_offsets(tables)]),
+            Section("Accuracy against the reference", list(_accuracy(tables))),
+        ],
+        closing=[variables_paragraph(result, tables, groups[0])],
+    )
 
 
 def _table(result: VariablesSummary, lines: Lines, plot: str) -> Iterator[Block]:
-    weights = {each.weights for each in lines.leads.values()}
+    weights = {lead.weights for lead in lines.leads.values()}
     words = weights_in_words(weights.pop()) if len(weights) == 1 else ""
     why = (next(iter(lines.analysed.values())).primary or result.primary).why
     which = "for each variable of measurements" if plot != "variables" else "by variable"
@@ -123,8 +117,8 @@ def _answer(result: VariablesSummary, tables: Sequence[Lines]) -> Iterator[Block
     for lines in tables[1:]:
         yield from _table(result, lines, "measurements")
     firsts = (lead for lines in tables for lead in list(lines.leads.values())[:1])
-    if said := " ".join(what_intervals_allow_for(firsts)):
-        yield Text(said, style="aside")
+    if allowance := " ".join(what_intervals_allow_for(firsts)):
+        yield Text(allowance, style="aside")
     yield from threshold_sentences(result.checks, {})
 
 
@@ -133,12 +127,12 @@ def _what_was_rated(result: VariablesSummary) -> Section:
     facts = [
         ("Study", f"{counted(data.variables, 'variable')}, {size_line(data)}"),
         ("Read as", reading_line(result.receipt, of_variables=True)),
-        *changes_as_facts(result.notes),
     ]
-    return Section("What was rated", [Facts(facts, brief=True)])
+    return what_was_rated_section(facts, result.notes)
 
 
 def _by_part(heading: str, lines: Lines, kind: Literal["groups", "occasions"]) -> Lines:
+    """Returns a table with a line for each group, or each occasion, of each variable."""
     cells = {
         f"{variable}, {name}": part
         for variable, line in lines.analysed.items()
@@ -150,31 +144,27 @@ def _by_part(heading: str, lines: Lines, kind: Literal["groups", "occasions"]) -
 def _blocks_of(tables: Sequence[Lines], plot: str) -> list[Block]:
     names = (plot, f"{plot}-measurements")
     return [
-        b
+        block
         for lines, name in zip(tables, names, strict=False)
-        for b in lines.blocks(name, _BRIEF_CELLS)
+        for block in lines.blocks(name, _BRIEF_PARTS)
     ]
 
 
 def _within(lines: Lines) -> Iterator[Block]:
-    found = [(name, line.within) for name, line in lines.analysed.items() if line.within]
-    leads = [(name, own, own.coefficients[own.primary.coefficient]) for name, own in found]
-    rows: list[list[Cell]] = [
-        [
-            name,
-            count(own.items),
-            share(own.agreement.pairs) if own.agreement else "",
-            lead.title,
-            *value_cells(lead),
-        ]
-        for name, own, lead in sorted(leads, key=lambda each: lowest_first(each[2]))
-    ]
+    by_variable = {name: line.within for name, line in lines.analysed.items() if line.within}
+    rows: list[list[Cell]] = []
+    for name in sorted(by_variable, key=lambda name: lowest_first(by_variable[name].lead)):
+        within = by_variable[name]
+        matches = share(within.agreement.pairs) if within.agreement else ""
+        rows.append(
+            [name, count(within.items), matches, within.lead.title, *value_cells(within.lead)]
+        )
     if rows:
-        level = interval_heading(leads[0][2])
+        level = interval_heading(next(iter(by_variable.values())).lead)
         headers = ["Variable", "Items", "Agreement", "Coefficient", "Estimate", level]
         caption = "Each rater against themselves, pooled; the weakest first"
         yield Table(caption, headers, rows[:_BRIEF_VARIABLES], brief=True, words=[3], excerpt=True)
-        yield Table(caption, headers, rows[:_MOST_ROWS], words=[3])
+        yield Table(caption, headers, rows[:_MOST_VARIABLES], words=[3])
 
 
 def _by_raters(
@@ -183,16 +173,19 @@ def _by_raters(
     variables: list[str],
     style: str,
 ) -> Table:
-    """A column for each rater; of a crowd, for those with the lowest mean."""
+    """Returns a table with a column for each rater; of a crowd, for those with the lowest mean."""
 
     def mean(rater: str) -> float | None:
-        known = [value for value in figures[rater].values() if value is not None]
-        return fmean(known) if known else None
+        defined = [value for value in figures[rater].values() if value is not None]
+        return fmean(defined) if defined else None
+
+    def cell(rater: str, variable: str) -> Cell:
+        return Figure(figures[rater][variable], style) if variable in figures[rater] else ""
 
     raters = sorted(figures, key=lambda rater: lowest_first(mean(rater)))[:_MOST_RATERS]
     rows: list[list[Cell]] = [
-        [name, *(Figure(figures[r][name], style) if name in figures[r] else "" for r in raters)]
-        for name in variables[:_MOST_ROWS]
+        [variable, *(cell(rater, variable) for rater in raters)]
+        for variable in variables[:_MOST_VARIABLES]
     ]
     rows.append(["Mean", *(Figure(mean(rater), style) for rater in raters)])
     caption += part_of(_MOST_RATERS, len(figures), "lowest raters")
@@ -214,7 +207,9 @@ def _offsets(tables: Sequence[Lines]) -> Iterator[Block]:
             for rater, row in (line.by_rater or {}).items():
                 if row.offset is not None:
                     offsets.setdefault(rater, {})[variable] = row.offset
-    if names := list(dict.fromkeys(name for own in offsets.values() for name in own)):
+    if names := list(
+        dict.fromkeys(name for by_variable in offsets.values() for name in by_variable)
+    ):
         caption = "Each rater's offset from the average rater, in the variable's units"
         table = _by_raters(caption, offsets, names, "+.2f")
         yield table._replace(rows=table.rows[:-1])  # units differ, so they have no mean
@@ -225,8 +220,8 @@ def _accuracy(tables: Sequence[Lines]) -> Iterator[Block]:
         figures: dict[str, dict[str, float | None]] = {}
         for variable, line in lines.analysed.items():
             for rater, row in (line.reference or {}).items():
-                own = row.accuracy if lines.has_agreement else row.mean_absolute_error
-                figures.setdefault(rater, {})[variable] = own
+                value = row.accuracy if lines.has_agreement else row.mean_absolute_error
+                figures.setdefault(rater, {})[variable] = value
         if names := [name for name, line in lines.analysed.items() if line.reference]:
             caption, style = ("Accuracy, which is not agreement", ".1%")
             if not lines.has_agreement:

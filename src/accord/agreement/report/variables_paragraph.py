@@ -20,19 +20,18 @@ def variables_paragraph(
     result: VariablesSummary, tables: Sequence[Lines], groups: Lines
 ) -> Section:
     """`tables` are the variables of labels, and those of measurements."""
-    draft, data = Draft(), result.data
+    draft = Draft()
+    data = result.data
     sizes = [line.data.items for lines in tables for line in lines.analysed.values()]
-    raters = f" by {counted(data.raters, 'rater')}" if data.raters else ""
-    clusters = (
-        f" in {counted(data.clusters, 'cluster')} [what a cluster is]" if data.clusters else ""
-    )
+    raters = words.by_raters(data.raters)
+    clusters = words.in_clusters(data.clusters)
     occasions = f", on {data.occasions} occasions" if data.occasions else ""
     gaps = ""
     if min(sizes) < data.items:
         gaps = (
             f"; each variable had two or more ratings on {min(sizes):,} to {max(sizes):,} of them"
         )
-    chosen = ", as fixed in a frozen protocol" if result.protocol else f" {words.IN_ADVANCE}"
+    chosen = words.how_chosen(result.protocol is not None)
     leads = [lead for lines in (*tables, groups) for lead in lines.leads.values()]
     methods = [
         f"We analysed {counted(len(sizes), 'variable')}, rated{raters} on "
@@ -54,26 +53,26 @@ def variables_paragraph(
         over = counted(result.across.variables, "variable")
         results.append(f"Pooled over {over}, {title_of(pooled.name)} was {words.value_of(pooled)}.")
     by = quote(str(result.options.design.by))
-    results += _range(f"Within each variable and value of {by}, {{}}", groups.leads)
+    results += _range(f"Within each variable and value of {by}, ", groups.leads)
     within = {
-        name: line.within.coefficients[line.within.primary.coefficient]
+        name: line.within.lead
         for lines in tables
         for name, line in lines.analysed.items()
         if line.within and not result.data.only_within
     }
-    results += _range("Within raters, {}", within)
-    known = {name for lines in tables for name, lead in lines.leads.items() if not lead.reason}
-    others = [repr(name) for name in result.variables if name not in known]
-    if others and not groups.leads:
-        results.append(f"No coefficient could be computed for {some(others)} [why].")
+    results += _range("Within raters, ", within)
+    defined = {name for lines in tables for name in lines.defined_leads}
+    undefined = [repr(name) for name in result.variables if name not in defined]
+    if undefined and not groups.leads:
+        results.append(f"No coefficient could be computed for {some(undefined)} [why].")
     return draft.section(methods, results)
 
 
 def _computed(draft: Draft, lines: Lines, is_one_of_two: bool, chosen: str) -> str:
-    name, is_measured = lines.primary, not lines.has_agreement
-    cited = draft.cite(
-        *{s for lead in lines.leads.values() for s in sources_of(name, lead.weights)}
-    )
+    name = lines.primary
+    is_measured = not lines.has_agreement
+    sources = {source for lead in lines.leads.values() for source in sources_of(name, lead.weights)}
+    cited = draft.cite(*sources)
     which = "variable"
     if is_one_of_two:
         which = "variable of measurements" if is_measured else "variable of labels"
@@ -85,33 +84,31 @@ def _computed(draft: Draft, lines: Lines, is_one_of_two: bool, chosen: str) -> s
 
 
 def _weights(lines: Lines) -> Iterator[str]:
-    names = defaultdict(list)
+    names_by_weights = defaultdict(list)
     for name, lead in lines.leads.items():
         if lead.weights not in UNWEIGHTED:
-            names[weights_in_words(lead.weights)].append(name)
-    said = [
-        f"{weights} for {'all of them' if len(own) == len(lines.leads) else some(own)}"
-        for weights, own in names.items()
+            names_by_weights[weights_in_words(lead.weights)].append(name)
+    phrases = [
+        f"{weights} for {'all of them' if len(names) == len(lines.leads) else some(names)}"
+        for weights, names in names_by_weights.items()
     ]
-    if said:
-        yield f"We used {joined(said)}."
+    if phrases:
+        yield f"We used {joined(phrases)}."
 
 
-def _range(start: str, leads: Mapping[str, Estimate], end: str = "") -> Iterator[str]:
-    """`start` has a place for the coefficient's title."""
-    defined = [each for each in leads.items() if not each[1].reason]
-    defined.sort(key=lambda each: lowest_first(each[1]))
-    ends = [defined[0], defined[-1]] if len(defined) > 1 else defined
-    said = [f"{words.value_of(lead)} for {name!r}" for name, lead in ends]
-    if said:
-        subject = title_of(defined[0][1].name).join(start.rsplit("{}", 1))
-        yield f"{subject} {'ran from ' if len(said) > 1 else 'was '}{' to '.join(said)}{end}."
+def _range(opening: str, leads: Mapping[str, Estimate], end: str = "") -> Iterator[str]:
+    """Yields a sentence with the lowest and the highest of the `leads`, if any is defined."""
+    names = [name for name, lead in leads.items() if not lead.reason]
+    names.sort(key=lambda name: lowest_first(leads[name]))
+    if names:
+        title = title_of(leads[names[0]].name)
+        yield f"{opening}{title} {words.range_of([(name, leads[name]) for name in names])}{end}."
 
 
 def _results(lines: Lines) -> Iterator[str]:
-    values = [float(lead) for lead in lines.leads.values() if not lead.reason]
+    values = list(map(float, lines.defined_leads.values()))
     mean = f", with a mean of {Figure(sum(values) / len(values))}" if len(values) > 1 else ""
-    yield from _range("{}", lines.leads, f"{mean} [the table]")
+    yield from _range("", lines.leads, f"{mean} [the table]")
     observed = [line.agreement.pairs for line in lines.analysed.values() if line.agreement]
     if len(observed) > 1 and values:
         yield f"Exact agreement ran from {interval((min(observed), max(observed)), '.1%')}."
