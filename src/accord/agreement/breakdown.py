@@ -62,7 +62,8 @@ class Breakdown:
         occasions: Mapping[str, Ratings] | None = None,
         most_items: int = limits.LISTED,
     ) -> None:
-        self.analysis, self.details = analysis, Details(analysis)
+        self.analysis = analysis
+        self.details = Details(analysis)
         self.most_items = most_items  # in the summary's list of them
         self._occasions = occasions or {}
 

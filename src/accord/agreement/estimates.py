@@ -210,7 +210,8 @@ def _exact(
 
 
 def _light_details(sample: Sample, options: EstimateOptions) -> Details:
-    pairs, names = sample.pairs, sample.ratings.raters or ()
+    pairs = sample.pairs
+    names = sample.ratings.raters or ()
     shares_enough = light_weights(sample, options) > 0
     is_used = shares_enough & (pairs.expected > 0)
     used = int(np.count_nonzero(is_used))

@@ -41,9 +41,8 @@ def _chance_models(result: Summary) -> Iterator[Note]:
         "chance-models-differ",
         f"Randolph's kappa ({randolph:.2f}) and Fleiss' ({fleiss:.2f}) part ways because "
         f"the categories are used unevenly: {quote(commonest)} takes "
-        f"{totals[commonest] / result.data.ratings:.0%} of the ratings. "
-        "Randolph's chance agreement "
-        f"({randolph.expected:.2f}) treats all categories as equally likely; Fleiss' "
+        f"{totals[commonest] / result.data.ratings:.0%} of the ratings. Randolph's chance "
+        f"agreement ({randolph.expected:.2f}) treats all categories as equally likely; Fleiss' "
         f"({fleiss.expected:.2f}) follows their totals. Neither model is the true one.",
     )
 

@@ -27,7 +27,7 @@ def numbered(word: str, count: int) -> tuple[str, ...]:
 def anonymized_receipt(
     receipt: Receipt, options: Options, raters: tuple[str, ...] | None
 ) -> tuple[Receipt, Options]:
-    """`raters` are the neutral names."""
+    """Returns the receipt and the options without real names. `raters` are the neutral ones."""
     names = numbered("column", len(receipt.columns))
     columns = tuple(zip(names, (role for _, role in receipt.columns), strict=True))
     column_of = {role: name for name, role in columns}
@@ -37,7 +37,7 @@ def anonymized_receipt(
         for keyword in (*ROLE_OF_OPTION, "sheet", "question")
         if options[keyword] is not None
     } | {keyword: (WITHHELD,) for keyword in LISTS_OF_NAMES if options[keyword]}
-    return replace(
+    neutral_receipt = replace(
         receipt,
         sources=numbered("file", len(receipt.sources)),
         sheet=receipt.sheet and "sheet 1",
@@ -50,8 +50,11 @@ def anonymized_receipt(
             if note.code not in _NOTES_WITH_NAMES
         ),
         variable=replace(receipt.variable, name=""),
-        types=CallersTypes(tuple(t for t in receipt.types.by_role if t[0] in _LABEL_ROLES)),
-    ), options.updated(
+        types=CallersTypes(
+            tuple((role, kind) for role, kind in receipt.types.by_role if role in _LABEL_ROLES)
+        ),
+    )
+    neutral_options = options.updated(
         raters=options.reading.raters
         and (raters or numbered("rater", len(options.reading.raters))),
         drop_rater=numbered("dropped rater", len(options.reading.drop_rater)),
@@ -60,10 +63,11 @@ def anonymized_receipt(
         define=(),
         **hidden,
     )
+    return neutral_receipt, neutral_options
 
 
 def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
-    """Neutral names, given before anything is computed, so that no result can hold a real one."""
+    """Returns one variable's ratings and the options, with numbers in the place of names."""
 
     def neutral(factor: Factor | None, word: str) -> Factor | None:
         return Factor(factor.codes, numbered(word, len(factor.names))) if factor else None
@@ -81,13 +85,13 @@ def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
 
 
 def anonymized_study(study: Study, options: Options) -> tuple[Study, Options]:
-    """A rater or an item has one neutral name in all variables and occasions."""
+    """Returns the study with neutral names, each the same in all variables and occasions."""
     raters = dict(zip(study.raters, numbered("rater", len(study.raters)), strict=True))
     variables = dict(zip(study.variables, numbered("variable", len(study.variables)), strict=True))
     occasions = dict(zip(study.occasions, numbered("occasion", len(study.occasions)), strict=True))
     parts = []
     for (variable, occasion, real), numbers in zip(study.parts, study.item_numbers(), strict=True):
-        ratings, neutral = anonymized(real, options)
+        ratings, neutral_options = anonymized(real, options)
         items = ratings.items
         if items.identity is not None:
             items = replace(items, identity=numbers, ids=partial(_item_names, numbers))
@@ -97,9 +101,8 @@ def anonymized_study(study: Study, options: Options) -> tuple[Study, Options]:
         parts.append(Part(variables.get(variable, ""), occasions.get(occasion, ""), ratings))
     refused = {variables[name]: InputError("It cannot be analysed.") for name in study.refused}
     chosen = options.reading.variables and (tuple(variables.values()) or ("variable 1",))
-    return Study(study.plan.without_names(), tuple(parts), refused), neutral.updated(
-        variables=chosen
-    )
+    neutral_study = Study(study.plan.without_names(), tuple(parts), refused)
+    return neutral_study, neutral_options.updated(variables=chosen)
 
 
 def anonymized_if_asked(study: Study, options: Options) -> tuple[Study, Options]:

@@ -18,7 +18,9 @@ _AT_ONCE = 2**20  # values, since finding the lowest makes several copies
 def plain(values: Any) -> list[Any]:
     """Python values, in which what is undefined is None."""
     listed = values.tolist() if isinstance(values, np.ndarray) else values
-    return [None if isinstance(v, float) and not math.isfinite(v) else v for v in listed]
+    return [
+        None if isinstance(value, float) and not math.isfinite(value) else value for value in listed
+    ]
 
 
 def rows_of(kind: Callable[..., Row], columns: Columns) -> list[Row]:
@@ -35,8 +37,10 @@ def lowest(values: Array, count: int) -> Array:
     """The places of the lowest few, lowest first and ties in their order; NaN goes last."""
     if len(values) > _AT_ONCE > 2 * count:
         parts = chunks(len(values), cells=_AT_ONCE)
-        some = np.sort(np.concatenate([own.start + lowest(values[own], count) for own in parts]))
-        return np.asarray(some[lowest(values[some], count)])
+        candidates = np.sort(
+            np.concatenate([part.start + lowest(values[part], count) for part in parts])
+        )
+        return np.asarray(candidates[lowest(values[candidates], count)])
     values = np.nan_to_num(values, nan=np.inf)
     places = np.arange(len(values))
     if len(values) > count:
@@ -50,23 +54,29 @@ def first_items(sample: Sample, rank: Array, count: int) -> Array:
     """The positions of the items whose rows rank lowest; rows ranked at infinity never come."""
     ratings, items = sample.ratings, sample.ratings.items
     best = lowest(rank, count)
-    entries = ratings.frequency if items.count is None else tally(items.row, None, len(rank))
+    items_in_row = ratings.frequency if items.count is None else tally(items.row, None, len(rank))
     best = best[np.isfinite(rank[best])]
     if not len(best):
         return best
-    enough = min(int(np.searchsorted(np.cumsum(entries[best]), count)), len(best) - 1)
-    cut = rank[best[enough]]
+    last_needed = min(int(np.searchsorted(np.cumsum(items_in_row[best]), count)), len(best) - 1)
+    cut = rank[best[last_needed]]
     by_key = np.append(rank, np.inf)[items.row_of_key]
-    wanted = count - int(entries @ (rank < cut))
-    under, level = by_key < cut, by_key == cut
-    found, to_find = [], count - wanted
+    is_below_cut = by_key < cut
+    is_at_cut = by_key == cut
+    wanted_below = int(items_in_row @ (rank < cut))
+    wanted_at_cut = count - wanted_below
+    chosen = []
     # Most searches end within the first few thousand of millions of items.
     for part in chunks(len(items.key), cells=2**16):
-        below = np.flatnonzero(under.take(items.key[part]))
-        at = np.flatnonzero(level.take(items.key[part]))[:wanted] if wanted else below[:0]
-        found += [below + part.start, at + part.start]
-        wanted, to_find = wanted - len(at), to_find - len(below)
-        if not wanted and not to_find:
+        keys = items.key[part]
+        below = np.flatnonzero(is_below_cut.take(keys))
+        chosen.append(below + part.start)
+        wanted_below -= len(below)
+        if wanted_at_cut:
+            at_cut = np.flatnonzero(is_at_cut.take(keys))[:wanted_at_cut]
+            chosen.append(at_cut + part.start)
+            wanted_at_cut -= len(at_cut)
+        if not wanted_below and not wanted_at_cut:
             break
-    positions = np.sort(np.concatenate(found))
+    positions = np.sort(np.concatenate(chosen))
     return positions[np.argsort(by_key[items.key[positions]], kind="stable")]

@@ -30,15 +30,19 @@ _PARAMETERS = {
 
 
 def documented(command: str) -> Callable[[Call], Call]:
-    """The docstring's line `{options}` becomes the options that the command takes."""
+    """Returns a decorator that puts the command's options in the docstring's line `{options}`."""
     names = sorted(TAKES[command], key=lambda name: name in READING)
 
     def with_keywords(call: Call) -> Call:
         described = "\n".join(_DESCRIPTIONS[name] for name in names)
         call.__doc__ = inspect.cleandoc(call.__doc__ or "").replace("{options}", described)
         signature = inspect.signature(call)
-        own = [each for each in signature.parameters.values() if each.kind != each.VAR_KEYWORD]
-        parameters = [*own, *(_PARAMETERS[name] for name in names)]
+        declared = [
+            parameter
+            for parameter in signature.parameters.values()
+            if parameter.kind != parameter.VAR_KEYWORD
+        ]
+        parameters = [*declared, *(_PARAMETERS[name] for name in names)]
         vars(call)["__signature__"] = signature.replace(parameters=parameters)
         return call
 

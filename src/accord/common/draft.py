@@ -81,8 +81,9 @@ class Draft:
             which = "confidence intervals"
             if len(kinds) > 1:
                 which += f" for {example.title}"
+            level = level_of(example.confidence_level)
             yield (
-                f"The {level_of(example.confidence_level)} {which} use {self._method(str(method))}, "
+                f"The {level} {which} use {self._method(str(method))}, "
                 f"and allow for {SAMPLING.get(str(covers), covers)}."
             )
 

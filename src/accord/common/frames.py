@@ -29,12 +29,21 @@ _LISTS = {
     **dict.fromkeys(("limits", "lower_limit_ci", "upper_limit_ci"), pl.List(pl.Float64)),
     **dict.fromkeys(("raters", "categories", "examples"), pl.List(pl.String)),
 }
+_FIGURES = ("estimate", "ci_low", "ci_high", "se", "p_value", "observed", "expected")
+_COEFFICIENT_COLUMNS = {
+    "coefficient": pl.String,
+    "title": pl.String,
+    "primary": pl.Boolean,
+    **dict.fromkeys(_FIGURES, pl.Float64),
+    "weights": pl.String,
+    "reason": pl.String,
+}
 _TRUTH = {"true": "1", "false": "0"}
 _IDS_SAMPLED = 1000
 
 
 def frame_of(columns: Columns) -> pl.DataFrame:
-    """What is undefined is null, and an interval is a list of its two ends."""
+    """Returns the columns as a frame: the undefined is null, and an interval a list of its ends."""
     frame = pl.DataFrame(
         pl.Series(name, values, _LISTS.get(name)) for name, values in columns.items()
     )
@@ -42,28 +51,36 @@ def frame_of(columns: Columns) -> pl.DataFrame:
 
 
 def coefficient_frame(estimates: Iterable[Estimate], primary: str) -> pl.DataFrame:
-    rows = [
-        (
-            *(each.name, each.full_title, each.name == primary, each.estimate),
-            *(each.ci or (None, None)),
-            *(each.se, each.p_value, each.observed, each.expected),
-            *(each.weights, each.reason or each.inference.reason),
-        )
-        for each in estimates
-    ]
-    figures = ("estimate", "ci_low", "ci_high", "se", "p_value", "observed", "expected")
-    schema = {
-        **{"coefficient": pl.String, "title": pl.String, "primary": pl.Boolean},
-        **dict.fromkeys(figures, pl.Float64),
-        **{"weights": pl.String, "reason": pl.String},
-    }
-    return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+    rows = [_coefficient_row(estimate, primary) for estimate in estimates]
+    return pl.DataFrame(rows, _COEFFICIENT_COLUMNS, orient="row").fill_nan(None)
+
+
+def _coefficient_row(estimate: Estimate, primary: str) -> tuple[object, ...]:
+    """Returns its cells, in the order of `_COEFFICIENT_COLUMNS`."""
+    low, high = estimate.ci or (None, None)
+    return (
+        estimate.name,
+        estimate.full_title,
+        estimate.name == primary,
+        estimate.estimate,
+        low,
+        high,
+        estimate.se,
+        estimate.p_value,
+        estimate.observed,
+        estimate.expected,
+        estimate.weights,
+        estimate.reason or estimate.inference.reason,
+    )
 
 
 def in_callers_types(
     frame: pl.DataFrame, ratings: Ratings, roles: Mapping[str, Role]
 ) -> pl.DataFrame:
-    """`roles` says what each column holds. It stays text unless all its values fit."""
+    """Returns the frame with ids and labels in the types that the caller gave them in.
+
+    `roles` says what each column holds. It stays text unless all its values fit.
+    """
     present = (name for name in roles if name in frame.columns)
     return frame.with_columns(_restored(frame[name], ratings, roles[name]) for name in present)
 
@@ -77,15 +94,18 @@ def _restored(column: pl.Series, ratings: Ratings, role: Role) -> pl.Series:
         grouped = restored.to_frame("member").group_by(owner, maintain_order=True).agg("member")
         lists = pl.concat([pl.Series([[]], dtype=grouped["member"].dtype), grouped["member"]])
         return lists.gather(np.cumsum(lengths > 0) * (lengths > 0)).alias(column.name)
-    column, types = column.cast(pl.String), ratings.receipt.types
+    column = column.cast(pl.String)
+    types = ratings.receipt.types
     if role == "item" and types.row_labels is not None:
         return pl.Series(column.name, types.row_labels.to_numpy()).gather(column.cast(pl.Int64) - 1)
     # The whole vocabulary decides, so that every column of labels gets one type.
-    every = pl.concat([column, pl.Series(_vocabulary(ratings, role), dtype=pl.String)])
-    given = [kind for own, kind in types.by_role if own == role]
+    with_vocabulary = pl.concat([column, pl.Series(_vocabulary(ratings, role), dtype=pl.String)])
+    given = [kind for its_role, kind in types.by_role if its_role == role]
     with suppress(pl.exceptions.PolarsError):
-        kind = _common_type(given) if given else _as_a_reader_would(every.drop_nulls(), role)
-        return _cast(every, kind).head(len(column))
+        kind = (
+            _common_type(given) if given else _as_a_reader_would(with_vocabulary.drop_nulls(), role)
+        )
+        return _cast(with_vocabulary, kind).head(len(column))
     return column
 
 
@@ -121,7 +141,7 @@ def _common_type(given: Sequence[Any]) -> pl.DataType:
 
 
 def _as_a_reader_would(texts: pl.Series, role: Role) -> pl.DataType:
-    """A text file has no types. Numbers get one only if they would be written back the same."""
+    """Returns a type for a text file's column; a number's only if it would be written the same."""
     if texts.str.contains(r"^(0|-?[1-9][0-9]*)$").all():
         return pl.Int64()
     if role not in ("ratings", "reference"):
@@ -130,9 +150,8 @@ def _as_a_reader_would(texts: pl.Series, role: Role) -> pl.DataType:
     if distinct.str.to_lowercase().is_in(list(_TRUTH)).all():
         return pl.Boolean()
     numbers = zip(distinct, distinct.cast(pl.Float64, strict=False), strict=True)
-    return (
-        pl.Float64() if all(t.removesuffix(".0") == text_of(n) for t, n in numbers) else pl.String()
-    )
+    are_written_alike = all(text.removesuffix(".0") == text_of(number) for text, number in numbers)
+    return pl.Float64() if are_written_alike else pl.String()
 
 
 def _cast(texts: pl.Series, kind: pl.DataType) -> pl.Series:

@@ -41,8 +41,10 @@ class StudyAsRead(Study):
     extra: Mapping[str, Any] = field(default_factory=dict)
 
     def extra_with(self, options: Options, extra: Mapping[str, Any]) -> dict[str, Any]:
-        """Its values beside the data, but for those that now have a column or other values."""
-        return {name: own for name, own in self.extra.items() if options[name] == name} | {**extra}
+        """Returns its values beside the data, but for those that now have a column or others."""
+        return {name: values for name, values in self.extra.items() if options[name] == name} | {
+            **extra
+        }
 
 
 def parse(keywords: Mapping[str, Any], *data: Any) -> tuple[Options, dict[str, Any]]:
@@ -50,14 +52,15 @@ def parse(keywords: Mapping[str, Any], *data: Any) -> tuple[Options, dict[str, A
 
     A study among the `data` brings the options that it was read with.
     """
-    studies = [each.options for each in data if isinstance(each, StudyAsRead)]
+    studies = [source.options for source in data if isinstance(source, StudyAsRead)]
     if not keywords and not studies:
         return DEFAULTS, {}
     saved: dict[str, Any] = {}
     if keywords.get("reading") is not None:
         from accord.common.saved_reading import options_in
 
-        if len(files := sources_of(keywords["reading"]) or []) != 1:
+        files = sources_of(keywords["reading"]) or []
+        if len(files) != 1:
             raise OptionError(f"{option('reading')} takes one file.")
         saved = options_in(files[0])
     extra = {
@@ -69,18 +72,21 @@ def parse(keywords: Mapping[str, Any], *data: Any) -> tuple[Options, dict[str, A
     read: dict[str, Any] = {name: name for name in extra}
     if keywords.get("codebook") is not None:
         read["codebook"] = read_codebook(keywords["codebook"])
-    said = {
+    explicit = {
         name: value
         for name, value in keywords.items()
         if value is not None and not _is_empty(value)
     }
-    for name in saved.keys() & said.keys():
+    for name in saved.keys() & explicit.keys():
         if SPECS[name].kind == "repeated":
-            said[name] = tuple(dict.fromkeys((*as_texts(saved[name]), *as_texts(said[name]))))
-    if "question" in said:
+            explicit[name] = tuple(
+                dict.fromkeys((*as_texts(saved[name]), *as_texts(explicit[name])))
+            )
+    if "question" in explicit:
         saved.pop("label", None)
-    options = Options.of(**{**saved, **said, **read, "reading": None})
-    if isinstance(weights := options.scale.weights, str) and weights not in WEIGHTS:
+    options = Options.of(**{**saved, **explicit, **read, "reading": None})
+    weights = options.scale.weights
+    if isinstance(weights, str) and weights not in WEIGHTS:
         options = options.updated(weights=read_weights(weights))
     given = options.changed()
     for name in {name for study in studies for name in study.changed()} - given.keys():
@@ -119,7 +125,7 @@ def files_of(data: Any) -> list[Source]:
 def paths_of(data: Any, *others: Any) -> list[Path]:
     """The files that were read, which no report may replace."""
     given = [*(source.content for source in files_of(data)), *others]
-    return [Path(each) for each in given if isinstance(each, (str, os.PathLike))]
+    return [Path(path) for path in given if isinstance(path, (str, os.PathLike))]
 
 
 def load_study(
@@ -129,13 +135,13 @@ def load_study(
     extra: Mapping[str, Any] | None = None,
     known_raters: Sequence[str] = (),
 ) -> Study:
-    """`known_raters` count whatever their names or their ratings are like."""
+    """Returns the study for a command. `known_raters` count, whatever their names or ratings."""
     purpose = _PURPOSES.get(command, "one variable")
     if isinstance(data, StudyAsRead):
         options = data.options.updated(**options.changed())
     request = request_of(options, command)
-    if known := (*known_raters, *(options.task.humans or ())):
-        request = request._replace(known_raters=known, are_all_known=bool(options.task.humans))
+    if raters := (*known_raters, *(options.task.humans or ())):
+        request = request._replace(known_raters=raters, are_all_known=bool(options.task.humans))
     try:
         if not isinstance(data, StudyAsRead):
             return read_study(data, request, extra or {}, purpose)
@@ -172,21 +178,24 @@ def _lists_words(reading: Offer) -> bool:
 
 
 def _answerable(error: AmbiguityError, command: str, options: Options) -> AmbiguityError:
-    """An answer adds to the options that were given, and must be one that the command takes."""
-    given = {name: list(v) if isinstance(v, tuple) else v for name, v in options.changed().items()}
+    """Returns the error with only the answers that can be added to the command as it was given."""
+    given = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in options.changed().items()
+    }
     takes = {*TAKES[command], "raters"}
-    news = (
-        replace(each, options={n: v for n, v in each.options.items() if given.get(n) != v})
-        for each in error.readings
-    )
-    error.readings = tuple(
-        each
-        for each in news
-        if each.options and each.options.keys() <= takes
-        if all(
-            adds_to(name, given[name], each.options[name]) for name in given.keys() & each.options
-        )
-    )
+
+    def without_given(answer: Offer) -> Offer:
+        new = {name: value for name, value in answer.options.items() if given.get(name) != value}
+        return replace(answer, options=new)
+
+    def can_be_added(answer: Offer) -> bool:
+        if not answer.options or not answer.options.keys() <= takes:
+            return False
+        repeated = given.keys() & answer.options
+        return all(adds_to(name, given[name], answer.options[name]) for name in repeated)
+
+    error.readings = tuple(filter(can_be_added, map(without_given, error.readings)))
     if options.numeric and any(map(_lists_words, error.readings)):
         # accord lists words by the alphabet, which must never become the order of a scale.
         error.readings = tuple(filterfalse(_lists_words, error.readings))
@@ -197,6 +206,7 @@ def _answerable(error: AmbiguityError, command: str, options: Options) -> Ambigu
 
 
 def one_file(file: object) -> Source:
-    if not (sources := sources_of(file)) or len(sources) > 1:
+    sources = sources_of(file)
+    if not sources or len(sources) > 1:
         raise InputError("A protocol or a record must be one file.")
     return sources[0]

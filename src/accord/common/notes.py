@@ -44,7 +44,7 @@ def variables_left_out(refused: Mapping[str, AccordError]) -> Iterator[Note]:
 
 
 def lone_raters(source: Ratings, ratings: Ratings) -> list[str]:
-    """Those who are gone from the analysed ratings, since they share no item with anybody."""
+    """Returns the raters who were left out of the analysis, since they share no item with any."""
     gone = () if source is ratings else set(source.raters or ()) - set(ratings.raters or ())
     return sorted(gone)
 
@@ -64,7 +64,9 @@ def assumptions(source: Ratings, ratings: Ratings, options: Options) -> Iterator
 
 
 def _about_the_scale(ratings: Ratings, options: Options) -> Iterator[Note]:
-    scale, weights, estimation = ratings.scale, options.scale.weights, options.estimation
+    scale = ratings.scale
+    weights = options.scale.weights
+    estimation = options.estimation
     if isinstance(scale, Scores) and not estimation.icc_only:
         yield Note(
             "numbers-as-measurements",
@@ -88,21 +90,21 @@ def _about_the_scale(ratings: Ratings, options: Options) -> Iterator[Note]:
             f"{option('coefficient', 'icc')}.",
         )
     if (weights in ORDERED_WEIGHTS or estimation.wants_icc) and scale.values is None:
-        said = (
+        message = (
             "The categories were taken as evenly spaced, in the order "
             f"{listing(scale.categories, 12)}."
         )
-        yield Note("order", said, method=said)
+        yield Note("order", message, method=message)
 
 
 def _about_gaps(source: Ratings, ratings: Ratings, options: Options) -> Iterator[Note]:
     sizes = ratings.rows.size
     if options.estimation.complete_items and ratings.item_count < source.paired_item_count:
-        said = (
+        message = (
             f"Only the {ratings.item_count:,} of {source.item_count:,} items with all "
             f"{sizes.max():,.0f} ratings were analysed."
         )
-        yield Note("complete-items", said, method=said)
+        yield Note("complete-items", message, method=message)
     elif singles := int(source.frequency @ (source.rows.size == 1)):
         are_kept = options.estimation.single_ratings == "margins"
         fate = "entered only the category shares" if are_kept else "left out"
@@ -149,7 +151,8 @@ def disclosures(options: Options) -> Iterator[Note]:
             "Light's mean weights each pair by its shared items, where Light himself weighted "
             "pairs equally.",
         )
-    if (overlap := estimation.min_overlap) is not None:
+    overlap = estimation.min_overlap
+    if overlap is not None:
         yield Note(
             "min-overlap",
             f"Light's mean takes the pairs that share {counted(overlap, 'item')} or more. "
@@ -164,8 +167,8 @@ def changes_to_the_data(options: Options) -> Iterator[Note]:
     for rule in options.scale.merge:
         members, name = parse_merge(rule)
         noun, verb = ("category", "was") if len(members) == 1 else ("categories", "were")
-        said = f"{listing(members)} {verb} merged into {quote(name)}"
-        yield Note("merged", f"{said}. {_FLATTERS}", method=f"The {noun} {said} {_WHY}.")
+        change = f"{listing(members)} {verb} merged into {quote(name)}"
+        yield Note("merged", f"{change}. {_FLATTERS}", method=f"The {noun} {change} {_WHY}.")
     if reading.drop_rater:
         yield Note(
             "rater-dropped",
@@ -177,8 +180,8 @@ def changes_to_the_data(options: Options) -> Iterator[Note]:
         method = "[If others rated too, why they were left out.]"
         yield Note("raters-chosen", f"Only the raters named were counted: {named}.", method=method)
     if reading.duplicates:
-        said = f"Where a rater had rated an item twice, the {reading.duplicates} rating was kept."
-        yield Note("duplicates", said, method=said)
+        change = f"Where a rater had rated an item twice, the {reading.duplicates} rating was kept."
+        yield Note("duplicates", change, method=change)
 
 
 def pooled_groups(options: Options) -> Iterator[Note]:
@@ -188,12 +191,14 @@ def pooled_groups(options: Options) -> Iterator[Note]:
 
 def unplanned(planned: Sequence[str], coefficients: Mapping[str, Estimate]) -> Iterator[Note]:
     if planned and coefficients.keys() - planned:
-        titles = ", ".join(each.title for name, each in coefficients.items() if name in planned)
+        titles = ", ".join(
+            estimate.title for name, estimate in coefficients.items() if name in planned
+        )
         yield Note("unplanned", f"Planned: {titles}. The rest is exploratory.")
 
 
 def without_effect(options: Options, names: Sequence[str]) -> Iterator[Note]:
-    """An option that cannot apply is never passed over in silence."""
+    """Yields a note for each option that cannot apply, so that none is passed over in silence."""
     estimation, default = options.estimation, DEFAULTS.estimation
     has_icc = any(name in ICC_FORMS for name in names)
     is_wald = estimation.interval != default.interval

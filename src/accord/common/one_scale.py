@@ -12,6 +12,7 @@ from accord.data.scores import Scores, numbers_of
 
 
 def identities(scale: Scale, by_value: bool) -> list[object]:
+    """Returns a key for each category, by which it is recognised on another scale."""
     if scale.sets is not None:
         return [frozenset(map(fold, members)) for members in scale.sets]
     keys: list[object] = [
@@ -25,10 +26,11 @@ def _on_all_numbers(studies: Sequence[Ratings]) -> list[Ratings]:
     if not all(ratings.scale.values for ratings in studies):
         raise InputError("Some rounds or occasions hold measurements, and others hold words.")
     numbers = [numbers_of(ratings.scale) for ratings in studies]
-    scale, ends = Scores.of(np.concatenate(numbers)), np.cumsum(list(map(len, numbers)))
+    scale = Scores.of(np.concatenate(numbers))
+    ends = np.cumsum(list(map(len, numbers)))
     return [
-        ratings.recoded(scale, np.arange(end - len(own), end))
-        for ratings, own, end in zip(studies, numbers, ends, strict=True)
+        ratings.recoded(scale, np.arange(end - len(values), end))
+        for ratings, values, end in zip(studies, numbers, ends, strict=True)
     ]
 
 
@@ -44,37 +46,45 @@ def on_one_scale(studies: Sequence[Ratings], by_value: bool) -> list[Ratings]:
         raise OptionError(
             "Some rounds hold sets of labels and some do not.", f"use {option('multi_label')}."
         )
-    keys = [identities(scale, studies[0].receipt.variable.by_value or by_value) for scale in scales]
+    by_value = studies[0].receipt.variable.by_value or by_value
+    keys_by_scale = [identities(scale, by_value) for scale in scales]
+    scale, order = _joint_scale(scales, keys_by_scale)
+    code_of = {key: code for code, key in enumerate(order)}
+    return [
+        ratings.recoded(scale, np.array([code_of[key] for key in keys]))
+        for ratings, keys in zip(studies, keys_by_scale, strict=True)
+    ]
+
+
+def _joint_scale(
+    scales: Sequence[Scale], keys_by_scale: Sequence[list[object]]
+) -> tuple[Scale, list[object]]:
+    """Returns a scale with the categories of all, and their keys in its order.
+
+    It is the fullest of the scales, if that lacks no category and keeps the order of the others.
+    """
+    keyed = list(zip(scales, keys_by_scale, strict=True))
+    fullest, fullest_keys = max(keyed, key=lambda pair: (pair[0].declared, len(pair[0])))
     names: dict[object, str] = {}
     members: dict[object, frozenset[str]] = {}
-    fullest = max(range(len(scales)), key=lambda n: (scales[n].declared, len(scales[n])))
-    for n in (fullest, *range(len(scales))):
-        for place, key in enumerate(keys[n]):
-            names.setdefault(key, scales[n].categories[place])
-            own_sets = scales[n].sets
-            members.setdefault(key, frozenset(map(fold, own_sets[place] if own_sets else ())))
-    scale, order = scales[fullest], list(names)
+    for scale, keys in [(fullest, fullest_keys), *keyed]:
+        for place, key in enumerate(keys):
+            names.setdefault(key, scale.categories[place])
+            members.setdefault(key, frozenset(map(fold, scale.sets[place] if scale.sets else ())))
+    order = list(names)
     rank = {key: place for place, key in enumerate(order)}
-    ranks = (
-        [rank[key] for key in own]
-        for own, s in zip(keys, scales, strict=True)
-        if s.ordered and not s.values
+    ranks_of_ordered_words = (
+        [rank[key] for key in keys] for scale, keys in keyed if scale.ordered and not scale.values
     )
-    if len(order) > len(scale) or any(each != sorted(each) for each in ranks):
-        order.sort(key=lambda key: (number_of(names[key]) or 0, fold(names[key])))
-        categories = tuple(names[key] for key in order)
-        values = values_of(categories) if scale.sets is None else None
-        sets = scale.sets and tuple(members[key] for key in order)
-        scale = Scale(
-            categories,
-            all(s.declared for s in scales),
-            values is not None,
-            values,
-            sets,
-            scale.measured,
-        )
-    code = {key: place for place, key in enumerate(order)}
-    return [
-        ratings.recoded(scale, np.array([code[key] for key in own]))
-        for ratings, own in zip(studies, keys, strict=True)
-    ]
+    if len(order) <= len(fullest) and all(
+        ranks == sorted(ranks) for ranks in ranks_of_ordered_words
+    ):
+        return fullest, order
+    order.sort(key=lambda key: (number_of(names[key]) or 0, fold(names[key])))
+    categories = tuple(names[key] for key in order)
+    values = values_of(categories) if fullest.sets is None else None
+    sets = fullest.sets and tuple(members[key] for key in order)
+    are_declared = all(scale.declared for scale in scales)
+    return Scale(
+        categories, are_declared, values is not None, values, sets, fullest.measured
+    ), order

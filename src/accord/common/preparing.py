@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,12 +17,10 @@ from accord.data.study import Study
 from accord.options.declarations import parse_merge
 from accord.options.values import Options
 
-if TYPE_CHECKING:
-    pass
-
 # A group has other labels if this share of the rest's ratings is in labels that it never uses,
 # where it would be expected to use them this many times.
-_MOST_UNUSED, _MISSED_BY_CHANCE = 0.1, 10
+_MOST_UNUSED = 0.1
+_MISSED_BY_CHANCE = 10
 
 
 def merged(ratings: Ratings, rules: Sequence[str]) -> Ratings:
@@ -43,13 +40,12 @@ def _merged(ratings: Ratings, members: Sequence[str], name: str) -> Ratings:
                 f"{option('merge')} names {quote(member)}, but there is no such category.",
                 f"the categories are {listing(scale.categories, 12)}.",
             )
-    joined = sorted(
-        {at for each in (*members, name) if (at := find(each, scale.categories)) is not None}
-    )
+    places = (find(label, scale.categories) for label in (*members, name))
+    joined = sorted({place for place in places if place is not None})
     renamed = {scale.categories[place]: name for place in joined}
     names = [renamed.get(category, category) for category in scale.categories]
-    place = {category: code for code, category in enumerate(dict.fromkeys(names))}
-    values = values_of(list(place))
+    code_of = {category: code for code, category in enumerate(dict.fromkeys(names))}
+    values = values_of(list(code_of))
     # Joining categories that are not neighbours leaves no order, unless the names are numbers.
     neighbours = joined[-1] - joined[0] < len(joined)
     ordered = values is not None or (scale.ordered and neighbours)
@@ -57,19 +53,21 @@ def _merged(ratings: Ratings, members: Sequence[str], name: str) -> Ratings:
     if items.reference is not None:
         truth = tuple(renamed.get(label, label) for label in items.reference.names)
         items = replace(items, reference=Factor(items.reference.codes, truth))
-    new_scale = Scale(tuple(place), scale.declared, ordered, values)
-    return replace(ratings, items=items).recoded(new_scale, np.array([place[n] for n in names]))
+    new_scale = Scale(tuple(code_of), scale.declared, ordered, values)
+    new_codes = np.array([code_of[category] for category in names])
+    return replace(ratings, items=items).recoded(new_scale, new_codes)
 
 
 def options_that_apply(options: Options, studies: Sequence[Study]) -> Callable[[Study], Options]:
     """Returns what gives one variable its options: a merge or a positive label applies to the
     variables that have its labels. With only one variable, they must apply to it."""
-    rules, positive = options.scale.merge, options.estimation.positive
+    rules = options.scale.merge
+    positive = options.estimation.positive
     if not (rules or positive) or not any(study.has_several_variables for study in studies):
         return lambda _: options
-    every = [part.ratings for study in studies for part in study.parts]
+    all_ratings = [part.ratings for study in studies for part in study.parts]
     for rule in rules:
-        if not any(_has_labels(ratings, parse_merge(rule)[0]) for ratings in every):
+        if not any(_has_labels(ratings, parse_merge(rule)[0]) for ratings in all_ratings):
             raise OptionError(f"No variable has the categories of {option('merge')} {quote(rule)}.")
 
     def for_variable(variable: Study) -> Options:
@@ -83,12 +81,12 @@ def options_that_apply(options: Options, studies: Sequence[Study]) -> Callable[[
 
 
 def _has_labels(ratings: Ratings, labels: Sequence[str]) -> bool:
-    known = () if isinstance(ratings.scale, Scores) else ratings.scale.categories
-    return all(find(label, known) is not None for label in labels)
+    categories = () if isinstance(ratings.scale, Scores) else ratings.scale.categories
+    return all(find(label, categories) is not None for label in labels)
 
 
 def analysable(ratings: Ratings, options: Options) -> Ratings:
-    """Without the items rated once, unless they are to enter the category shares."""
+    """Returns the ratings without items rated once, unless those enter the category shares."""
     rows = ratings.rows
     if (
         isinstance(rows, Grid)
@@ -112,7 +110,7 @@ def analysable(ratings: Ratings, options: Options) -> Ratings:
 
 
 def refuse_groups_that_are_variables(ratings: Ratings, by: str) -> None:
-    """Groups that share their items but not their labels are really separate variables."""
+    """Raises if groups share their items but not their labels: they are separate variables."""
     items = ratings.items
     if items.group is None or ratings.scale.declared or ratings.scale.measured:
         return
@@ -121,9 +119,12 @@ def refuse_groups_that_are_variables(ratings: Ratings, by: str) -> None:
         items.group.codes[items.position], ratings.profiles.of(items.row), items.copies, shape
     )
     totals = dense(groups @ ratings.profiles.counts)
-    own, others = totals.sum(1), totals.sum(0) - totals
-    unused = (others * (totals == 0)).sum(1) / np.maximum(others.sum(1), 1)
-    if ((unused > _MOST_UNUSED) & (unused * own > _MISSED_BY_CHANCE)).any():
+    group_sizes = totals.sum(1)
+    others_totals = totals.sum(0) - totals
+    in_unused_labels = (others_totals * (totals == 0)).sum(1)
+    unused_share = in_unused_labels / np.maximum(others_totals.sum(1), 1)
+    expected_uses = unused_share * group_sizes
+    if ((unused_share > _MOST_UNUSED) & (expected_uses > _MISSED_BY_CHANCE)).any():
         raise InputError(
             f"The values of {quote(by)} hold the same item ids but different labels, as variables "
             "would. As groups they would share one set of categories.",

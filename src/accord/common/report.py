@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Shown:
+    """A result that prints as a report, and can be saved in each format."""
+
     inputs: Sequence[Path] = ()  # the files that were read, which no report may replace
     record: bytes | None = None  # the sealed record, if one was asked for
     _input_formats: ClassVar[Sequence[str]] = ()  # written to be read again, so never replaced
@@ -54,7 +56,8 @@ class Shown:
         """
         target = Path(path)
         saving.check_target(target, self.inputs)
-        content = self.render(suffix := target.suffix.lower())
+        suffix = target.suffix.lower()
+        content = self.render(suffix)
         saving.save(target, content, self.inputs)
         if self._may_be_replaced(suffix):
             saving.mark_as_replaceable(content)
@@ -97,7 +100,8 @@ class Report(Envelope, Shown):
         """One of the JSON's lists, such as `differences` or `controls`, as a data frame."""
         import polars as pl
 
-        if name not in (fields := self.fields_by_key()):
+        fields = self.fields_by_key()
+        if name not in fields:
             raise OptionError(
                 f"This result has no {quote(name)}.", f"it has {listing(fields, 30)}."
             )

@@ -1,7 +1,7 @@
 """The parts that several kinds of result share. An undefined figure is None."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from accord.data.ratings import Ratings
 from accord.data.receipt import Receipt
 from accord.data.scores import Scores
 from accord.data.version import __version__
-
-if TYPE_CHECKING:
-    pass
 
 SCHEMA = 1
 Interval = tuple[float, float]
@@ -71,7 +68,9 @@ class Data(Fields):
 
     @classmethod
     def of(cls, ratings: Ratings, as_read: Ratings) -> Self:
-        scale, sizes, cluster = ratings.scale, ratings.rows.size, ratings.items.cluster
+        scale = ratings.scale
+        sizes = ratings.rows.size
+        cluster = ratings.items.cluster
         listed = slice(limits.CATEGORIES)  # only measurements can be more
         has_categories = not isinstance(scale, Scores)
         names = list(scale.categories[listed]) if has_categories else []
@@ -120,7 +119,7 @@ class HowRead(Fields):
             sheet=receipt.sheet,
             question=receipt.question,
             layout=receipt.layout,
-            columns=[ColumnAsRead(*each) for each in receipt.columns],
+            columns=[ColumnAsRead(name, role) for name, role in receipt.columns],
             spellings_joined=dict(receipt.joined),
             gaps=dict(receipt.gaps),
             dropped=dict(receipt.dropped),

@@ -26,33 +26,39 @@ _CODEBOOK_HINT = "head its columns variable, and any of categories, weights, mis
 
 
 def table_headed(given: Any, heading: str, sheet: str) -> Table | None:
-    """None unless some column has this heading. Of several sheets, the one named `sheet` counts."""
+    """Returns the table, if some column has this heading. Of several sheets, `sheet` counts."""
     from accord.reading.formats.frames import table_of_frame
 
     if sources := sources_of(given):
         try:
             opened = open_file(sources[0], ReadOptions(), FileReading())
         except AmbiguityError as error:
-            if not any(each.options.get("sheet") == sheet for each in error.readings):
+            if not any(answer.options.get("sheet") == sheet for answer in error.readings):
                 error.readings = ()  # they would be options for the ratings
                 raise
             opened = open_file(sources[0], ReadOptions(sheet=sheet), FileReading())
     else:
         opened = table_of_frame(given, {}, Receipt())
     if isinstance(opened, Sheet):
-        heads = (n for n, row in enumerate(opened.rows) if heading in map(fold, row))
-        if (header := next(heads, None)) is not None:
+        header_rows = (
+            number for number, row in enumerate(opened.rows) if heading in map(fold, row)
+        )
+        header = next(header_rows, None)
+        if header is not None:
             opened = opened.table(header, header + 1)
     return opened if isinstance(opened, Table) and heading in map(fold, opened.headings) else None
 
 
 def filled_rows(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each one's place, and its cells under their folded headings."""
+    """Yields each filled row's place, and its cells under their folded headings."""
     headings = [fold(_DEFUSED.sub("", name)) for name in table.headings]
     for position, row in enumerate(table.rows()):
         if any(map(tidy, row)):
             cells = (_DEFUSED.sub("", cell.strip(" ")) for cell in row)
-            yield table.place(position), {n: c for n, c in zip(headings, cells, strict=True) if n}
+            yield (
+                table.place(position),
+                {heading: cell for heading, cell in zip(headings, cells, strict=True) if heading},
+            )
 
 
 def read_codebook(given: Any) -> tuple[Entry, ...]:
@@ -79,7 +85,8 @@ def read_codebook(given: Any) -> tuple[Entry, ...]:
 
 
 def _codebook_rows(given: Any) -> list[dict[str, Any]]:
-    if (table := table_headed(given, "variable", "Codebook")) is None:
+    table = table_headed(given, "variable", "Codebook")
+    if table is None:
         raise OptionError("The codebook has no column headed 'variable'.", _CODEBOOK_HINT)
     return [
         {name: members_of(cell) if cell.endswith(SET_MARK) else cell for name, cell in row.items()}
@@ -102,11 +109,13 @@ def matrix_in(source: Source) -> WeightMatrix:
     if not isinstance(sheet, Sheet):
         raise OptionError("A matrix of weights must be a text file, a workbook or a list of rows.")
     table = sheet.table(None, 0)
-    rows = [cells for row in table.rows() if any(cells := list(map(tidy, row)))]
+    tidied = (list(map(tidy, row)) for row in table.rows())
+    rows = [cells for cells in tidied if any(cells)]
     labels = None
     has_row_names = number_of(rows[0][0]) is None and len(rows) == len(rows[0])
     if has_row_names or len(rows) == len(rows[0]) + 1:
-        labels, rows = tuple(rows[0][has_row_names:]), rows[1:]
+        labels = tuple(rows[0][has_row_names:])
+        rows = rows[1:]
     if labels is not None and has_row_names:
         order = [find(label, [row[0] for row in rows]) for label in labels]
         if None in order:
@@ -120,4 +129,6 @@ def matrix_in(source: Source) -> WeightMatrix:
                     f"holds {quote(cell)}, not a number.",
                     f"give {option('weights')} a full square matrix.",
                 )
-    return WeightMatrix(tuple(tuple(number_of(c) or 0.0 for c in row) for row in rows), labels)
+    return WeightMatrix(
+        tuple(tuple(number_of(cell) or 0.0 for cell in row) for row in rows), labels
+    )

@@ -1,4 +1,4 @@
-"""What `codebook` drafts."""
+"""The call behind `accord codebook`, and the draft that it returns."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Unpack
@@ -88,22 +88,23 @@ def codebook(data: object, **options: Unpack[ReadKeywords]) -> CodebookReport:
     docs/guide-codebook.md takes two coders' files to the table in a paper.
     """
     parsed, extra = parse_for("codebook", options, data)
-    data, doubts = buffered(data), dict[str, str]()
+    data = buffered(data)
+    doubts: dict[str, str] = {}
     try:
         study = load_study("codebook", data, parsed, extra)
     except VariableDoubts as error:
         # A codebook is where such doubts are settled, so they become its notes.
-        doubts = {name: each.cause for name, each in error.by_variable.items()}
-        keeping = [
-            r
-            for r in error.readings
-            if all(".categories=" in d for d in r.options.get("define", "-"))
+        doubts = {name: doubt.cause for name, doubt in error.by_variable.items()}
+        keeping_all_labels = [
+            answer
+            for answer in error.readings
+            if all(".categories=" in definition for definition in answer.options.get("define", "-"))
         ]
-        if not keeping:
+        if not keeping_all_labels:
             raise
-        define = (*parsed.scale.define, *keeping[0].options["define"])
+        define = (*parsed.scale.define, *keeping_all_labels[0].options["define"])
         study = load_study("codebook", data, parsed.updated(define=define), extra)
-    notes = [n for n in study.parts[0].ratings.receipt.notes if n.code == "never-differs"]
+    notes = [note for note in study.parts[0].ratings.receipt.notes if note.code == "never-differs"]
     return CodebookReport(entries=_entries(study, doubts), notes=notes, inputs=paths_of(data))
 
 
@@ -116,9 +117,11 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
     entries = []
     for name, variable in split(study, "variable").items():
         scales = [part.ratings.scale for part in variable.parts]
-        receipt, first = variable.parts[0].ratings.receipt, scales[0]
-        named = (x for s in scales if not s.measured for x in s.members or s.categories)
-        labels = list(dict.fromkeys(named))
+        receipt = variable.parts[0].ratings.receipt
+        first = scales[0]
+        labelled = (scale for scale in scales if not scale.measured)
+        seen = (label for scale in labelled for label in scale.members or scale.categories)
+        labels = list(dict.fromkeys(seen))
         # Words are listed alphabetically, and ordered weights must not take that for a scale.
         is_unordered = first.sets is None and (
             not first.ordered or (name in doubts and not first.values)
@@ -129,9 +132,11 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
         if is_unordered and len(labels) > 2:
             notes.append("In the alphabet's order.")
         if name in doubts:  # declared as they are, the labels would never be asked about
-            notes, labels = [*notes, f"Seen: {join_list(labels)}"], []
+            notes.append(f"Seen: {join_list(labels)}")
+            labels = []
         if len(labels) > _MOST_LABELS:
-            notes, labels = [f"{len(labels):,} different labels, such as {listing(labels, 3)}."], []
+            notes = [f"{len(labels):,} different labels, such as {listing(labels, 3)}."]
+            labels = []
         entries.append(
             DraftEntry(
                 variable=name or study.plan.columns[study.plan.places("ratings")[0]].heading,

@@ -1,4 +1,4 @@
-"""What `read` shows."""
+"""What `read` shows of a study: its outline as typed fields, and as a report."""
 
 from dataclasses import dataclass
 
@@ -67,7 +67,9 @@ def describe_reading(result: StudyOutline) -> Document:
 
 
 def _summary(result: StudyOutline) -> list[Block]:
-    layout, raters, first = _LAYOUTS[result.plan.layout], result.raters, result.parts[0]
+    layout = _LAYOUTS[result.plan.layout]
+    raters = result.raters
+    first = result.parts[0]
     if result.plan.headings_name_items:
         layout = "a row for each rater, and a column for each item"
     facts = [

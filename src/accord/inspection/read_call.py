@@ -52,7 +52,10 @@ class Study(StudyAsRead, Shown):
         return paths_of(self, self.options.design.reference)
 
     def _merged(self) -> "Study":
-        """As it is shown. Its own parts stay unmerged, since each call applies its options."""
+        """Returns the study as it is shown, with its labels merged.
+
+        Its own parts stay unmerged, since each call applies its options.
+        """
         parts = (
             part._replace(ratings=merged(part.ratings, variable.options.scale.merge))
             for variable in variables_of(self, self.options).values()
@@ -79,10 +82,16 @@ class Study(StudyAsRead, Shown):
 
     def _outline(self) -> StudyOutline:
         study = self._merged()
-        first, again = study.parts[0].ratings, options_for_tidy_table(study)
-        notes = list(dict.fromkeys(n for part in self.parts for n in part.ratings.receipt.notes))
-        if again:
-            given = (option(n, v if isinstance(v, str) else join_list(v)) for n, v in again.items())
+        first = study.parts[0].ratings
+        tidy_options = options_for_tidy_table(study)
+        notes = list(
+            dict.fromkeys(note for part in self.parts for note in part.ratings.receipt.notes)
+        )
+        if tidy_options:
+            given = (
+                option(name, value if isinstance(value, str) else join_list(value))
+                for name, value in tidy_options.items()
+            )
             message = "The tidy table does not say all of this by itself."
             notes.append(Note("tidy-table", message, f"To read it back, add: {' '.join(given)}"))
         shown = [] if first.items.examples else self._table(_ITEMS_SHOWN, {}).to_dicts()
@@ -105,7 +114,7 @@ class Study(StudyAsRead, Shown):
                 for variable, occasion, ratings in study.parts
             ],
             first_ratings=shown[:_RATINGS_SHOWN],
-            tidy_arguments=arguments_for(again),
+            tidy_arguments=arguments_for(tidy_options),
             notes=notes,
         )
 
@@ -116,8 +125,10 @@ class Study(StudyAsRead, Shown):
         return describe_reading(self._outline())
 
     def _options_to_save(self) -> Options:
-        """What was said, and what was guessed. Values beside the data, or in a file, are not."""
-        beside = {*self.extra, *["reference"] * bool(self.plan.reference_file)}
+        """Returns the options given and guessed, without values beside the data or in a file."""
+        beside = set(self.extra)
+        if self.plan.reference_file:
+            beside.add("reference")
         guessed = {name: coerce(name, value) for name, value in self.guessed.items()}
         return self.options.updated(**guessed, **dict.fromkeys(beside))
 
@@ -163,9 +174,11 @@ def read(data: object, **options: Unpack[ReadKeywords]) -> Study:
     docs/input.md gives the rules by which a table is read.
     """
     parsed, extra = parse_for("read", options, data)
-    study = load_study("read", data := buffered(data), parsed, extra)
+    data = buffered(data)
+    study = load_study("read", data, parsed, extra)
     if isinstance(data, StudyAsRead):
-        data, extra = data.data, data.extra_with(parsed, extra)
+        extra = data.extra_with(parsed, extra)
+        data = data.data
     for variable in variables_of(study, parsed).values():
         variable.merged()  # refuses a merge of labels that are not there
     return Study(study.plan, study.parts, study.refused, data, parsed, extra, guessed=study.guessed)

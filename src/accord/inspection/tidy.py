@@ -16,7 +16,7 @@ from accord.data.text import text_of
 def options_for_tidy_table(study: Study) -> dict[str, Any]:
     """The options with which the table is read as this study again."""
     first = study.parts[0]
-    items, scale, sets = first.ratings.items, first.ratings.scale, first.ratings.scale.sets
+    items, scale = first.ratings.items, first.ratings.scale
     has_own_order = len(study.parts) == 1 and (
         scale.declared or (scale.ordered and not scale.measured and not values_of(scale.categories))
     )
@@ -30,7 +30,7 @@ def options_for_tidy_table(study: Study) -> dict[str, Any]:
         ("reference", "reference", items.reference is not None),
     )
     options: dict[str, Any] = {name: heading for name, heading, is_there in columns if is_there}
-    if sets:
+    if scale.sets:
         options["multi_label"] = study.plan.variables[0].multi_label or "|"
     if has_own_order and scale.categories:
         options["categories"] = scale.categories
@@ -47,7 +47,9 @@ def tidy_columns(part: Part, most_items: int | None = None) -> dict[str, Any]:
         if most_items is None and count.sum() > limits.WORKBOOK_CELLS:
             raise LimitError(f"A tidy table holds up to {limits.WORKBOOK_CELLS:,} ratings.")
         count = (count if most_items is None else np.minimum(count, limits.LISTED)).astype(int)
-        item, code, rater = item.repeat(count), code.repeat(count), None
+        item = item.repeat(count)
+        code = code.repeat(count)
+        rater = None
     else:
         entries = ratings.patterns.entries.take(rows)
         item, code, rater = entries.row, entries.code, entries.rater
@@ -66,6 +68,10 @@ def tidy_columns(part: Part, most_items: int | None = None) -> dict[str, Any]:
     else:
         columns["label"] = named(ratings.scale.categories, code)
     factors = {"cluster": items.cluster, "group": items.group, "reference": items.reference}
-    columns |= {n: named(f.names, f.codes[positions[item]]) for n, f in factors.items() if f}
-    numbers = {"weight": items.weight, "count": items.count}
-    return columns | {n: each[positions[item]] for n, each in numbers.items() if each is not None}
+    for heading, factor in factors.items():
+        if factor:
+            columns[heading] = named(factor.names, factor.codes[positions[item]])
+    for heading, numbers in (("weight", items.weight), ("count", items.count)):
+        if numbers is not None:
+            columns[heading] = numbers[positions[item]]
+    return columns

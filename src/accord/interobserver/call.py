@@ -42,14 +42,16 @@ def ioa(data: object, **options: Unpack[IoaKeywords]) -> IoaReport:
         from accord.interobserver.events import ioa_of_events
         from accord.marks.load import read_regions
 
-        if others := [option(n) for n in parsed.changed() if n not in (*TAKES["regions"], "bin")]:
+        if others := [
+            option(name) for name in parsed.changed() if name not in (*TAKES["regions"], "bin")
+        ]:
             raise OptionError(
                 f"{', '.join(others)} cannot be used with timed events.",
                 f"{option('item')} names the column of periods.",
             )
-        found = ioa_of_events(read_regions(data, parsed, are_counted=True), parsed)
+        report = ioa_of_events(read_regions(data, parsed, are_counted=True), parsed)
     elif task.length or task.unmarked:
         raise OptionError(f"Timed events need {option('bin')} or {option('tolerance')}.")
     else:
-        found = interobserver_agreement(load_study("ioa", data, parsed, extra), parsed)
-    return replace(found, inputs=paths_of(data))
+        report = interobserver_agreement(load_study("ioa", data, parsed, extra), parsed)
+    return replace(report, inputs=paths_of(data))

@@ -11,7 +11,7 @@ from accord.data.messages import option
 from accord.data.receipt import Note
 from accord.data.regions import Regions
 from accord.interobserver.measures import Shares, Units
-from accord.interobserver.periods import Observed, refuse_other_than_two, summarised
+from accord.interobserver.periods import Observed, not_two_observers, summarised
 from accord.interobserver.result import IoaReport
 from accord.marks import matching
 from accord.marks.analysis import anonymized_regions
@@ -31,34 +31,35 @@ def ioa_of_events(regions: Regions, options: Options) -> IoaReport:
     if regions.are_boxes:
         raise InputError("Boxes are not timed events.")
     if regions.raters_per_item.max() != 2:
-        raise refuse_other_than_two(regions.raters)
-    is_paired, task = regions.raters_per_item == 2, options.task
+        raise not_two_observers(regions.raters)
+    is_paired = regions.raters_per_item == 2
+    task = options.task
     intervals = None if task.bin is None else _intervals(regions, is_paired, task.bin)
     behaviours = {}
     for number, label in enumerate(regions.labels):
-        own = regions.only((regions.label == number) & is_paired[regions.item])
-        events = Units(own.item, len(own.items), np.ones(len(own)))
-        by_side = np.eye(2)[_side(own)]
-        shares: Shares = {"total_count": events.of_totals(by_side)}
+        marked = regions.only((regions.label == number) & is_paired[regions.item])
+        events = Units(marked.item, len(marked.items), np.ones(len(marked)))
+        by_side = np.eye(2)[_side(marked)]
+        shares: Shares = {"total_count": events.ratio_of_totals(by_side)}
         if intervals is not None and task.bin is not None:
-            shares = _in_intervals(own, intervals, task.bin)
+            shares = _in_intervals(marked, intervals, task.bin)
         if not regions.is_instant[regions.label == number].all():
-            shares["total_duration"] = events.of_totals(by_side * (own.high - own.low))
+            shares["total_duration"] = events.ratio_of_totals(by_side * (marked.high - marked.low))
         if task.tolerance is not None:
-            shares["window"] = _in_window(own, task.tolerance)
+            shares["window"] = _in_window(marked, task.tolerance)
         units = events.total() if intervals is None else intervals
-        primary = (
-            "window"
-            if "window" in shares
-            else "interval"
-            if "total_duration" in shares
-            else "exact"
-        )
-        behaviours[label] = Observed(regions.items, is_paired, units, shares, primary)
+        behaviours[label] = Observed(regions.items, is_paired, units, shares, _primary(shares))
     notes = list(regions.receipt.notes)
     if task.bin and not regions.is_instant.all():
         notes.append(_LASTING)
     return summarised(behaviours, regions.raters, regions.receipt, options, notes)
+
+
+def _primary(shares: Shares) -> str:
+    """Returns the measure that the sentence for a paper gives."""
+    if "window" in shares:
+        return "window"
+    return "interval" if "total_duration" in shares else "exact"
 
 
 def _side(regions: Regions) -> Array:
@@ -67,7 +68,7 @@ def _side(regions: Regions) -> Array:
 
 
 def _intervals(regions: Regions, is_paired: Array, width: float) -> Array:
-    """How many each period has. The last may be shorter."""
+    """Returns how many intervals each period has. The last may be shorter."""
     length = np.where(is_paired, regions.length, 0)
     if np.isnan(length).any():
         raise InputError(
@@ -86,14 +87,19 @@ def _intervals(regions: Regions, is_paired: Array, width: float) -> Array:
 
 
 def _in_intervals(regions: Regions, intervals: Array, width: float) -> Shares:
-    total, last = int(intervals.sum()), intervals[regions.item] - 1
+    total = int(intervals.sum())
+    last = intervals[regions.item] - 1
     start = np.minimum(np.floor(regions.low[:, 0] / width + _SLACK), last)
     end = np.clip(np.ceil(regions.high[:, 0] / width - _SLACK), start + 1, last + 1)
-    origin, side = (np.cumsum(intervals) - intervals)[regions.item], _side(regions)
-    begun, ended = (
-        tally(2 * (origin + own.astype(np.int64)) + side, None, 2 * total + 2).reshape(-1, 2)[:-1]
-        for own in (start, end)
-    )
+    origin = (np.cumsum(intervals) - intervals)[regions.item]
+    side = _side(regions)
+
+    def by_interval_and_observer(interval: Array) -> Array:
+        cell = 2 * (origin + interval.astype(np.int64)) + side
+        return tally(cell, None, 2 * total + 2).reshape(-1, 2)[:-1]
+
+    begun = by_interval_and_observer(start)
+    ended = by_interval_and_observer(end)
     units = Units(np.repeat(np.arange(len(intervals)), intervals), len(intervals), np.ones(total))
     return units.counts(begun, np.cumsum(begun - ended, axis=0) > 0)
 
@@ -102,7 +108,6 @@ def _in_window(regions: Regions, window: float) -> Array:
     """Agreements over agreements and disagreements, by when the events start."""
     starts = replace(regions, high=regions.low)
     matched = matching.largest_matching(starts, matching.within_window(starts, window))
-    agreed, events = (
-        tally(own, None, len(regions.items)) for own in (regions.item[matched.first], regions.item)
-    )
+    agreed = tally(regions.item[matched.first], None, len(regions.items))
+    events = tally(regions.item, None, len(regions.items))
     return np.asarray(divide(agreed * 1.0, events - agreed * 1.0))

@@ -35,7 +35,7 @@ class Observed(NamedTuple):
     primary: str
 
 
-def refuse_other_than_two(observers: Sequence[str] | None) -> InputError:
+def not_two_observers(observers: Sequence[str] | None) -> InputError:
     return InputError(
         "These measures are for two observers at a time, but there are "
         f"{listing(observers or ()) or 'only counts'}.",
@@ -50,23 +50,32 @@ def _fields(shares: Mapping[str, float], units: float) -> dict[str, Any]:
     return {**measures, "intervals": int(units), "reasons": reasons}
 
 
-def _over_periods(found: Observed) -> IoaOfBehaviour:
-    paired = np.flatnonzero(found.is_paired)
-    defined = {name: own[paired][np.isfinite(own[paired])] for name, own in found.shares.items()}
-    means = {name: own.mean() if len(own) else np.nan for name, own in defined.items()}
-    overall = _fields(means, found.units[paired].sum())
-    overall["primary"] = found.primary
-    if not any(found.periods):
+def _over_periods(behaviour: Observed) -> IoaOfBehaviour:
+    paired = np.flatnonzero(behaviour.is_paired)
+    defined = {
+        measure: shares[paired][np.isfinite(shares[paired])]
+        for measure, shares in behaviour.shares.items()
+    }
+    means = {
+        measure: shares.mean() if len(shares) else np.nan for measure, shares in defined.items()
+    }
+    overall = _fields(means, behaviour.units[paired].sum())
+    overall["primary"] = behaviour.primary
+    if not any(behaviour.periods):
         return IoaOfBehaviour(**overall)
+
+    def in_period(period: int) -> IoaMeasures:
+        measures = {measure: shares[period] for measure, shares in behaviour.shares.items()}
+        return IoaMeasures(**_fields(measures, behaviour.units[period]))
+
     return IoaOfBehaviour(
         **overall,
-        range={n: (float(own.min()), float(own.max())) for n, own in defined.items() if len(own)},
-        groups={
-            found.periods[n]: IoaMeasures(
-                **_fields({name: own[n] for name, own in found.shares.items()}, found.units[n])
-            )
-            for n in paired.tolist()
+        range={
+            measure: (float(shares.min()), float(shares.max()))
+            for measure, shares in defined.items()
+            if len(shares)
         },
+        groups={behaviour.periods[period]: in_period(period) for period in paired.tolist()},
     )
 
 
@@ -77,18 +86,23 @@ def summarised(
     options: Options,
     notes: Sequence[Note],
 ) -> IoaReport:
-    each = {name: _over_periods(own) for name, own in behaviours.items()}
-    every = {name for own in behaviours.values() for name in own.periods if name}
-    paired = len({name for own in each.values() for name in own.groups or ()})
-    first, *others = each.values()
-    top = IoaOfBehaviour(intervals=max(own.intervals for own in each.values()), reasons={})
+    by_behaviour = {name: _over_periods(behaviour) for name, behaviour in behaviours.items()}
+    observed = len(
+        {name for behaviour in behaviours.values() for name in behaviour.periods if name}
+    )
+    paired = len({name for measures in by_behaviour.values() for name in measures.groups or ()})
+    periods = None
+    if observed:
+        periods = Periods(observed=observed, with_second_observer=paired, share=paired / observed)
+    top, *others = by_behaviour.values()
+    if others:  # several behaviours have no measures at the top
+        intervals = max(measures.intervals for measures in by_behaviour.values())
+        top = IoaOfBehaviour(intervals=intervals, reasons={})
     return IoaReport(
-        **vars(top if others else first),
+        **vars(top),
         observers=observers,
-        periods=Periods(observed=len(every), with_second_observer=paired, share=paired / len(every))
-        if every
-        else None,
-        variables=each if others else None,
+        periods=periods,
+        variables=by_behaviour if others else None,
         receipt=HowRead.of(receipt),
         options=options,
         notes=list(dict.fromkeys([*disclosures(options), *notes])),

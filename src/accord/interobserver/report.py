@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from accord.common.sections import assumptions_section, changes_as_facts, reading_line, source_of
+from accord.common.sections import (
+    assumptions_section,
+    reading_line,
+    source_of,
+    what_was_rated_section,
+)
 from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
     Cell,
     Document,
-    Facts,
     Section,
     Table,
     Text,
@@ -50,17 +54,23 @@ _PERIODS_ACROSS = 6
 _MOST_OBSERVERS_JOINED = 4  # with "and"; more are listed with commas
 
 
-def _measures(of: IoaMeasures) -> list[str]:
-    return [name for name in _TITLES if getattr(of, name) is not None or name in of.reasons]
+def _measures(measures: IoaMeasures) -> list[str]:
+    return [
+        name for name in _TITLES if getattr(measures, name) is not None or name in measures.reasons
+    ]
 
 
 def describe_ioa(result: IoaReport) -> Document:
     behaviours: Mapping[str, IoaOfBehaviour] = result.variables or {"": result}
-    every = [own for each in behaviours.values() for own in (each, *(each.groups or {}).values())]
-    reasons = {_TITLES[name]: why for own in every for name, why in own.reasons.items()}
+    reasons = {
+        _TITLES[name]: why
+        for behaviour in behaviours.values()
+        for measures in (behaviour, *(behaviour.groups or {}).values())
+        for name, why in measures.reasons.items()
+    }
     left_out = " The mean leaves out such a period." if result.periods else ""
     caution = "None of these allows for chance."
-    if any("scored" in _measures(own) for own in behaviours.values()):
+    if any("scored" in _measures(behaviour) for behaviour in behaviours.values()):
         caution += _WHICH_TO_READ
     answer = [
         *(_across(behaviours) if result.variables else _by_period("", result, True)),
@@ -78,16 +88,18 @@ def describe_ioa(result: IoaReport) -> Document:
     facts = [("Observers", joined(result.observers) if are_few else some(result.observers))]
     if result.periods:
         facts.append(("Periods", _second_observer(result)))
-    facts += [
-        ("Read as", reading_line(result.receipt, bool(result.variables))),
-        *changes_as_facts(result.notes),
-    ]
-    each = (result.variables or {}).items() if result.periods else ()
+    facts.append(("Read as", reading_line(result.receipt, bool(result.variables))))
+    with_periods = (result.variables or {}).items() if result.periods else ()
     sections = [
         Section("Result", answer),
-        Section("What was rated", [Facts(facts, brief=True)]),
+        what_was_rated_section(facts, result.notes),
         Section(
-            "Each period", [table for name, own in each for table in _by_period(name, own, False)]
+            "Each period",
+            [
+                table
+                for name, behaviour in with_periods
+                for table in _by_period(name, behaviour, False)
+            ],
         ),
         Section("For your paper", [Text(_sentence(result, behaviours), brief=True, style="draft")]),
         assumptions_section(result.notes),
@@ -97,7 +109,8 @@ def describe_ioa(result: IoaReport) -> Document:
 
 
 def _second_observer(result: IoaReport) -> str:
-    if (periods := result.periods) is None:
+    periods = result.periods
+    if periods is None:
         return ""
     return (
         f"{periods.with_second_observer:,} of {counted(periods.observed, 'period')} "
@@ -105,19 +118,23 @@ def _second_observer(result: IoaReport) -> str:
     )
 
 
-def _by_period(caption: str, of: IoaOfBehaviour, is_brief: bool) -> Iterator[Table]:
-    names = _measures(of)
+def _by_period(caption: str, behaviour: IoaOfBehaviour, is_brief: bool) -> Iterator[Table]:
+    names = _measures(behaviour)
 
-    def row(title: str, own: IoaMeasures) -> list[Cell]:
-        return [title, count(own.intervals), *(share(getattr(own, name)) for name in names)]
+    def row(title: str, measures: IoaMeasures) -> list[Cell]:
+        return [
+            title,
+            count(measures.intervals),
+            *(share(getattr(measures, name)) for name in names),
+        ]
 
-    rows = [row(*each) for each in (of.groups or {}).items()]
-    summary = [row("Mean" if rows else "All", of)]
+    rows = [row(period, measures) for period, measures in (behaviour.groups or {}).items()]
+    summary = [row("Mean" if rows else "All", behaviour)]
     if rows:
-        ends = of.range or {}
+        ends = behaviour.range or {}
         for end, title in enumerate(("Lowest", "Highest")):
             summary.append(
-                [title, "", *(share(ends[n][end] if n in ends else None) for n in names)]
+                [title, "", *(share(ends[name][end] if name in ends else None) for name in names)]
             )
     headers = ["Period", "n", *(_TITLES[name] for name in names)]
     is_long = len(rows) > _BRIEF_PERIODS
@@ -129,27 +146,32 @@ def _by_period(caption: str, of: IoaOfBehaviour, is_brief: bool) -> Iterator[Tab
 def _across(behaviours: Mapping[str, IoaOfBehaviour]) -> Iterator[Block]:
     """A line for each behaviour and measure, and a column for each of a few periods."""
     periods: Sequence[str] = list(
-        dict.fromkeys(n for own in behaviours.values() for n in own.groups or ())
+        dict.fromkeys(
+            period for behaviour in behaviours.values() for period in behaviour.groups or ()
+        )
     )
     shown = periods if len(periods) <= _PERIODS_ACROSS else ()
     rows: list[list[Cell]] = []
-    for name, own in behaviours.items():
-        groups = own.groups or {}
-        for measure in _measures(own):
-            row: list[Cell] = [name, _TITLES[measure], share(getattr(own, measure))]
+    for name, behaviour in behaviours.items():
+        groups = behaviour.groups or {}
+        for measure in _measures(behaviour):
+            row: list[Cell] = [name, _TITLES[measure], share(getattr(behaviour, measure))]
             if periods:
-                row.append(interval((own.range or {}).get(measure), ".1%"))
-            row += [share(getattr(groups[n], measure)) if n in groups else "" for n in shown]
+                row.append(interval((behaviour.range or {}).get(measure), ".1%"))
+            row += [
+                share(getattr(groups[period], measure)) if period in groups else ""
+                for period in shown
+            ]
             rows.append(row)
     headers = ["Behaviour", "Measure", *(["Mean", "Range"] if periods else ["Agreement"]), *shown]
     yield Table("By behaviour and period" if shown else "", headers, rows, brief=True, words=[1])
 
 
-def _figure_in_words(behaviour: str, found: IoaOfBehaviour, measure: str) -> str:
-    said = str(share(getattr(found, measure)))
-    if len(found.groups or ()) > 1:
-        said += f" (range {interval((found.range or {}).get(measure), '.1%')})"
-    return f"{said} for {behaviour}" if behaviour else said
+def _figure_in_words(name: str, behaviour: IoaOfBehaviour, measure: str) -> str:
+    figure = str(share(getattr(behaviour, measure)))
+    if len(behaviour.groups or ()) > 1:
+        figure += f" (range {interval((behaviour.range or {}).get(measure), '.1%')})"
+    return f"{figure} for {name}" if name else figure
 
 
 def _sentence(result: IoaReport, behaviours: Mapping[str, IoaOfBehaviour]) -> str:
@@ -160,17 +182,17 @@ def _sentence(result: IoaReport, behaviours: Mapping[str, IoaOfBehaviour]) -> st
         if periods
         else "[share] of the periods"
     )
-    said = f"A second observer [independently] recorded {during}."
+    text = f"A second observer [independently] recorded {during}."
     if task.bin:
-        said += f" Events were counted in intervals of {task.bin:g} s."
+        text += f" Events were counted in intervals of {task.bin:g} s."
     if task.tolerance is not None:
-        said += f" Two events matched if they began within {task.tolerance:g} s."
-    for measure in dict.fromkeys(own.primary or "" for own in behaviours.values()):
+        text += f" Two events matched if they began within {task.tolerance:g} s."
+    for measure in dict.fromkeys(behaviour.primary or "" for behaviour in behaviours.values()):
         figures = [
-            _figure_in_words(name, own, measure)
-            for name, own in behaviours.items()
-            if own.primary == measure
+            _figure_in_words(name, behaviour, measure)
+            for name, behaviour in behaviours.items()
+            if behaviour.primary == measure
         ]
         verb = "averaged" if periods and periods.with_second_observer > 1 else "was"
-        said += f" {_DEFINITIONS[measure]} {verb} {joined(figures)}."
-    return said
+        text += f" {_DEFINITIONS[measure]} {verb} {joined(figures)}."
+    return text

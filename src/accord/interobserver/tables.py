@@ -19,7 +19,7 @@ from accord.data.receipt import Note
 from accord.data.scale import OCCURRENCE_MARKS, PERIOD_HEADING, fold, number_of
 from accord.data.study import Study
 from accord.interobserver.measures import Shares, Units
-from accord.interobserver.periods import Observed, refuse_other_than_two, summarised
+from accord.interobserver.periods import Observed, not_two_observers, summarised
 from accord.interobserver.result import IoaReport
 from accord.options.values import Options
 
@@ -36,7 +36,7 @@ def ioa(study: Study, options: Options) -> IoaReport:
     study = replace(
         study,
         parts=tuple(
-            own._replace(ratings=_with_periods(own.ratings, options)) for own in study.parts
+            part._replace(ratings=_with_periods(part.ratings, options)) for part in study.parts
         ),
     )
     if options.report.anonymize:
@@ -53,32 +53,39 @@ def ioa(study: Study, options: Options) -> IoaReport:
     for name, observed in outcomes.results.items():
         ratings = variables[name].source
         gaps = _about_gaps(ratings, observed, options)
-        notes += [*ratings.receipt.notes, *(about(quote(name), n) if name else n for n in gaps)]
+        notes += [
+            *ratings.receipt.notes,
+            *(about(quote(name), note) if name else note for note in gaps),
+        ]
     notes += variables_left_out(outcomes.refused)
     return summarised(outcomes.results, study.raters, study.receipt(), options, notes)
 
 
 def _headings(ratings: Ratings, role: str) -> str:
-    return " ".join(name for name, own in ratings.receipt.columns if own == role)
+    return " ".join(name for name, its_role in ratings.receipt.columns if its_role == role)
 
 
 def _with_periods(ratings: Ratings, options: Options) -> Ratings:
-    """Where each row holds a session's total, the rows are the periods."""
+    """Returns the ratings with each row as a period, where each holds a session's total."""
     items = ratings.items
     are_periods = options.design.by or PERIOD_HEADING.fullmatch(_headings(ratings, "item"))
     if items.group is not None or not are_periods:
         return ratings
-    every = np.arange(len(items.key))
-    return replace(ratings, items=replace(items, group=Factor(every, tuple(items.ids(every)))))
+    positions = np.arange(len(items.key))
+    return replace(
+        ratings, items=replace(items, group=Factor(positions, tuple(items.ids(positions))))
+    )
 
 
-def _about_gaps(ratings: Ratings, found: Observed, options: Options) -> Iterator[Note]:
-    if not (lone := int(_by_period(ratings).total()[found.is_paired].sum() - found.units.sum())):
+def _about_gaps(ratings: Ratings, observed: Observed, options: Options) -> Iterator[Note]:
+    recorded = _by_period(ratings).total()[observed.is_paired].sum()
+    lone = int(recorded - observed.units.sum())
+    if not lone:
         return
     if (
         options.reading.unticked is None
         and all(map(_value, ratings.scale.categories))
-        and "exact" in found.shares
+        and "exact" in observed.shares
     ):
         raise AmbiguityError(
             f"No cell says that nothing occurred, and one observer left {counted(lone, 'cell')} "
@@ -93,8 +100,8 @@ def _about_gaps(ratings: Ratings, found: Observed, options: Options) -> Iterator
             ],
             question="What does an empty cell mean?",
         )
-    said = f"Rows that only one observer recorded ({lone:,}) were left out: a gap is not a 0."
-    yield Note("single-ratings", said)
+    message = f"Rows that only one observer recorded ({lone:,}) were left out: a gap is not a 0."
+    yield Note("single-ratings", message)
 
 
 def _value(label: str) -> float | None:
@@ -102,16 +109,19 @@ def _value(label: str) -> float | None:
 
 
 def _kinds(name: str, ratings: Ratings, options: Options) -> list[str]:
-    """A number may be a count or a duration, so headings only ever add measures."""
+    """Returns what the cells may be: counts, durations or trials.
+
+    A number may be a count or a duration, so headings only ever add measures.
+    """
     labels = ratings.scale.categories
     if options.task.measure:
         return [options.task.measure]
     if any(note.code == "times" for note in ratings.receipt.notes):
         return ["durations"]
-    if None in map(_value, labels) and not any(number_of(own) is not None for own in labels):
+    if None in map(_value, labels) and not any(number_of(label) is not None for label in labels):
         return ["trials"]
     headings = f"{_headings(ratings, 'item')} {name or _headings(ratings, 'label')}"
-    are_timed = _OF_TIME.search(headings) or any((_value(own) or 0) % 1 for own in labels)
+    are_timed = _OF_TIME.search(headings) or any((_value(label) or 0) % 1 for label in labels)
     kinds = ["counts"]
     if are_timed:
         kinds.append("durations")
@@ -127,8 +137,10 @@ def _primary(kinds: list[str], ratings: Ratings, units: Units) -> str:
         return "trial"
     if "durations" in kinds:
         return "total_duration" if are_totals else "mean_duration"
+    if are_totals:
+        return "total_count"
     are_marks = set(map(_value, ratings.scale.categories)) <= {0, 1}
-    return "total_count" if are_totals else "interval" if are_marks else "exact"
+    return "interval" if are_marks else "exact"
 
 
 def _by_period(ratings: Ratings) -> Units:
@@ -151,21 +163,22 @@ def _numbers(ratings: Ratings) -> Array:
 
 
 def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
-    """The second observer may change from one period to the next."""
+    """Returns one behaviour's shares. The second observer may change from period to period."""
     if source.patterns is None or not source.raters or source.rows.size.max() > 2:
-        raise refuse_other_than_two(source.raters)
+        raise not_two_observers(source.raters)
     ratings = analysable(source, options)
     assert ratings.patterns is not None
-    entries, units, group = ratings.patterns.entries, _by_period(ratings), ratings.items.group
+    entries = ratings.patterns.entries
+    units = _by_period(ratings)
+    group = ratings.items.group
     rows = ratings.items.row if group else slice(None)
-    who, codes = (own.reshape(-1, 2)[rows] for own in (entries.rater, entries.code))
-    pairs = (
-        np.unique((units.period * entries.raters + who[:, 0]) * entries.raters + who[:, 1])
-        if entries.raters > 2
-        else units.period[:0]
-    )
-    if (tally(pairs // entries.raters**2, None, units.periods) > 1).any():
-        raise refuse_other_than_two(source.raters)
+    codes = entries.code.reshape(-1, 2)[rows]
+    if entries.raters > 2:
+        first, second = entries.rater.reshape(-1, 2)[rows].T
+        pairs = np.unique((units.period * entries.raters + first) * entries.raters + second)
+        pairs_by_period = tally(pairs // entries.raters**2, None, units.periods)
+        if (pairs_by_period > 1).any():
+            raise not_two_observers(source.raters)
     shares: Shares = {}
     if kinds != ["trials"]:
         values = _numbers(ratings)[codes]
@@ -177,7 +190,7 @@ def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
         shares |= units.trials(codes)
     is_observed = _by_period(source).total() > 0
     names = (
-        [own if seen else "" for own, seen in zip(group.names, is_observed, strict=True)]
+        [name if seen else "" for name, seen in zip(group.names, is_observed, strict=True)]
         if group
         else [""]
     )

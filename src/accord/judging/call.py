@@ -64,7 +64,8 @@ def judge(
     parsed, extra = parse_for("judge", options, data)
     models = list(map(text_of, [model] if isinstance(model, (str, Integral, int)) else model))
     parsed = with_models(parsed, models)
-    study = load_study("judge", data := buffered(data), parsed, extra, known_raters=models)
+    data = buffered(data)
+    study = load_study("judge", data, parsed, extra, known_raters=models)
     report = scorecard(study, models, as_number("epsilon", epsilon), parsed)
     report = replace(report, inputs=paths_of(data, options.get("weights"), options.get("codebook")))
     first, *others = report.scorecard
@@ -74,6 +75,6 @@ def judge(
 
 
 def with_models(options: Options, models: list[str]) -> Options:
-    """A list of the raters who count need not repeat the models."""
+    """Returns the options with the models added to any list of the raters who count."""
     named = options.reading.raters
     return options.updated(raters=tuple(dict.fromkeys([*named, *models]))) if named else options

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
+from accord.common.estimate_words import interval_heading_under
 from accord.common.sections import (
     assumptions_section,
-    changes_as_facts,
     reading_line,
     source_of,
     study_line,
+    what_was_rated_section,
 )
 from accord.data.coefficients import weights_in_words
 from accord.data.errors import quote
@@ -15,7 +16,6 @@ from accord.documents.blocks import (
     Block,
     Cell,
     Document,
-    Facts,
     Figure,
     Headline,
     Section,
@@ -36,7 +36,8 @@ _BRIEF_HUMANS = 10
 
 
 def _verdict(result: JudgeReport) -> str:
-    model, mark = quote(result.model), f"the authors' mark (a winning rate of {AUTHORS_MARK})"
+    model = quote(result.model)
+    mark = f"the authors' mark (a winning rate of {AUTHORS_MARK})"
     if result.passes:
         return f"{model} meets {mark}, and does better than a constant label."
     if result.winning_rate < AUTHORS_MARK:
@@ -50,17 +51,16 @@ def _verdict(result: JudgeReport) -> str:
 def describe_judgement(result: JudgeReport) -> Document:
     constant = f"Always {quote(result.baseline.label)}"
     rates: list[list[Cell]] = [
-        [name, Figure(each.winning_rate), Figure(each.advantage_probability)]
-        for name, each in ((result.model, result), (constant, result.baseline))
+        [name, Figure(stand_in.winning_rate), Figure(stand_in.advantage_probability)]
+        for name, stand_in in ((result.model, result), (constant, result.baseline))
     ]
     sweep: list[list[Cell]] = [
-        [Figure(each.epsilon, "g"), Figure(each.winning_rate), Figure(each.baseline)]
-        for each in result.by_epsilon
+        [Figure(rates_at.epsilon, "g"), Figure(rates_at.winning_rate), Figure(rates_at.baseline)]
+        for rates_at in result.by_epsilon
     ]
     facts = [
         ("Study", study_line(result.data)),
         ("Read as", reading_line(result.receipt)),
-        *changes_as_facts(result.notes),
     ]
     headers = ["Stand-in", "Winning rate", "Advantage probability"]
     answer = (
@@ -69,7 +69,7 @@ def describe_judgement(result: JudgeReport) -> Document:
     )
     sections = [
         Section("Result", answer),
-        Section("What was rated", [Facts(facts, brief=True)]),
+        what_was_rated_section(facts, result.notes),
         Section(
             "Winning rate by epsilon, the allowance for a model's lower cost",
             [Table("", ["Epsilon", result.model, constant], sweep, brief=True)],
@@ -98,9 +98,8 @@ def _agreement(result: JudgeReport) -> Table:
     ]
     weights = weights_in_words(result.weights)
     kappa = f"Kappa, {weights}" if weights else "Kappa"
-    level = level_of(result.options.estimation.confidence_level)
     measures = ["Exact agreement", kappa] if has_labels else ["ICC"]
-    return Table("", ["Who", *measures, f"{level} interval"], rows, brief=True)
+    return Table("", ["Who", *measures, interval_heading_under(result.options)], rows, brief=True)
 
 
 def _bias(result: JudgeReport) -> Iterator[Text]:
@@ -115,38 +114,48 @@ def _bias(result: JudgeReport) -> Iterator[Text]:
 
 
 def describe_scorecard(result: ScorecardReport) -> Document:
-    verdicts = [each for each in result.scorecard if isinstance(each, Verdict)]
-    has_variables = any(each.variable for each in result.scorecard)
-    has_bias = any(each.bias is not None for each in verdicts)
-    variables = list(dict.fromkeys(each.variable for each in verdicts))
-    verdicts.sort(key=lambda each: (variables.index(each.variable), -each.advantage_probability))
-    level = f"{level_of(result.options.estimation.confidence_level)} interval"
-    who = ["Variable", "Model"] if has_variables else ["Model"]
+    verdicts = [verdict for verdict in result.scorecard if isinstance(verdict, Verdict)]
+    has_variables = any(verdict.variable for verdict in result.scorecard)
+    has_bias = any(verdict.bias is not None for verdict in verdicts)
+    variables = list(dict.fromkeys(verdict.variable for verdict in verdicts))
+    verdicts.sort(
+        key=lambda verdict: (variables.index(verdict.variable), -verdict.advantage_probability)
+    )
+    interval_header = interval_heading_under(result.options)
+    name_headers = ["Variable", "Model"] if has_variables else ["Model"]
 
     def table(caption: str, headers: list[str], cells: Callable[[Verdict], list[Cell]]) -> Table:
         rows = [
-            [*([each.variable or ""] if has_variables else []), each.model, *cells(each)]
-            for each in verdicts
+            [*([verdict.variable or ""] if has_variables else []), verdict.model, *cells(verdict)]
+            for verdict in verdicts
         ]
-        return Table(caption, [*who, *headers], rows, brief=True, words=range(len(who)))
-
-    def test(each: Verdict) -> list[Cell]:
-        figures = (
-            each.winning_rate,
-            each.baseline.winning_rate,
-            each.advantage_probability,
-            each.baseline.advantage_probability,
+        return Table(
+            caption, [*name_headers, *headers], rows, brief=True, words=range(len(name_headers))
         )
-        return ["yes" if each.passes else "no", *map(Figure, figures)]
 
-    def agreement(each: Verdict) -> list[Cell]:
-        own, humans = each.agreement.model_with_humans, each.agreement.humans_with_each_other
-        cells = [count(each.data.items), Figure(own.kappa), interval(own.ci), Figure(humans.kappa)]
-        if each.bias is not None:
-            return [*cells, Figure(each.bias, "+.2f"), interval(each.bias_ci, ".2f")]
+    def test(verdict: Verdict) -> list[Cell]:
+        figures = (
+            verdict.winning_rate,
+            verdict.baseline.winning_rate,
+            verdict.advantage_probability,
+            verdict.baseline.advantage_probability,
+        )
+        return ["yes" if verdict.passes else "no", *map(Figure, figures)]
+
+    def agreement(verdict: Verdict) -> list[Cell]:
+        model = verdict.agreement.model_with_humans
+        humans = verdict.agreement.humans_with_each_other
+        cells = [
+            count(verdict.data.items),
+            Figure(model.kappa),
+            interval(model.ci),
+            Figure(humans.kappa),
+        ]
+        if verdict.bias is not None:
+            return [*cells, Figure(verdict.bias, "+.2f"), interval(verdict.bias_ci, ".2f")]
         return [*cells, "", ""] if has_bias else cells
 
-    passed = sum(each.passes for each in result.scorecard)
+    passed = sum(verdict.passes for verdict in result.scorecard)
     answer: list[Block] = [
         Headline(f"Passed, of {len(result.scorecard):,}", count(passed)),
         Text(
@@ -164,23 +173,27 @@ def describe_scorecard(result: ScorecardReport) -> Document:
             "Baseline's advantage",
         ]
         answer.append(table(f"At epsilon {verdicts[0].epsilon:g}", headers, test))
-        headers = ["Items", "With the humans", level, "Humans with each other"]
+        headers = ["Items", "With the humans", interval_header, "Humans with each other"]
         if has_bias:
-            headers += ["Bias", level]
+            headers += ["Bias", interval_header]
         answer.append(table("Agreement: a kappa, or for measurements an ICC", headers, agreement))
-    for each in result.scorecard:
-        if not isinstance(each, NoVerdict):
+    for verdict in result.scorecard:
+        if not isinstance(verdict, NoVerdict):
             continue
-        subject = quote(each.model) + (f" on {quote(each.variable)}" if each.variable else "")
-        answer.append(Text(f"No verdict for {subject}. {each.reason}", brief=True, style="aside"))
-    humans = dict.fromkeys(human.rater for each in verdicts for human in each.humans)
+        subject = quote(verdict.model)
+        if verdict.variable:
+            subject += f" on {quote(verdict.variable)}"
+        answer.append(
+            Text(f"No verdict for {subject}. {verdict.reason}", brief=True, style="aside")
+        )
+    humans = dict.fromkeys(human.rater for verdict in verdicts for human in verdict.humans)
     facts = [
         ("Humans tested", some(list(humans))),
         ("Read as", reading_line(result.receipt, has_variables)),
     ]
     sections = [
         Section("Result", answer),
-        Section("What was rated", [Facts([*facts, *changes_as_facts(result.notes)], brief=True)]),
+        what_was_rated_section(facts, result.notes),
         assumptions_section(result.notes),
     ]
     return document(f"Model judges: {source_of(result.receipt)}", sections, result.notes)
@@ -195,7 +208,7 @@ def _humans(result: JudgeReport) -> Table:
             probability(human.p_value),
             "yes" if human.model_wins else "no",
         ]
-        for human in sorted(result.humans, key=lambda each: each.advantage_probability)
+        for human in sorted(result.humans, key=lambda human: human.advantage_probability)
     ]
     headers = ["Human", "Items", "Advantage", "p", "Model wins"]
     return Table("", headers, rows, brief=len(rows) <= _BRIEF_HUMANS)

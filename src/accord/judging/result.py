@@ -52,7 +52,7 @@ class JudgeAgreement(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Fields):
-    """On one model, for one variable."""
+    """The test's outcome for one model on one variable."""
 
     variable: str | None = None
     model: str

@@ -33,7 +33,10 @@ def _named(keyword: str, names: Sequence[str], raters: Sequence[str]) -> list[st
 
 
 def _humans(raters: Sequence[str], models: Sequence[str], options: Options) -> list[str]:
-    """A model that counted as a human would make another model look better than it is."""
+    """Returns the humans' names, or asks for them if some other rater is named like a model.
+
+    A model that counted as a human would make another model look better than it is.
+    """
     if options.task.humans:
         humans = _named("humans", options.task.humans, raters)
         if both := set(humans) & set(models):
@@ -47,9 +50,9 @@ def _humans(raters: Sequence[str], models: Sequence[str], options: Options) -> l
         return others
     people = [name for name in others if name not in suspects]
     readings = [
-        Offer(f"The humans are {listing(own, 6)}.", {"humans": own})
-        for own in (people, others)
-        if 1 < len(own) <= _MOST_OFFERED
+        Offer(f"The humans are {listing(names, 6)}.", {"humans": names})
+        for names in (people, others)
+        if 1 < len(names) <= _MOST_OFFERED
     ]
     raise AmbiguityError(
         f"{listing(suspects, 6)} may be models too, and the test holds a model against humans "
@@ -70,18 +73,22 @@ def scorecard(
     models = _named("model", models, study.raters)
     humans = _humans(study.raters, models, options)
     if options.report.anonymize:
-        real, (study, options) = study.raters, anonymized_study(study, options)
-        neutral = dict(zip(real, study.raters, strict=True))
-        models, humans = [neutral[n] for n in models], [neutral[n] for n in humans]
+        real_names = study.raters
+        study, options = anonymized_study(study, options)
+        neutral = dict(zip(real_names, study.raters, strict=True))
+        models = [neutral[name] for name in models]
+        humans = [neutral[name] for name in humans]
         options = options.updated(humans=options.task.humans and tuple(humans))
-    rows, notes_by_row = list[Verdict | NoVerdict](), dict[str, list[Note]]()
+    rows: list[Verdict | NoVerdict] = []
+    notes_by_row: dict[str, list[Note]] = {}
     variables = variables_of(study, options).values()
     for variable in progress.each("Testing the variables", variables):
         name = variable.name if study.has_several_variables else None
-        ratings, plain = variable.merged(), variable.options.updated(anonymize=False, merge=())
+        ratings = variable.merged()
+        trial_options = variable.options.updated(anonymize=False, merge=())
         for model in models:
             keep = np.isin(np.array(ratings.raters), [model, *humans])
-            trial = Trial(ratings.of_raters(keep), model, epsilon, plain)
+            trial = Trial(ratings.of_raters(keep), model, epsilon, trial_options)
             title = ", ".join(filter(None, [model, name]))
             try:
                 rows.append(trial.verdict(name))
@@ -97,10 +104,10 @@ def scorecard(
     ]
     notes = notes_of_parts(notes_by_row)
     if models[1:]:
-        said = "Each line is tested by itself. The best of several was also helped by chance."
-        notes.append(Note("several-comparisons", said))
+        message = "Each line is tested by itself. The best of several was also helped by chance."
+        notes.append(Note("several-comparisons", message))
     return ScorecardReport(
-        passes=all(each.passes for each in rows),
+        passes=all(row.passes for row in rows),
         scorecard=rows,
         receipt=HowRead.of(study.receipt()),
         options=options,

@@ -62,7 +62,8 @@ class Trial:
     def _humans(self) -> Analysis:
         usable = self._usable.ratings
         return Analysis(
-            usable.of_raters(np.array([n != self.model for n in usable.raters or ()])), self.options
+            usable.of_raters(np.array([name != self.model for name in usable.raters or ()])),
+            self.options,
         )
 
     @property
@@ -81,66 +82,72 @@ class Trial:
     @cached_property
     def _human_means(self) -> Array:
         panel = self._panel
-        return np.asarray(
-            tally(panel.row, numbers_of(self.ratings.scale)[panel.code], len(panel)) / panel.size
-        )
+        scores = numbers_of(self.ratings.scale)[panel.code]
+        return np.asarray(tally(panel.row, scores, len(panel)) / panel.size)
 
     @cached_property
     def _contests(self) -> tuple[Contest, Contest, str]:
-        """The model's, the baseline's, and what the baseline always says."""
-        panel, frequency, scale = self._panel, self._usable.ratings.frequency, self.ratings.scale
+        """The model's contest with the humans, the baseline's, and what that always says."""
+        panel = self._panel
+        frequency = self._usable.ratings.frequency
+        scale = self.ratings.scale
         if self._usable.has_no_labels:
-            numbers, mean = numbers_of(scale), np.average(self._human_means, weights=frequency)
-            stand_ins, label = (
-                (numbers[self._model_codes], np.full(len(panel), mean)),
-                f"{mean:.4g}",
-            )
-            leads = [alt_test.human_lead_in_scores(panel, own, numbers) for own in stand_ins]
+            numbers = numbers_of(scale)
+            mean = np.average(self._human_means, weights=frequency)
+            stand_ins = (numbers[self._model_codes], np.full(len(panel), mean))
+            label = f"{mean:.4g}"
+            leads = [
+                alt_test.human_lead_in_scores(panel, stand_in, numbers) for stand_in in stand_ins
+            ]
         else:
             commonest = int(self._humans.ratings.totals.argmax())
             distances = self._usable.sample.distances
             stand_ins = (self._model_codes, np.full(len(panel), commonest))
             label = scale.categories[commonest]
-            leads = [alt_test.human_lead_in_labels(panel, own, distances) for own in stand_ins]
-        real, constant = (alt_test.contest(panel, frequency, lead) for lead in leads)
-        if not len(real.human):
+            leads = [
+                alt_test.human_lead_in_labels(panel, stand_in, distances) for stand_in in stand_ins
+            ]
+        model, baseline = (alt_test.contest(panel, frequency, lead) for lead in leads)
+        if not len(model.human):
             raise InputError(
                 f"No human shares {FEWEST_ITEMS} items with the model and another human, which the "
                 "test needs."
             )
-        return real, constant, label
+        return model, baseline, label
 
     def notes(self) -> list[Note]:
-        found, scale = [], self.ratings.scale
+        notes = []
+        scale = self.ratings.scale
         if untested := self._panel.raters - len(self._contests[0].human):
             message = (
                 f"Humans with under {FEWEST_ITEMS} items ({untested:,}) serve only as references."
             )
-            found.append(Note("humans-untested", message))
+            notes.append(Note("humans-untested", message))
         if left_out := self.ratings.item_count - self._usable.ratings.item_count:
             message = (
                 f"Items without the model's label and two humans' ({left_out:,}) were left out."
             )
-            found.append(Note("items-left-out", message))
+            notes.append(Note("items-left-out", message))
         codes = () if scale.values is None else ("numbers-as-labels", "numbers-as-measurements")
-        return found + [
+        return notes + [
             note
             for note in assumptions(self.ratings, self.ratings, self._usable.options)
             if note.code in codes
         ]
 
     def _agreement(self) -> JudgeAgreement:
-        humans, both = self._humans, self._usable
-        if both.has_no_labels:
+        humans = self._humans
+        everyone = self._usable
+        if everyone.has_no_labels:
             with_model = _side(self._paired_with_each_human().estimate("icc2"))
             alone = _side(humans.lead)
         else:
             standings = by_name(
-                RaterStanding, rater_columns(both.sample, both.options.estimation), "rater"
+                RaterStanding, rater_columns(everyone.sample, everyone.options.estimation), "rater"
             )
-            own = standings[self.model]
+            model = standings[self.model]
             alone = _side(humans.estimate("fleiss"), humans.agreement.pairs)
-            with_model = AgreementOfSide(agreement=own.agreement, kappa=own.kappa, ci=own.ci)
+            with_model = AgreementOfSide(agreement=model.agreement, kappa=model.kappa, ci=model.ci)
         return JudgeAgreement(model_with_humans=with_model, humans_with_each_other=alone)
 
     def _paired_with_each_human(self) -> Analysis:
@@ -148,9 +155,10 @@ class Trial:
         usable, panel = self._usable.ratings, self._panel
         pairs = panel.take(usable.items.row)
         codes = np.c_[self._model_codes[usable.items.row][pairs.row], pairs.code]
-        every = np.arange(len(pairs.code))
-        count, names = usable.items.copies[pairs.row].astype(np.int64), ("",) * len(pairs)
-        items = Items(every, every, count=count, cluster=Factor(pairs.row, names))
+        positions = np.arange(len(pairs.code))
+        count = usable.items.copies[pairs.row].astype(np.int64)
+        by_item = Factor(pairs.row, ("",) * len(pairs))
+        items = Items(positions, positions, count=count, cluster=by_item)
         return Analysis(
             replace(
                 usable, raters=("model", "human"), rows=Grid(codes), frequency=count, items=items
@@ -159,6 +167,7 @@ class Trial:
         )
 
     def _bias(self) -> tuple[float | None, Interval | None]:
+        """Returns the mean of the model's score minus the humans' mean, and its t interval."""
         from scipy.special import stdtrit
 
         if not (
@@ -169,17 +178,21 @@ class Trial:
         gap = numbers_of(self.ratings.scale)[self._model_codes] - self._human_means
         items = frequency.sum()
         bias = float(frequency @ gap / items)
-        upper = (1 + self.options.estimation.confidence_level) / 2
-        reach = float(
-            stdtrit(items - 1, upper) * np.sqrt(frequency @ (gap - bias) ** 2 / (items - 1) / items)
-        )
-        return bias, (bias - reach, bias + reach) if reach > 0 else None
+        variance = frequency @ (gap - bias) ** 2 / (items - 1)
+        standard_error = np.sqrt(variance / items)
+        t = stdtrit(items - 1, (1 + self.options.estimation.confidence_level) / 2)
+        half_width = float(t * standard_error)
+        return bias, (bias - half_width, bias + half_width) if half_width > 0 else None
 
     def verdict(self, variable: str | None) -> Verdict:
-        (real, constant, label), epsilon = self._contests, self.epsilon
-        rate, base_rate = (float(each.wins(epsilon).mean()) for each in (real, constant))
-        advantage, base_advantage = (float(each.advantage.mean()) for each in (real, constant))
-        beats, (bias, bias_ci) = advantage > base_advantage and rate >= base_rate, self._bias()
+        model, baseline, label = self._contests
+        epsilon = self.epsilon
+        rate = float(model.wins(epsilon).mean())
+        baseline_rate = float(baseline.wins(epsilon).mean())
+        advantage = float(model.advantage.mean())
+        baseline_advantage = float(baseline.advantage.mean())
+        beats = advantage > baseline_advantage and rate >= baseline_rate
+        bias, bias_ci = self._bias()
         names = self._humans.ratings.raters or ()
         return Verdict(
             variable=variable,
@@ -188,26 +201,26 @@ class Trial:
             winning_rate=rate,
             advantage_probability=advantage,
             baseline=Baseline(
-                label=label, winning_rate=base_rate, advantage_probability=base_advantage
+                label=label, winning_rate=baseline_rate, advantage_probability=baseline_advantage
             ),
             beats_baseline=beats,
-            passes=beats and rate > base_rate and rate >= AUTHORS_MARK,
+            passes=beats and rate > baseline_rate and rate >= AUTHORS_MARK,
             by_epsilon=[
                 AtEpsilon(
-                    epsilon=each,
-                    winning_rate=float(real.wins(each).mean()),
-                    baseline=float(constant.wins(each).mean()),
+                    epsilon=allowance,
+                    winning_rate=float(model.wins(allowance).mean()),
+                    baseline=float(baseline.wins(allowance).mean()),
                 )
-                for each in sorted({*_EPSILONS, epsilon})
+                for allowance in sorted({*_EPSILONS, epsilon})
             ],
             humans=rows_of(
                 AgainstHuman,
                 {
-                    "rater": [names[human] for human in real.human],
-                    "items": real.items.astype(int),
-                    "advantage_probability": real.advantage,
-                    "p_value": real.p_values(epsilon),
-                    "model_wins": real.wins(epsilon),
+                    "rater": [names[human] for human in model.human],
+                    "items": model.items.astype(int),
+                    "advantage_probability": model.advantage,
+                    "p_value": model.p_values(epsilon),
+                    "model_wins": model.wins(epsilon),
                 },
             ),
             agreement=self._agreement(),
@@ -218,5 +231,5 @@ class Trial:
         )
 
 
-def _side(found: Estimate, matches: float | None = None) -> AgreementOfSide:
-    return AgreementOfSide(agreement=matches, kappa=figure(found), ci=found.ci)
+def _side(estimate: Estimate, matches: float | None = None) -> AgreementOfSide:
+    return AgreementOfSide(agreement=matches, kappa=figure(estimate), ci=estimate.ci)

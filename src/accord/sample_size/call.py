@@ -16,8 +16,7 @@ from accord.options.declarations import as_number
 from accord.options.keywords import Names, PlanKeywords
 from accord.options.values import Options
 from accord.sample_size import for_scores
-from accord.sample_size.for_labels import assumed_population
-from accord.sample_size.for_labels import plan as study_size
+from accord.sample_size.for_labels import assumed_population, plan_labels
 from accord.sample_size.result import PlanReport
 
 _WITHOUT_A_PILOT = ("weights", "coefficient", "confidence_level", "interval")
@@ -74,9 +73,8 @@ def plan(
     parsed, extra = parse(options, pilot)
     if width is None and target is None:
         raise OptionError(f"plan needs {option('width')}, or for scores {option('target')}.")
-    width, target = (
-        None if v is None else as_number(n, v) for n, v in (("width", width), ("target", target))
-    )
+    width = None if width is None else as_number("width", width)
+    target = None if target is None else as_number("target", target)
     if width is not None and not 0 < width < 2:
         raise OptionError(
             f"{option('width')} is the interval's full width, between 0 and 2, such as 0.2."
@@ -84,12 +82,13 @@ def plan(
     if len(parsed.estimation.coefficient) > 1:
         raise OptionError(f"plan takes one {option('coefficient')}.")
     if pilot is not None:
-        if any(each is not None for each in (kappa, icc, shares)) or str(raters).isdecimal():
+        if any(assumed is not None for assumed in (kappa, icc, shares)) or str(raters).isdecimal():
             raise OptionError(
                 f"With {option('pilot')}, the coefficient, the shares and the number of raters "
                 "come from it."
             )
-        parsed, pilot = parsed.updated(**Options.of(raters=raters).changed()), buffered(pilot)
+        parsed = parsed.updated(**Options.of(raters=raters).changed())
+        pilot = buffered(pilot)
         return replace(_from_pilot(pilot, width, target, parsed, extra), inputs=paths_of(pilot))
     allowed = _WITHOUT_A_PILOT if icc is None else ("confidence_level",)
     if others := [option(name) for name in parsed.changed() if name not in allowed]:
@@ -109,9 +108,9 @@ def plan(
             f"{option('shares', '0.6,0.3,0.1')}.",
         )
     if isinstance(shares, str):
-        shares = [number_of(each) or 0.0 for each in split_list(shares)]
+        shares = [number_of(share) or 0.0 for share in split_list(shares)]
     population = assumed_population(as_number("kappa", kappa), int(str(raters)), list(shares))
-    return study_size(population, width, parsed, is_pilot=False)
+    return plan_labels(population, width, parsed, is_pilot=False)
 
 
 def _from_pilot(
@@ -126,6 +125,7 @@ def _from_pilot(
             raise OptionError(f"{option('target')} is for a mean of scores, and so for an ICC.")
         options = options.updated(coefficient=("icc",))
     ratings = load("plan", pilot, options, extra)
-    if (analysis := Analysis(ratings, options)).primary.coefficient in ICC_FORMS or width is None:
+    analysis = Analysis(ratings, options)
+    if analysis.primary.coefficient in ICC_FORMS or width is None:
         return for_scores.plan_scores(for_scores.from_pilot(analysis), width, target, options)
-    return study_size(ratings, width, options, is_pilot=True)
+    return plan_labels(ratings, width, options, is_pilot=True)

@@ -30,9 +30,9 @@ _RAREST_SHARE = 0.001  # a rarer category would hardly occur among the simulated
 
 
 def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ratings:
-    """Each rater sees an item's true category with chance sqrt(kappa), or else guesses.
+    """Returns simulated ratings whose Fleiss' kappa in the population is `kappa`.
 
-    Guesses follow the shares, so Fleiss' kappa in this population is `kappa`.
+    Each rater sees an item's true category with chance sqrt(kappa), or else guesses by the shares.
     """
     if not 0 <= kappa < 1:
         raise OptionError(f"{option('kappa')} must be at least 0 and below 1.")
@@ -52,7 +52,8 @@ def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ra
         raise OptionError(
             f"Shares below {_RAREST_SHARE} are too rare to plan for; join such categories."
         )
-    rng, chances = np.random.default_rng(0), np.array(shares) / sum(shares)
+    rng = np.random.default_rng(0)
+    chances = np.array(shares) / sum(shares)
     shape = (_SIMULATED_RATINGS // raters, raters)
     truth = rng.choice(len(shares), shape[0], p=chances)
     guess = rng.choice(len(shares), shape, p=chances)
@@ -64,21 +65,24 @@ def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ra
     return Ratings(scale, names, Grid(rows), frequency, Items(key, row_of_key), Receipt())
 
 
-def plan(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> PlanReport:
+def plan_labels(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> PlanReport:
     analysis = Analysis(study, options)
     name = next(iter(analysis.asked), "fleiss")
-    sample, found = analysis.sample, analysis.estimate(name)
-    if obstacle := found.reason or found.inference.reason:
-        advice = found.advice or found.inference.advice or ""
+    sample = analysis.sample
+    estimate = analysis.estimate(name)
+    if obstacle := estimate.reason or estimate.inference.reason:
+        advice = estimate.advice or estimate.inference.advice or ""
         raise InputError(f"No study can be planned from this. {obstacle}", advice)
-    known = as_a_kappa(name, evidence(name, sample, fit(name, sample, options.estimation)))
+    study_evidence = as_a_kappa(name, evidence(name, sample, fit(name, sample, options.estimation)))
     items = analysis.ratings.item_count
 
     def limits(count: int) -> tuple[float, float]:
-        low, high = _at_size(known, count / items).limits(
+        low, high = _at_size(study_evidence, count / items).limits(
             options.estimation.interval, options.estimation.confidence_level
         )
-        return float(on_own_scale(name, known, low)), float(on_own_scale(name, known, high))
+        return float(on_own_scale(name, study_evidence, low)), float(
+            on_own_scale(name, study_evidence, high)
+        )
 
     def is_narrow(count: int) -> bool:
         low, high = limits(count)
@@ -93,8 +97,8 @@ def plan(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> P
         clusters=data.clusters and math.ceil(needed * data.clusters / items),
         width=width,
         coefficient=name,
-        weights=found.weights,
-        estimate=found.estimate,
+        weights=estimate.weights,
+        estimate=estimate.estimate,
         ci=limits(needed),
         confidence_level=options.estimation.confidence_level,
         pilot=data if is_pilot else None,
@@ -103,13 +107,13 @@ def plan(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> P
     )
 
 
-def _at_size(known: Evidence, factor: float) -> Evidence:
-    """The same kind of items, `factor` times as many."""
+def _at_size(basis: Evidence, factor: float) -> Evidence:
+    """Returns the evidence that `factor` times as many items of the same kind would give."""
     return replace(
-        known,
-        se=known.se / math.sqrt(factor),
-        items=known.items * factor,
-        df=max((known.df + 1) * factor - 1, 1),
+        basis,
+        se=basis.se / math.sqrt(factor),
+        items=basis.items * factor,
+        df=max((basis.df + 1) * factor - 1, 1),
     )
 
 
@@ -118,8 +122,8 @@ def _basis(is_pilot: bool, items: int) -> Note:
         return Note(
             "from-pilot",
             f"The study is assumed to be like the pilot's {items:,} items, with as many "
-            "ratings each. "
-            "A small pilot, or one with few disagreements, can misjudge the need by a wide margin.",
+            "ratings each. A small pilot, or one with few disagreements, can misjudge the need by "
+            "a wide margin.",
         )
     return Note(
         "from-assumptions",

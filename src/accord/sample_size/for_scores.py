@@ -45,25 +45,29 @@ def from_assumptions(value: float, raters: int) -> Basis:
 
 
 def from_pilot(analysis: Analysis) -> Basis:
-    lead, level = analysis.lead, analysis.options.estimation.confidence_level
+    lead = analysis.lead
+    level = analysis.options.estimation.confidence_level
     variances = None if lead.reason else analysis.models.of_form(lead.name).variances
-    plain = icc.f_interval(lead.name, variances, level).ci if variances else None
-    if variances is None or not plain or not lead.ci or not lead > 0:
+    unadjusted = icc.f_interval(lead.name, variances, level).ci if variances else None
+    if variances is None or not unadjusted or not lead.ci or not lead > 0:
         why = lead.reason or lead.inference.reason or "Its ICC is not above 0."
         raise InputError(f"No study can be planned from this pilot. {why}")
     message = (
         f"The study is assumed to be like the pilot's {analysis.data.items:,} items, with raters "
         "like its own. A small pilot can misjudge the need by a wide margin."
     )
-    single = analysis.coefficient(lead.name.removesuffix("k")).ci
-    efficiency = min(((plain[1] - plain[0]) / (lead.ci[1] - lead.ci[0])) ** 2, 1)
-    note, items = Note("from-pilot", message), lead.details.items or 0
-    lowest = single[0] if single else None
+    single_ci = analysis.coefficient(lead.name.removesuffix("k")).ci
+    unadjusted_width = unadjusted[1] - unadjusted[0]
+    actual_width = lead.ci[1] - lead.ci[0]
+    efficiency = min((unadjusted_width / actual_width) ** 2, 1)
+    note = Note("from-pilot", message)
+    items = lead.details.items or 0
+    lowest = single_ci[0] if single_ci else None
     return Basis(lead.name, variances, items, note, analysis.data, lowest, efficiency)
 
 
 def raters_for(target: float, single: float | None) -> int | None:
-    """Spearman-Brown, solved for the number of scores."""
+    """Returns how many scores of reliability `single` reach the `target`, by Spearman-Brown."""
     if not 0 < target < 1:
         raise OptionError(f"{option('target')} is a reliability between 0 and 1, such as 0.8.")
     if single is None or single <= 0:
@@ -72,7 +76,8 @@ def raters_for(target: float, single: float | None) -> int | None:
 
 
 def _interval_at(basis: Basis, items: float, level: float) -> Interval:
-    design, factor = basis.variances.design, items * basis.efficiency / basis.items
+    design = basis.variances.design
+    factor = items * basis.efficiency / basis.items
     rater_df = design.rater_df * icc.has_raters(basis.form)
     scaled = design._replace(
         item_df=max((design.item_df + 1) * factor - 1, 1),
@@ -87,28 +92,34 @@ def _items_for(basis: Basis, width: float, level: float) -> int:
         low, high = _interval_at(basis, items, level)
         return high - low
 
-    if (least := width_at(_MOST_ITEMS)) > width:
+    narrowest = width_at(_MOST_ITEMS)
+    if narrowest > width:
         raise OptionError(
-            f"With these raters, no number of items gives an interval narrower than {least:.3f}.",
+            "With these raters, no number of items gives an interval narrower than "
+            f"{narrowest:.3f}.",
             "the raters' offsets leave that much doubt about other raters. Use more raters, or "
             f"plan for these same raters with {option('coefficient', 'icc3')}."
             if basis.variances.rater > 0
             else "",
         )
-    return bisect_left(range(_MOST_ITEMS + 1), True, lo=2, key=lambda n: width_at(n) <= width)
+    return bisect_left(
+        range(_MOST_ITEMS + 1), True, lo=2, key=lambda items: width_at(items) <= width
+    )
 
 
 def plan_scores(
     basis: Basis, width: float | None, target: float | None, options: Options
 ) -> PlanReport:
-    level, pilot = options.estimation.confidence_level, basis.pilot
+    level = options.estimation.confidence_level
+    pilot = basis.pilot
     single = basis.variances.reliability(is_absolute=icc.is_absolute(basis.form))
     items = None if width is None else _items_for(basis, width, level)
+    clusters = None
+    if pilot and pilot.clusters:
+        clusters = items and math.ceil(items * pilot.clusters / pilot.items)
     return PlanReport(
         items=items,
-        clusters=items and math.ceil(items * pilot.clusters / pilot.items)
-        if pilot and pilot.clusters
-        else None,
+        clusters=clusters,
         width=width,
         target=target,
         raters=None if target is None else raters_for(target, single),

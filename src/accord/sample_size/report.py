@@ -36,16 +36,16 @@ def _value(result: PlanReport) -> str:
 def _raters(result: PlanReport) -> Iterator[Block]:
     if result.raters is None:
         return
-    said = (
+    text = (
         f"At a value of {_value(result)}, the mean of {counted(result.raters, 'score')} for each "
         f"item has a reliability of at least {result.target:g}."
     )
     if result.pilot:
         cautious = result.raters_at_lower_end
-        said += " At the lower end of the pilot's interval, "
-        said += f"it takes {cautious:,}." if cautious else "no number would be enough."
+        text += " At the lower end of the pilot's interval, "
+        text += f"it takes {cautious:,}." if cautious else "no number would be enough."
     yield Headline("Raters needed for each item", count(result.raters))
-    yield Text(said, brief=True)
+    yield Text(text, brief=True)
 
 
 def _items(result: PlanReport) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """The call behind `accord worksheet`."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Unpack
 
 from accord.common.anonymizing import anonymized_if_asked
@@ -68,24 +69,28 @@ def worksheet(
     fixed-marginal multirater kappa. Joensuu Learning and Instruction Symposium.
     """
     parsed, _ = parse_for("worksheet", options, data)
-    path, data = recording.record_path(record), buffered(data)
-    frozen, sources = Protocol.read(one_file(protocol)), files_of(data)
-    read, inputs = read_units(data, frozen, parsed), paths_of(sources, protocol)
+    path = recording.record_path(record)
+    data = buffered(data)
+    frozen = Protocol.read(one_file(protocol))
+    sources = files_of(data)
+    read = read_units(data, frozen, parsed)
+    inputs = paths_of(sources, protocol)
     if isinstance(read, StoppedWorksheetReport):
         stop = read
     else:
         study, recorded = anonymized_if_asked(read, parsed)
-        found = sheet.worksheet(study.only_ratings(), frozen, recorded)
-        if isinstance(found, WorksheetReport):
+        worked = sheet.worksheet(study.only_ratings(), frozen, recorded)
+        if isinstance(worked, WorksheetReport):
             written = None
             if record:
-                sealed = Record.of(found.to_dict(), study, recorded, sources, frozen)
+                sealed = Record.of(worked.to_dict(), study, recorded, sources, frozen)
                 written = recording.written(sealed, path)
-            return replace(found, inputs=inputs, record=written)
-        stop = found
-    files, own = (
-        [] if parsed.report.anonymize else list(map(str, each))
-        for each in (paths_of(sources), paths_of(None, protocol))
-    )
-    stop = sheet.with_command(stop, files or ["FILE"], own[0] if own else "PROTOCOL", parsed)
-    return replace(stop, inputs=inputs)
+            return replace(worked, inputs=inputs, record=written)
+        stop = worked
+
+    def shown(paths: list[Path], placeholder: str) -> list[str]:
+        return list(map(str, paths)) if paths and not parsed.report.anonymize else [placeholder]
+
+    files = shown(paths_of(sources), "FILE")
+    protocol_file = shown(paths_of(None, protocol), "PROTOCOL")[0]
+    return replace(sheet.with_command(stop, files, protocol_file, parsed), inputs=inputs)

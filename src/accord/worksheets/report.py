@@ -1,7 +1,6 @@
 """The free-marginal worksheet, as a report."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from accord.agreement.report.paragraph import correction_sentences, observed_sentence
 from accord.common import draft as words
@@ -28,20 +27,21 @@ from accord.documents.blocks import (
 from accord.records.corrections import corrections_section
 from accord.worksheets.result import Control, StoppedWorksheetReport, WorksheetReport
 
-if TYPE_CHECKING:
-    from accord.worksheets.result import WorksheetReport
-
 _TEN_DECIMALS = ".10f"
 _TITLE = "Randolph's free-marginal kappa"
 
 
 def _controls(controls: Sequence[Control]) -> Table:
-    rows = [[f"{c.number}. {c.control}", c.status, c.evidence] for c in controls]
+    rows = [
+        [f"{control.number}. {control.control}", control.status, control.evidence]
+        for control in controls
+    ]
     return Table("", ["Control", "Status", "Evidence"], rows, brief=True, words=[1, 2])
 
 
 def describe_stop(result: StoppedWorksheetReport) -> Document:
-    stop, advice = result.stop, Message(result.stop.advice)
+    stop = result.stop
+    advice = Message(stop.advice)
     blocks: list[Block] = [
         Text("The worksheet gives no coefficient, because:", brief=True),
         Bullets.of(stop.conditions),
@@ -80,7 +80,8 @@ def describe_worksheet(result: WorksheetReport) -> Document:
 
 
 def _retained(result: WorksheetReport) -> Iterator[Block]:
-    data, randolph = result.data, result.coefficients["randolph"]
+    data = result.data
+    randolph = result.coefficients["randolph"]
     yield Headline(_TITLE, Figure(randolph.estimate, _TEN_DECIMALS))
     yield Text(f"{result.primary.why} It is a point estimate, with no interval.", brief=True)
     rows: list[list[Cell]] = [
@@ -91,22 +92,30 @@ def _retained(result: WorksheetReport) -> Iterator[Block]:
         ["Chance agreement, 1/K", Figure(randolph.expected, _TEN_DECIMALS)],
         [_TITLE, Figure(randolph.estimate, _TEN_DECIMALS)],
     ]
-    planned = {title_of(n): each for n, each in result.coefficients.items() if n != "randolph"}
-    for title, each in planned.items():
-        rows.append([f"Planned: {title}", Figure(each.estimate, _TEN_DECIMALS)])
-        if each.expected is not None:
+    planned = {
+        title_of(name): coefficient
+        for name, coefficient in result.coefficients.items()
+        if name != "randolph"
+    }
+    for title, coefficient in planned.items():
+        rows.append([f"Planned: {title}", Figure(coefficient.estimate, _TEN_DECIMALS)])
+        if coefficient.expected is not None:
             rows.append(
-                [f"Planned: chance agreement of {title}", Figure(each.expected, _TEN_DECIMALS)]
+                [
+                    f"Planned: chance agreement of {title}",
+                    Figure(coefficient.expected, _TEN_DECIMALS),
+                ]
             )
     for view in result.sensitivity:
         label = f"Planned: Randolph's kappa at K = {view.category_count}, adding {view.added}"
         rows.append([label, Figure(view.coefficients["randolph"].estimate, _TEN_DECIMALS)])
     yield Table("", ["Retained", "Value"], rows, brief=True)
-    for title, each in planned.items():
-        if each.reason:
-            yield Text(f"No value for {title}. {each.reason}", brief=True, style="aside")
+    for title, coefficient in planned.items():
+        if coefficient.reason:
+            yield Text(f"No value for {title}. {coefficient.reason}", brief=True, style="aside")
     aside = "The coefficient describes these observers' agreement. It is not a clinical decision."
-    if (kappa := randolph.estimate or 0) <= 0:
+    kappa = randolph.estimate or 0
+    if kappa <= 0:
         side = "less often than" if kappa < 0 else "exactly as often as"
         aside = f"The observers agreed {side} chance alone would have them. {aside}"
     yield Text(aside, brief=True, style="aside")
@@ -136,10 +145,12 @@ def protocol_section(terms: FrozenTerms) -> Section:
         "Frozen": terms.frozen_at,
         "Seal": terms.sha256,
     }
-    rows = [[each.name, each.definition, each.rationale] for each in terms.categories]
+    rows = [
+        [category.name, category.definition, category.rationale] for category in terms.categories
+    ]
     rows += [
-        [f"{each.name} (planned view)", each.definition, each.rationale]
-        for each in terms.plan.extra_categories
+        [f"{category.name} (planned view)", category.definition, category.rationale]
+        for category in terms.plan.extra_categories
     ]
     blocks: list[Block] = [
         Facts([(name, text) for name, text in facts.items() if text], brief=True),
@@ -149,7 +160,7 @@ def protocol_section(terms: FrozenTerms) -> Section:
 
 
 def _design(design: Design) -> str:
-    said = (
+    traits = (
         "Independent units" if design.independent_units else "Repeated or clustered units",
         "independent observers" if design.independent_observers else "observers not independent",
         "ordered categories" if design.ordered_categories else "unordered categories",
@@ -157,7 +168,7 @@ def _design(design: Design) -> str:
         "quotas" if design.quotas else "no quotas",
         "inference needed" if design.inference_needed else "no inference needed",
     )
-    return "; ".join(said)
+    return "; ".join(traits)
 
 
 def _plan(plan: Plan) -> str:
@@ -193,7 +204,8 @@ def _counts(result: WorksheetReport) -> Table:
 
 
 def _steps(result: WorksheetReport) -> Table:
-    steps, data, randolph = result.arithmetic, result.data, result.coefficients["randolph"]
+    steps, data = result.arithmetic, result.data
+    randolph = result.coefficients["randolph"]
     observed, chance = steps.observed, steps.chance
     sums = [
         (
@@ -208,8 +220,11 @@ def _steps(result: WorksheetReport) -> Table:
             randolph.estimate,
         ),
     ]
-    if (fleiss := result.coefficients.get("fleiss")) and fleiss.exact:
-        squares = " + ".join(f"({n}/{data.ratings})²" for n in data.category_totals.values())
+    fleiss = result.coefficients.get("fleiss")
+    if fleiss and fleiss.exact:
+        squares = " + ".join(
+            f"({total}/{data.ratings})²" for total in data.category_totals.values()
+        )
         pooled = fleiss.exact_expected
         sums += [
             ("Fleiss' chance", f"{squares} = {pooled}", fleiss.expected),
@@ -225,10 +240,17 @@ def _steps(result: WorksheetReport) -> Table:
     return Table("", ["Step", "Calculation", "Value"], rows, brief=True, words=[1])
 
 
-def worksheet_paragraph(result: "WorksheetReport") -> Section:
-    draft, terms, data = Draft(), result.protocol, result.data
-    defined = {name: e for name, e in result.coefficients.items() if e.estimate is not None}
-    named = (draft.coefficient(name, each.weights, data) for name, each in defined.items())
+def worksheet_paragraph(result: WorksheetReport) -> Section:
+    draft = Draft()
+    terms, data = result.protocol, result.data
+    defined = {
+        name: coefficient
+        for name, coefficient in result.coefficients.items()
+        if coefficient.estimate is not None
+    }
+    named = (
+        draft.coefficient(name, coefficient.weights, data) for name, coefficient in defined.items()
+    )
     described = {
         "Setting": terms.setting,
         "Observers": terms.observers,
@@ -237,12 +259,15 @@ def worksheet_paragraph(result: "WorksheetReport") -> Section:
     methods = [
         f"We analysed {words.sample(data, result.options)}.",
         words.categories(data, "in a frozen protocol"),
-        *(f"{lead}: {text.rstrip('.')}." for lead, text in described.items()),
+        *(f"{heading}: {text.rstrip('.')}." for heading, text in described.items()),
         "Units were [how they were sampled].",
         f"As planned, we computed {joined(named)}, with no intervals.",
         *correction_sentences(result.corrections),
     ]
-    first, *others = (f"{title_of(n)} was {Figure(each.estimate)}." for n, each in defined.items())
+    first, *others = (
+        f"{title_of(name)} was {Figure(coefficient.estimate)}."
+        for name, coefficient in defined.items()
+    )
     views = (
         f"With {view.category_count} categories, as planned, Randolph's kappa was "
         f"{Figure(view.coefficients['randolph'].estimate)}."

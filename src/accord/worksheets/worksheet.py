@@ -55,16 +55,17 @@ def stopped(
     stops: list[Condition], outcomes: dict[int, Outcome] | None = None
 ) -> StoppedWorksheetReport:
     """A worksheet with no coefficient, and what to do instead."""
-    advice, command = _REVIEW, None
+    advice = _REVIEW
+    analyze_options = None
     if stops[0].code in REMEDY:
         advice = REMEDY[stops[0].code][0].upper() + REMEDY[stops[0].code][1:]
     elif all(stop.analyze is not None for stop in stops):
-        command = " ".join(stop.analyze for stop in stops if stop.analyze)
+        analyze_options = " ".join(stop.analyze for stop in stops if stop.analyze)
     failed = {8: ("failed", " ".join(stop.message for stop in stops))}
     conditions = [Note(stop.code, stop.message) for stop in stops]
     return StoppedWorksheetReport(
         controls=_controls((outcomes or {}) | failed),
-        stop=Stop(conditions=conditions, advice=Message(advice), command=command),
+        stop=Stop(conditions=conditions, advice=Message(advice), command=analyze_options),
     )
 
 
@@ -120,8 +121,7 @@ def worksheet(
             "attested",
             "Checked: no rating is missing, row totals are equal, and no unit id is repeated. The "
             "protocol attests independent units and observers, nominal categories, no "
-            "adjudication, "
-            "no unjustified quotas and no need for inference.",
+            "adjudication, no unjustified quotas and no need for inference.",
         ),
     }
     if outcomes[6][0] == "failed":
@@ -150,7 +150,8 @@ def _units(ratings: Ratings) -> list[Unit]:
     table = dense(profiles.counts[profiles.of(items.row)]).astype(np.int64).tolist()
     units = []
     for name, counts, copies in zip(items.ids(items.position), table, items.copies, strict=True):
-        total, agreeing = sum(counts), sum(count * (count - 1) for count in counts)
+        total = sum(counts)
+        agreeing = sum(count * (count - 1) for count in counts)
         pairs = total * (total - 1)
         unit = Unit(
             unit=name,
@@ -167,38 +168,35 @@ def _units(ratings: Ratings) -> list[Unit]:
 def _check_counts(
     units: list[Unit], ratings: Ratings, terms: Terms
 ) -> tuple[dict[int, Outcome], list[Condition]]:
-    r, size, stops = terms.ratings_per_unit, len(terms.names), []
+    """Returns the outcomes of controls 1, 2, 3 and 5, and the stop conditions that they meet."""
+    r = terms.ratings_per_unit  # as the worksheet calls it
+    category_count = len(terms.names)
+    stops = []
     outcomes = {
-        1: ("passed", f"K = {size}, and a rationale is written for {listing(terms.names, 20)}."),
+        1: (
+            "passed",
+            f"K = {category_count}, and a rationale is written for {listing(terms.names, 20)}.",
+        ),
         2: (
             "passed",
-            f"All {len(units) * size:,} cells are whole numbers of 0 or more, and all "
+            f"All {len(units) * category_count:,} cells are whole numbers of 0 or more, and all "
             f"{len(units):,} rows total {r}.",
         ),
         3: (
             "attested",
             f"Checked: there are {terms.units:,} units, as planned. That they are the "
-            "planned units, "
-            "with the planned observers, only the analyst can attest.",
+            "planned units, with the planned observers, only the analyst can attest.",
         ),
     }
     if odd := [unit for unit in units if unit.total != r]:
         shown = ", ".join(f"{quote(unit.unit)} has {unit.total}" for unit in odd[:5])
         outcomes[2] = "failed", f"{len(odd):,} of {len(units):,} rows do not total {r}: {shown}."
         if all(unit.total < r for unit in odd):
-            stops.append(
-                Condition(
-                    "missing-ratings",
-                    f"Ratings are missing, so row totals differ from r = {r} ({shown}).",
-                    "",
-                )
-            )
+            message = f"Ratings are missing, so row totals differ from r = {r} ({shown})."
+            stops.append(Condition("missing-ratings", message, ""))
         else:
-            stops.append(
-                Condition(
-                    "unequal-totals", f"Row totals are unequal, or not r = {r} ({shown}).", ""
-                )
-            )
+            message = f"Row totals are unequal, or not r = {r} ({shown})."
+            stops.append(Condition("unequal-totals", message, ""))
     if unrated := dict(ratings.receipt.dropped).get(UNRATED_ITEMS):
         outcomes[2] = "failed", f"Units that are listed but have no rating: {unrated:,}."
         stops.append(Condition("missing-ratings", outcomes[2][1], ""))
@@ -219,15 +217,20 @@ def _check_counts(
 
 
 def _point_estimates(analysis: Analysis, names: tuple[str, ...]) -> dict[str, PointEstimate]:
-    found = {name: analysis.estimate(name).to_dict() for name in names}
-    kept = [each.name for each in fields(PointEstimate)]
-    return {name: PointEstimate(**{key: each[key] for key in kept}) for name, each in found.items()}
+    keys = [field.name for field in fields(PointEstimate)]
+    estimates = {name: analysis.estimate(name).to_dict() for name in names}
+    return {
+        name: PointEstimate(**{key: figures[key] for key in keys})
+        for name, figures in estimates.items()
+    }
 
 
-def _arithmetic(units: list[Unit], size: int) -> Arithmetic:
+def _arithmetic(units: list[Unit], category_count: int) -> Arithmetic:
     """The sums by hand, against which control 6 checks the computed coefficient."""
-    agreeing, pairs = sum(unit.agreeing_pairs for unit in units), sum(unit.pairs for unit in units)
-    observed, chance = Fraction(agreeing, pairs), Fraction(1, size)
+    agreeing = sum(unit.agreeing_pairs for unit in units)
+    pairs = sum(unit.pairs for unit in units)
+    observed = Fraction(agreeing, pairs)
+    chance = Fraction(1, category_count)
     return Arithmetic(
         agreeing_pairs=agreeing,
         pairs=pairs,
@@ -238,9 +241,10 @@ def _arithmetic(units: list[Unit], size: int) -> Arithmetic:
 
 
 def _worked_rows(units: list[Unit]) -> Outcome:
-    status, lines = "passed", []
+    status = "passed"
+    lines = []
     for kind, unanimous in (("unanimous", True), ("mixed", False)):
-        unit = next((u for u in units if (u.agreeing_pairs == u.pairs) == unanimous), None)
+        unit = next((row for row in units if (row.agreeing_pairs == row.pairs) == unanimous), None)
         if unit is None:
             status = "not applicable"
             lines.append(f"No row is {kind}.")
@@ -266,24 +270,27 @@ def _recomputed(steps: Arithmetic, randolph: PointEstimate) -> Outcome:
     )
     return (
         "passed" if same else "failed",
-        f"In exact fractions, ({steps.observed} - {steps.chance}) / (1 - "
-        f"{steps.chance}) = "
+        f"In exact fractions, ({steps.observed} - {steps.chance}) / (1 - {steps.chance}) = "
         f"{steps.kappa}, which {'matches' if same else 'differs from'} the computed value (to "
         f"{TOLERANCE:g}).",
     )
 
 
 def _planned(coefficients: dict[str, PointEstimate], views: list[LargerScale]) -> str:
-    others = {title_of(name): each for name, each in coefficients.items() if name != "randolph"}
-    shown = [title for title, each in others.items() if each.estimate is not None]
+    others = {
+        title_of(name): coefficient
+        for name, coefficient in coefficients.items()
+        if name != "randolph"
+    }
+    shown = [title for title, coefficient in others.items() if coefficient.estimate is not None]
     shown += [f"K = {view.category_count}" for view in views]
-    undefined = [title for title, each in others.items() if each.estimate is None]
-    said = []
+    undefined = [title for title, coefficient in others.items() if coefficient.estimate is None]
+    sentences = []
     if shown:
-        said.append(f"Planned and shown: {', '.join(shown)}.")
+        sentences.append(f"Planned and shown: {', '.join(shown)}.")
     if undefined:
-        said.append(f"Planned, but with no value for these data: {', '.join(undefined)}.")
-    return " ".join(said) or "None was planned, and none is shown."
+        sentences.append(f"Planned, but with no value for these data: {', '.join(undefined)}.")
+    return " ".join(sentences) or "None was planned, and none is shown."
 
 
 def _larger_scales(ratings: Ratings, terms: Terms) -> Iterator[LargerScale]:

@@ -161,7 +161,8 @@ def _two_categories(draft: Draft, result: Summary) -> Iterator[str]:
     if figures is None or figures.positive_agreement is None or figures.negative_agreement is None:
         return
     yes, no = (
-        f"{words.with_interval(share(agreement.estimate), agreement.ci, level)} on {agreement.category!r}"
+        f"{words.with_interval(share(agreement.estimate), agreement.ci, level)} "
+        f"on {agreement.category!r}"
         for agreement in (figures.positive_agreement, figures.negative_agreement)
     )
     cited = draft.cite("Cicchetti & Feinstein, 1990")

@@ -223,9 +223,8 @@ def _accuracy(tables: Sequence[Lines]) -> Iterator[Block]:
                 value = row.accuracy if lines.has_agreement else row.mean_absolute_error
                 figures.setdefault(rater, {})[variable] = value
         if names := [name for name, line in lines.analysed.items() if line.reference]:
-            caption, style = ("Accuracy, which is not agreement", ".1%")
-            if not lines.has_agreement:
-                caption, style = "Mean absolute error", ".3g"
-            yield _by_raters(caption, figures, names, style)._replace(
-                brief=len(names) <= _BRIEF_VARIABLES
-            )
+            if lines.has_agreement:
+                table = _by_raters("Accuracy, which is not agreement", figures, names, ".1%")
+            else:
+                table = _by_raters("Mean absolute error", figures, names, ".3g")
+            yield table._replace(brief=len(names) <= _BRIEF_VARIABLES)
