@@ -8,11 +8,13 @@ from accord.data.messages import option
 from accord.data.receipt import Note
 from accord.scores.result import ScoreFigures
 
-_MOST_NAMED = 3
+_MOST_NAMED_RATERS = 3
 _FEWEST_TO_COMPARE = 10
-_FAR_WIDER = 6  # times the fifth largest standard deviation of an item
-_RARELY_BY_CHANCE = 0.01
-_WORTH_NOTING = 0.2  # a correlation
+_USUAL_ITEM = 4  # among the widest, the place of the first that is taken to hold no slip
+_FAR_WIDER = 6  # times that item's standard deviation
+_GROWTH_LEVEL = 0.01  # of the test that the differences grow with size
+_SLOPE_LEVEL = 0.01  # of the tests that a pair's bias does, over all pairs
+_LEAST_GROWTH = 0.2  # a correlation
 
 
 def score_findings(scores: ScoreFigures) -> Iterator[Note]:
@@ -26,9 +28,12 @@ def score_findings(scores: ScoreFigures) -> Iterator[Note]:
 
 def _slips(scores: ScoreFigures) -> Iterator[Note]:
     widest = (scores.measurement and scores.measurement.widest) or []
-    usual = widest[_MOST_NAMED + 1].sd if len(widest) >= _FEWEST_TO_COMPARE else None
-    if wild := [each for each in widest if usual and (each.sd or 0) > _FAR_WIDER * usual]:
-        named = ", ".join(f"{quote(e.item)} ({e.lowest:g} to {e.highest:g})" for e in wild)
+    usual_sd = widest[_USUAL_ITEM].sd if len(widest) >= _FEWEST_TO_COMPARE else None
+    outliers = [item for item in widest if usual_sd and (item.sd or 0) > _FAR_WIDER * usual_sd]
+    if outliers:
+        named = ", ".join(
+            f"{quote(item.item)} ({item.lowest:g} to {item.highest:g})" for item in outliers
+        )
         yield Note(
             "far-apart",
             f"The scores of {named} lie far wider apart than any other item's, and weigh heavily "
@@ -41,32 +46,39 @@ def _slips(scores: ScoreFigures) -> Iterator[Note]:
 def _offsets(scores: ScoreFigures) -> Iterator[Note]:
     raters = scores.by_rater
     marked = [(row.offset or 0, name) for name, row in raters.items() if row.offset_stands_out]
-    marked.sort(key=lambda each: -abs(each[0]))
-    is_pair, level = len(raters) == 2, f"{scores.lead.confidence_level * 100:g}%"
-    for offset, name in sorted(marked)[-1:] if is_pair else marked[:_MOST_NAMED]:
-        others = quote(next(n for n in raters if n != name)) if is_pair else "the average rater"
+    marked.sort(key=lambda offset_and_name: -abs(offset_and_name[0]))
+    is_pair = len(raters) == 2
+    level = f"{scores.lead.confidence_level * 100:g}%"
+    for offset, name in sorted(marked)[-1:] if is_pair else marked[:_MOST_NAMED_RATERS]:
+        if is_pair:
+            baseline = quote(next(partner for partner in raters if partner != name))
+        else:
+            baseline = "the average rater"
+        # Two raters lie twice as far from each other as from their average.
+        stretch = 2 if is_pair else 1
+        ends = sorted(raters[name].offset_ci or (offset, offset), key=abs)
         size, low, high = (
-            f"{abs(own) * (1 + is_pair):{scores.unit_style}}"
-            for own in (offset, *sorted(raters[name].offset_ci or (offset, offset), key=abs))
+            f"{abs(value) * stretch:{scores.unit_style}}" for value in (offset, *ends)
         )
         manner = "lenient" if offset > 0 else "harsh"
-        kind = (
+        meaning = (
             "" if scores.are_measured else f", which is {manner} where a high score is the better"
         )
         yield Note(
             "rater-offset",
             f"{quote(name)} scores the same items {size} {'higher' if offset > 0 else 'lower'} "
-            f"than {others} does ({level} interval {low} to {high}){kind}.",
+            f"than {baseline} does ({level} interval {low} to {high}){meaning}.",
         )
-    if not is_pair and (more := len(marked) - _MOST_NAMED) > 0:
-        message = f"The table of offsets marks {counted(more, 'more rater')} as high or low."
+    unnamed = len(marked) - _MOST_NAMED_RATERS
+    if not is_pair and unnamed > 0:
+        message = f"The table of offsets marks {counted(unnamed, 'more rater')} as high or low."
         yield Note("more-offsets", message)
 
 
 def _growth(scores: ScoreFigures) -> Iterator[Note]:
     growth = scores.measurement and scores.measurement.growth
-    is_sure = growth and growth.p_value is not None and growth.p_value < _RARELY_BY_CHANCE
-    if growth and is_sure and growth.correlation > _WORTH_NOTING:
+    is_sure = growth and growth.p_value is not None and growth.p_value < _GROWTH_LEVEL
+    if growth and is_sure and growth.correlation > _LEAST_GROWTH:
         yield Note(
             "differences-grow",
             "The differences grow with the size of what is measured (rank correlation "
@@ -74,10 +86,16 @@ def _growth(scores: ScoreFigures) -> Iterator[Note]:
             "small items and too narrow for large ones.",
             "If no score is 0 or less, analyse their logarithms.",
         )
-    tested = [(pair.slope_p, n) for n, pair in enumerate(scores.pairs) if pair.slope_p is not None]
-    if tested and min(tested)[0] * len(tested) < _RARELY_BY_CHANCE:
-        pair = scores.pairs[min(tested)[1]]
-        (first, second), slope = map(quote, pair.raters), pair.slope or 0
+    tested = [
+        (pair.slope_p, place) for place, pair in enumerate(scores.pairs) if pair.slope_p is not None
+    ]
+    if not tested:
+        return
+    least_p, place = min(tested)
+    if least_p * len(tested) < _SLOPE_LEVEL:
+        pair = scores.pairs[place]
+        first, second = map(quote, pair.raters)
+        slope = pair.slope or 0
         yield Note(
             "bias-grows",
             f"The difference of {first} minus {second} {'rises' if slope > 0 else 'falls'} by "
@@ -87,7 +105,7 @@ def _growth(scores: ScoreFigures) -> Iterator[Note]:
 
 
 def icc_notes(coefficients: Mapping[str, Estimate]) -> Iterator[Note]:
-    if any(each.details.method == "REML" for each in coefficients.values()):
+    if any(estimate.details.method == "REML" for estimate in coefficients.values()):
         yield Note(
             "icc-reml",
             "Not every rater scored every item, so the ICC's variances were fitted by restricted "
@@ -100,7 +118,7 @@ def icc_notes(coefficients: Mapping[str, Estimate]) -> Iterator[Note]:
 
 def fixed_raters(coefficients: Mapping[str, Estimate]) -> Iterator[Note]:
     forms = (coefficients[name] for name in ("icc2", "icc2k") if name in coefficients)
-    if any(each.ci and each.inference.method not in ("F", "jackknife") for each in forms):
+    if any(form.ci and form.inference.method not in ("F", "jackknife") for form in forms):
         yield Note(
             "raters-fixed",
             "A bootstrap of ICC(2) takes these raters as fixed. For other raters, its interval "

@@ -24,77 +24,99 @@ def is_absolute(form: str) -> bool:
     return not form.startswith("icc3")
 
 
-def icc(form: str, found: Variances) -> Any:
-    return _on_form(form, found, found.reliability(is_absolute=is_absolute(form)))
+def icc(form: str, variances: Variances) -> Any:
+    return _stepped_up(form, variances, variances.reliability(is_absolute=is_absolute(form)))
 
 
-def _on_form(form: str, found: Variances, single: Any) -> Any:
-    """The k forms step one score's reliability up to that of the mean (Spearman-Brown)."""
+def _stepped_up(form: str, variances: Variances, single: Any) -> Any:
+    """One score's reliability; for a k form, stepped up to the mean's (Spearman-Brown)."""
     if not form.endswith("k"):
         return single
-    spread = 1 + (found.design.averaged - 1) * single
-    return divide(found.design.averaged * single, spread * (spread > ROUNDING_ERROR))
+    k = variances.design.averaged
+    denominator = 1 + (k - 1) * single
+    return divide(k * single, denominator * (denominator > ROUNDING_ERROR))
 
 
-def f_interval(form: str, found: Variances, level: float) -> Inference:
-    """McGraw & Wong's (1996), on the mean squares that these variances imply."""
+def f_interval(form: str, variances: Variances, level: float) -> Inference:
+    """McGraw & Wong's (1996) interval, on the mean squares that these variances imply."""
     from scipy.special import fdtrc, fdtri
 
-    item_df, rater_df, df, per_item, per_rater, _ = found.design
-    if (error := found.error) == 0:
+    item_df, rater_df, error_df, per_item, per_rater, _ = variances.design
+    ms_error = variances.error
+    if ms_error == 0:
         return Inference(reason="The scores have no residual variance, so F is undefined.")
-    items, raters = max(error + per_item * found.item, 0), error + per_rater * found.rater
-    p_value, upper, leniency = float(fdtrc(item_df, df, items / error)), (1 + level) / 2, 0.0
+    ms_items = max(ms_error + per_item * variances.item, 0)
+    ms_raters = ms_error + per_rater * variances.rater
+    p_value = float(fdtrc(item_df, error_df, ms_items / ms_error))
+    df = error_df
+    leniency = 0.0
     if has_raters(form) and is_absolute(form):  # Satterthwaite's degrees of freedom
-        single, leniency = found.reliability(is_absolute=True), per_item * found.rater
-        of_raters = per_item * single * raters / error
+        single = variances.reliability(is_absolute=True)
+        leniency = per_item * variances.rater
+        of_raters = per_item * single * ms_raters / ms_error
         of_error = per_rater * (1 + (per_item - 1) * single) - per_item * single
-        df = divide((of_raters + of_error) ** 2, of_raters**2 / rater_df + of_error**2 / df)
+        df = divide((of_raters + of_error) ** 2, of_raters**2 / rater_df + of_error**2 / error_df)
+    quantile = (1 + level) / 2
     ends = [
-        divide(factor * items - error, factor * items + (per_item - 1) * error + leniency)
-        for factor in (1 / fdtri(item_df, df, upper), fdtri(df, item_df, upper))
+        divide(f * ms_items - ms_error, f * ms_items + (per_item - 1) * ms_error + leniency)
+        for f in (1 / fdtri(item_df, df, quantile), fdtri(df, item_df, quantile))
     ]
     covers = "new items and new raters" if is_absolute(form) else "new items, the same raters"
-    return _inference(form, found, ends, Inference(p_value=p_value, method="F", covers=covers))
+    return _with_interval(
+        form, variances, ends, Inference(p_value=p_value, method="F", covers=covers)
+    )
 
 
-def _inference(form: str, found: Variances, ends: Any, known: Inference) -> Inference:
-    low, high = (float(_on_form(form, found, end)) for end in ends)
+def _with_interval(form: str, variances: Variances, single_ends: Any, test: Inference) -> Inference:
+    """`test` with an interval on the form's scale, from the ends for a single score."""
+    low, high = (float(_stepped_up(form, variances, end)) for end in single_ends)
     if not low < high:
-        return Inference(p_value=known.p_value, reason="These scores leave the interval undefined.")
-    return replace(known, ci=(low, high))
+        return Inference(p_value=test.p_value, reason="These scores leave the interval undefined.")
+    return replace(test, ci=(low, high))
 
 
 def jackknife_interval(form: str, model: ScoreModel, whole: Variances, level: float) -> Inference:
-    """For clusters or item weights, which F cannot allow for; on the scale of log F."""
+    """The interval for clusters or item weights, which F cannot allow for.
+
+    It is symmetric on the scale of log F.
+    """
     from scipy.special import stdtr, stdtrit
 
-    items, per_item = model.table.ratings.items, whole.design.per_item
+    items = model.table.ratings.items
+    per_item = whole.design.per_item
     used = model.is_used[items.row]
     codes = items.unit
-    names, unit = compact(codes[used], int(codes.max()) + 1)
-    if len(names) < _FEWEST_UNITS or (items.cluster is None and items.count is not None):
+    units, unit = compact(codes[used], int(codes.max()) + 1)
+    if len(units) < _FEWEST_UNITS or (items.cluster is None and items.count is not None):
         return Inference(reason="This interval leaves out each cluster in turn, and needs three.")
     mass = (items.copies * items.unit_weight)[used]
-    if (parts := model.leaving_out(unit, items.row[used], mass, items.copies[used])) is None:
+    replicates = model.leaving_out(unit, items.row[used], mass, items.copies[used])
+    if replicates is None:
         return Inference(reason="Without some of the items, the variances cannot be fitted.")
+
+    def log_f_of(variances: Variances) -> Any:
+        single = variances.reliability(is_absolute=is_absolute(form))
+        return np.log(np.divide(1 + (per_item - 1) * single, 1 - single))
+
     with np.errstate(all="ignore"):
-        singles = (each.reliability(is_absolute=is_absolute(form)) for each in (whole, parts))
-        z, each = (np.log(np.divide(1 + (per_item - 1) * v, 1 - v)) for v in singles)
-        df = len(each) - 1
-        spread, se = math.sqrt(df * each.var()), math.sqrt(df * icc(form, parts).var())
-        ratios = np.exp(z + np.array([-1, 1]) * stdtrit(df, (1 + level) / 2) * spread)
-        p_value = float(2 * stdtr(df, -abs(z) / spread))
-        ends = (ratios - 1) / (ratios + per_item - 1)
+        log_f = log_f_of(whole)
+        replicate_log_f = log_f_of(replicates)
+        df = len(replicate_log_f) - 1
+        log_f_se = math.sqrt(df * replicate_log_f.var())
+        se = math.sqrt(df * icc(form, replicates).var())
+        t = stdtrit(df, (1 + level) / 2)
+        f_ends = np.exp(log_f + np.array([-1, 1]) * t * log_f_se)
+        p_value = float(2 * stdtr(df, -abs(log_f) / log_f_se))
+        ends = (f_ends - 1) / (f_ends + per_item - 1)
     covers = f"new {'items' if items.cluster is None else 'clusters'}, the same raters"
-    return _inference(form, whole, ends, Inference(se, None, p_value, "jackknife", covers))
+    return _with_interval(form, whole, ends, Inference(se, None, p_value, "jackknife", covers))
 
 
 def between_units(form: str, model: ScoreModel, whole: Variances, level: float) -> Inference:
     """The jackknife interval. It holds raters fixed, so for ICC(2) it is widened to cover F's."""
-    found = jackknife_interval(form, model, whole, level)
-    plain = f_interval(form, whole, level).ci if has_raters(form) and is_absolute(form) else None
-    if not (found.ci and plain and found.covers):
-        return found
-    ends = min(found.ci[0], plain[0]), max(found.ci[1], plain[1])
-    return replace(found, ci=ends, covers=found.covers.replace(", the same", " and new"))
+    jackknife = jackknife_interval(form, model, whole, level)
+    f_ends = f_interval(form, whole, level).ci if has_raters(form) and is_absolute(form) else None
+    if not (jackknife.ci and f_ends and jackknife.covers):
+        return jackknife
+    ends = min(jackknife.ci[0], f_ends[0]), max(jackknife.ci[1], f_ends[1])
+    return replace(jackknife, ci=ends, covers=jackknife.covers.replace(", the same", " and new"))

@@ -14,8 +14,8 @@ from accord.scores.result import Growth, ItemScores, MeanOfRaters, Measurement, 
 from accord.scores.score_table import ScoreTable, centred_ranks, kendalls_w
 from accord.scores.variances import ScoreModel, Variances
 
-_PANELS = (1, 2, 3, 4, 5, 6, 8, 10)
-_WIDEST = 10
+_PANEL_SIZES = (1, 2, 3, 4, 5, 6, 8, 10)
+_WIDEST_ITEMS = 10
 _MOST_RANKED = 100_000  # items, which settle a correlation to two decimals
 _FEWEST_RANKED = 3  # items; two always correlate perfectly
 
@@ -28,23 +28,25 @@ def best_model(models: ScoreModels) -> ScoreModel:
 def measurement(models: ScoreModels) -> Measurement:
     model, table = best_model(models), models.table
     reason = models.why_no_variances(model)
-    found = None if reason else model.variances
-    (mean, within), mass = table.by_row, model.mass * model.is_used
-    scores = mass * table.size
-    centre = scores @ mean / scores.sum()
-    variance = (scores @ (mean - centre) ** 2 + mass @ within) / scores.sum()
-    count = table.ratings.frequency @ (table.size * model.is_used)
+    variances = None if reason else model.variances
+    row_mean, within = table.by_row
+    mass = model.mass * model.is_used
+    score_mass = mass * table.size
+    grand_mean = score_mass @ row_mean / score_mass.sum()
+    variance = (score_mass @ (row_mean - grand_mean) ** 2 + mass @ within) / score_mass.sum()
+    score_count = table.ratings.frequency @ (table.size * model.is_used)
     components = sem = sdc = None
-    if found:
+    if variances:
         components = Variance(
-            item=float(found.item),
-            rater=float(found.rater) if model.by_rater else None,
-            error=float(found.error),
+            item=float(variances.item),
+            rater=float(variances.rater) if model.by_rater else None,
+            error=float(variances.error),
         )
-        sem, sdc = found.sem, Z_95 * math.sqrt(2) * found.sem
+        sem = variances.sem
+        sdc = Z_95 * math.sqrt(2) * sem
     return Measurement(
-        mean=float(centre + table.centre),
-        sd=math.sqrt(variance * count / (count - 1)),
+        mean=float(grand_mean + table.centre),
+        sd=math.sqrt(variance * score_count / (score_count - 1)),
         range=table.range,
         variance=components,
         sem=sem,
@@ -54,33 +56,39 @@ def measurement(models: ScoreModels) -> Measurement:
 
 
 def in_full(models: ScoreModels, brief: Measurement) -> Measurement:
+    """`brief` with the figures that only a full report shows."""
     model, table = best_model(models), models.table
-    found = None if brief.reason else model.variances
+    variances = None if brief.reason else model.variances
     is_panel = model.by_rater and model.is_complete and bool(model.is_used.all())
-    spread = table.by_row[1] / np.maximum(table.size - 1, 1)
-    widest = first_items(models.sample, np.where(spread > 0, -spread, np.inf), _WIDEST)
+    row_variance = table.by_row[1] / np.maximum(table.size - 1, 1)
+    widest = first_items(
+        models.sample, np.where(row_variance > 0, -row_variance, np.inf), _WIDEST_ITEMS
+    )
     return replace(
         brief,
-        mean_of_raters=[mean_of(found, n, model.by_rater) for n in _PANELS] if found else None,
+        mean_of_raters=[mean_of(variances, raters, model.by_rater) for raters in _PANEL_SIZES]
+        if variances
+        else None,
         kendall_w=figure(kendalls_w(table, model.mass)) if is_panel else None,
         growth=_growth(model),
         widest=rows_of(ItemScores, item_score_columns(table, widest)),
     )
 
 
-def mean_of(found: Variances, raters: int, by_rater: bool) -> MeanOfRaters:
+def mean_of(variances: Variances, raters: int, by_rater: bool) -> MeanOfRaters:
     return MeanOfRaters(
         raters=raters,
-        agreement=figure(found.reliability(raters, is_absolute=True)),
-        consistency=figure(found.reliability(raters, is_absolute=False)) if by_rater else None,
-        sem=found.sem / math.sqrt(raters),
+        agreement=figure(variances.reliability(raters, is_absolute=True)),
+        consistency=figure(variances.reliability(raters, is_absolute=False)) if by_rater else None,
+        sem=variances.sem / math.sqrt(raters),
     )
 
 
 def item_score_columns(table: ScoreTable, positions: Array) -> Columns:
     items = table.ratings.items
     rows = items.row_of_key[items.key[positions]]
-    (mean, within), size = table.by_row, table.size[rows]
+    mean, within = table.by_row
+    size = table.size[rows]
     lowest, highest = table.ends(rows)
     return {
         "item": items.ids(positions),
@@ -93,24 +101,27 @@ def item_score_columns(table: ScoreTable, positions: Array) -> Columns:
 
 
 def _growth(model: ScoreModel) -> Growth | None:
-    """The spread is what remains after the raters' offsets, where those are known."""
+    """The rank correlation of the items' means with their spread; None if it is undefined.
+
+    The spread is what remains after the raters' offsets, where those are known.
+    """
     from scipy.special import stdtr
 
     table, items = model.table, model.table.ratings.items
-    mean, squares = table.by_row[0], model.squares_within(net_of_offsets=True)
+    mean, _ = table.by_row
+    squares = model.squares_within(net_of_offsets=True)
     rows = np.flatnonzero(model.is_used)
     rows = rows[:: len(rows) // _MOST_RANKED + 1]
     weight = table.ratings.frequency[rows].astype(float)
-    size, spread = (
-        centred_ranks(own.astype(np.float32), weight)
-        for own in (mean[rows], squares[rows] / (table.size[rows] - 1))
-    )
-    scale = math.sqrt((weight @ size**2) * (weight @ spread**2))
-    if not scale or weight.sum() < _FEWEST_RANKED:
+    variance = squares[rows] / (table.size[rows] - 1)
+    mean_rank = centred_ranks(mean[rows].astype(np.float32), weight)
+    spread_rank = centred_ranks(variance.astype(np.float32), weight)
+    norm = math.sqrt((weight @ mean_rank**2) * (weight @ spread_rank**2))
+    if not norm or weight.sum() < _FEWEST_RANKED:
         return None
     if not (model.variances and model.variances.error):
         return None
-    correlation = float(np.clip(weight @ (size * spread) / scale, -1, 1))
+    correlation = float(np.clip(weight @ (mean_rank * spread_rank) / norm, -1, 1))
     # With clusters, each is cautiously taken to hold no more than one item does.
     units = (
         weight.sum()

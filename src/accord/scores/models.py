@@ -20,7 +20,7 @@ _ONE_WAY_REMAINS = " The one-way forms, ICC(1), remain."
 
 
 def why_no_rater_term(ratings: Ratings) -> str | None:
-    """Why the study's design allows only the one-way model."""
+    """Why the study's design allows only the one-way model; None if it allows both."""
     if ratings.summaries is not None:
         return "This needs each rater's scores, and the engine sent only summaries."
     if ratings.raters is None:
@@ -73,25 +73,29 @@ class ScoreModels:
         return _FAILED if model.variances is None else None
 
     def estimate(self, form: str) -> Estimate:
-        model, level = self.of_form(form), self.options.confidence_level
+        model = self.of_form(form)
+        level = self.options.confidence_level
         blank = Estimate(math.nan, name=form, weights="none", confidence_level=level)
-        if (reason := self.why_no_variances(model)) or (found := model.variances) is None:
+        reason = self.why_no_variances(model)
+        variances = None if reason else model.variances
+        if variances is None:
             advice = f"Try {option('complete_items', True)}." if reason == _FAILED else None
             return blank.changed(reason=reason, advice=advice and Message(advice))
         details = Details(
             method="ANOVA" if model.is_complete else "REML",
             items=model.item_count,
             raters=model.width if model.is_complete else None,
-            averaged=float(found.design.averaged) if form.endswith("k") else None,
+            averaged=float(variances.design.averaged) if form.endswith("k") else None,
         )
-        if math.isnan(value := float(icc.icc(form, found))):
+        value = float(icc.icc(form, variances))
+        if math.isnan(value):
             reason = "The items' mean scores do not vary enough for this ratio to be defined."
             return blank.changed(reason=reason, details=details)
         return blank.changed(
-            estimate=value, details=details, infer=lambda: self._infer(form, found)
+            estimate=value, details=details, infer=lambda: self._infer(form, variances)
         )
 
-    def _infer(self, form: str, found: Variances) -> Inference:
+    def _infer(self, form: str, variances: Variances) -> Inference:
         sample, options, model = self.sample, self.options, self.of_form(form)
         if options.resample != "items":
             return Inference(
@@ -103,8 +107,8 @@ class ScoreModels:
                 return Inference(reason=reason)
 
             def value_of(resample: Sample) -> float:
-                own = model.under(resample.mass)
-                return math.nan if own is None else float(icc.icc(form, own))
+                resampled = model.under(resample.mass)
+                return math.nan if resampled is None else float(icc.icc(form, resampled))
 
             values = bootstrap.resampled_values(sample, options, value_of)
             return bootstrap.percentile(values, sample, options)
@@ -114,5 +118,5 @@ class ScoreModels:
                 reason="With item weights this needs each item, and the engine sent sums."
             )
         if items.cluster is not None or items.weight is not None:
-            return icc.between_units(form, model, found, options.confidence_level)
-        return icc.f_interval(form, found, options.confidence_level)
+            return icc.between_units(form, model, variances, options.confidence_level)
+        return icc.f_interval(form, variances, options.confidence_level)

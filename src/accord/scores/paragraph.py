@@ -12,7 +12,7 @@ from accord.scores.result import ScoreFigures
 
 
 def how_fitted(draft: Draft, reported: Iterable[Estimate]) -> Iterator[str]:
-    if any(each.details.method == "REML" for each in reported):
+    if any(estimate.details.method == "REML" for estimate in reported):
         yield (
             "Since not every rater scored every item, the variances were estimated from all "
             f"scores by restricted maximum likelihood{draft.cite('ten Hove et al., 2025')}, and "
@@ -29,11 +29,14 @@ def score_methods(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
 
 
 def score_results(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
-    found, style, level = scores.measurement, scores.unit_style, scores.lead.confidence_level
-    if found and found.sem is not None:
+    measurement = scores.measurement
+    style = scores.unit_style
+    level = scores.lead.confidence_level
+    if measurement and measurement.sem is not None:
         yield (
-            f"The SEM was {Figure(found.sem, style)} [unit], and the smallest detectable change "
-            f"{Figure(found.sdc, style)}. The scores had {scores_line(found, style)}."
+            f"The SEM was {Figure(measurement.sem, style)} [unit], "
+            "and the smallest detectable change "
+            f"{Figure(measurement.sdc, style)}. The scores had {scores_line(measurement, style)}."
         )
     if scores.are_measured and (pairs := farthest_pairs(scores)):
         pair = pairs[0]
@@ -47,6 +50,6 @@ def score_results(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
             f"{interval(pair.limits, style)}."
         )
     offsets = [row.offset for row in scores.by_rater.values() if row.offset is not None]
-    if found and len(offsets) > 2:
+    if measurement and len(offsets) > 2:
         ends = interval((min(offsets), max(offsets)), style)
         yield f"Least-squares offsets from the average rater ran from {ends}."

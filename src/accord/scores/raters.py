@@ -14,7 +14,7 @@ from accord.data.ratings import Ratings
 from accord.data.scale import number_of
 from accord.scores.limits_of_agreement import Z_95, Errors, ScorePairs, scores_by_row
 from accord.scores.models import ScoreModels
-from accord.scores.offsets import Offsets, rater_sizes
+from accord.scores.offsets import Offsets, items_and_means
 from accord.scores.result import PairPoints, ReferenceAccuracy
 from accord.scores.score_table import ScoreTable
 
@@ -24,7 +24,7 @@ _FEW_SHARED = 10  # items, on which limits of agreement say little
 _MOST_LINEARISED = 100_000_000  # pairs × scores
 
 
-def _spans(centre: Array, reach: Array) -> list[tuple[float, float] | None]:
+def _intervals(centre: Array, reach: Array) -> list[tuple[float, float] | None]:
     ends = zip((centre - reach).tolist(), (centre + reach).tolist(), strict=True)
     return [(low, high) if low < high else None for low, high in ends]
 
@@ -59,14 +59,15 @@ class ScoreRaters:
 
     def rater_columns(self) -> Columns:
         model, level = self.models.two_way, self.models.options.confidence_level
-        found, (items, mean) = Offsets.of(model, level), rater_sizes(model)
+        offsets = Offsets.of(model, level)
+        items, mean = items_and_means(model)
         return {
             "rater": list(self._names),
             "items": items.astype(np.int64),
             "mean": mean,
-            "offset": found.offset,
-            "offset_ci": _spans(found.offset, found.reach),
-            "offset_stands_out": found.stands_out,
+            "offset": offsets.offset,
+            "offset_ci": _intervals(offsets.offset, offsets.reach),
+            "offset_stands_out": offsets.stands_out,
         }
 
     @cached_property
@@ -76,90 +77,106 @@ class ScoreRaters:
     def farthest(self, count: int) -> Array:
         """The pairs whose limits reach farthest from zero, of those who share enough items."""
         reach = abs(self.pairs.bias) + Z_95 * self.pairs.sd
-        shifted = np.nanmax(reach, initial=0) * 2 * (self.pairs.items < _FEW_SHARED) - reach
-        return lowest(shifted, count)
+        penalty = np.nanmax(reach, initial=0) * 2 * (self.pairs.items < _FEW_SHARED)
+        return lowest(penalty - reach, count)
 
     def pair_columns(self, chosen: Array | None = None) -> Columns:
         from scipy.special import ndtri, stdtrit
 
-        pairs, table = self.pairs if chosen is None else self.pairs.only(chosen), self.models.table
-        items, upper = table.ratings.items, (1 + self.models.options.confidence_level) / 2
+        pairs = self.pairs if chosen is None else self.pairs.only(chosen)
+        table = self.models.table
+        items = table.ratings.items
+        quantile = (1 + self.models.options.confidence_level) / 2
         slope, slope_p = pairs.trend()
         if items.cluster is None and items.weight is None:
-            errors, z = pairs.errors(), ndtri(upper)
+            errors = pairs.errors()
+            z = ndtri(quantile)
         else:
             is_small = len(pairs.items) * len(table.entries.code) <= _MOST_LINEARISED
             errors = pairs.errors_between_units(table) if is_small else Errors(*[np.nan] * 5)
-            z, slope_p = stdtrit(errors.df, upper), slope_p * np.nan
-        t, reach, value = stdtrit(errors.df, upper), Z_95 * pairs.sd, pairs.concordance
+            z = stdtrit(errors.df, quantile)
+            slope_p = slope_p * np.nan
+        t = stdtrit(errors.df, quantile)
+        reach = Z_95 * pairs.sd
+        ccc = pairs.concordance
         with np.errstate(all="ignore"):  # Lin's interval is on Fisher's scale
-            fisher = _spans(np.arctanh(value), z * errors.concordance / (1 - value**2))
+            fisher_intervals = _intervals(np.arctanh(ccc), z * errors.concordance / (1 - ccc**2))
         return {
             "raters": np.array(self._names, dtype=object)[
                 np.c_[pairs.first, pairs.second]
             ].tolist(),
             "items": pairs.items.astype(np.int64),
             "bias": pairs.bias,
-            "bias_ci": _spans(pairs.bias, t * errors.bias),
+            "bias_ci": _intervals(pairs.bias, t * errors.bias),
             "limits": [
-                (bias - own, bias + own) if own >= 0 else None
-                for bias, own in zip(pairs.bias.tolist(), reach.tolist(), strict=True)
+                (bias - half_width, bias + half_width) if half_width >= 0 else None
+                for bias, half_width in zip(pairs.bias.tolist(), reach.tolist(), strict=True)
             ],
-            "lower_limit_ci": _spans(pairs.bias - reach, t * errors.lower),
-            "upper_limit_ci": _spans(pairs.bias + reach, t * errors.upper),
-            "ccc": value,
-            "ccc_ci": [ends and tuple(np.tanh(ends).tolist()) for ends in fisher],
+            "lower_limit_ci": _intervals(pairs.bias - reach, t * errors.lower),
+            "upper_limit_ci": _intervals(pairs.bias + reach, t * errors.upper),
+            "ccc": ccc,
+            "ccc_ci": [ends and tuple(np.tanh(ends).tolist()) for ends in fisher_intervals],
             "slope": slope,
             "slope_p": slope_p,
         }
 
     def points(self) -> list[PairPoints]:
-        """Of every pair of a small panel, or else of the one that is farthest apart."""
-        table, pairs, found = self.models.table, self.pairs, []
-        for pair in self.farthest(
-            1 if len(pairs.items) > _MOST_PLOTTED_PAIRS else len(pairs.items)
-        ):
+        """The points to plot: for every pair of a small panel, or else for the farthest apart."""
+        table, pairs = self.models.table, self.pairs
+        plotted = 1 if len(pairs.items) > _MOST_PLOTTED_PAIRS else len(pairs.items)
+        plots = []
+        for pair in self.farthest(plotted):
             raters = int(pairs.first[pair]), int(pairs.second[pair])
             first, second = scores_by_row(table, *raters)
             rows = np.flatnonzero(np.isfinite(first + second))
             rows = rows[:: (len(rows) - 1) // _MOST_POINTS + 1]
-            means, differences = (first[rows] + second[rows]) / 2, first[rows] - second[rows]
+            means = (first[rows] + second[rows]) / 2
+            differences = first[rows] - second[rows]
             names = [self._names[rater] for rater in raters]
-            found.append(PairPoints(names, (means + table.centre).tolist(), differences.tolist()))
-        return found
+            plots.append(PairPoints(names, (means + table.centre).tolist(), differences.tolist()))
+        return plots
 
 
 def errors_against_reference(ratings: Ratings) -> dict[str, ReferenceAccuracy]:
-    """For each rater, and last for the mean of an item's scores."""
+    """The bias and mean absolute error of each rater, and last of an item's mean score."""
     items, table = ratings.items, ScoreTable(ratings)
     assert items.reference is not None
     values = np.array([*map(number_of, items.reference.names), None], dtype=float)
     truth = values[items.reference.codes[items.position]] - table.centre
-    known = np.flatnonzero(np.isfinite(truth))
-    rows, copies, weight = items.row[known], items.copies[known], items.unit_weight[known]
+    referenced = np.flatnonzero(np.isfinite(truth))
+    truth = truth[referenced]
+    rows = items.row[referenced]
+    copies = items.copies[referenced]
+    weight = items.unit_weight[referenced]
 
-    def by_name(
-        names: tuple[str, ...], who: Array, item: Array, score: Array
+    def accuracies(
+        names: tuple[str, ...], rater: Array, item: Array, score: Array
     ) -> dict[str, ReferenceAccuracy]:
-        error, mass = score - truth[known][item], (copies * weight)[item]
-        count, total, bias, size = (
-            tally(who, own, len(names))
-            for own in (copies[item], mass, mass * error, mass * abs(error))
-        )
-        total = np.where(total > 0, total, np.nan)
+        error = score - truth[item]
+        mass = (copies * weight)[item]
+        count = tally(rater, copies[item], len(names))
+        total_mass = tally(rater, mass, len(names))
+        total_mass = np.where(total_mass > 0, total_mass, np.nan)
+        bias = tally(rater, mass * error, len(names)) / total_mass
+        absolute_error = tally(rater, mass * abs(error), len(names)) / total_mass
         return {
             name: ReferenceAccuracy(
-                items=int(count[n]),
+                items=int(count[place]),
                 accuracy=None,
-                bias=figure(bias[n] / total[n]),
-                mean_absolute_error=figure(size[n] / total[n]),
+                bias=figure(bias[place]),
+                mean_absolute_error=figure(absolute_error[place]),
             )
-            for n, name in enumerate(names)
+            for place, name in enumerate(names)
         }
 
-    found = {}
+    by_rater = {}
     if ratings.patterns is not None:
-        own = table.entries.take(rows)
-        found = by_name(ratings.raters or (), own.rater, own.row, table.score_of(own.code))
-    key, every = "mean (of all raters)" if "mean" in found else "mean", np.arange(len(rows))
-    return found | by_name((key,), every * 0, every, table.by_row[0][rows])
+        entries = table.entries.take(rows)
+        scores = table.score_of(entries.code)
+        by_rater = accuracies(ratings.raters or (), entries.rater, entries.row, scores)
+    mean_name = "mean (of all raters)" if "mean" in by_rater else "mean"
+    every_item = np.arange(len(rows))
+    row_mean, _ = table.by_row
+    return by_rater | accuracies(
+        (mean_name,), np.zeros_like(every_item), every_item, row_mean[rows]
+    )

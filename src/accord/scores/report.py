@@ -51,29 +51,40 @@ def icc_forms(shown: Sequence[Estimate], level: str) -> Iterator[Block]:
     if not shown:
         return
     rows: list[list[Cell]] = [
-        [each.title, *value_cells(each), *_NAMES_ELSEWHERE[each.name]] for each in shown
+        [form.title, *value_cells(form), *_NAMES_ELSEWHERE[form.name]] for form in shown
     ]
     yield Table(
         "", ["Form", "Estimate", level, "McGraw-Wong", "In SPSS"], rows, brief=True, words=[3, 4]
     )
-    said = _WHICH_FORM
-    if averaged := next((each.details.averaged for each in shown if each.details.averaged), None):
-        said += f" The k forms are for the mean of an item's scores, of which k = {averaged:.3g}."
-    yield Text(said, brief=True, style="aside")
+    aside = _WHICH_FORM
+    if averaged := next((form.details.averaged for form in shown if form.details.averaged), None):
+        aside += f" The k forms are for the mean of an item's scores, of which k = {averaged:.3g}."
+    yield Text(aside, brief=True, style="aside")
 
 
-def error_rows(found: Measurement | None, style: str) -> Iterator[list[Cell]]:
-    if found is not None and found.sem is not None:
-        yield ["SEM", Figure(found.sem, style), "", "standard error of measurement, in its units"]
+def error_rows(measurement: Measurement | None, style: str) -> Iterator[list[Cell]]:
+    if measurement is not None and measurement.sem is not None:
+        yield [
+            "SEM",
+            Figure(measurement.sem, style),
+            "",
+            "standard error of measurement, in its units",
+        ]
         meaning = "two scores of one item differ less, 95% of the time"
-        yield ["Smallest detectable change", Figure(found.sdc, style), "", meaning]
-    if found is not None and found.kendall_w is not None:
-        yield ["Kendall's W", Figure(found.kendall_w), "", "how alike the raters rank the items"]
+        yield ["Smallest detectable change", Figure(measurement.sdc, style), "", meaning]
+    if measurement is not None and measurement.kendall_w is not None:
+        yield [
+            "Kendall's W",
+            Figure(measurement.kendall_w),
+            "",
+            "how alike the raters rank the items",
+        ]
 
 
-def scores_line(found: Measurement, style: str) -> str:
-    mean, sd = (Figure(each, style) for each in (found.mean, found.sd))
-    return f"mean {mean}, standard deviation {sd}, from {interval(found.range, 'g')}"
+def scores_line(measurement: Measurement, style: str) -> str:
+    mean = Figure(measurement.mean, style)
+    sd = Figure(measurement.sd, style)
+    return f"mean {mean}, standard deviation {sd}, from {interval(measurement.range, 'g')}"
 
 
 def score_sections(scores: ScoreFigures) -> list[Section]:
@@ -86,39 +97,46 @@ def score_sections(scores: ScoreFigures) -> list[Section]:
 
 
 def _variances(scores: ScoreFigures) -> Iterator[Block]:
-    if (found := scores.measurement) is None or (variance := found.variance) is None:
+    measurement = scores.measurement
+    if measurement is None or measurement.variance is None:
         return
+    variance = measurement.variance
     parts = {
         "Items": variance.item,
         "Raters' offsets": variance.rater,
         "Error" if variance.rater is not None else "Raters and error": variance.error,
     }
-    known = {name: value for name, value in parts.items() if value is not None}
-    total, style = sum(known.values()), style_for(variance.error or variance.item)
+    by_source = {name: value for name, value in parts.items() if value is not None}
+    total = sum(by_source.values())
+    style = style_for(variance.error or variance.item)
     rows: list[list[Cell]] = [
         [name, Figure(value, style), share(value / total if total else None)]
-        for name, value in known.items()
+        for name, value in by_source.items()
     ]
     yield Table("", ["Source", "Variance", "Share"], rows, brief=True)
-    if min(known.values()) < 0:
-        said = (
+    if min(by_source.values()) < 0:
+        aside = (
             "A negative estimate says that its source varies less than error alone would make it."
         )
-        yield Text(said, brief=True, style="aside")
-    elif 0 in known.values():
-        none = " and ".join(name.lower() for name, value in known.items() if not value)
+        yield Text(aside, brief=True, style="aside")
+    elif 0 in by_source.values():
+        sources_at_zero = " and ".join(
+            name.lower() for name, value in by_source.items() if not value
+        )
         yield Text(
-            f"The best estimate of the variance is 0 for: {none}.", brief=True, style="aside"
+            f"The best estimate of the variance is 0 for: {sources_at_zero}.",
+            brief=True,
+            style="aside",
         )
     is_two_way = variance.rater is not None
     rows = [
         [
-            count(each.raters),
-            Figure(each.agreement),
-            *([Figure(each.consistency)] if is_two_way else []),
-            Figure(each.sem, scores.unit_style),
+            count(panel.raters),
+            Figure(panel.agreement),
+            *([Figure(panel.consistency)] if is_two_way else []),
+            Figure(panel.sem, scores.unit_style),
         ]
-        for each in found.mean_of_raters or ()
+        for panel in measurement.mean_of_raters or ()
     ]
     headers = ["Raters", "Agreement", *(["Consistency"] if is_two_way else []), "SEM"]
     caption = "The reliability of the mean of several raters' scores"
@@ -127,18 +145,18 @@ def _variances(scores: ScoreFigures) -> Iterator[Block]:
 
 
 def _offsets(scores: ScoreFigures) -> Iterator[Block]:
-    every = [(name, row) for name, row in scores.by_rater.items() if row.offset is not None]
-    if len(every) < 2 or (len(every) == 2 and scores.measurement):  # a pair's bias says it all
+    raters = [(name, row) for name, row in scores.by_rater.items() if row.offset is not None]
+    if len(raters) < 2 or (len(raters) == 2 and scores.measurement):  # a pair's bias says it all
         return
-    every.sort(key=lambda each: (not each[1].offset_stands_out, -abs(each[1].offset or 0)))
+    raters.sort(key=lambda named: (not named[1].offset_stands_out, -abs(named[1].offset or 0)))
     style, heading = scores.unit_style, interval_heading(scores.lead)
 
     def table(most: int) -> tuple[Table, list[Point]]:
-        shown = sorted(every[:most], key=lambda each: each[1].offset or 0)
-        short = shortened([name for name, _ in shown], 24)
+        shown = sorted(raters[:most], key=lambda named: named[1].offset or 0)
+        short_names = shortened([name for name, _ in shown], 24)
         rows: list[list[Cell]] = [
             [
-                short[name] + (" *" if row.offset_stands_out else ""),
+                short_names[name] + (" *" if row.offset_stands_out else ""),
                 count(row.items),
                 Figure(row.mean, style),
                 Figure(row.offset, "+" + style),
@@ -147,17 +165,17 @@ def _offsets(scores: ScoreFigures) -> Iterator[Block]:
             for name, row in shown
         ]
         caption = "Each rater's offset from the average rater, on the same items"
-        caption += part_of(most, len(every), "farthest")
+        caption += part_of(most, len(raters), "farthest")
         points = [Point(name, row.offset, row.offset_ci) for name, row in shown]
         return Table(caption, ["Rater", "Items", "Mean", "Offset", heading], rows), points
 
-    is_brief = scores.measurement is not None or any(row.offset_stands_out for _, row in every)
+    is_brief = scores.measurement is not None or any(row.offset_stands_out for _, row in raters)
     yield table(_BRIEF_RATERS)[0]._replace(brief=is_brief, excerpt=True)
-    whole, points = table(_MOST_RATERS)
+    full_table, points = table(_MOST_RATERS)
     chart = Forest(points, "Offset from the average rater", is_coefficient=False)
-    yield Plot("offsets", "Each rater's offset, with its interval", chart, whole)
+    yield Plot("offsets", "Each rater's offset, with its interval", chart, full_table)
     aside = "An offset allows for which items a rater had, and a mean does not."
-    if any(row.offset_stands_out for _, row in every):
+    if any(row.offset_stands_out for _, row in raters):
         mark = (
             "* marks a harsh or a lenient rater: one who is clearly lower or higher than the rest."
         )
@@ -170,7 +188,10 @@ def _widest_limit(pair: RaterPair) -> float:
 
 
 def farthest_pairs(scores: ScoreFigures) -> list[RaterPair]:
-    """Pairs that share only a few items come last, since their limits say little."""
+    """The pairs, those whose limits reach farthest from zero first.
+
+    Pairs that share only a few items come last, since their limits say little.
+    """
     pairs = [pair for pair in scores.pairs if pair.limits is not None]
     most = max((pair.items for pair in pairs), default=0)
     return sorted(
@@ -221,10 +242,11 @@ def _pairs(scores: ScoreFigures) -> Iterator[Block]:
                 strict=True,
             )
             chart = BlandAltman(
-                points.raters, points.means, points.differences, [Point(*each) for each in lines]
+                points.raters, points.means, points.differences, [Point(*line) for line in lines]
             )
             rows: list[list[Cell]] = [
-                [p.label, Figure(p.value, style), interval(p.ci, style)] for p in chart.lines
+                [line.label, Figure(line.value, style), interval(line.ci, style)]
+                for line in chart.lines
             ]
             title = " minus ".join(map(quote, pair.raters))
             yield Plot(
@@ -240,24 +262,29 @@ def _widest(scores: ScoreFigures) -> Iterator[Block]:
         style = scores.unit_style
         rows: list[list[Cell]] = [
             [
-                shorten(each.item, 60),
-                count(each.ratings),
-                Figure(each.mean, style),
-                Figure(each.sd, style),
-                interval((each.lowest, each.highest), "g"),
+                shorten(item.item, 60),
+                count(item.ratings),
+                Figure(item.mean, style),
+                Figure(item.sd, style),
+                interval((item.lowest, item.highest), "g"),
             ]
-            for each in widest
+            for item in widest
         ]
         yield Table("", ["Item", "Scores", "Mean", "Standard deviation", "Range"], rows)
 
 
 def errors_against_reference(scores: ScoreFigures) -> Iterator[Block]:
     *raters, mean = scores.reference.items()
-    raters.sort(key=lambda each: -(each[1].mean_absolute_error or 0))
+    raters.sort(key=lambda named: -(named[1].mean_absolute_error or 0))
     style = scores.unit_style
     rows: list[list[Cell]] = [
-        [name, count(e.items), Figure(e.bias, style), Figure(e.mean_absolute_error, style)]
-        for name, e in (*raters[:_MOST_RATERS], mean)
+        [
+            name,
+            count(errors.items),
+            Figure(errors.bias, style),
+            Figure(errors.mean_absolute_error, style),
+        ]
+        for name, errors in (*raters[:_MOST_RATERS], mean)
     ]
     caption = "Score minus reference" + part_of(_MOST_RATERS, len(raters), "farthest")
     yield Table(caption, ["Rater", "Items", "Bias", "Mean absolute error"], rows, brief=True)

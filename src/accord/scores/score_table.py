@@ -83,18 +83,20 @@ class ScoreTable:
         return np.asarray(self._numbers[codes] - self.centre)
 
     def blocks(self) -> Iterator[Block]:
-        entries, start = self.entries, 0
-        for rows in chunks(len(entries), -(-len(entries.code) // len(entries)), _BLOCK_SCORES):
+        entries = self.entries
+        scores_per_row = -(-len(entries.code) // len(entries))  # rounded up
+        start = 0
+        for rows in chunks(len(entries), scores_per_row, _BLOCK_SCORES):
             row = np.repeat(np.arange(rows.stop - rows.start), entries.size[rows])
-            own, start = slice(start, start + len(row)), start + len(row)
-            yield Block(
-                rows, row, entries.rater[own].astype(np.intp), self.score_of(entries.code[own])
-            )
+            part = slice(start, start + len(row))
+            start = part.stop
+            rater = entries.rater[part].astype(np.intp)
+            yield Block(rows, row, rater, self.score_of(entries.code[part]))
 
     def cells(self) -> Iterator[tuple[slice, Array, Array, Array | float]]:
         """Some rows; and for their scores, the row, the value and how often it was given."""
         if self.ratings.patterns is not None:
-            yield from ((each.rows, each.row, each.score, 1.0) for each in self.blocks())
+            yield from ((block.rows, block.row, block.score, 1.0) for block in self.blocks())
             return
         row, code, count = nonzeros(self.ratings.rows.counts(len(self._numbers)))
         yield slice(0, len(self.size)), row, self.score_of(code), count
@@ -109,7 +111,7 @@ class ScoreTable:
             within[rows] = tally(row, count * (score - mean[rows][row]) ** 2, length)
         return mean, within
 
-    def _given(self, rows: Rows) -> tuple[Array, Array]:
+    def _rows_and_codes(self, rows: Rows) -> tuple[Array, Array]:
         """Each score's row, and its code."""
         if isinstance(rows, Counts):
             return nonzeros(rows.table)[:2]
@@ -118,13 +120,17 @@ class ScoreTable:
     @property
     def range(self) -> tuple[float, float]:
         rows = self.ratings.rows
-        codes = self._given(rows)[1] if isinstance(rows, Counts) else rows.entries.code
-        ends = [f(self._numbers[codes[p]]) for p in chunks(len(codes)) for f in (np.min, np.max)]
+        codes = self._rows_and_codes(rows)[1] if isinstance(rows, Counts) else rows.entries.code
+        ends = [
+            extreme(self._numbers[codes[part]])
+            for part in chunks(len(codes))
+            for extreme in (np.min, np.max)
+        ]
         return float(min(ends)), float(max(ends))
 
     def ends(self, rows: Array) -> tuple[Array, Array]:
         """The lowest and the highest score of each of these rows."""
-        row, code = self._given(self.ratings.rows.take(rows))
+        row, code = self._rows_and_codes(self.ratings.rows.take(rows))
         lowest, highest = np.full(len(rows), np.inf), np.full(len(rows), -np.inf)
         np.minimum.at(lowest, row, self._numbers[code])
         np.maximum.at(highest, row, self._numbers[code])
@@ -132,33 +138,41 @@ class ScoreTable:
 
     @cached_property
     def _sizes(self) -> tuple[Array, Array]:
+        """The distinct numbers of scores that rows have, and each row's place among them."""
         return compact(self.size.astype(np.intp, copy=False), int(self.size.max()) + 1)
 
     @property
     def has_room_for_raters(self) -> bool:
-        raters, kinds = self.rater_count, len(self._sizes[0])
+        raters = self.rater_count
+        kinds = len(self._sizes[0])
         return raters <= limits.RATERS_IN_A_MODEL and kinds * raters**2 <= limits.RATER_CELLS
 
     def sums(self, mass: Array, by_rater: bool) -> Sums:
-        (sizes, kind), (mean, squares) = self._sizes, self.by_row
-        raters, kinds = self.rater_count * by_rater, len(sizes)
-        between, within = np.zeros((kinds, raters + 2, raters + 2)), np.zeros((raters + 2,) * 2)
-        items, first, second = (tally(kind, mass * mean**power, kinds) for power in (0, 1, 2))
-        between[:, -2:, -2:] = (np.array([[items, first], [first, second]]) * sizes**2.0).T
+        sizes, kind = self._sizes
+        mean, squares = self.by_row
+        raters = self.rater_count * by_rater
+        kinds = len(sizes)
+        between = np.zeros((kinds, raters + 2, raters + 2))
+        within = np.zeros((raters + 2, raters + 2))
+        items, means, squared_means = (
+            tally(kind, mass * mean**power, kinds) for power in (0, 1, 2)
+        )
+        between[:, -2:, -2:] = (np.array([[items, means], [means, squared_means]]) * sizes**2.0).T
         within[-1, -1] = mass @ squares
         for block in self.blocks() if by_rater else ():
-            weight, own_mean = mass[block.rows][block.row], mean[block.rows][block.row]
+            weight = mass[block.rows][block.row]
+            item_mean = mean[block.rows][block.row]
             cell = kind[block.rows][block.row] * raters + block.rater
             weighted = matrix(block.row, cell, weight, (block.length, kinds * raters))
-            met = weighted.T @ matrix(block.row, block.rater, None, (block.length, raters))
-            between[:, :raters, :raters] += dense(met).reshape(kinds, raters, raters)
-            for column, terms in ((-2, weight), (-1, weight * own_mean)):
+            links = weighted.T @ matrix(block.row, block.rater, None, (block.length, raters))
+            between[:, :raters, :raters] += dense(links).reshape(kinds, raters, raters)
+            for column, terms in ((-2, weight), (-1, weight * item_mean)):
                 totals = tally(cell, terms, kinds * raters).reshape(kinds, raters)
                 between[:, :raters, column] += totals * sizes[:, None]
-            within[:raters, -1] += tally(block.rater, weight * (block.score - own_mean), raters)
+            within[:raters, -1] += tally(block.rater, weight * (block.score - item_mean), raters)
         between[:, -2:, :raters] = between[:, :raters, -2:].swapaxes(1, 2)
-        met = np.tensordot(1 / sizes, between[:, :raters, :raters], 1)
-        within[:raters, :raters] = np.diag(met.sum(1)) - met
+        links = np.tensordot(1 / sizes, between[:, :raters, :raters], 1)
+        within[:raters, :raters] = np.diag(links.sum(1)) - links
         within[-1, :raters] = within[:raters, -1]
         return Sums(sizes.astype(float), items, between, within)
 
@@ -178,12 +192,14 @@ class RaterEffects(NamedTuple):
 
     @staticmethod
     def of(sums: Sums) -> "RaterEffects":
-        links, totals = sums.within[:-2, :-2], sums.within[:-2, -1]
+        links = sums.within[:-2, :-2]
+        totals = sums.within[:-2, -1]
         team = _teams(links != 0)
         same_team = (team[:, None] == team) / tally(team, None, len(team))[team]
         scale = max(float(links.trace()) / len(team), 1e-300)
         covariance = np.linalg.inv(links + scale * same_team) - same_team / scale
-        effect, squares = covariance @ totals, sums.within[-1, -1]
+        effect = covariance @ totals
+        squares = sums.within[-1, -1]
         residual = float(squares - effect @ totals)
         df = sums.scores - sums.items.sum() - len(team) + team.max() + 1
         return RaterEffects(
@@ -200,17 +216,23 @@ def _teams(are_linked: Array) -> Array:
 
 
 def centred_ranks(values: Array, weight: Array) -> Array:
-    """Ties share their mean rank."""
+    """Each value's rank less the mean rank. Ties share their mean rank."""
     distinct, place = np.unique(values, return_inverse=True)
     tied = tally(place, weight, len(distinct))
     return np.asarray((np.cumsum(tied) - (tied + tied.sum()) / 2)[place])
 
 
 def kendalls_w(table: ScoreTable, mass: Array) -> float:
-    """Of a complete panel: the variance of the items' mean ranks over that of one rater's ranks."""
-    raters, mean_rank, spread = table.rater_count, np.zeros(len(mass)), 0.0
+    """The variance of the items' mean ranks over that of one rater's, in a complete panel."""
+    raters = table.rater_count
+    mean_rank = np.zeros(len(mass))
+    rank_squares = 0.0
     for codes in table.entries.code.reshape(-1, raters).T:
         rank = centred_ranks(table.score_of(codes), mass)
         mean_rank += rank / raters
-        spread += mass @ rank**2 / raters
-    return float(mass @ mean_rank**2 / spread) if spread > NOISE * mass.sum() ** 3 else np.nan
+        rank_squares += mass @ rank**2 / raters
+    return (
+        float(mass @ mean_rank**2 / rank_squares)
+        if rank_squares > NOISE * mass.sum() ** 3
+        else np.nan
+    )

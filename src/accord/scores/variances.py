@@ -41,7 +41,7 @@ class Variances(NamedTuple):
     design: Design
 
     def reliability(self, scores: Any = 1, *, is_absolute: bool) -> Any:
-        """Of the mean of so many scores. Consistency ignores a rater's steady offset."""
+        """The reliability of the mean of so many scores. Consistency ignores raters' offsets."""
         noise = self.error + self.rater * is_absolute
         total = self.item + noise / scores
         return divide(self.item, total * (total > ROUNDING_ERROR * (abs(self.item) + noise)))
@@ -94,7 +94,7 @@ class ScoreModel:
 
     @cached_property
     def variances(self) -> Variances | None:
-        """None if the fit fails."""
+        """The fitted variances; None if the fit fails."""
         if self.is_complete:
             return self._anova(self._totals(self.mass), self.item_count)
         return _with_gaps(self.sums, self.effects if self.by_rater else None)
@@ -104,30 +104,35 @@ class ScoreModel:
         return {}
 
     def under(self, mass: Array) -> Variances | None:
-        """In a resample, which every form of the ICC meets again."""
-        if (key := hash(mass.tobytes())) not in self._resampled:
-            own = ScoreModel(self.table, self.by_rater, mass)
-            self._resampled[key] = own.variances
+        """The variances in a resample. They are kept, since every form of the ICC asks again."""
+        key = hash(mass.tobytes())
+        if key not in self._resampled:
+            self._resampled[key] = ScoreModel(self.table, self.by_rater, mass).variances
         return self._resampled[key]
 
     def leaving_out(self, unit: Array, row: Array, mass: Array, copies: Array) -> Variances | None:
-        """Without each unit in turn. The arrays have an entry for each item that is used."""
+        """The variances without each unit in turn. The arrays have an entry for each item used."""
         if not self.is_complete:  # every fit is costly, so units are left out in sets
             unit = unit % _JACKKNIFE_FITS
         units = int(unit.max()) + 1
         if self.is_complete:
             totals = self._totals(matrix(unit, row, mass, (units, len(self.mass))))
             return self._anova(totals.sum(0) - totals, self.item_count - tally(unit, copies, units))
-        fits = [self.under(tally(row, mass * (unit != n), len(self.mass))) for n in range(units)]
-        if len(found := [each for each in fits if each]) < units:
+        fits = [
+            self.under(tally(row, mass * (unit != left_out), len(self.mass)))
+            for left_out in range(units)
+        ]
+        converged = [fit for fit in fits if fit]
+        if len(converged) < units:
             return None
-        item, rater, error = np.array([each[:3] for each in found]).T
-        return Variances(item, rater, error, found[0].design)
+        item, rater, error = np.array([(fit.item, fit.rater, fit.error) for fit in converged]).T
+        return Variances(item, rater, error, converged[0].design)
 
     def _totals(self, mass: Matrix) -> Array:
-        """Of 1, the mean, its square, the squares within the item, and each rater's score."""
-        (mean, within), used = self.table.by_row, self.is_used
-        totals = [mass @ (own * used) for own in (1.0, mean, mean**2, within)]
+        """The sums over items of 1, the mean, its square, the squares within, and each score."""
+        mean, within = self.table.by_row
+        used = self.is_used
+        totals = [mass @ (by_row * used) for by_row in (1.0, mean, mean**2, within)]
         by_rater: Any = np.zeros((*mass.shape[:-1], self.width * self.by_rater))
         for block in self.table.blocks() if self.by_rater else ():
             scores = block.score * used[block.rows][block.row]
@@ -136,53 +141,67 @@ class ScoreModel:
         return np.concatenate([np.stack(totals, -1), by_rater], -1)
 
     def _anova(self, totals: Array, items: Any) -> Variances:
-        raters, design = self.width, Design.complete(items, self.width, self.by_rater)
+        raters = self.width
+        design = Design.complete(items, raters, self.by_rater)
         means = divide(totals, totals[..., :1])
-        mean, square, within = means[..., 1], means[..., 2], means[..., 3]
-        leniency = ((means[..., 4:] - mean[..., None]) ** 2).sum(-1)
+        grand_mean = means[..., 1]
+        squared_item_mean = means[..., 2]
+        within = means[..., 3]
+        leniency = ((means[..., 4:] - grand_mean[..., None]) ** 2).sum(-1)
 
         def mean_square(squares: Any, df: Any) -> Any:
-            return divide(items * squares * (squares > NOISE * (square + within)), df)
+            return divide(items * squares * (squares > NOISE * (squared_item_mean + within)), df)
 
-        between = raters * mean_square(square - mean**2, design.item_df)
-        error = mean_square(within - leniency, design.error_df)
-        rater = (mean_square(leniency, design.rater_df) - error) / items * self.by_rater
-        return Variances((between - error) / raters, rater + 0.0, error, design)
+        ms_items = raters * mean_square(squared_item_mean - grand_mean**2, design.item_df)
+        ms_raters = mean_square(leniency, design.rater_df)
+        ms_error = mean_square(within - leniency, design.error_df)
+        item = (ms_items - ms_error) / raters
+        rater = (ms_raters - ms_error) / items * self.by_rater + 0.0  # so that -0.0 is 0.0
+        return Variances(item, rater, ms_error, design)
 
     def influence(self, *, is_absolute: bool) -> Array:
         """Roughly how each row moves a single score's ICC, which is enough to correlate two."""
-        mean, within = self.table.by_row[0], self.squares_within(net_of_offsets=not is_absolute)
+        mean, _ = self.table.by_row
+        within = self.squares_within(net_of_offsets=not is_absolute)
         size = np.maximum(self.table.size, 2)
-        mass, noise = self._scaled(self.mass) / self.item_count, within / (size - 1)
+        mass = self._scaled(self.mass) / self.item_count
+        noise = within / (size - 1)
         total = (mean - mass @ mean) ** 2 + within / size
         pull = (mass @ noise) / (mass @ total) * total - noise
         return np.asarray(pull / (mass @ total) * self.is_used)
 
     def squares_within(self, *, net_of_offsets: bool) -> Array:
-        """For each row. The raters' offsets stay in them where those cannot be had."""
+        """Each row's squares about its mean. Offsets stay in where they cannot be had."""
         if not (net_of_offsets and self.by_rater and self.table.has_room_for_raters):
             return self.table.by_row[1]
         blocks = self.table.blocks()
-        return np.concatenate([tally(b.row, self.residuals(b) ** 2, b.length) for b in blocks])
+        return np.concatenate(
+            [tally(block.row, self.residuals(block) ** 2, block.length) for block in blocks]
+        )
 
     def residuals(self, block: Block) -> Array:
-        left = block.score - self.effects.effect[block.rater]
-        item = tally(block.row, left, block.length) / self.table.size[block.rows]
-        return np.asarray(left - item[block.row])
+        net_of_rater = block.score - self.effects.effect[block.rater]
+        item_effect = tally(block.row, net_of_rater, block.length) / self.table.size[block.rows]
+        return np.asarray(net_of_rater - item_effect[block.row])
 
 
 def _with_gaps(sums: Sums, effects: RaterEffects | None) -> Variances | None:
-    items, scores = sums.items.sum(), sums.scores
+    items = sums.items.sum()
+    scores = sums.scores
     averaged = float(items / (sums.items @ (1 / sums.sizes)))
     if effects is None:
         per_item = (scores - sums.items @ sums.sizes**2 / scores) / (items - 1)
         design = Design(items - 1, 0, scores - items, per_item, 1, averaged)
-        residual, effect = sums.within[-1, -1], np.zeros(0)
+        residual = sums.within[-1, -1]
+        effect = np.zeros(0)
     else:
-        item_df, rater_df = items - effects.teams, sums.raters - effects.teams
-        sides = divide(scores - sums.raters, item_df), divide(scores - items, rater_df)
-        design = Design(item_df, rater_df, effects.df, *sides, averaged)
-        residual, effect = effects.residual, effects.effect
+        item_df = items - effects.teams
+        rater_df = sums.raters - effects.teams
+        per_item = divide(scores - sums.raters, item_df)
+        per_rater = divide(scores - items, rater_df)
+        design = Design(item_df, rater_df, effects.df, per_item, per_rater, averaged)
+        residual = effects.residual
+        effect = effects.effect
     # The least-squares effects' own variances are the answer if there is no error, or else a start.
     to_item = np.append(-effect, [0, 1])
     moments = np.tensordot(sums.sizes**-2, sums.between, 1)
@@ -193,5 +212,5 @@ def _with_gaps(sums: Sums, effects: RaterEffects | None) -> Variances | None:
     if not residual > NOISE * squares or design.error_df < LEAST_DF:
         return Variances(item, rater, 0.0, design) if design.error_df >= LEAST_DF else None
     error = residual / design.error_df
-    found = reml(sums, [item / error, rater / error])
-    return found and Variances(*found, design)
+    fitted = reml(sums, [item / error, rater / error])
+    return fitted and Variances(*fitted, design)

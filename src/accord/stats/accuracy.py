@@ -11,25 +11,26 @@ from accord.data.ratings import Ratings
 from accord.stats.categories import most_votes
 from accord.stats.chance import divide
 
-_EQUAL = 1 - 1e-9  # probabilities that differ only by rounding are tied
+_TIED_SHARE_OF_TOP = 1 - 1e-9  # probabilities that differ only by rounding are tied
 _NO_SPREAD = 1e-20  # a smaller sum of squares is zero but for rounding
 
 
 class Leaders(NamedTuple):
     """The labels with the most votes, or the highest probability, row after row."""
 
-    top: Array
-    size: Array  # for each row; over 1 in a tie
+    top: Array  # each row's highest count or probability
+    size: Array  # each row's number of leaders; over 1 in a tie
     code: Array
 
     @staticmethod
     def of(votes: Matrix) -> "Leaders":
         top = most_votes(votes)
         if isinstance(votes, np.ndarray):
-            row, code = np.nonzero(votes >= top[:, None] * _EQUAL)
+            row, code = np.nonzero(votes >= top[:, None] * _TIED_SHARE_OF_TOP)
         else:
             row, code, count = nonzeros(votes)
-            row, code = row[count == top[row]], code[count == top[row]]
+            is_top = count == top[row]
+            row, code = row[is_top], code[is_top]
         return Leaders(top, tally(row, None, len(top)), code)
 
     @property
@@ -45,8 +46,8 @@ class Leaders(NamedTuple):
 
     def credit(self, rows: Array, truth: Array) -> Array:
         """1 for a right label; a tie that includes it shares the 1 among the tied labels."""
-        at, code = self.of_rows(rows)
-        return np.asarray(tally(at, 1.0 * (code == truth[at]), len(rows)) / self.size[rows])
+        place, code = self.of_rows(rows)
+        return np.asarray(tally(place, 1.0 * (code == truth[place]), len(rows)) / self.size[rows])
 
 
 class ReferencedItems(NamedTuple):
@@ -62,18 +63,25 @@ class ReferencedItems(NamedTuple):
     @staticmethod
     def of(items: Items, truth: Array, categories: int) -> "ReferencedItems":
         """`truth` holds a code for each item in `items.position`, or -1."""
-        known = truth >= 0
-        row, code, count, weight = (
-            own[known] for own in (items.row, truth, items.copies, items.unit_weight)
-        )
+        has_reference = truth >= 0
+        row = items.row[has_reference]
+        code = truth[has_reference]
+        copies = items.copies[has_reference]
+        weight = items.unit_weight[has_reference]
         if items.cluster is not None:
-            cluster = items.cluster.codes[items.position][known]
-            return ReferencedItems(row, code, count, count * weight, count * weight**2, cluster)
+            cluster = items.cluster.codes[items.position][has_reference]
+            return ReferencedItems(row, code, copies, copies * weight, copies * weight**2, cluster)
         keys, kind = compact(
             row.astype(np.int64) * categories + code, int(row.max(initial=0) + 1) * categories
         )
-        count, mass, square = (tally(kind, count * weight**power, len(keys)) for power in (0, 1, 2))
-        return ReferencedItems(keys // categories, keys % categories, count, mass, square, None)
+        return ReferencedItems(
+            row=keys // categories,
+            truth=keys % categories,
+            items=tally(kind, copies, len(keys)),
+            mass=tally(kind, copies * weight, len(keys)),
+            square=tally(kind, copies * weight**2, len(keys)),
+            cluster=None,
+        )
 
 
 def items_by_spread(
@@ -92,39 +100,41 @@ class Share(NamedTuple):
     effective_items: Array  # the number of independent items that would be as precise
 
     @staticmethod
-    def of(checked: ReferencedItems, at: Array, who: Array, credit: Array, raters: int) -> "Share":
-        """`at` gives each answer's place in `checked`."""
-        count, mass, square = (
-            tally(who, own[at], raters) for own in (checked.items, checked.mass, checked.square)
-        )
-        value = divide(tally(who, checked.mass[at] * credit, raters), mass)
-        effective_items = divide(mass**2, square)
-        if checked.cluster is not None:
-            clusters = int(checked.cluster.max(initial=0)) + 1
+    def of(
+        referenced: ReferencedItems, item: Array, rater: Array, credit: Array, raters: int
+    ) -> "Share":
+        """Each answer has an `item`, which is its place in `referenced`, a rater and a credit."""
+        count = tally(rater, referenced.items[item], raters)
+        mass = tally(rater, referenced.mass[item], raters)
+        squared_weights = tally(rater, referenced.square[item], raters)
+        accuracy = divide(tally(rater, referenced.mass[item] * credit, raters), mass)
+        effective_items = divide(mass**2, squared_weights)
+        if referenced.cluster is not None:
+            clusters = int(referenced.cluster.max(initial=0)) + 1
             keys, unit = compact(
-                who.astype(np.int64) * clusters + checked.cluster[at], raters * clusters
+                rater.astype(np.int64) * clusters + referenced.cluster[item], raters * clusters
             )
-            sums = tally(unit, checked.mass[at] * (credit - value[who]), len(keys))
-            units, squares = (tally(keys // clusters, own, raters) for own in (None, sums**2))
-            by_spread = items_by_spread(value, mass, units, squares, otherwise=0)
+            rater_of_unit = keys // clusters
+            residuals = tally(unit, referenced.mass[item] * (credit - accuracy[rater]), len(keys))
+            units = tally(rater_of_unit, None, raters)
+            squares = tally(rater_of_unit, residuals**2, raters)
+            by_spread = items_by_spread(accuracy, mass, units, squares, otherwise=0)
             # With no errors, or too few clusters to show their spread, each counts as one item.
             effective_items = np.minimum(effective_items, np.fmax(by_spread, units))
-        return Share(count, value, effective_items)
+        return Share(count, accuracy, effective_items)
 
     def intervals(self, level: float) -> list[tuple[float, float] | None]:
         """Wilson score intervals, on the effective number of items."""
-        z2_over_n = NormalDist().inv_cdf((1 + level) / 2) ** 2 / np.where(
-            self.effective_items > 0, self.effective_items, np.nan
-        )
+        z = NormalDist().inv_cdf((1 + level) / 2)
+        n = np.where(self.effective_items > 0, self.effective_items, np.nan)
+        z2_over_n = z**2 / n
+        variance = np.abs(self.value * (1 - self.value))
         centre = (self.value + z2_over_n / 2) / (1 + z2_over_n)
-        half_width = np.sqrt(
-            z2_over_n * np.abs(self.value * (1 - self.value)) + z2_over_n**2 / 4
-        ) / (1 + z2_over_n)
-        low, high = (
-            np.where(self.value == end, end, centre + side * half_width)
-            for end, side in ((0, -1), (1, 1))
-        )
-        return [(a, b) if a < b else None for a, b in zip(low.tolist(), high.tolist(), strict=True)]
+        half_width = np.sqrt(z2_over_n * variance + z2_over_n**2 / 4) / (1 + z2_over_n)
+        lows = np.where(self.value == 0, 0, centre - half_width)
+        highs = np.where(self.value == 1, 1, centre + half_width)
+        ends = zip(lows.tolist(), highs.tolist(), strict=True)
+        return [(low, high) if low < high else None for low, high in ends]
 
 
 class Accuracy(NamedTuple):
@@ -135,31 +145,41 @@ class Accuracy(NamedTuple):
     precision: Array
 
 
-def _by_category(
-    who: Array, said: Array, truth: Array, mass: Array, shape: tuple[int, int]
-) -> list[Array]:
-    right = dense(matrix(who, truth, mass * (said == truth), shape))
-    return [divide(right, dense(matrix(who, own, mass, shape))) for own in (truth, said)]
+def _sensitivity_and_precision(
+    rater: Array, answer: Array, truth: Array, mass: Array, shape: tuple[int, int]
+) -> tuple[Array, Array]:
+    right = dense(matrix(rater, truth, mass * (answer == truth), shape))
+    sensitivity = divide(right, dense(matrix(rater, truth, mass, shape)))
+    precision = divide(right, dense(matrix(rater, answer, mass, shape)))
+    return sensitivity, precision
 
 
-def of_raters(ratings: Ratings, checked: ReferencedItems, categories: int) -> Accuracy:
+def of_raters(ratings: Ratings, referenced: ReferencedItems, categories: int) -> Accuracy:
     assert ratings.patterns is not None
-    entries = ratings.patterns.entries.take(checked.row)
-    at, who, truth = entries.row, entries.rater, checked.truth[entries.row]
-    share = Share.of(checked, at, who, 1.0 * (entries.code == truth), entries.raters)
-    return Accuracy(
-        share,
-        *_by_category(who, entries.code, truth, checked.mass[at], (entries.raters, categories)),
+    entries = ratings.patterns.entries.take(referenced.row)
+    item = entries.row
+    truth = referenced.truth[item]
+    credit = 1.0 * (entries.code == truth)
+    share = Share.of(referenced, item, entries.rater, credit, entries.raters)
+    sensitivity, precision = _sensitivity_and_precision(
+        entries.rater, entries.code, truth, referenced.mass[item], (entries.raters, categories)
     )
+    return Accuracy(share, sensitivity, precision)
 
 
 def of_majority(
-    ratings: Ratings, checked: ReferencedItems, categories: int
+    ratings: Ratings, referenced: ReferencedItems, categories: int
 ) -> tuple[Accuracy, int]:
-    """Also gives the number of items on which it was tied."""
-    leaders, profile = Leaders.of(ratings.profiles.counts), ratings.profiles.of(checked.row)
-    every, (at, said) = np.arange(len(profile)), leaders.of_rows(profile)
-    share = Share.of(checked, every, 0 * every, leaders.credit(profile, checked.truth), 1)
-    mass = (checked.mass / leaders.size[profile])[at]
-    by_category = _by_category(0 * at, said, checked.truth[at], mass, (1, categories))
-    return Accuracy(share, *by_category), int(checked.items @ (leaders.size[profile] > 1))
+    """The majority's accuracy, as if it were one rater, and the number of items with a tie."""
+    leaders = Leaders.of(ratings.profiles.counts)
+    profile = ratings.profiles.of(referenced.row)
+    every_item = np.arange(len(profile))
+    credit = leaders.credit(profile, referenced.truth)
+    share = Share.of(referenced, every_item, np.zeros_like(every_item), credit, 1)
+    item, answer = leaders.of_rows(profile)
+    mass = (referenced.mass / leaders.size[profile])[item]
+    sensitivity, precision = _sensitivity_and_precision(
+        np.zeros_like(item), answer, referenced.truth[item], mass, (1, categories)
+    )
+    ties = int(referenced.items @ (leaders.size[profile] > 1))
+    return Accuracy(share, sensitivity, precision), ties

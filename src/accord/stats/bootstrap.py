@@ -28,10 +28,13 @@ def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     total = int(counts.sum())
     if total > _UNITS_PER_KIND * len(counts):
         # Always in halves, so that a seed gives the same draws on any number of cores.
-        halves = zip(rng.spawn(2), (resamples // 2, resamples - resamples // 2), strict=True)
+        sizes = resamples // 2, resamples - resamples // 2
         with ThreadPoolExecutor(2) as pool:
-            drawn = [pool.submit(own.multinomial, total, counts / total, n) for own, n in halves]
-        return np.concatenate([half.result() for half in drawn], dtype=float)
+            halves = [
+                pool.submit(half_rng.multinomial, total, counts / total, size)
+                for half_rng, size in zip(rng.spawn(2), sizes, strict=True)
+            ]
+        return np.concatenate([half.result() for half in halves], dtype=float)
     # With nearly as many kinds as units, picking units beats a binomial draw for each kind.
     kind = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
     picks = kind[rng.integers(total, size=(resamples, total))]
@@ -39,7 +42,7 @@ def _draw(rng: "np.random.Generator", counts: Array, resamples: int) -> Array:
     return tally(picks.ravel(), None, resamples * len(counts)).reshape(resamples, -1).astype(float)
 
 
-def _masses(
+def _resampled_masses(
     units: Units, rng: "np.random.Generator", resamples: int, width: int
 ) -> Iterator[Array]:
     """Stacks of resampled row masses. How the draws are batched must not depend on the rows."""
@@ -71,10 +74,13 @@ def resampled_values(
     by_rater: bool = True,
 ) -> Array:
     assert options.bootstrap is not None
-    rng, units = np.random.default_rng(options.seed), units_of(sample.ratings, by_rater)
+    rng = np.random.default_rng(options.seed)
+    units = units_of(sample.ratings, by_rater)
     masses: Iterator[Array] = (sample.mass for _ in range(options.bootstrap))
     if options.resample != "raters":
-        masses = chain.from_iterable(_masses(units, rng, options.bootstrap, len(sample.mass)))
+        masses = chain.from_iterable(
+            _resampled_masses(units, rng, options.bootstrap, len(sample.mass))
+        )
     values = np.empty(options.bootstrap)
     for done, mass in enumerate(masses):
         progress.report("Resampling", done, options.bootstrap)
@@ -86,7 +92,7 @@ def resampled_values(
 
 
 def obstacle(sample: Sample, options: EstimateOptions) -> str | None:
-    """Why this study cannot be resampled as asked."""
+    """Why this study cannot be resampled as asked; None if it can."""
     items = sample.ratings.items
     if items.examples and items.weight is not None:
         return "Resampling needs each item's own weight, and the engine sent only their means."
@@ -131,18 +137,19 @@ def bootstrap(name: str, sample: Sample, options: EstimateOptions) -> Inference:
     assert options.bootstrap is not None
     if reason := obstacle(sample, options):
         return Inference(reason=reason)
-    own_metric = name == "krippendorff" and sample.distances.name == "ordinal"
+    has_changing_distances = name == "krippendorff" and sample.distances.name == "ordinal"
     by_rater = name not in POOLED_MODELS or options.resample != "items"
-    if by_rater or own_metric:
+    if by_rater or has_changing_distances:
         values = resampled_values(
             sample, options, lambda drawn: fit(name, drawn, options).value, by_rater
         )
         return percentile(values, sample, options)
-    pooled, stacks = as_profiles(sample), []
-    rng, units = np.random.default_rng(options.seed), units_of(pooled.ratings, by_rater=False)
-    for masses in _masses(
-        units, rng, options.bootstrap, max(len(pooled.mass), sample.distances.size)
-    ):
+    pooled = as_profiles(sample)
+    rng = np.random.default_rng(options.seed)
+    units = units_of(pooled.ratings, by_rater=False)
+    width = max(len(pooled.mass), sample.distances.size)
+    stacks = []
+    for masses in _resampled_masses(units, rng, options.bootstrap, width):
         stacks.append(fit_profiles(name, pooled, masses, options).value)
         progress.report("Resampling", sum(map(len, stacks)), options.bootstrap)
     return percentile(np.concatenate(stacks), sample, options)

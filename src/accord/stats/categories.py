@@ -49,9 +49,14 @@ def observed_agreement(sample: Sample) -> float:
 
 
 def overall_agreement(sample: Sample) -> dict[str, float]:
-    mass, size = paired_mass(sample), sample.profiles.size
-    top = most_votes(sample.profiles.counts)
-    shares = {"pairs": item_agreement(sample), "unanimous": top == size, "majority": 2 * top > size}
+    mass = paired_mass(sample)
+    size = sample.profiles.size
+    top_votes = most_votes(sample.profiles.counts)
+    shares = {
+        "pairs": item_agreement(sample),
+        "unanimous": top_votes == size,
+        "majority": 2 * top_votes > size,
+    }
     return {name: float((mass * values).sum() / mass.sum()) for name, values in shares.items()}
 
 
@@ -61,7 +66,7 @@ def label_counts(sample: Sample) -> Matrix:
     if scale.sets is None:
         return counts
     place = {label: number for number, label in enumerate(scale.members)}
-    cells = [(code, place[label]) for code, own in enumerate(scale.sets) for label in own]
+    cells = [(code, place[label]) for code, labels in enumerate(scale.sets) for label in labels]
     row, column = np.array(cells, dtype=int).reshape(-1, 2).T
     return counts @ matrix(row, column, None, (len(scale), len(place)))
 
@@ -71,38 +76,60 @@ def category_agreement(sample: Sample) -> tuple[Array, Array]:
 
     The latter is the chance that a second rater chooses it, given that one did.
     """
-    mass, counts = paired_mass(sample), label_counts(sample)
-    (row, code, count), categories = nonzeros(counts), counts.shape[1]
+    mass = paired_mass(sample)
+    counts = label_counts(sample)
+    categories = counts.shape[1]
+    row, code, count = nonzeros(counts)
     size = sample.profiles.size[row]
     chosen = mass[row] * count / size
     totals = tally(code, chosen, categories)
-    lone = tally(code, chosen * (size - count) / np.maximum(size - 1, 1), categories)
-    others = np.where(totals > (1 - ROUNDING_ERROR) * mass.sum(), 0, 1 - totals / mass.sum())
-    return 1 - divide(lone, totals * others), 1 - divide(lone, totals)
+    unmatched = tally(code, chosen * (size - count) / np.maximum(size - 1, 1), categories)
+    is_always_chosen = totals > (1 - ROUNDING_ERROR) * mass.sum()
+    share_of_others = np.where(is_always_chosen, 0, 1 - totals / mass.sum())
+    kappa = 1 - divide(unmatched, totals * share_of_others)
+    specific_agreement = 1 - divide(unmatched, totals)
+    return kappa, specific_agreement
 
 
 def specific_agreement_evidence(sample: Sample) -> Evidence:
     """Each category's specific agreement is a proportion among the items that get the category."""
     ratings, profiles, items = sample.ratings, sample.profiles, sample.ratings.items
-    mass, counts = paired_mass(sample), label_counts(sample)
-    square = profiles.gather(ratings.weight_sums(2)) * (sample.pairings > 0)
-    (row, code, count), categories = nonzeros(counts), counts.shape[1]
-    size, specific = profiles.size[row], category_agreement(sample)[1]
+    mass = paired_mass(sample)
+    counts = label_counts(sample)
+    categories = counts.shape[1]
+    squared_weights = profiles.gather(ratings.weight_sums(2)) * (sample.pairings > 0)
+    _, specific_agreement = category_agreement(sample)
+    row, code, count = nonzeros(counts)
+    size = profiles.size[row]
     chosen = count / size * (size > 1)
-    score = chosen * np.nan_to_num((count - 1) / np.maximum(size - 1, 1) - specific[code])
+    matched = (count - 1) / np.maximum(size - 1, 1)
+    influence = chosen * np.nan_to_num(matched - specific_agreement[code])
     totals = tally(code, mass[row] * chosen, categories)
-    effective, units = mass.sum() ** 2 / square.sum(), ratings.paired_item_count
+    effective_items = mass.sum() ** 2 / squared_weights.sum()
     if items.cluster is None:
-        squares = tally(code, square[row] * score**2, categories)
+        units = ratings.paired_item_count
+        squares = tally(code, squared_weights[row] * influence**2, categories)
     else:
         paired = ratings.rows.size[items.row] > 1
-        names, unit = compact(items.cluster.codes[items.position][paired], len(items.cluster.names))
-        units, weight = len(names), (items.copies * items.unit_weight)[paired]
-        by_unit = sparse(unit, profiles.of(items.row[paired]), weight, (units, len(mass)))
-        sums = by_unit @ sparse(row, code, score, (len(mass), categories))
-        squares, effective = (sums * sums).sum(0), np.sqrt(effective * units)
-    se = divide(np.sqrt(divide(squares * units, units - 1)), totals)
-    return Evidence(specific, se, totals / mass.sum(), effective, units - 1, 2, _PROPORTION, 0.0)
+        clusters, cluster = compact(
+            items.cluster.codes[items.position][paired], len(items.cluster.names)
+        )
+        units = len(clusters)
+        weight = (items.copies * items.unit_weight)[paired]
+        by_cluster = sparse(cluster, profiles.of(items.row[paired]), weight, (units, len(mass)))
+        sums = by_cluster @ sparse(row, code, influence, (len(mass), categories))
+        squares = (sums * sums).sum(0)
+        effective_items = np.sqrt(effective_items * units)
+    return Evidence(
+        estimate=specific_agreement,
+        se=divide(np.sqrt(divide(squares * units, units - 1)), totals),
+        expected=totals / mass.sum(),
+        items=effective_items,
+        df=units - 1,
+        ratings_per_item=2,
+        moments=_PROPORTION,
+        floor=0.0,
+    )
 
 
 class Confusions(NamedTuple):
@@ -115,12 +142,13 @@ class Confusions(NamedTuple):
 
 
 def confusions(sample: Sample) -> Confusions:
-    counts, mass = sample.profiles.counts, paired_mass(sample)
+    counts = sample.profiles.counts
+    mass = paired_mass(sample)
     first, second, pairs = nonzeros((counts.T * mass) @ counts)
     kept = np.flatnonzero((first < second) & (pairs > 0))
     kept = kept[np.lexsort((second[kept], first[kept], -pairs[kept]))]
     first, second, pairs = first[kept], second[kept], pairs[kept]
     totals = mass @ counts
-    unlike = totals @ (totals.sum() - totals) / 2
-    by_chance = divide(totals[first] * totals[second], unlike)
+    unlike_pairs = totals @ (totals.sum() - totals) / 2
+    by_chance = divide(totals[first] * totals[second], unlike_pairs)
     return Confusions(first, second, divide(pairs, pairs.sum()), by_chance)

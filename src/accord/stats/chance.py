@@ -33,18 +33,18 @@ class Fit(NamedTuple):
 Model = Callable[[Matrix, Array, Array, Distances], Chance]
 
 
-def divide(top: Any, bottom: Any) -> Any:
+def divide(numerator: Any, denominator: Any) -> Any:
     """The quotient, or NaN where it is undefined."""
-    if not isinstance(bottom, np.ndarray):
-        return top / bottom if bottom else top * np.nan
-    defined = bottom != 0
+    if not isinstance(denominator, np.ndarray):
+        return numerator / denominator if denominator else numerator * np.nan
+    defined = denominator != 0
     if defined.all():
-        return top / bottom
-    return np.where(defined, top / np.where(defined, bottom, 1), np.nan)
+        return numerator / denominator
+    return np.where(defined, numerator / np.where(defined, denominator, 1), np.nan)
 
 
 def for_each_row(value: Any) -> Any:
-    """A stack has a value for each of its studies, which applies to all that study's rows."""
+    """A stack's value for each study, shaped so that it applies to all that study's rows."""
     return value[..., None] if isinstance(value, np.ndarray) else value
 
 
@@ -86,9 +86,9 @@ def uniform(counts: Matrix, size: Array, mass: Array, distances: Distances) -> C
 def pooled(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
     """All raters draw from the shares seen overall. Scott (1955), Fleiss (1971)."""
     shares = category_shares(counts, size, mass)
-    away = distances.apply(shares)
-    expected = np.add.reduce(shares * away, -1)
-    return Chance(expected, lambda: (counts @ away.T).T / size - for_each_row(expected))
+    mean_distance = distances.apply(shares)
+    expected = np.add.reduce(shares * mean_distance, -1)
+    return Chance(expected, lambda: (counts @ mean_distance.T).T / size - for_each_row(expected))
 
 
 def random_guessing(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
@@ -99,11 +99,13 @@ def random_guessing(counts: Matrix, size: Array, mass: Array, distances: Distanc
     if distances.size < 2:
         return Chance(0)
     shares = category_shares(counts, size, mass)
-    scale = (1 - distances.mean) * distances.size / (distances.size - 1)
-    agreement = scale * (shares * (1 - shares)).sum(-1)
+    agreement_per_evenness = (1 - distances.mean) * distances.size / (distances.size - 1)
+    agreement = agreement_per_evenness * (shares * (1 - shares)).sum(-1)
     return Chance(
         1 - agreement,
-        lambda: for_each_row(agreement) - scale * (counts @ (1 - shares).T).T / size,
+        lambda: (
+            for_each_row(agreement) - agreement_per_evenness * (counts @ (1 - shares).T).T / size
+        ),
     )
 
 
@@ -113,13 +115,15 @@ def own_margins(margins: Array, copies: Array, distances: Distances) -> tuple[An
     Gives the expected disagreement, and the pull of one rating by rater and category. `copies`
     says how often each rater counts; a rater is never paired with their own copy.
     """
-    rated = margins.sum(-1, keepdims=True)
-    copies = copies * (rated[..., 0] > 0)
-    rated = np.where(rated > 0, rated, 1)
-    shares = margins / rated
-    counted = shares * copies[..., None]
-    away = distances.apply(counted.sum(-2, keepdims=True) - counted)
+    totals = margins.sum(-1, keepdims=True)
+    copies = copies * (totals[..., 0] > 0)
+    totals = np.where(totals > 0, totals, 1)
+    shares = margins / totals
+    copied_shares = shares * copies[..., None]
+    distance_to_others = distances.apply(copied_shares.sum(-2, keepdims=True) - copied_shares)
     pairs = copies.sum(-1) ** 2 - (copies**2).sum(-1)
-    own = (shares * away).sum(-1, keepdims=True)
-    by_pair = for_each_row(for_each_row(pairs + (pairs == 0)))
-    return divide((copies * own[..., 0]).sum(-1), pairs), (away - own) / rated / by_pair
+    expected_by_rater = (shares * distance_to_others).sum(-1, keepdims=True)
+    expected = divide((copies * expected_by_rater[..., 0]).sum(-1), pairs)
+    pairs_or_one = for_each_row(for_each_row(pairs + (pairs == 0)))
+    pulls = (distance_to_others - expected_by_rater) / totals / pairs_or_one
+    return expected, pulls

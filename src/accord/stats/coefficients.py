@@ -31,16 +31,16 @@ def fit(name: str, sample: Sample, options: EstimateOptions) -> Fit:
     if name not in POOLED_MODELS:
         return _conger(sample, _counts_singles(name, options))
     profiles = sample.profiles
-    found = fit_profiles(name, sample, profiles.gather(sample.mass), options)
+    profile_fit = fit_profiles(name, sample, profiles.gather(sample.mass), options)
     if profiles.of_row is None:
-        return found
+        return profile_fit
 
     def by_row(by_profile: Any) -> Any:
         return profiles.spread(by_profile) if np.ndim(by_profile) else by_profile
 
-    return found._replace(
-        influence=lambda: by_row(found.influence()),
-        chance_influence=lambda: by_row(found.chance_influence()),
+    return profile_fit._replace(
+        influence=lambda: by_row(profile_fit.influence()),
+        chance_influence=lambda: by_row(profile_fit.chance_influence()),
     )
 
 
@@ -75,23 +75,25 @@ def _alpha(sample: Sample, mass: Array) -> Fit:
     spread = sample.spread
     if distances is not sample.distances:
         spread = mean_disagreement(counts, sample.pairings, distances)
-    by_rating = mass * size
-    plain = corrected(spread, None, by_rating, chance.pooled(counts, size, by_rating, distances))
+    rating_mass = mass * size
+    kappa = corrected(
+        spread, None, rating_mass, chance.pooled(counts, size, rating_mass, distances)
+    )
     # Chance pairs are drawn without replacement from the pairable ratings.
-    sizes = sample.ratings.rows.size
-    pairable = sample.ratings.frequency @ (sizes * (sizes > 1))
+    row_sizes = sample.ratings.rows.size
+    pairable = sample.ratings.frequency @ (row_sizes * (row_sizes > 1))
     shrink = 1 - Fraction(1, int(pairable)) if sample.is_exact else 1 - 1 / pairable
-    observed = plain.observed * shrink
+    observed = kappa.observed * shrink
 
     def by_item(of_one_rating: Array) -> Array:
-        return np.asarray(of_one_rating * size * for_each_row(mass.sum(-1) / by_rating.sum(-1)))
+        return np.asarray(of_one_rating * size * for_each_row(mass.sum(-1) / rating_mass.sum(-1)))
 
     return Fit(
-        1 - chance.divide(observed, plain.expected),
+        1 - chance.divide(observed, kappa.expected),
         observed,
-        plain.expected,
-        lambda: by_item(plain.influence()),
-        lambda: by_item(plain.chance_influence()),
+        kappa.expected,
+        lambda: by_item(kappa.influence()),
+        lambda: by_item(kappa.chance_influence()),
     )
 
 
@@ -122,19 +124,20 @@ def _conger(sample: Sample, counts_singles: bool) -> Fit:
     return corrected(profiles.spread(sample.spread), paired, mass, Chance(expected, pull))
 
 
-def summarised_conger_squares(sample: Sample, found: Fit) -> float:
+def summarised_conger_squares(sample: Sample, fitted: Fit) -> float:
     """What the raters' pulls add to the sum of squared influence values.
 
     An item's influence is a term of its profile plus a term for each rating, so its square
     needs only the margins and the pair tables, which an engine can count.
     """
     _, pulls = _own_margins(sample, with_singles=True)
-    pulls = pulls * (2 * (1 - found.value) * sample.mass.sum() / found.expected)
+    pulls = pulls * (2 * (1 - fitted.value) * sample.mass.sum() / fitted.expected)
     margins = sample.summarised_margins
-    own = pulls[margins.rater, margins.code]
-    stretch = sample.mass.sum() / (sample.mass @ (sample.pairings > 0))
-    of_profiles = (found.observed * margins.paired - margins.spread) * stretch / found.expected
-    total = own @ (own * margins.ratings + 2 * of_profiles)
+    rating_terms = pulls[margins.rater, margins.code]
+    all_over_paired = sample.mass.sum() / (sample.mass @ (sample.pairings > 0))
+    deviations = fitted.observed * margins.paired - margins.spread
+    profile_terms = deviations * all_over_paired / fitted.expected
+    total = rating_terms @ (rating_terms * margins.ratings + 2 * profile_terms)
     for tables, _ in sample.pairs.slices():
         first, second = tables.first[tables.pair], tables.second[tables.pair]
         total += 2 * tables.sums(pulls[first, tables.row] * pulls[second, tables.column]).sum()
@@ -147,15 +150,17 @@ def light_weights(sample: Sample, options: EstimateOptions) -> Array:
     weight = np.ones(len(pairs), dtype=np.int8)
     if sample.rater_copies is not None:
         weight = sample.rater_copies[pairs.first] * sample.rater_copies[pairs.second]
-    if (options.min_overlap or 1) > 1:
+    min_overlap = options.min_overlap or 1
+    if min_overlap > 1:
         # The study's own overlaps decide, so that every resample means the same pairs.
-        study = sample.study.unweighted.pairs
-        wide_enough = study.mass >= (options.min_overlap or 1)
-        if len(study) != len(pairs):
-            keys = [
-                p.first.astype(np.int64) * sample.rater_count + p.second for p in (study, pairs)
-            ]
-            wide_enough = wide_enough[np.searchsorted(keys[0], keys[1])]
+        study_pairs = sample.study.unweighted.pairs
+        wide_enough = study_pairs.mass >= min_overlap
+        if len(study_pairs) != len(pairs):
+            study_keys = (
+                study_pairs.first.astype(np.int64) * sample.rater_count + study_pairs.second
+            )
+            keys = pairs.first.astype(np.int64) * sample.rater_count + pairs.second
+            wide_enough = wide_enough[np.searchsorted(study_keys, keys)]
         weight = weight * wide_enough
     return weight
 

@@ -39,40 +39,45 @@ class Evidence:
 
     @property
     def real_share(self) -> Any:
-        return self.size * self.se / (self.size + 4) / self.plus_four()[1]
+        """The part of the plus-four spread that the real items give."""
+        _, spread = self.plus_four()
+        return self.size * self.se / (self.size + 4) / spread
 
     def plus_four(self) -> tuple[Any, Any]:
         """The centre and spread after pooling with two unanimous and two random items.
 
         accord's own extension of Agresti & Coull (1998); docs/methods.md derives it.
         """
-        k, m, uniform = self.estimate, self.ratings_per_item, self.moments.mean
-        cells = self.moments.variance + 2 * (m - 2) * self.moments.row_mean_variance
-        random_item = cells / (uniform**2 * m * (m - 1) / 2)
-        size = self.size
-        centre = (size * k + 2) / (size + 4)
-        squares = (size * self.se) ** 2 + size * (k - centre) ** 2
-        squares += 2 * (1 - centre) ** 2 + 2 * (centre**2 + random_item)
+        estimate, size, moments = self.estimate, self.size, self.moments
+        m = self.ratings_per_item
+        cell_variance = moments.variance + 2 * (m - 2) * moments.row_mean_variance
+        random_item_variance = cell_variance / (moments.mean**2 * m * (m - 1) / 2)
+        centre = (size * estimate + 2) / (size + 4)
+        real_squares = (size * self.se) ** 2 + size * (estimate - centre) ** 2
+        unanimous_squares = 2 * (1 - centre) ** 2
+        random_squares = 2 * (centre**2 + random_item_variance)
+        squares = real_squares + (unanimous_squares + random_squares)
         return centre, np.sqrt(squares) / (size + 4)
 
     def limits(self, method: str, level: float) -> tuple[Any, Any]:
         from scipy.special import stdtrit
 
-        t, k = stdtrit(self.df, (1 + level) / 2), self.estimate
+        t = stdtrit(self.df, (1 + level) / 2)
+        estimate = self.estimate
         if method == "wald":
-            return k - t * self.se, k + t * self.se
+            return estimate - t * self.se, estimate + t * self.se
         centre, spread = self.plus_four()
         return (
-            np.minimum(k, np.maximum(centre - t * spread, self.floor)),
-            np.maximum(k, np.minimum(centre + t * spread, 1.0)),
+            np.minimum(estimate, np.maximum(centre - t * spread, self.floor)),
+            np.maximum(estimate, np.minimum(centre + t * spread, 1.0)),
         )
 
     def intervals(self, options: EstimateOptions) -> list[tuple[float, float] | None]:
-        """For evidence in arrays: None where the estimate is undefined or rests on one unit."""
+        """An interval for each entry; None where it is undefined or rests on one unit."""
         with np.errstate(all="ignore"):
-            low, high = self.limits(options.interval, options.confidence_level)
-        ends = zip(low.tolist(), high.tolist(), strict=True)
-        return [(start, end) if end - start > _NO_WIDTH else None for start, end in ends]
+            lows, highs = self.limits(options.interval, options.confidence_level)
+        ends = zip(lows.tolist(), highs.tolist(), strict=True)
+        return [(low, high) if high - low > _NO_WIDTH else None for low, high in ends]
 
     def p_value(self, method: str, null: Any) -> Any:
         """The level at which the interval just reaches `null`."""
@@ -91,11 +96,12 @@ def rows_used(name: str, sample: Sample) -> Array:
     return np.asarray(sizes > (1 if name in PAIRED_ONLY else 0))
 
 
-def unit_scores(name: str, sample: Sample, found: Fit) -> tuple[Array, Array]:
-    """Each item's share of the estimate's error, with the item's position."""
-    items, used = sample.ratings.items, rows_used(name, sample)
+def unit_scores(name: str, sample: Sample, fitted: Fit) -> tuple[Array, Array]:
+    """Each item's position, and its share of the estimate's error."""
+    items = sample.ratings.items
+    used = rows_used(name, sample)
     kept = used[items.row]
-    scores = found.influence()[items.row] * items.copies * items.unit_weight
+    scores = fitted.influence()[items.row] * items.copies * items.unit_weight
     return items.position[kept], scores[kept] / (sample.mass @ used)
 
 
@@ -104,25 +110,29 @@ def _total(mass: Array, by_row: Array) -> Any:
     return np.einsum("...i,i", mass, by_row.astype(mass.dtype))
 
 
-def evidence(name: str, sample: Sample, found: Fit) -> Evidence:
+def evidence(name: str, sample: Sample, fitted: Fit) -> Evidence:
     ratings, items = sample.ratings, sample.ratings.items
-    sizes, used = ratings.rows.size, rows_used(name, sample)
-    paired, square = sizes > 1, ratings.weight_sums(2)
+    sizes = ratings.rows.size
+    used = rows_used(name, sample)
+    paired = sizes > 1
+    squared_weights = ratings.weight_sums(2)
     paired_mass = _total(sample.mass, paired)
-    effective, df = paired_mass**2 / _total(square, paired), ratings.frequency @ paired - 1
+    effective_items = paired_mass**2 / _total(squared_weights, paired)
+    df = ratings.frequency @ paired - 1
     units: Any
     if items.cluster is None:
         units = ratings.frequency @ used
-        squares = (square * used * found.influence() ** 2).sum(-1)
+        squares = (squared_weights * used * fitted.influence() ** 2).sum(-1)
         if name in ("conger", "cohen") and ratings.patterns is None:
-            squares = max(squares + summarised_conger_squares(sample, found), 0)
+            squares = max(squares + summarised_conger_squares(sample, fitted), 0)
         squares /= _total(sample.mass, used) ** 2
     else:
-        position, scores = unit_scores(name, sample, found)
+        position, scores = unit_scores(name, sample, fitted)
         clusters, cluster = compact(items.cluster.codes[position], len(items.cluster.names))
         units = len(clusters)
         squares = (tally(cluster, scores, units) ** 2).sum()
-        effective, df = math.sqrt(effective * units), min(df, units - 1)
+        effective_items = math.sqrt(effective_items * units)
+        df = min(df, units - 1)
     distances = distances_of(name, sample)
     if name in _ON_DECLARED_CATEGORIES:
         moments = distances.moments()
@@ -133,21 +143,23 @@ def evidence(name: str, sample: Sample, found: Fit) -> Evidence:
         floor = -1.0
     se = np.sqrt(divide(squares * units, units - 1))
     mean_size = _total(sample.mass, paired * sizes) / paired_mass
-    value, expected = found.value, found.expected
-    return Evidence(value, se, expected, effective, df, mean_size, moments, floor)
+    return Evidence(
+        fitted.value, se, fitted.expected, effective_items, df, mean_size, moments, floor
+    )
 
 
-def as_a_kappa(name: str, known: Evidence) -> Evidence:
+def as_a_kappa(name: str, basis: Evidence) -> Evidence:
     """Percent agreement's interval is worked out as Randolph's, and mapped back."""
     if name != "percent":
-        return known
-    by_chance = known.moments.mean
-    value, se = 1 - divide(1 - known.estimate, by_chance), divide(known.se, by_chance)
-    return replace(known, estimate=value, se=se, expected=by_chance)
+        return basis
+    by_chance = basis.moments.mean
+    kappa = 1 - divide(1 - basis.estimate, by_chance)
+    return replace(basis, estimate=kappa, se=divide(basis.se, by_chance), expected=by_chance)
 
 
-def on_own_scale(name: str, known: Evidence, value: Any) -> Any:
-    return 1 - known.moments.mean * (1 - value) if name == "percent" else value
+def on_own_scale(name: str, basis: Evidence, kappa: Any) -> Any:
+    """A value from `as_a_kappa`, mapped back to the coefficient's scale."""
+    return 1 - basis.moments.mean * (1 - kappa) if name == "percent" else kappa
 
 
 def covered(sample: Sample) -> str:
@@ -155,37 +167,41 @@ def covered(sample: Sample) -> str:
 
 
 def closed_forms(
-    name: str, sample: Sample, found: Fit, options: EstimateOptions
+    name: str, sample: Sample, fitted: Fit, options: EstimateOptions
 ) -> list[Inference]:
-    """One for a study, or one for each in a stack."""
-    return inferences(name, evidence(name, sample, found), covered(sample), options)
+    """The inference of a study, or of each study in a stack."""
+    return inferences(name, evidence(name, sample, fitted), covered(sample), options)
 
 
 def inferences(
-    name: str, known: Evidence, covers: str, options: EstimateOptions
+    name: str, basis: Evidence, covers: str, options: EstimateOptions
 ) -> list[Inference]:
-    se, method = known.se, options.interval
+    method = options.interval
     with np.errstate(all="ignore"):  # what has no interval is sorted out below
-        known = as_a_kappa(name, known)
-        ends = (
-            on_own_scale(name, known, end) for end in known.limits(method, options.confidence_level)
+        kappa = as_a_kappa(name, basis)
+        limits = kappa.limits(method, options.confidence_level)
+        ends = [on_own_scale(name, kappa, end) for end in limits]
+        null = 1 - 1 / kappa.moments.mean if name == "percent" else 0.0
+        p_value = kappa.p_value(method, null)
+        real_share = 1.0 if method == "wald" else kappa.real_share
+        columns = np.broadcast_arrays(
+            kappa.df, kappa.expected, basis.se, *ends, p_value, real_share
         )
-        p_value = known.p_value(method, 1 - 1 / known.moments.mean if name == "percent" else 0.0)
-        real_share = 1.0 if method == "wald" else known.real_share
-        columns = np.broadcast_arrays(known.df, known.expected, se, *ends, p_value, real_share)
 
-    def inference(df: float, chance: float, se: float, *figures: float) -> Inference:
+    def inference(
+        df: float, expected: float, se: float, low: float, high: float, p: float, real: float
+    ) -> Inference:
         if df < 1:
             units = covers.removeprefix("new ")
             return Inference(reason=f"An interval needs two or more {units} with two ratings.")
-        if chance == 0:
+        if expected == 0:
             return Inference(0.0, reason="With one category, no disagreement was possible.")
         if method == "wald" and se < _NO_WIDTH:
             return Inference(se, reason="The standard error is 0, so a Wald interval has no width.")
-        low, high, p, real = figures
         return Inference(se, (low, high), p, method, f"{covers}, the same raters", real_share=real)
 
-    return [inference(*row) for row in np.array(columns, dtype=float).reshape(7, -1).T.tolist()]
+    by_study = np.array(columns, dtype=float).reshape(len(columns), -1).T
+    return [inference(*figures) for figures in by_study.tolist()]
 
 
 def difference_limits(
@@ -193,8 +209,12 @@ def difference_limits(
 ) -> tuple[float, float]:
     """MOVER (Zou & Donner 2008) for later - earlier, each as estimate, lower and upper end."""
 
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+    def reach(first: float, second: float) -> float:
+        return math.sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0))
 
-    (a, a_low, a_high), (b, b_low, b_high) = earlier, later
-    return b - a - reach(b - b_low, a_high - a), b - a + reach(b_high - b, a - a_low)
+    before, before_low, before_high = earlier
+    after, after_low, after_high = later
+    difference = after - before
+    below = reach(after - after_low, before_high - before)
+    above = reach(after_high - after, before - before_low)
+    return difference - below, difference + above

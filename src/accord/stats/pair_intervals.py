@@ -13,11 +13,12 @@ from accord.stats.pair_tables import Tables
 from accord.stats.pairs import Pairs
 from accord.stats.sample import Sample
 
-_CELLS = 2**21
+_MARGIN_CELLS_AT_ONCE = 2**21  # pairs × categories
+_SHARED_ROWS_AT_ONCE = 2**21  # pairs × the rows of the busiest rater
 
 
 class _Sums(NamedTuple):
-    """For each pair of a block."""
+    """What an interval needs, for each pair of a block."""
 
     squares: Array  # of its units' influence on its kappa
     units: Array  # items or clusters
@@ -27,57 +28,71 @@ class _Sums(NamedTuple):
 def pair_intervals(
     sample: Sample, pairs: Pairs, options: EstimateOptions
 ) -> Iterator[tuple[float, float] | None]:
-    """`pairs` are the sample's, or some of them."""
+    """An interval for each of `pairs`, which are the sample's or some of them."""
     items, size = sample.ratings.items, pairs.distances.size
-    sums_of = _of_cells if items.cluster is None and items.weight is None else _of_items
+    sums_of = (
+        _sums_from_tables
+        if items.cluster is None and items.weight is None
+        else _sums_from_shared_rows
+    )
     for block, part in pairs.slices():
         squares, units, effective = sums_of(sample, pairs, block, part)
         se = np.sqrt(divide(squares * units, units - 1)) / pairs.mass[part]
-        firsts, seconds = block.margins(size)
-        for some in chunks(len(se), size, _CELLS):
+        first_totals, second_totals = block.margins(size)
+        for chunk in chunks(len(se), size, _MARGIN_CELLS_AT_ONCE):
+            is_used = dense(first_totals[chunk] + second_totals[chunk]) > 0
             yield from Evidence(
-                pairs.kappa[part][some],
-                se[some],
-                pairs.expected[part][some],
-                effective[some],
-                units[some] - 1,
-                2,
-                pairs.distances.moments(dense(firsts[some] + seconds[some]) > 0),
+                estimate=pairs.kappa[part][chunk],
+                se=se[chunk],
+                expected=pairs.expected[part][chunk],
+                items=effective[chunk],
+                df=units[chunk] - 1,
+                ratings_per_item=2,
+                moments=pairs.distances.moments(is_used),
             ).intervals(options)
 
 
-def _of_cells(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:
+def _sums_from_tables(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:
     """Independent items of one weight need only the pair's table."""
     influence = pairs.cell_influence(block, part, block.pair, block.row, block.column)
     return _Sums(block.sums(influence**2), pairs.mass[part], pairs.mass[part])
 
 
-def _of_items(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:
+def _sums_from_shared_rows(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:
     """Weights and clusters need the rows that the two raters share."""
     ratings, items = sample.ratings, sample.ratings.items
     assert ratings.patterns is not None
-    entries, square = ratings.patterns.entries, ratings.weight_sums(2)
+    entries = ratings.patterns.entries
+    squared_weights = ratings.weight_sums(2)
     # Codes are counted from 1 here, since 0 is a gap in a sparse matrix.
     codes = sparse(entries.rater, entries.row, entries.code + 1.0, entries.shape[::-1])
     by_cluster = None
     if items.cluster is not None:
-        names, unit = compact(items.cluster.codes[items.position], len(items.cluster.names))
+        clusters, cluster = compact(items.cluster.codes[items.position], len(items.cluster.names))
         weight = items.copies * items.unit_weight
-        by_cluster = sparse(items.row, unit, weight, (len(entries), len(names)))
-    found = []
-    for some in chunks(len(block.first), int(np.diff(codes.indptr).max()), _CELLS):
-        first, second = codes[block.first[some]], codes[block.second[some]]
-        scores, others = first * second.sign(), second * first.sign()
-        scores.sort_indices()
-        others.sort_indices()
-        shared = scores.sign()
-        local = np.repeat(np.arange(some.start, some.stop), np.diff(scores.indptr))
-        row, column = (each.data.astype(np.intp) - 1 for each in (scores, others))
-        scores.data = pairs.cell_influence(block, part, local, row, column)
-        effective = pairs.mass[part][some] ** 2 / (shared @ square)
+        by_cluster = sparse(items.row, cluster, weight, (len(entries), len(clusters)))
+    sums_by_chunk = []
+    most_rows = int(np.diff(codes.indptr).max())
+    for chunk in chunks(len(block.first), most_rows, _SHARED_ROWS_AT_ONCE):
+        first, second = codes[block.first[chunk]], codes[block.second[chunk]]
+        first_shared = first * second.sign()
+        second_shared = second * first.sign()
+        first_shared.sort_indices()
+        second_shared.sort_indices()
+        shared = first_shared.sign()
+        pair = np.repeat(np.arange(chunk.start, chunk.stop), np.diff(first_shared.indptr))
+        row = first_shared.data.astype(np.intp) - 1
+        column = second_shared.data.astype(np.intp) - 1
+        influence = first_shared  # which has an entry for each shared row
+        influence.data = pairs.cell_influence(block, part, pair, row, column)
+        effective = pairs.mass[part][chunk] ** 2 / (shared @ squared_weights)
         if by_cluster is None:
-            found.append(((scores * scores) @ square, shared @ ratings.frequency, effective))
+            squares = (influence * influence) @ squared_weights
+            units = shared @ ratings.frequency
         else:
-            sums, units = scores @ by_cluster, row_sums((shared @ by_cluster).sign())
-            found.append((row_sums(sums * sums), units, np.sqrt(effective * units)))
-    return _Sums(*map(np.concatenate, zip(*found, strict=True)))
+            cluster_sums = influence @ by_cluster
+            squares = row_sums(cluster_sums * cluster_sums)
+            units = row_sums((shared @ by_cluster).sign())
+            effective = np.sqrt(effective * units)
+        sums_by_chunk.append((squares, units, effective))
+    return _Sums(*map(np.concatenate, zip(*sums_by_chunk, strict=True)))

@@ -45,7 +45,8 @@ class WholeTables:
         return np.einsum("pkl->pk", self.mass), np.einsum("pkl->pl", self.mass)
 
     def of_pairs(self, chosen: Array) -> PairTables:
-        pair, row, column = np.nonzero(tables := self.mass[chosen])
+        tables = self.mass[chosen]
+        pair, row, column = np.nonzero(tables)
         return PairTables(
             self.first[chosen], self.second[chosen], pair, row, column, tables[pair, row, column]
         )
@@ -56,11 +57,15 @@ Counting = Callable[[], Tables]
 
 
 def blocks_of_pairs(rows: Patterns, mass: Array, size: int) -> list[Counting]:
-    """Each block is a part of the Gram matrix of the indicator columns: some raters with all the
-    later ones. It is counted when it is called."""
+    """For each block of pairs, a function that counts its tables.
+
+    A block is a part of the Gram matrix of the indicator columns: some raters with all the later
+    ones.
+    """
     raters = rows.shape[1]
     if isinstance(rows, Grid) and _suits_a_dense_product(rows, size):
-        blocks, start = list[Counting](), 0
+        blocks: list[Counting] = []
+        start = 0
         while start < raters - 1:
             count = max(1, _BLOCK_CELLS // ((raters - start) * size**2))
             blocks.append(partial(_of_a_panel, rows, mass, size, start, count))
@@ -87,18 +92,22 @@ def _suits_a_dense_product(grid: Grid, size: int) -> bool:
     return bool(size**2 < _QUICK_STEPS_TO_A_SPARSE_ONE * filled**2)
 
 
-def _of_a_panel(grid: Grid, mass: Array, size: int, start: int, count: int) -> WholeTables:
+def _of_a_panel(grid: Grid, mass: Array, size: int, start: int, block_raters: int) -> WholeTables:
+    """The tables of `block_raters` raters from `start` on, each with every later rater."""
     later = Grid(grid.codes[:, start:])
-    count, others = min(count, later.shape[1]), later.shape[1]
-    gram, is_plain = np.zeros((count * size, others * size)), bool((mass == 1).all())
+    later_raters = later.shape[1]
+    block_raters = min(block_raters, later_raters)
+    gram = np.zeros((block_raters * size, later_raters * size))
+    is_unweighted = bool((mass == 1).all())
     for part in chunks(len(grid), cells=_ROWS_AT_ONCE):
         # Sums of this few ones are exact in single precision, which is twice as fast.
-        hits = later.dense_indicators(part, size, np.float32 if is_plain else float)
-        own = hits[: count * size]
-        gram += (own if is_plain else own * mass[part]) @ hits.T
-    first, second = np.triu_indices(count, 1, others)
-    tables = gram.reshape(count, size, others, size)[first, :, second, :]
-    if not (do_meet := np.einsum("pkl->p", tables) > 0).all():
+        hits = later.dense_indicators(part, size, np.float32 if is_unweighted else float)
+        block_hits = hits[: block_raters * size]
+        gram += (block_hits if is_unweighted else block_hits * mass[part]) @ hits.T
+    first, second = np.triu_indices(block_raters, 1, later_raters)
+    tables = gram.reshape(block_raters, size, later_raters, size)[first, :, second, :]
+    do_meet = np.einsum("pkl->p", tables) > 0
+    if not do_meet.all():
         first, second, tables = first[do_meet], second[do_meet], tables[do_meet]
     rater_type = code_type(grid.shape[1])
     return WholeTables(
@@ -112,23 +121,27 @@ def sums_over_cells(
     """For each row of ratings, the sum of these values over the cells that its pairs fill."""
     sums = np.zeros(len(rows))
     start = int(tables.first[0])
-    count, others = int(tables.first[-1]) + 1 - start, rows.shape[1] - start
+    block_raters = int(tables.first[-1]) + 1 - start
+    later_raters = rows.shape[1] - start
     if isinstance(tables, WholeTables):
         assert isinstance(rows, Grid)
-        spread = np.zeros((count, size, others, size))
-        spread[tables.first - start, :, tables.second - start, :] = by_cell
-        later, weights = Grid(rows.codes[:, start:]), spread.reshape(count * size, -1)
+        whole_tables = np.zeros((block_raters, size, later_raters, size))
+        whole_tables[tables.first - start, :, tables.second - start, :] = by_cell
+        later = Grid(rows.codes[:, start:])
+        weights = whole_tables.reshape(block_raters * size, -1)
         for part in chunks(len(rows), cells=_ROWS_AT_ONCE):
             hits = later.dense_indicators(part, size, float)
-            sums[part] = np.einsum("ji,ji->i", weights @ hits, hits[: count * size])
+            sums[part] = np.einsum("ji,ji->i", weights @ hits, hits[: block_raters * size])
         return sums
     left = (tables.first[tables.pair].astype(np.intp) - start) * size + tables.row
     right = tables.second[tables.pair].astype(np.intp) * size + tables.column
-    every = indicators()
-    weights = sparse(left, right, by_cell, (count * size, every.shape[1]))
-    own = every[:, start * size : (start + count) * size]
-    reach = int(np.diff(weights.indptr).max()) * int(np.diff(own.indptr).max())
-    met = np.flatnonzero(np.diff(own.indptr))
-    for part in chunks(len(met), min(reach, every.shape[1]), _BLOCK_CELLS):
-        sums[met[part]] = row_dots(own[met[part]] @ weights, every[met[part]])
+    all_hits = indicators()
+    weights = sparse(left, right, by_cell, (block_raters * size, all_hits.shape[1]))
+    block_hits = all_hits[:, start * size : (start + block_raters) * size]
+    cells_per_row = int(np.diff(weights.indptr).max()) * int(np.diff(block_hits.indptr).max())
+    rated_rows = np.flatnonzero(np.diff(block_hits.indptr))
+    for part in chunks(len(rated_rows), min(cells_per_row, all_hits.shape[1]), _BLOCK_CELLS):
+        sums[rated_rows[part]] = row_dots(
+            block_hits[rated_rows[part]] @ weights, all_hits[rated_rows[part]]
+        )
     return sums

@@ -19,15 +19,23 @@ THIN_ITEMS = 50
 _KEPT_CELLS = 2**22  # of the tables; the rest are counted again whenever they are needed
 
 
+def _counted(block: Tables | Counting) -> Tables:
+    return block() if callable(block) else block
+
+
 def is_thin(shared: Array, items: int) -> Array:
     """Whether so few shared items make a pair's kappa biased and noisy."""
     return np.asarray((shared > 0) & (shared < THIN_ITEMS) & (shared < items / 2))
 
 
 def _disagreements(tables: Tables, distances: Distances) -> tuple[Array, Array, Array]:
-    firsts, seconds = tables.margins(distances.size)
-    mass, apart = row_sums(firsts), tables.sums(distances.between(tables.row, tables.column))
-    return mass, apart / distances.unit / mass, distances.across(firsts, seconds) / mass**2
+    """Each pair's mass, its observed disagreement, and that expected by chance."""
+    first_totals, second_totals = tables.margins(distances.size)
+    mass = row_sums(first_totals)
+    total_distance = tables.sums(distances.between(tables.row, tables.column))
+    observed = total_distance / distances.unit / mass
+    expected = distances.across(first_totals, second_totals) / mass**2
+    return mass, observed, expected
 
 
 @dataclass(frozen=True)
@@ -44,29 +52,34 @@ class Pairs:
 
     @staticmethod
     def of(blocks: Sequence[Tables | Counting], distances: Distances, most: int = 0) -> "Pairs":
-        """Several blocks need room for the `most` pairs; what stays empty costs no memory."""
+        """Counts the blocks. Several get room for `most` pairs; what stays empty is free."""
         kept: list[tuple[Tables | Counting, slice]] = []
         columns = [np.zeros(0, dtype=int)] * 5
         start = cells = 0
         for block in progress.each("Counting pairs of raters", blocks):
-            if not len((tables := block() if callable(block) else block).first):
+            tables = _counted(block)
+            if not len(tables.first):
                 continue
             figures = tables.first, tables.second, *_disagreements(tables, distances)
             place = slice(start, start + len(tables.first))
             if len(blocks) == 1:
                 columns = list(figures)
             else:
-                columns = columns if start else [np.empty(most, own.dtype) for own in figures]
-                for column, own in zip(columns, figures, strict=True):
-                    column[place] = own
-            start, cells = place.stop, cells + tables.mass.size
+                if not start:
+                    columns = [np.empty(most, values.dtype) for values in figures]
+                for column, values in zip(columns, figures, strict=True):
+                    column[place] = values
+            start = place.stop
+            cells += tables.mass.size
             kept.append((tables if cells <= _KEPT_CELLS else block, place))
         return Pairs(kept, distances, *(column[:start] for column in columns))
 
     def exact(self, distances: Distances) -> "Pairs":
         filled = (tables.of_pairs(np.arange(len(tables.first))) for tables, _ in self.slices())
-        whole = [replace(own, mass=own.mass.astype(np.int64).astype(object)) for own in filled]
-        return Pairs.of(whole, distances, len(self))
+        of_integers = [
+            replace(tables, mass=tables.mass.astype(np.int64).astype(object)) for tables in filled
+        ]
+        return Pairs.of(of_integers, distances, len(self))
 
     def __len__(self) -> int:
         return len(self.first)
@@ -85,11 +98,12 @@ class Pairs:
 
     def slices(self) -> Iterator[tuple[Tables, slice]]:
         for block, place in progress.each("Comparing pairs of raters", self.blocks):
-            yield block() if callable(block) else block, place
+            yield _counted(block), place
 
     def only(self, chosen: Array) -> "Pairs":
         """The chosen pairs, in that order. The last choice is kept, since a report asks again."""
-        if (key := chosen.tobytes()) not in self._last_choice:
+        key = chosen.tobytes()
+        if key not in self._last_choice:
             self._last_choice.clear()
             self._last_choice[key] = self._only(chosen)
         return self._last_choice[key]
@@ -101,9 +115,10 @@ class Pairs:
     def _only(self, chosen: Array) -> "Pairs":
         cells: list[tuple[Array, ...]] = []
         for block, place in progress.each("Listing pairs of raters", self.blocks):
-            if len(own := np.flatnonzero((chosen >= place.start) & (chosen < place.stop))):
-                tables = (block() if callable(block) else block).of_pairs(chosen[own] - place.start)
-                cells.append((own[tables.pair], tables.row, tables.column, tables.mass))
+            in_block = np.flatnonzero((chosen >= place.start) & (chosen < place.stop))
+            if len(in_block):
+                tables = _counted(block).of_pairs(chosen[in_block] - place.start)
+                cells.append((in_block[tables.pair], tables.row, tables.column, tables.mass))
         first, second = self.first[chosen], self.second[chosen]
         joined = map(np.concatenate, zip(*cells or [(chosen,) * 4], strict=True))
         blocks: list[tuple[Tables | Counting, slice]] = [
@@ -123,47 +138,56 @@ class Pairs:
         self, tables: Tables, place: slice, pair: Array, row: Array, column: Array
     ) -> Array:
         """What one item in each of these cells does to the kappa of its pair among the tables."""
-        distances, expected = self.distances, self.expected[place]
-        firsts, seconds = tables.margins(distances.size)
-        away = distances.to_counts(row, seconds, pair) + distances.to_counts(column, firsts, pair)
-        per_expected, remaining = divide(1.0, expected), 1 - self.kappa[place]
-        away *= (remaining * per_expected / self.mass[place])[pair]
-        away -= remaining[pair]
-        away -= distances.between(row, column) / distances.unit * per_expected[pair]
-        return np.asarray(away)
+        distances = self.distances
+        first_totals, second_totals = tables.margins(distances.size)
+        per_expected = divide(1.0, self.expected[place])
+        shortfall = 1 - self.kappa[place]
+        # It is built in place, since it has an entry for every cell.
+        influence = distances.to_counts(row, second_totals, pair) + distances.to_counts(
+            column, first_totals, pair
+        )
+        influence *= (shortfall * per_expected / self.mass[place])[pair]
+        influence -= shortfall[pair]
+        influence -= distances.between(row, column) / distances.unit * per_expected[pair]
+        return np.asarray(influence)
 
-    def mean(self, weight: Array, rows: Patterns | None, total: float, by_items: bool) -> Fit:
+    def mean(self, weight: Array, rows: Patterns | None, total_mass: float, by_items: bool) -> Fit:
         """Light's kappa, with these weights on the pairs; undefined pairs are skipped."""
 
         def weights(part: slice) -> Array:
-            own = weight[part] * (self.expected[part] > 0)
-            return np.asarray(own * self.mass[part] if by_items else own)
+            if_defined = weight[part] * (self.expected[part] > 0)
+            return np.asarray(if_defined * self.mass[part] if by_items else if_defined)
 
-        whole_weight, sums = 0, [0, 0, 0]
+        whole_weight = kappa_sum = observed_sum = expected_sum = 0
         for part in chunks(len(self)):
-            used = np.flatnonzero(own := weights(part))
-            whole_weight += own.sum()
-            for number, figures in enumerate((self.kappa, self.observed, self.expected)):
-                sums[number] += own[used] @ figures[part][used]
-        value, observed, expected = (divide(each, whole_weight) for each in sums)
+            pair_weight = weights(part)
+            used = np.flatnonzero(pair_weight)
+            whole_weight += pair_weight.sum()
+            kappa_sum += pair_weight[used] @ self.kappa[part][used]
+            observed_sum += pair_weight[used] @ self.observed[part][used]
+            expected_sum += pair_weight[used] @ self.expected[part][used]
+        mean_kappa = divide(kappa_sum, whole_weight)
+        observed = divide(observed_sum, whole_weight)
+        expected = divide(expected_sum, whole_weight)
 
         def influence() -> Array:
             """Each cell's influence on its pair's kappa, summed over the cells that a row fills."""
             assert rows is not None
-            size, found = self.distances.size, np.zeros(len(rows))
+            size = self.distances.size
+            by_row = np.zeros(len(rows))
             indicators = cache(lambda: rows.entries.indicators(size))
             for tables, place in self.slices():
-                scale = weights(place) / whole_weight * total / self.mass[place]
+                scale = weights(place) / whole_weight * total_mass / self.mass[place]
                 by_cell = self.cell_influence(tables, place, tables.pair, tables.row, tables.column)
                 if by_items:  # weights that are overlaps vary from sample to sample too
-                    by_cell += (self.kappa[place] - value)[tables.pair]
+                    by_cell += (self.kappa[place] - mean_kappa)[tables.pair]
                 by_cell *= scale[tables.pair]
                 if not scale.all():
                     by_cell = np.nan_to_num(by_cell, copy=False)
-                found += sums_over_cells(tables, by_cell, rows, indicators, size)
-            return found
+                by_row += sums_over_cells(tables, by_cell, rows, indicators, size)
+            return by_row
 
-        return Fit(value, observed, expected, influence)
+        return Fit(mean_kappa, observed, expected, influence)
 
 
 def stuart_maxwell(tables: Array) -> tuple[Array, Array, Array]:
@@ -173,15 +197,15 @@ def stuart_maxwell(tables: Array) -> tuple[Array, Array, Array]:
     """
     from scipy.special import chdtrc
 
-    shift = tables.sum(2) - tables.sum(1)
-    both = tables + tables.transpose(0, 2, 1)
+    margin_difference = tables.sum(2) - tables.sum(1)
+    disagreements = tables + tables.transpose(0, 2, 1)
     diagonal = np.arange(tables.shape[1])
-    both[:, diagonal, diagonal] = 0
-    covariance = -both
-    covariance[:, diagonal, diagonal] = both.sum(2)
-    spread, axes = np.linalg.eigh(covariance)
-    real = spread > ROUNDING_ERROR * spread.max(1, keepdims=True)
-    along = np.einsum("pk,pkl->pl", shift, axes)
-    statistic = (along**2 * real / np.where(real, spread, 1)).sum(1)
-    df = real.sum(1)
+    disagreements[:, diagonal, diagonal] = 0
+    covariance = -disagreements
+    covariance[:, diagonal, diagonal] = disagreements.sum(2)
+    eigenvalues, eigenvectors = np.linalg.eigh(covariance)
+    is_nonzero = eigenvalues > ROUNDING_ERROR * eigenvalues.max(1, keepdims=True)
+    projections = np.einsum("pk,pkl->pl", margin_difference, eigenvectors)
+    statistic = (projections**2 * is_nonzero / np.where(is_nonzero, eigenvalues, 1)).sum(1)
+    df = is_nonzero.sum(1)
     return statistic, df, np.where(df > 0, chdtrc(np.maximum(df, 1), statistic), np.nan)

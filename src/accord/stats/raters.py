@@ -26,20 +26,28 @@ from accord.stats.weights import Distances
 FALSE_ALARM = 0.02
 # In a huge study any difference is significant, so it must also be this large.
 LEAST_GAP = 0.05
-_NEGLIGIBLE = 1e-9  # what rounding may leave of zero in a difference of long sums
+# What rounding may leave of zero in a difference of long sums.
+_NO_VARIANCE = 1e-9
+_NO_MASS_LEFT = 1e-9  # as a share of the whole
 _LEAST_EXCESS = 1.5  # standard deviations; a smaller excess is never significant
 _LEAST_SKEW = 0.02  # the gamma approximation needs a positive skew
 
 
 def _upper_tail(excess: Array, variance: Array, third: Array, dependence: float) -> Array:
-    """From a sum's first three cumulants; a normal tail is too thin for rare disagreements."""
+    """The chance of so large an excess, from a sum's first three cumulants.
+
+    It takes a gamma distribution, since a normal tail is too thin for rare disagreements.
+    """
     from scipy.special import gammaincc
 
-    tail, variance, third = np.ones(excess.shape), variance * dependence, third * dependence**2
-    clear = (variance > _NEGLIGIBLE) & (excess > _LEAST_EXCESS * np.sqrt(np.abs(variance)))
-    sd = np.sqrt(variance[clear])
-    skew = np.maximum(third[clear] / sd**3, _LEAST_SKEW)
-    tail[clear] = gammaincc(4 / skew**2, 4 / skew**2 + 2 * excess[clear] / sd / skew)
+    variance = variance * dependence
+    third = third * dependence**2
+    is_clear = (variance > _NO_VARIANCE) & (excess > _LEAST_EXCESS * np.sqrt(np.abs(variance)))
+    sd = np.sqrt(variance[is_clear])
+    skew = np.maximum(third[is_clear] / sd**3, _LEAST_SKEW)
+    shape = 4 / skew**2
+    tail = np.ones(excess.shape)
+    tail[is_clear] = gammaincc(shape, shape + 2 * excess[is_clear] / sd / skew)
     return tail
 
 
@@ -51,11 +59,17 @@ class Standing:
 
     def __post_init__(self) -> None:
         sample, votes = self.sample, self.sample.votes
-        self._counts, self._distances = sample.profiles.counts, sample.distances
+        self._counts = sample.profiles.counts
+        self._distances = sample.distances
+        # These have an entry for each vote.
         self._size = sample.profiles.size[votes.profile]
         self._partners = self._size - 1
-        self._count, self._mass = votes.count * (self._size > 1), votes.mass * (self._size > 1)
-        self._away = self._distances.to_counts(votes.code, self._counts, votes.profile)
+        self._count = votes.count * (self._size > 1)
+        self._mass = votes.mass * (self._size > 1)
+        self._distance_to_partners = self._distances.to_counts(
+            votes.code, self._counts, votes.profile
+        )
+        # And these for each rater.
         self.items = self._by_rater(self._count)
         self._pairings = self._by_rater(self._mass * self._partners)
 
@@ -73,7 +87,7 @@ class Standing:
     @cached_property
     def agreement(self) -> Array:
         """The share of a rater's pairings that match exactly."""
-        votes, unlike = self.sample.votes, self._away
+        votes, unlike = self.sample.votes, self._distance_to_partners
         if self._distances.table is not None:
             nominal = Distances("nominal", self._distances.size)
             unlike = nominal.to_counts(votes.code, self._counts, votes.profile)
@@ -86,14 +100,18 @@ class Standing:
     @cached_property
     def shares(self) -> tuple[Array, Array]:
         """Each rater's category shares, and their partners' on the same items."""
-        own = self._by_choice(self._mass * self._partners)
-        rest = dense(self._by_profile(self._mass) @ self._counts) - self._by_choice(self._mass)
+        of_rater = self._by_choice(self._mass * self._partners)
+        of_everyone = dense(self._by_profile(self._mass) @ self._counts)
+        of_partners = of_everyone - self._by_choice(self._mass)
         total = np.where(self._pairings > 0, self._pairings, 1)[:, None]
-        return own / total, np.where(rest > ROUNDING_ERROR * total, rest, 0) / total
+        of_partners = np.where(of_partners > ROUNDING_ERROR * total, of_partners, 0)
+        return of_rater / total, of_partners / total
 
     @cached_property
     def _observed(self) -> Array:
-        return np.asarray(divide(self._by_rater(self._mass * self._away), self._pairings))
+        return np.asarray(
+            divide(self._by_rater(self._mass * self._distance_to_partners), self._pairings)
+        )
 
     @cached_property
     def _expected(self) -> Array:
@@ -105,49 +123,53 @@ class Standing:
         return np.asarray(1 - divide(self._observed, self._expected))
 
     def evidence(self) -> Evidence:
-        votes, who = self.sample.votes, self.sample.votes.rater
-        to_own, to_rest = map(self._distances.apply, self.shares)
-        pull = self._partners * (to_rest[who, votes.code] - 2 * self._expected[who])
-        pull += gathered_dots(self._counts, votes.profile, to_own, who) - to_own[who, votes.code]
-        score = (1 - self.kappa[who]) * pull - self._away + self._partners * self._observed[who]
-        square = votes.square * (self._size > 1)
-        units = self.items
-        effective = divide(self._by_rater(self._mass) ** 2, self._by_rater(square))
+        votes = self.sample.votes
+        rater, code = votes.rater, votes.code
+        to_rater, to_partners = map(self._distances.apply, self.shares)
+        pull = self._partners * (to_partners[rater, code] - 2 * self._expected[rater])
+        pull += gathered_dots(self._counts, votes.profile, to_rater, rater) - to_rater[rater, code]
+        influence = (1 - self.kappa[rater]) * pull - self._distance_to_partners
+        influence += self._partners * self._observed[rater]
+        squared_weights = votes.square * (self._size > 1)
+        effective_items = divide(self._by_rater(self._mass) ** 2, self._by_rater(squared_weights))
         if votes.cluster is None:
-            squares = self._by_rater(square * score**2)
+            units = self.items
+            squares = self._by_rater(squared_weights * influence**2)
         else:
-            rater, unit = self._units
-            squares = tally(rater, tally(unit, self._mass * score, len(rater)) ** 2, len(units))
-            units = tally(rater, 1.0 * (tally(unit, self._count, len(rater)) > 0), len(units))
-            effective = np.sqrt(effective * units)
+            rater_of_unit, unit = self._units
+            unit_sums = tally(unit, self._mass * influence, len(rater_of_unit))
+            is_paired = tally(unit, self._count, len(rater_of_unit)) > 0
+            squares = tally(rater_of_unit, unit_sums**2, len(self.items))
+            units = tally(rater_of_unit, 1.0 * is_paired, len(self.items))
+            effective_items = np.sqrt(effective_items * units)
         se = divide(np.sqrt(divide(squares * units, units - 1)), self._expected * self._pairings)
         moments = self._distances.moments(self.sample.ratings.totals > 0)
-        return Evidence(self.kappa, se, self._expected, effective, units - 1, 2, moments)
+        return Evidence(self.kappa, se, self._expected, effective_items, units - 1, 2, moments)
 
     @cached_property
     def fleiss_without(self) -> Array:
         """Fleiss' kappa of the others, for every rater at once: only their items change."""
-        sample, size, profile = self.sample, self._size, self.sample.votes.profile
-        mass, spread = paired_mass(sample), sample.spread[profile]
-        stays = size > 2
-        left = spread * size * self._partners - 2 * self._away
-        left *= stays / np.maximum(self._partners * (size - 2), 1)
-        total = mass.sum() - self._by_rater(self._mass * ~stays)
-        total = np.where(total > _NEGLIGIBLE * mass.sum(), total, 0)
-        observed = divide(
-            mass @ sample.spread + self._by_rater(self._mass * (left - spread)), total
-        )
-        rest = self._mass * stays / np.maximum(self._partners, 1)
-        sums = (mass / sample.profiles.size) @ self._counts - self._by_choice(rest)
-        sums += dense(self._by_profile(rest - self._mass / size) @ self._counts)
-        sums = np.where(sums > ROUNDING_ERROR * mass.sum(), sums, 0)
-        return np.asarray(
-            1 - divide(observed, divide(self._distances.across(sums, sums), total**2))
-        )
+        sample, size = self.sample, self._size
+        mass = paired_mass(sample)
+        spread = sample.spread[sample.votes.profile]
+        stays_paired = size > 2
+        spread_without = spread * size * self._partners - 2 * self._distance_to_partners
+        spread_without *= stays_paired / np.maximum(self._partners * (size - 2), 1)
+        mass_left = mass.sum() - self._by_rater(self._mass * ~stays_paired)
+        mass_left = np.where(mass_left > _NO_MASS_LEFT * mass.sum(), mass_left, 0)
+        change = self._by_rater(self._mass * (spread_without - spread))
+        observed = divide(mass @ sample.spread + change, mass_left)
+
+        mass_per_partner = self._mass * stays_paired / np.maximum(self._partners, 1)
+        totals = (mass / sample.profiles.size) @ self._counts - self._by_choice(mass_per_partner)
+        totals += dense(self._by_profile(mass_per_partner - self._mass / size) @ self._counts)
+        totals = np.where(totals > ROUNDING_ERROR * mass.sum(), totals, 0)
+        expected = divide(self._distances.across(totals, totals), mass_left**2)
+        return np.asarray(1 - divide(observed, expected))
 
     @cached_property
     def _units(self) -> tuple[Array, Array]:
-        """Each rater's clusters: whose each is, and the one that each vote belongs to."""
+        """Each unit's rater, and each vote's unit. A unit is one rater's part of a cluster."""
         votes = self.sample.votes
         assert votes.cluster is not None
         clusters = int(votes.cluster.max()) + 1
@@ -174,35 +196,47 @@ class Standing:
 
         Two ratings always disagree with each other equally, so such items are pooled instead.
         """
-        votes, strata = self.sample.votes, self._counts.shape[0] + 1
+        votes = self.sample.votes
+        strata = self._counts.shape[0] + 1
         # The profiles' own type may be too narrow for one more.
         stratum = np.where(self._size > 2, votes.profile, np.intp(strata - 1))
         weight = np.maximum(tally(stratum, self._count, strata), 1)
 
-        def typical(values: Array) -> Array:
+        def stratum_mean(values: Array) -> Array:
             return np.asarray((tally(stratum, self._count * values, strata) / weight)[stratum])
 
-        excess = self._away / np.maximum(self._partners, 1)
-        excess -= typical(excess)
+        excess = self._distance_to_partners / np.maximum(self._partners, 1)
+        excess -= stratum_mean(excess)
         square = excess * excess
-        cumulants = excess, typical(square), typical(square * excess)
-        total, variance, third = (self._by_rater(self._count * each) for each in cumulants)
+        total = self._by_rater(self._count * excess)
+        variance = self._by_rater(self._count * stratum_mean(square))
+        third = self._by_rater(self._count * stratum_mean(square * excess))
         dependence = self._dependence(
             lambda unit, units: tally(unit, self._count * excess, units)[:, None],
             total[:, None],
             variance,
         )
         tail = _upper_tail(total, variance, third, dependence)
-        known = np.isfinite(self.kappa)
-        usual = np.median(self.kappa[known]) if known.any() else np.nan
-        return np.asarray((tail < FALSE_ALARM / len(tail)) & (self.kappa < usual - LEAST_GAP))
+        is_defined = np.isfinite(self.kappa)
+        median_kappa = np.median(self.kappa[is_defined]) if is_defined.any() else np.nan
+        is_significant = tail < FALSE_ALARM / len(tail)
+        return np.asarray(is_significant & (self.kappa < median_kappa - LEAST_GAP))
 
     @cached_property
     def leanings(self) -> Array:
-        """By rater and category: chosen clearly more often than by others on the same items."""
-        met, counts, size = self._by_profile(self._count), self._counts, self.sample.profiles.size
-        first, second, third = (dense((met * size**-n) @ counts**n) for n in (1.0, 2.0, 3.0))
-        votes, excess, variance = self.sample.votes, self.totals - first, first - second
+        """By rater and category, whether they chose it clearly more often than their partners."""
+        votes, counts, size = self.sample.votes, self._counts, self.sample.profiles.size
+        items_rated = self._by_profile(self._count)
+
+        def sum_of_shares(power: float) -> Array:
+            """Of each category's share of an item's ratings, over each rater's items."""
+            return dense((items_rated * size**-power) @ counts**power)
+
+        by_chance = sum_of_shares(1.0)
+        squares = sum_of_shares(2.0)
+        excess = self.totals - by_chance
+        variance = by_chance - squares
+        third = by_chance - 3 * squares + 2 * sum_of_shares(3.0)
 
         def by_unit(unit: Array, units: int) -> Array:
             chosen = matrix(unit, votes.code, self._count, (units, counts.shape[1]))
@@ -210,8 +244,9 @@ class Standing:
             return dense(chosen) - dense(shares @ counts)
 
         dependence = self._dependence(by_unit, excess, variance)
-        tail = _upper_tail(excess - 0.5, variance, first - 3 * second + 2 * third, dependence)
-        lean = self.shares[0] - self.shares[1]
+        tail = _upper_tail(excess - 0.5, variance, third, dependence)
+        rater_shares, partner_shares = self.shares
+        lean = rater_shares - partner_shares
         # One rater's bias shifts all the others the other way, so the median is the baseline.
         gap = lean - np.maximum(np.median(lean, axis=0), 0)
         return np.asarray((tail < FALSE_ALARM / tail.size) & (gap > LEAST_GAP))

@@ -18,7 +18,7 @@ _CELLS_PER_RATING = 4  # with more possible cells, too few ratings share one to 
 
 
 def mean_disagreement(counts: Matrix, pairings: Array, distances: Distances) -> Array:
-    """Over the ordered pairs of each row's ratings; 0 for a row that has none."""
+    """The mean distance over the ordered pairs of each row's ratings; 0 if it has none."""
     return np.asarray(distances.across(counts, counts) / np.maximum(pairings, 1))
 
 
@@ -71,8 +71,8 @@ class Sample:
         if self.rater_copies is None or self.ratings.patterns is None:
             return np.asarray(size * (size - 1))
         entries = self.ratings.patterns.entries
-        own = tally(entries.row, self.rater_copies[entries.rater] ** 2, len(entries))
-        return np.asarray((size**2 - own) * (own > 0))
+        self_pairings = tally(entries.row, self.rater_copies[entries.rater] ** 2, len(entries))
+        return np.asarray((size**2 - self_pairings) * (self_pairings > 0))
 
     @cached_property
     def paired(self) -> Array | None:
@@ -90,7 +90,8 @@ class Sample:
     @property
     def most_pairs(self) -> int:
         """At most how many pairs of raters share an item."""
-        raters, size = self.rater_count, self.ratings.rows.size
+        raters = self.rater_count
+        size = self.ratings.rows.size
         return min(raters * (raters - 1), int(size @ (size - 1.0))) // 2
 
     @cached_property
@@ -124,9 +125,13 @@ class Sample:
             # In a crowd one rater's partners settle it, without counting every pair.
             entries = rows.entries
             rater = tally(entries.rater, None, self.rater_count).argmin()
-            theirs = entries.row[entries.rater == rater]
-            met = entries.take(theirs)
-            shared = tally(met.rater, self.ratings.frequency[theirs][met.row], self.rater_count)
+            their_rows = entries.row[entries.rater == rater]
+            their_entries = entries.take(their_rows)
+            shared = tally(
+                their_entries.rater,
+                self.ratings.frequency[their_rows][their_entries.row],
+                self.rater_count,
+            )
             if is_thin(np.delete(shared, rater), items).any():
                 return True
         return bool(is_thin(self.unweighted.pairs.mass, items).any())
@@ -136,20 +141,19 @@ class Sample:
         if self.origin is not None:
             return self.origin.summarised_margins
         assert self.ratings.summaries is not None
-        every = np.arange(self.distances.size)
-        apart = self.distances.between(every[:, None], every) / self.distances.unit
+        codes = np.arange(self.distances.size)
+        apart = self.distances.between(codes[:, None], codes) / self.distances.unit
         return self.ratings.summaries.margins(1 - apart)
 
     def margins(self, with_singles: bool) -> Array:
         """Each rater's total in each category."""
         shape = (self.rater_count, self.distances.size)
         if self.ratings.patterns is None:
-            found = self.summarised_margins
-            counts = found.ratings if with_singles else found.paired
-            counts = (
-                counts.astype(np.int64).astype(object) * Fraction(1) if self.is_exact else counts
-            )
-            return dense(matrix(found.rater, found.code, counts, shape))
+            margins = self.summarised_margins
+            counts = margins.ratings if with_singles else margins.paired
+            if self.is_exact:
+                counts = counts.astype(np.int64).astype(object) * Fraction(1)
+            return dense(matrix(margins.rater, margins.code, counts, shape))
         entries = self.ratings.patterns.entries
         if self.mass.ndim > 1:
             totals = self.row_mass(with_singles) @ entries.indicators(self.distances.size)
@@ -171,31 +175,30 @@ class Sample:
         assert ratings.patterns is not None
         if items.cluster is not None:
             entries = ratings.patterns.entries.take(items.row)
-            count, weight = items.copies[entries.row], items.unit_weight[entries.row]
-            uneven = (
+            count = items.copies[entries.row]
+            weight = items.unit_weight[entries.row]
+            unevenness = (
                 1 if items.unevenness is None else items.unevenness[items.position][entries.row]
             )
             profile = self.profiles.of(items.row)[entries.row]
             cluster = items.cluster.codes[items.position][entries.row]
-            masses = count, count * weight, count * weight**2 * uneven
-            return Votes(entries.rater, entries.code, profile, *masses, cluster)
+            mass = count * weight
+            square = count * weight**2 * unevenness
+            return Votes(entries.rater, entries.code, profile, count, mass, square, cluster)
         entries = ratings.patterns.entries
         shape = (self.rater_count, self.distances.size, len(self.profiles.size))
         cells = (entries.rater, entries.code, self.profiles.of(entries.row))
-        space = shape[0] * shape[1] * shape[2]
-        if space > len(entries.row) * _CELLS_PER_RATING:
+        possible_cells = shape[0] * shape[1] * shape[2]
+        if possible_cells > len(entries.row) * _CELLS_PER_RATING:
             rater, code, profile = cells
             place = None
         else:
-            keys, place = compact(np.ravel_multi_index(cells, shape), space)
+            keys, place = compact(np.ravel_multi_index(cells, shape), possible_cells)
             rater, code, profile = np.unravel_index(keys, shape)
 
         def total(by_row: Array) -> Array:
-            return (
-                by_row[entries.row]
-                if place is None
-                else tally(place, by_row[entries.row], len(rater))
-            )
+            by_rating = by_row[entries.row]
+            return by_rating if place is None else tally(place, by_rating, len(rater))
 
         count = total(ratings.frequency.astype(float))
         if items.weight is None:

@@ -54,41 +54,49 @@ def _category_hashes(scale: Scale) -> Array:
     return hashes if len(set(hashes.tolist())) == len(hashes) else _mixed(np.arange(len(hashes)))
 
 
-def _by_rater(entries: Entries, labels: Array, marks: Array) -> Array:
-    """Each row's hash, of its labels and of the marks of those who gave them."""
-    return _summed(entries.row, _mixed(labels + _mixed(marks)[entries.rater]), len(entries))
+def _row_hashes_by_rater(entries: Entries, label_hashes: Array, rater_hashes: Array) -> Array:
+    """Each row's hash, from the hashes of its labels and of the raters who gave them."""
+    return _summed(
+        entries.row, _mixed(label_hashes + _mixed(rater_hashes)[entries.rater]), len(entries)
+    )
 
 
-def _rater_ranks(ratings: Ratings, entries: Entries, labels: Array) -> Array:
-    """Raters are told apart by what they said, and beside whom. Names settle the last ties."""
+def _rater_ranks(ratings: Ratings, entries: Entries, label_hashes: Array) -> Array:
+    """Each rater's place in an order that depends on their ratings.
+
+    Raters are told apart by what they said, and beside whom. Names settle the last ties.
+    """
     by_name = np.argsort(ratings.raters or np.arange(entries.raters), kind="stable")
-    marks, kinds = np.zeros(entries.raters, dtype=np.int64), 0
+    rater_hashes = np.zeros(entries.raters, dtype=np.int64)
+    kinds = 0
     for _ in range(_ROUNDS_OF_TELLING_APART):
-        rows = _mixed(_by_rater(entries, labels, marks))
-        given = _mixed(labels + rows[entries.row]) * ratings.frequency[entries.row]
-        marks = _mixed(marks) + _summed(entries.rater, given, entries.raters)
-        _, first, alike = np.unique(marks[by_name], return_index=True, return_counts=True)
+        row_hashes = _mixed(_row_hashes_by_rater(entries, label_hashes, rater_hashes))
+        rating_hashes = (
+            _mixed(label_hashes + row_hashes[entries.row]) * ratings.frequency[entries.row]
+        )
+        rater_hashes = _mixed(rater_hashes) + _summed(entries.rater, rating_hashes, entries.raters)
+        _, first, alike = np.unique(rater_hashes[by_name], return_index=True, return_counts=True)
         if len(first) == entries.raters:
             break
         if len(first) == kinds:  # those still alike mirror each other, so any of them may go first
-            marks[by_name[first[alike > 1][0]]] ^= 1
+            rater_hashes[by_name[first[alike > 1][0]]] ^= 1
         kinds = len(first)
-    return np.argsort(by_name[np.argsort(marks[by_name], kind="stable")])
+    return np.argsort(by_name[np.argsort(rater_hashes[by_name], kind="stable")])
 
 
 def _row_hashes(ratings: Ratings, by_rater: bool) -> tuple[Array, Array | None]:
-    """With each rater's rank, where it matters who gave a rating."""
+    """Each row's hash; and each rater's rank, where it matters who gave a rating."""
     categories = _category_hashes(ratings.scale)
     if not by_rater or ratings.patterns is None:
         return ratings.rows.sums(categories), None
     entries = ratings.patterns.entries
     labels = categories[entries.code]
     ranks = _rater_ranks(ratings, entries, labels)
-    return _by_rater(entries, labels, ranks), ranks
+    return _row_hashes_by_rater(entries, labels, ranks), ranks
 
 
-def _on_rows(row_of_kind: Array, rows: int, drawn: Array) -> Array:
-    """A kind's first row stands for all the rows that are like it."""
+def _row_masses(row_of_kind: Array, rows: int, drawn: Array) -> Array:
+    """The mass of each row in each draw. A kind's first row stands for all that are like it."""
     masses = np.zeros((len(drawn), rows))
     masses[:, row_of_kind] = drawn
     return masses
@@ -99,15 +107,19 @@ def units_of(ratings: Ratings, by_rater: bool) -> Units:
     items, rows = ratings.items, len(ratings.rows)
     hashes, ranks = _row_hashes(ratings, by_rater)
     if items.cluster is None and items.weight is None:
-        row, copies, weight = np.arange(rows), ratings.frequency, np.ones(rows)
+        row = np.arange(rows)
+        copies = ratings.frequency
+        weight = np.ones(rows)
     else:
-        row, copies, weight = items.row, items.copies.astype(np.int64), items.unit_weight
+        row = items.row
+        copies = items.copies.astype(np.int64)
+        weight = items.unit_weight
         hashes = _mixed(hashes[row] + _mixed(weight))
     if items.cluster is None:
         _, first, kind = np.unique(hashes, return_index=True, return_inverse=True)
         counts = tally(kind, copies, len(first))
         if items.weight is None:
-            return Units(counts, partial(_on_rows, first, rows), ranks)
+            return Units(counts, partial(_row_masses, first, rows), ranks)
         mass = matrix(np.arange(len(first)), row[first], weight[first], (len(first), rows))
         return Units(counts, lambda drawn: drawn @ mass, ranks)
     clusters, cluster = compact(items.cluster.codes[items.position], len(items.cluster.names))

@@ -27,8 +27,9 @@ from accord.data.scale import Scale, find
 from accord.data.weights import SET_WEIGHTS, WeightMatrix
 
 _IRRATIONAL = ("radical", "circular")
+_CELLS_AT_ONCE = 2**21
 
-_FEW_HALF_MARKS = 0.1  # of the ratings
+_FEW_HALF_MARKS = 0.1  # as a share of the ratings
 _STEP_SLACK = 1 + 1e-9  # so that rounding never puts neighbours more than one step apart
 
 
@@ -72,8 +73,10 @@ class Distances:
             else:
                 totals = row_sums(left) * row_sums(right) - row_dots(left, right)
         else:
-            parts = chunks(left.shape[0], self.size, 2**21)
-            totals = np.concatenate([row_dots(right[p], left[p] @ self.table) for p in parts])
+            parts = chunks(left.shape[0], self.size, _CELLS_AT_ONCE)
+            totals = np.concatenate(
+                [row_dots(right[part], left[part] @ self.table) for part in parts]
+            )
         return np.asarray(totals / self.unit)
 
     def to_counts(self, code: Array, counts: Matrix, row: Array) -> Array:
@@ -90,7 +93,7 @@ class Distances:
         return total / self.unit / self.size**2
 
     def moments(self, among: Array | None = None) -> Moments:
-        """Over all categories, or over those marked in `among`, or in each of its rows."""
+        """The moments over all categories, or over those marked in (each row of) `among`."""
         size: Any = np.float64(self.size) if among is None else among.sum(-1, dtype=float)
         if self.table is None:
             unlike = 1 - 1 / size
@@ -98,15 +101,17 @@ class Distances:
         share = np.full(self.size, 1 / size) if among is None else among / size[..., None]
         row_means = self.apply(share)
         mean = (row_means * share).sum(-1)
-        squares = np.einsum("kl,kl,...l->...k", self.table, self.table, share) / self.unit**2
-        spread = ((row_means - mean[..., None]) ** 2 * share).sum(-1)
-        variance = (squares * share).sum(-1) - mean**2
-        return Moments(mean, variance, spread, float(self.table.max() / self.unit))
+        row_mean_squares = (
+            np.einsum("kl,kl,...l->...k", self.table, self.table, share) / self.unit**2
+        )
+        row_mean_variance = ((row_means - mean[..., None]) ** 2 * share).sum(-1)
+        variance = (row_mean_squares * share).sum(-1) - mean**2
+        return Moments(mean, variance, row_mean_variance, float(self.table.max() / self.unit))
 
 
-def _ratio(top: Array, bottom: Array) -> Array:
-    """The only zero divisors stand on the diagonal, where the distance is 0."""
-    return np.asarray(top / np.where(bottom == 0, 1, bottom))
+def _ratio(numerator: Array, denominator: Array) -> Array:
+    """The quotient. The only zero divisors stand on the diagonal, where the distance is 0."""
+    return np.asarray(numerator / np.where(denominator == 0, 1, denominator))
 
 
 _FAMILIES: dict[str, Callable[[Array, Array, Any, Any], Any]] = {
@@ -128,9 +133,9 @@ def distances(weights: str | WeightMatrix | None, scale: Scale, exact: bool = Fa
     if weights is None or weights == "nominal":
         return Distances("nominal", len(scale), None, Fraction(1) if exact else 1.0)
     if isinstance(weights, WeightMatrix):
-        return _finished("custom", 1 - _numbers(_checked(weights, scale), exact), 1)
+        return _from_table("custom", 1 - _exact_if(_checked_matrix(weights, scale), exact), 1)
     if weights in SET_WEIGHTS:
-        return _finished(weights, _set_distances(weights, scale, exact), 1)
+        return _from_table(weights, _set_distances(weights, scale, exact), 1)
     require_order(scale, f"{weights.capitalize()} weights")
     ranks = np.arange(1.0, len(scale) + 1)
     values = ranks if scale.values is None else np.array(scale.values)
@@ -141,7 +146,7 @@ def distances(weights: str | WeightMatrix | None, scale: Scale, exact: bool = Fa
             f"Ratio weights need a true zero, but {values.min():g} is negative.",
             f"use {option('weights', 'quadratic')} or linear.",
         )
-    return _on_a_line(weights, weights, _numbers(values, exact))
+    return _on_a_line(weights, weights, _exact_if(values, exact))
 
 
 def krippendorff_ordinal(scale: Scale, totals: Array) -> Distances:
@@ -153,7 +158,10 @@ def krippendorff_ordinal(scale: Scale, totals: Array) -> Distances:
 
 
 def step_of(scale: Scale, totals: Array) -> float:
-    """A few half marks do not halve the step, and marks of 10, 20 and 30 are one step apart."""
+    """The distance between neighbouring marks.
+
+    A few half marks do not halve the step, and marks of 10, 20 and 30 are one step apart.
+    """
     values = np.array(scale.values or range(len(scale)), dtype=float)
     is_whole = (values % 1 == 0) & (abs(values) < LARGEST_EXACT_INTEGER)
     is_halved = scale.declared or totals @ ~is_whole > _FEW_HALF_MARKS * totals.sum()
@@ -182,7 +190,8 @@ def require_order(scale: Scale, purpose: str) -> None:
         )
 
 
-def _numbers(values: Array, exact: bool) -> Array:
+def _exact_if(values: Array, exact: bool) -> Array:
+    """The values, as Fractions if `exact`."""
     if not exact:
         return values
     return np.asarray(np.frompyfunc(lambda value: Fraction(repr(float(value))), 1, 1)(values))
@@ -193,16 +202,16 @@ def _on_a_line(name: str, family: str, values: Array) -> Distances:
     low, high = values.min(), values.max()
     for part in chunks(len(values), len(values)):
         table[part] = _FAMILIES[family](values[part, None], values[None, :], low, high)
-    return _finished(name, table, table.max() or 1)
+    return _from_table(name, table, table.max() or 1)
 
 
-def _finished(name: str, table: Array, unit: Any) -> Distances:
+def _from_table(name: str, table: Array, unit: Any) -> Distances:
     if table.dtype != object:
         return Distances(name, len(table), table, float(unit))
     # Products of integers are many times faster than products of Fractions.
-    common = math.lcm(*(Fraction(cell).denominator for cell in table.flat))
-    whole = np.frompyfunc(int, 1, 1)(table * common)
-    return Distances(name, len(table), whole, Fraction(unit) * common)
+    common_denominator = math.lcm(*(Fraction(cell).denominator for cell in table.flat))
+    whole = np.frompyfunc(int, 1, 1)(table * common_denominator)
+    return Distances(name, len(table), whole, Fraction(unit) * common_denominator)
 
 
 def _set_distances(name: str, scale: Scale, exact: bool) -> Array:
@@ -220,10 +229,10 @@ def _set_distances(name: str, scale: Scale, exact: bool) -> Array:
     ]
     row, column = np.array(cells, dtype=int).reshape(-1, 2).T
     holds = sparse(row, column, np.ones(len(row)), (len(scale), len(members)))
-    sizes = _numbers(row_sums(holds), exact)
+    sizes = _exact_if(row_sums(holds), exact)
     table = np.empty((len(scale), len(scale)), dtype=sizes.dtype)
     for part in chunks(len(scale), len(scale)):
-        shared = _numbers(dense(holds[part] @ holds.T), exact)
+        shared = _exact_if(dense(holds[part] @ holds.T), exact)
         overlap = _ratio(shared, sizes[part, None] + sizes - shared)
         if name == "masi":
             nested = shared == np.minimum(sizes[part, None], sizes)
@@ -233,7 +242,7 @@ def _set_distances(name: str, scale: Scale, exact: bool) -> Array:
     return table
 
 
-def _checked(weights: WeightMatrix, scale: Scale) -> Array:
+def _checked_matrix(weights: WeightMatrix, scale: Scale) -> Array:
     """A user's matrix, in the scale's order."""
     size = len(weights.labels or scale.categories)
     if len(weights.rows) != size or any(len(row) != size for row in weights.rows):
