@@ -57,7 +57,8 @@ def entry_of(
             return split_list(given if "," in given else given.replace(";", ","))
         return () if given is None else as_texts(given)
 
-    name, family = text_of(variable).strip(), fold(text_of(weights))
+    name = text_of(variable).strip()
+    family = fold(text_of(weights))
     family = WEIGHT_SYNONYMS.get(family, family)
     if family and family not in WEIGHTS:
         raise OptionError(
@@ -73,17 +74,17 @@ def entry_of(
 
 
 def _spelled_out(labels: tuple[str, ...]) -> tuple[str, ...]:
-    """A codebook may give a range, as 1-5, or say what each code means, as 1=never."""
+    """The codes, where a codebook gives a range (1-5) or each code's meaning (1=never)."""
     if len(labels) == 1 and (ends := _RANGE.fullmatch(labels[0])) and int(ends[1]) < int(ends[2]):
         return tuple(map(str, range(int(ends[1]), int(ends[2]) + 1)))
-    codes = [found[1] for label in labels if (found := _CODE_AND_MEANING.match(label))]
+    codes = [match[1] for label in labels if (match := _CODE_AND_MEANING.match(label))]
     return tuple(codes) if len(codes) == len(labels) else labels
 
 
 def parse_definition(rule: str) -> Entry:
-    if (found := DEFINITION.fullmatch(rule)) is None:
+    if (match := DEFINITION.fullmatch(rule)) is None:
         raise OptionError(
             f"{option('define')} cannot read {quote(rule)}.",
             "write it as tone.categories=1,2,3 or tone.weights=ordinal or tone.missing=99.",
         )
-    return entry_of(found[1], **{found[2]: found[3]})
+    return entry_of(match[1], **{match[2]: match[3]})

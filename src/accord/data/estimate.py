@@ -81,9 +81,9 @@ class Estimate(float):
     def __new__(cls, estimate: float, **attributes: object) -> "Estimate":
         if not attributes:  # `statistics.mean` gives its result the type of its inputs
             return cast("Estimate", float(estimate))
-        made = super().__new__(cls, estimate)
-        vars(made).update(attributes, estimate=float(estimate))
-        return made
+        instance = super().__new__(cls, estimate)
+        vars(instance).update(attributes, estimate=float(estimate))
+        return instance
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("An estimate cannot be changed.")
@@ -148,7 +148,8 @@ class Estimate(float):
         return f"<table><tr><th>{escape(title)}</th><td>{escape(value)}</td></tr></table>"
 
     def to_dict(self) -> Json:
-        inference, advice = self.inference, self.advice or self.inference.advice
+        inference = self.inference
+        advice = self.advice or inference.advice
         return {
             "estimate": figure(self.estimate),
             "exact": None if self.exact is None else str(self.exact),

@@ -36,9 +36,9 @@ class Fields:
 @cache
 def _keys_of(kind: Any) -> list[tuple[str, str, bool]]:
     return [
-        (each.name, each.name.removesuffix("_"), each.default is None)
-        for each in fields(kind)
-        if each.compare
+        (field.name, field.name.removesuffix("_"), field.default is None)
+        for field in fields(kind)
+        if field.compare
     ]
 
 
@@ -50,14 +50,14 @@ def to_json(value: Any) -> Any:
     if isinstance(value, float):
         return figure(value)
     if isinstance(value, (list, tuple)):
-        return [to_json(each) for each in value]
+        return [to_json(entry) for entry in value]
     if isinstance(value, Mapping):
         # An estimate works out its interval and its fraction only now, so this can take long.
         is_long = len(value) >= _MANY_PARTS
         items = (
             progress.each("Working out the figures", value.items()) if is_long else value.items()
         )
-        return {key: to_json(each) for key, each in items}
+        return {key: to_json(entry) for key, entry in items}
     return str(value) if isinstance(value, str) else value
 
 

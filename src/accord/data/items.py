@@ -57,7 +57,7 @@ class Items:
 
     def __getstate__(self) -> dict[str, Any]:
         """Ids are fetched from the source when they are asked for; a pickle must hold them."""
-        state = {each.name: getattr(self, each.name) for each in fields(self)}
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
         if self.ids is not row_numbers:
             state["ids"] = listed(self.ids(np.arange(len(self.key))))
         return state

@@ -48,11 +48,11 @@ def look_up(table: Array, codes: Array) -> Array:
     """`table[codes]`. NumPy widens narrow codes first, which is cheap only within the cache."""
     if codes.size <= _CACHE_CELLS or codes.dtype == np.intp:
         return table.take(codes)
-    found = np.empty_like(codes, dtype=table.dtype)
+    values = np.empty_like(codes, dtype=table.dtype)
     flat = codes.ravel("K")
     for part in chunks(len(flat), 4):
-        table.take(flat[part], out=found.ravel("K")[part], mode="wrap")
-    return found
+        table.take(flat[part], out=values.ravel("K")[part], mode="wrap")
+    return values
 
 
 def matrix(row: Array, column: Array, values: Array | None, shape: tuple[int, int]) -> Matrix:
@@ -78,9 +78,9 @@ def dense(table: Matrix) -> Array:
 @lru_cache(maxsize=16)
 def ones(length: int, dtype: np.dtype[Any]) -> Array:
     """Shared, and so read-only. Making them anew is a good part of a tiny call."""
-    made = np.ones(length, dtype)
-    made.flags.writeable = False
-    return made
+    vector = np.ones(length, dtype)
+    vector.flags.writeable = False
+    return vector
 
 
 def row_sums(table: Matrix) -> Array:
@@ -163,22 +163,22 @@ def distinct_rows(table: Array | Sequence[Array], base: int, *, always: bool = F
         columns = list(table.T if isinstance(table, np.ndarray) else table)
         if packed := _pack(columns, max(base, 2), length, always):
             return packed
-    every = np.arange(length)
+    every_row = np.arange(length)
     rows = table if isinstance(table, np.ndarray) else np.array(table).T
-    return Distinct(rows, np.ones(length, dtype=np.int64), every, every)
+    return Distinct(rows, np.ones(length, dtype=np.int64), every_row, every_row)
 
 
 def _pack(columns: list[Array], base: int, length: int, always: bool) -> Distinct | None:
     room = max(_BINS_PER_CODE * length, _ALWAYS_COUNTED_BINS)
-    known = np.zeros((1, 0), dtype=columns[0].dtype)  # the distinct rows of the columns so far
+    distinct = np.zeros((1, 0), dtype=columns[0].dtype)  # the distinct rows of the columns so far
     key: Array = np.zeros(length, dtype=np.uint8)
     while True:
         width = 0
-        while width < len(columns) and len(known) * base ** (width + 1) <= room:
+        while width < len(columns) and len(distinct) * base ** (width + 1) <= room:
             width += 1
         if width == 0:
             return None
-        space = len(known) * base**width
+        space = len(distinct) * base**width
         key = key.astype(np.min_scalar_type(max(space - 1, base)), copy=False)
         for part in chunks(length, 4):
             digits = key[part]
@@ -191,9 +191,9 @@ def _pack(columns: list[Array], base: int, length: int, always: bool) -> Distinc
         if np.count_nonzero(frequency) > most and not always:
             return None
         used = np.flatnonzero(frequency > 0)
-        before, *added = np.unravel_index(used, (len(known), *[base] * width))
-        known = np.column_stack([known[before], *added]).astype(known.dtype)
+        before, *added = np.unravel_index(used, (len(distinct), *[base] * width))
+        distinct = np.column_stack([distinct[before], *added]).astype(distinct.dtype)
         row_of_key = places(frequency > 0)
         if not (columns := columns[width:]):
-            return Distinct(known, frequency[used], key, row_of_key)
+            return Distinct(distinct, frequency[used], key, row_of_key)
         key = look_up(row_of_key.astype(np.min_scalar_type(room)), key)

@@ -45,7 +45,7 @@ class Message(str):
 
     @property
     def options(self) -> list[str]:
-        """Those that it names."""
+        """The options that the message names."""
         return [name for kind, name, _ in _MENTION.findall(self.template) if kind == "option"]
 
     def worded(self, voice: Voice) -> str:

@@ -32,8 +32,10 @@ class Profiles:
             return by_row
         if by_row.ndim == 1:
             return tally(self.of_row, by_row, len(self.size))
-        every = np.arange(len(self.of_row))
-        return np.asarray(by_row @ matrix(every, self.of_row, None, (len(every), len(self.size))))
+        every_row = np.arange(len(self.of_row))
+        return np.asarray(
+            by_row @ matrix(every_row, self.of_row, None, (len(every_row), len(self.size)))
+        )
 
     def spread(self, by_profile: Array) -> Array:
         return by_profile if self.of_row is None else by_profile[..., self.of_row]
@@ -132,7 +134,10 @@ class Ratings:
         )
 
     def as_measured(self) -> "Ratings":
-        """Weights need the distinct values, so under them only the report's wording changes."""
+        """The ratings on a scale of measurements, if they are numbers.
+
+        Weights need the distinct values, so under them only the report's wording changes.
+        """
         scale, variable = self.scale, self.receipt.variable
         if scale.measured or scale.values is None:
             return self
@@ -168,10 +173,10 @@ class Ratings:
             yield code, positions[start:end]
 
     def of_group(self, members: Array) -> "Ratings":
-        part, receipt = self.of_items(members), self.receipt
-        receipt = (
-            replace(receipt, ids_recur_in_groups=False) if receipt.ids_recur_in_groups else receipt
-        )
+        part = self.of_items(members)
+        receipt = self.receipt
+        if receipt.ids_recur_in_groups:
+            receipt = replace(receipt, ids_recur_in_groups=False)
         return replace(part, items=replace(part.items, group=None), receipt=receipt)
 
     def groups(self) -> Iterator[tuple[str, "Ratings"]]:

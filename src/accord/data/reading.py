@@ -150,14 +150,14 @@ class Reading:
 
     @cached_property
     def layout(self) -> str:
-        """As reports call it."""
+        """The layout, as reports call it."""
         if self.kind != "ratings":
             return self.kind
         return "wide" if self.headings_name_raters or self.headings_name_items else "long"
 
     @property
     def raters_left_out(self) -> tuple[str, ...]:
-        """Where rows name their rater."""
+        """The raters whose rows do not count, where rows name their rater."""
         is_in_rows = self.reference_rater and not self.headings_name_raters
         reference = (self.reference_rater or "",) if is_in_rows else ()
         return (*self.dropped_raters, *self.reference_raters, *reference)
@@ -172,15 +172,20 @@ class Reading:
         return {"layout": self.layout, **asdict(self)}
 
     def without_unused_names(self) -> "Reading":
-        """Columns are found by their place, so those that were not analysed need no heading."""
-        columns = (replace(c, heading="") if c.role == "left out" else c for c in self.columns)
+        """The reading without the headings of unused columns; columns are found by their place."""
+        columns = (
+            replace(column, heading="") if column.role == "left out" else column
+            for column in self.columns
+        )
         return replace(self, columns=tuple(columns))
 
     def without_names(self) -> "Reading":
-        """For an anonymized record, which holds its ratings and so never reads them again."""
+        """The reading for an anonymized record, which holds its ratings and never reads again."""
         columns = (
-            ColumnRole("", c.role, c.rater and "", item=c.item and "", reason=c.reason)
-            for c in self.columns
+            ColumnRole(
+                "", column.role, column.rater and "", item=column.item and "", reason=column.reason
+            )
+            for column in self.columns
         )
         return replace(
             self,

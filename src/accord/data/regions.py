@@ -47,7 +47,7 @@ class Regions:
 
     @cached_property
     def first_view(self) -> Array:
-        """Of each item."""
+        """Each item's first view."""
         return np.asarray(np.cumsum(self.raters_per_item) - self.raters_per_item)
 
     @property
@@ -61,15 +61,15 @@ class Regions:
     @cached_property
     def is_whole(self) -> bool:
         """Whether every bound and length is a whole number, as a text's offsets are."""
-        return not any((own % 1 > 0).any() for own in (self.low, self.high, self.length))
+        return not any((values % 1 > 0).any() for values in (self.low, self.high, self.length))
 
     def only(self, keep: Array) -> "Regions":
         """These regions, and still every view."""
-        own = {name: getattr(self, name)[keep] for name in ("view", "label", "low", "high")}
-        return self if keep.all() else replace(self, **own)
+        kept = {name: getattr(self, name)[keep] for name in ("view", "label", "low", "high")}
+        return self if keep.all() else replace(self, **kept)
 
     def of_items(self, keep: Array) -> "Regions":
-        """Raters and labels that occur in none of these items go too."""
+        """Only these items, and the raters and labels that occur in them."""
         if keep.all():
             return self
         kept = self.only(keep[self.item])
@@ -79,13 +79,13 @@ class Regions:
         has_label = tally(kept.label, None, len(self.labels)) > 0
         return replace(
             kept,
-            items=[self.items[n] for n in chosen],
-            raters=tuple(self.raters[n] for n in np.flatnonzero(has_rater)),
-            labels=tuple(self.labels[n] for n in np.flatnonzero(has_label)),
+            items=[self.items[item] for item in chosen],
+            raters=tuple(self.raters[rater] for rater in np.flatnonzero(has_rater)),
+            labels=tuple(self.labels[label] for label in np.flatnonzero(has_label)),
             view_item=places(keep)[self.view_item[is_seen]],
             view_rater=places(has_rater)[self.view_rater[is_seen]],
             view=places(is_seen)[kept.view],
             label=places(has_label)[kept.label],
             length=self.length[keep],
-            texts=self.texts and [self.texts[n] for n in chosen],
+            texts=self.texts and [self.texts[item] for item in chosen],
         )

@@ -115,7 +115,8 @@ class Grid:
 
     @cached_property
     def entries(self) -> Entries:
-        rated, raters = self.codes >= 0, self.shape[1]
+        rated = self.codes >= 0
+        raters = self.shape[1]
         rater = np.broadcast_to(np.arange(raters, dtype=code_type(raters)), self.shape)
         return Entries(self.size, rater[rated], self.codes[rated], raters)
 

@@ -37,7 +37,7 @@ class Scale:
     @property
     def members(self) -> tuple[str, ...]:
         """The single labels that its sets are made of."""
-        return tuple(sorted({member for each in self.sets or () for member in each}))
+        return tuple(sorted({member for labels in self.sets or () for member in labels}))
 
 
 def tidy(text: str) -> str:
@@ -58,18 +58,19 @@ def number_of(text: str) -> float | None:
 
 
 def seconds_of(text: str) -> float | None:
-    """Of a time written as 1:05 or 1:02:03.5, or as a workbook's cell of time is read."""
-    if not (found := _TIME.fullmatch(text.strip())):
+    """The seconds in a time written as 1:05 or 1:02:03.5, or as a workbook's cell is read."""
+    match = _TIME.fullmatch(text.strip())
+    if not match:
         return None
-    parts = [float(part.replace(",", ".") or 0) for part in found["time"].split(":")]
-    days = int(found["day"] or 0)
+    parts = [float(part.replace(",", ".") or 0) for part in match["time"].split(":")]
+    days = int(match["day"] or 0)
     return 86_400 * days + sum(part * 60.0**power for power, part in enumerate(reversed(parts)))
 
 
 def without_thousands(text: str, decimal: str | None) -> str:
     """The text without the marks between a number's groups of digits."""
-    found = GROUPED_NUMBER.fullmatch(text.strip()) if decimal else None
-    return found[0].replace(found["mark"], "") if found and found["mark"] != decimal else text
+    match = GROUPED_NUMBER.fullmatch(text.strip()) if decimal else None
+    return match[0].replace(match["mark"], "") if match and match["mark"] != decimal else text
 
 
 def fold(text: str) -> str:
@@ -103,7 +104,7 @@ def find(name: str, names: Sequence[str]) -> int | None:
     if name in names:
         return names.index(name)
     wanted = fold(name)
-    matches = [place for place, other in enumerate(names) if fold(other) == wanted]
+    matches = [place for place, candidate in enumerate(names) if fold(candidate) == wanted]
     return matches[0] if len(matches) == 1 else None
 
 

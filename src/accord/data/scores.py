@@ -22,8 +22,8 @@ class _View(Sequence[Seen], Generic[Seen]):
         return len(self.numbers)
 
     def __getitem__(self, place: Any) -> Any:
-        found = self.numbers[place].tolist()
-        return list(map(self.seen_as, found)) if isinstance(place, slice) else self.seen_as(found)
+        chosen = self.numbers[place].tolist()
+        return list(map(self.seen_as, chosen)) if isinstance(place, slice) else self.seen_as(chosen)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +40,7 @@ class Scores(Scale):
 
 
 def numbers_of(scale: Scale) -> Array:
-    """By code. Ordered words count from 1."""
+    """The number that each code stands for. Ordered words count from 1."""
     if isinstance(scale, Scores):
         return scale.numbers
     return np.array(scale.values or range(1, len(scale) + 1), dtype=float)

@@ -114,28 +114,33 @@ def at_home(name: str) -> str:
 
 def matches(pattern: str) -> list[str]:
     """The paths that a name or a pattern stands for; itself, if there are none."""
-    if os.path.exists(pattern := at_home(pattern)):
+    pattern = at_home(pattern)
+    if os.path.exists(pattern):
         return [pattern]
     # Brackets are more often part of a name, as in "Study [2024]", than a set of letters.
-    for each in (pattern.replace("[", "[[]"), pattern):
-        if found := _without_locks(sorted(glob.glob(each, recursive=True))):
-            return found
+    for spelling in (pattern.replace("[", "[[]"), pattern):
+        if paths := _without_locks(sorted(glob.glob(spelling, recursive=True))):
+            return paths
     return [pattern]
 
 
 def _without_locks(files: Sequence[Any]) -> list[Any]:
-    """While a workbook is open, Excel keeps a hidden `~$` file beside it, which `*` matches."""
-    return [f for f in files if not (isinstance(f, str | Path) and Path(f).name.startswith("~$"))]
+    """Without the hidden `~$` file that Excel keeps beside an open workbook, which `*` matches."""
+    return [
+        file
+        for file in files
+        if not (isinstance(file, str | Path) and Path(file).name.startswith("~$"))
+    ]
 
 
 def sources_of(data: Any) -> list[Source] | None:
     """The files that `data` names or holds; None if it is ratings in memory."""
     several = data if type(data) in (list, tuple) else [data]
     if not several or not all(
-        isinstance(each, (str, os.PathLike, Source)) or hasattr(each, "read") for each in several
+        isinstance(file, (str, os.PathLike, Source)) or hasattr(file, "read") for file in several
     ):
         return None
-    return [source for each in _without_locks(several) or several for source in _sources(each)]
+    return [source for file in _without_locks(several) or several for source in _sources(file)]
 
 
 def _sources(file: Any) -> list[Source]:

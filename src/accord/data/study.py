@@ -51,7 +51,9 @@ class Study:
 
     @property
     def raters(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for p in self.parts for name in p.ratings.raters or ()))
+        return tuple(
+            dict.fromkeys(name for part in self.parts for name in part.ratings.raters or ())
+        )
 
     @property
     def has_several_variables(self) -> bool:
@@ -69,26 +71,30 @@ class Study:
         return replace(self, parts=tuple(map(planned, self.parts))) if self.plan.measured else self
 
     def receipt(self) -> Receipt:
-        """With the gaps and the joined spellings of all its parts."""
-        every = [part.ratings.receipt for part in self.parts]
-        gaps, joined = Counter[str](), defaultdict[str, set[str]](set)
-        for own in every:
-            gaps.update(dict(own.gaps))
-            for label, spellings in own.joined:
+        """The first part's receipt, with the gaps and the joined spellings of all the parts."""
+        receipts = [part.ratings.receipt for part in self.parts]
+        gaps = Counter[str]()
+        joined = defaultdict[str, set[str]](set)
+        for receipt in receipts:
+            gaps.update(dict(receipt.gaps))
+            for label, spellings in receipt.joined:
                 joined[label].update(spellings)
         spelled = tuple((label, tuple(sorted(texts))) for label, texts in joined.items())
-        return replace(every[0], gaps=tuple(sorted(gaps.items())), joined=spelled)
+        return replace(receipts[0], gaps=tuple(sorted(gaps.items())), joined=spelled)
 
     def item_numbers(self) -> list[Array]:
         """For each part's items, a number from 1 that an item keeps in every part."""
-        every = [part.ratings.items for part in self.parts]
-        marks = [np.arange(len(i.key)) if i.identity is None else i.identity for i in every]
-        known, first = np.unique(np.concatenate(marks), return_index=True)
+        items_by_part = [part.ratings.items for part in self.parts]
+        identities = [
+            np.arange(len(items.key)) if items.identity is None else items.identity
+            for items in items_by_part
+        ]
+        distinct, first = np.unique(np.concatenate(identities), return_index=True)
         number = np.argsort(np.argsort(first)) + 1
-        return [number[np.searchsorted(known, own)] for own in marks]
+        return [number[np.searchsorted(distinct, of_part)] for of_part in identities]
 
     def only_ratings(self) -> Ratings:
-        """Those of its one variable and occasion, for a call that takes no more."""
+        """The ratings of its one variable and occasion, for a call that takes no more."""
         if len(self.parts) == 1 and not self.refused:
             return self.parts[0].ratings
         refuse_several_variables(self.variables, self.plan)
@@ -128,11 +134,14 @@ def matching(names: Sequence[str], patterns: Sequence[str] | None) -> list[str]:
     folded = {fold(name): name for name in names}
     chosen = set()
     for pattern in patterns:
-        is_plain = (key := fold(pattern)) in folded
-        own = [folded[key]] if is_plain else [n for k, n in folded.items() if fnmatchcase(k, key)]
-        if not own:
+        key = fold(pattern)
+        if key in folded:
+            matches = [folded[key]]
+        else:
+            matches = [name for spelling, name in folded.items() if fnmatchcase(spelling, key)]
+        if not matches:
             refuse_unknown_variable(pattern, names)
-        chosen.update(own)
+        chosen.update(matches)
     return [name for name in names if name in chosen]
 
 
@@ -144,11 +153,11 @@ def refuse_unknown_variable(name: str, names: Sequence[str]) -> None:
 
 
 def places_of_raters(keyword: str, wanted: Sequence[str], raters: Sequence[str]) -> list[int]:
-    """Of the raters whom an option names, each once and in the option's order."""
-    found = {name: find(name, raters) for name in wanted}
-    if unknown := [name for name, place in found.items() if place is None]:
+    """The places of the raters whom an option names, each once and in the option's order."""
+    place_of = {name: find(name, raters) for name in wanted}
+    if unknown := [name for name, place in place_of.items() if place is None]:
         raise OptionError(
             f"{option(keyword)} names {quote(unknown[0])}, but there is no such rater.",
             f"the raters are {listing(raters, 12)}.",
         )
-    return list(dict.fromkeys(place for place in found.values() if place is not None))
+    return list(dict.fromkeys(place for place in place_of.values() if place is not None))

@@ -36,8 +36,9 @@ class PairTables:
 
     @staticmethod
     def of_cells(left: Array, right: Array, mass: Array, raters: int, size: int) -> "PairTables":
-        """From cells whose two sides are each numbered rater x size + category."""
-        (first, row), (second, column) = np.divmod(left, size), np.divmod(right, size)
+        """The tables, from cells whose two sides are each numbered rater x size + category."""
+        first, row = np.divmod(left, size)
+        second, column = np.divmod(right, size)
         keep = np.flatnonzero(first < second)
         lowest = int(first.min(initial=raters))
         key = (first[keep].astype(np.int64) - lowest) * raters + second[keep]
@@ -67,7 +68,8 @@ class PairTables:
     def of_pairs(self, chosen: Array) -> "PairTables":
         place = np.full(len(self.first), -1, dtype=np.int32)
         place[chosen] = np.arange(len(chosen))
-        kept = np.flatnonzero((pair := place[self.pair]) >= 0)
+        pair = place[self.pair]
+        kept = np.flatnonzero(pair >= 0)
         cells = pair[kept], self.row[kept], self.column[kept], self.mass[kept]
         return PairTables(self.first[chosen], self.second[chosen], *cells)
 

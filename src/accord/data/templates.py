@@ -41,7 +41,10 @@ def _literal(text: str, star: str = ".*") -> str:
 def fitted(templates: Sequence[str], headings: Sequence[str]) -> list[dict[str, str] | None]:
     """What each heading says by the first template that it fits, or None."""
     patterns = [re.compile(pattern_of(template, "headings")) for template in templates]
-    matches = (next(filter(None, (p.match(h) for p in patterns)), None) for h in headings)
+    matches = (
+        next(filter(None, (pattern.match(heading) for pattern in patterns)), None)
+        for heading in headings
+    )
     return [match and match.groupdict() for match in matches]
 
 

@@ -19,7 +19,7 @@ def text_of(value: Any) -> str:
 def as_texts(value: Any) -> tuple[str, ...]:
     """One value, or several, each as text."""
     are_several = isinstance(value, Iterable) and not isinstance(value, str)
-    return tuple(text_of(each) for each in (value if are_several else [value]))
+    return tuple(text_of(entry) for entry in (value if are_several else [value]))
 
 
 def split_list(text: str) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udf
 
 def printable(text: object) -> str:
     """Control characters in a label could drive a terminal, or break a page's XML."""
-    return _CONTROLS.sub(lambda found: " " if found[0] in "\t\n\r" else "\ufffd", str(text))
+    return _CONTROLS.sub(lambda match: " " if match[0] in "\t\n\r" else "\ufffd", str(text))
 
 
 class Figure(NamedTuple):
@@ -68,12 +68,11 @@ class Marked(str):
     parts: Sequence[tuple[str, str]]
 
     def __new__(cls, parts: Iterable[tuple[str, str]]) -> "Marked":
-        own = list(parts)
-        made = super().__new__(
-            cls, "".join(f"[{text}|{labels}]" if labels else text for text, labels in own)
-        )
-        made.parts = own
-        return made
+        parts = list(parts)
+        plain = "".join(f"[{text}|{labels}]" if labels else text for text, labels in parts)
+        marked = super().__new__(cls, plain)
+        marked.parts = parts
+        return marked
 
 
 Cell = str | Figure | Span
@@ -183,7 +182,10 @@ class Document:
     notes: Sequence[Note] = ()  # for a format that holds only the tables
 
     def with_advice(self, voice: Voice) -> "Document":
-        """For whoever runs accord. A saved report's reader cannot, so it leaves the advice out."""
+        """The document with its advice worded, for whoever runs accord.
+
+        A saved report's reader cannot run it, so a saved report leaves the advice out.
+        """
 
         def advised(text: str, advice: str | None) -> str:
             return f"{text} {Message(advice).worded(voice)}".strip() if advice else text
@@ -195,12 +197,14 @@ class Document:
                 return block._replace(lines=list(map(advised, block.lines, block.advice)))
             return block
 
-        sections = [Section(each.title, list(map(spoken, each.blocks))) for each in self.sections]
+        sections = [
+            Section(section.title, list(map(spoken, section.blocks))) for section in self.sections
+        ]
         return replace(self, sections=sections)
 
 
 def document(title: str, sections: Iterable[Section], notes: Sequence[Note] = ()) -> Document:
-    return Document(title, [each for each in sections if each.blocks], notes)
+    return Document(title, [section for section in sections if section.blocks], notes)
 
 
 def shortened(names: Sequence[str], width: int) -> dict[str, str]:

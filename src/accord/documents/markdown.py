@@ -39,7 +39,9 @@ def _paragraphs(block: Block) -> Iterator[str]:
         table = block.table if isinstance(block, Plot) else block
         if table.caption:
             yield f"*{_escaped(table.caption)}*"
-        rule = "".join("|--:" if table.is_numeric(n) else "|:--" for n in range(len(table.headers)))
+        rule = "".join(
+            "|--:" if table.is_numeric(column) else "|:--" for column in range(len(table.headers))
+        )
         yield "\n".join([_row(table.headers), rule + "|", *map(_row, table.rows)])
 
 

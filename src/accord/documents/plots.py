@@ -109,7 +109,7 @@ def _legend(axes: Axes, columns: int) -> None:
 
 
 def _key(axes: Axes, marks: Sequence[Artist], names: Sequence[str], **layout: Any) -> Legend:
-    """For users' own names, set afterwards: matplotlib hides any that starts with an underscore."""
+    """A legend of users' own names, set afterwards since matplotlib hides any starting with _."""
     legend = axes.figure.legend(
         marks, ["x"] * len(marks), loc="upper center", handlelength=1, **layout
     )
@@ -131,13 +131,14 @@ def _forest(chart: charts.Forest) -> Axes:
     axes.hlines(range(len(labels)), ends[:, 0], ends[:, 1], color=_BLUE, linewidth=1.6)
     axes.plot(points, range(len(labels)), "o", color=_BLUE, markersize=5)
     if chart.is_coefficient:
-        every = np.concatenate([ends.ravel(), points, [0, 1]])
-        axes.set_xlim(np.nanmin(every) - 0.04, np.nanmax(every) + 0.04)
+        drawn = np.concatenate([ends.ravel(), points, [0, 1]])
+        axes.set_xlim(np.nanmin(drawn) - 0.04, np.nanmax(drawn) + 0.04)
     return axes
 
 
 def _bland_altman(chart: charts.BlandAltman) -> Axes:
-    axes, (first, second) = _axes(0.65, 2.4, right=0.85), map(_label, chart.raters)
+    axes = _axes(0.65, 2.4, right=0.85)
+    first, second = map(_label, chart.raters)
     for line in chart.lines:
         colour = _GREY if line.label == "Bias" else _ORANGE
         if line.ci:
@@ -161,7 +162,8 @@ def _bland_altman(chart: charts.BlandAltman) -> Axes:
 
 def _above_chance(chart: charts.AboveChance) -> Axes:
     labels, observed, chance = chart
-    axes, rows = _rows(labels, "Agreement", legend_rows=1), range(len(labels))
+    axes = _rows(labels, "Agreement", legend_rows=1)
+    rows = range(len(labels))
     axes.hlines(rows, chance, observed, color=_GREY, linewidth=1)
     axes.plot(
         chance, rows, "s", color=_ORANGE, markerfacecolor="white", markersize=5.5, label="By chance"
@@ -179,12 +181,13 @@ def _stacked_shares(chart: charts.StackedShares) -> Axes:
         1, min(len(categories), int(_WIDTH / (0.6 + _LETTER * max(map(len, categories)))))
     )
     axes = _rows(names, "Share of the rater's ratings", -(-len(categories) // columns))
-    totals = np.array([own for _, own in chart.totals], dtype=float)
+    totals = np.array([by_category for _, by_category in chart.totals], dtype=float)
     shares = totals / np.maximum(totals.sum(1, keepdims=True), 1)
-    ends, rows = shares.cumsum(1), range(len(names))
+    ends = shares.cumsum(1)
+    rows = range(len(names))
     bars = [
-        axes.hlines(rows, end - each, end, color=colour, linewidth=_ROW * 72 * 0.7)
-        for end, each, colour in zip(ends.T, shares.T, _COLOURS, strict=False)
+        axes.hlines(rows, end - share, end, color=colour, linewidth=_ROW * 72 * 0.7)
+        for end, share, colour in zip(ends.T, shares.T, _COLOURS, strict=False)
     ]
     axes.set_xlim(0, 1)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -196,7 +199,8 @@ def _stacked_shares(chart: charts.StackedShares) -> Axes:
 
 def _heat_map(chart: charts.HeatMap) -> Axes:
     names = chart.raters
-    size, place = len(names) - 1, {name: n for n, name in enumerate(names)}
+    size = len(names) - 1
+    place = {name: number for number, name in enumerate(names)}
     kappas = np.full((size, size), np.nan)
     for pair, kappa in chart.kappas:
         first, second = sorted(place[name] for name in pair)
@@ -279,10 +283,13 @@ def _trend(chart: charts.Trend) -> Axes:
     rounds = [shorten(printable(point.label), 14) for point in next(iter(chart.lines.values()))]
     axes = _axes(0.6, 2.3, bottom=0.35 if len(rounds) <= 4 else 1.2, top=0.45)
     for place, (name, points) in enumerate(chart.lines.items()):
-        at = np.arange(len(rounds)) + 0.06 * (place - (len(chart.lines) - 1) / 2)
-        (values, ends), colour = _values_and_ends(points), _COLOURS[place]
-        axes.vlines(at, ends[:, 0], ends[:, 1], color=colour, linewidth=1.6)
-        axes.plot(at, values, "osD"[place] + "-", color=colour, lw=1, markersize=5, label=name)
+        positions = np.arange(len(rounds)) + 0.06 * (place - (len(chart.lines) - 1) / 2)
+        values, ends = _values_and_ends(points)
+        colour = _COLOURS[place]
+        axes.vlines(positions, ends[:, 0], ends[:, 1], color=colour, linewidth=1.6)
+        axes.plot(
+            positions, values, "osD"[place] + "-", color=colour, lw=1, markersize=5, label=name
+        )
     axes.set_xticks(range(len(rounds)), rounds, rotation=0 if len(rounds) <= 4 else 90)
     axes.set(
         xlim=(-0.5, len(rounds) - 0.5),
@@ -295,7 +302,7 @@ def _trend(chart: charts.Trend) -> Axes:
 
 
 def _colours_of_labels(marks: charts.Marks) -> dict[str, str]:
-    labels = sorted({label for own in marks.values() for label, _ in own})
+    labels = sorted({label for regions in marks.values() for label, _ in regions})
     return dict(zip(labels, cycle(_COLOURS)))
 
 
@@ -317,8 +324,8 @@ def _timeline(chart: charts.Timeline) -> Axes:
         list(chart.marks), "Position", _key_rows(len(colours)), 1 + min(len(colours), 6) / 5
     )
     height = 0.76 / len(colours)
-    for row, own in enumerate(chart.marks.values()):
-        for label, (start, end) in own:
+    for row, regions in enumerate(chart.marks.values()):
+        for label, (start, end) in regions:
             top = row - 0.38 + height * list(colours).index(label)
             edge = colours[label] if start == end else "white"
             axes.add_patch(
@@ -342,8 +349,8 @@ def _timeline(chart: charts.Timeline) -> Axes:
 def _boxes(chart: charts.Boxes) -> Axes:
     colours = dict(zip(chart.marks, cycle(_COLOURS)))
     axes = _axes(0.5, 2.8, bottom=0.3, top=0.15 + 0.22 * _key_rows(len(colours)))
-    for rater, own in chart.marks.items():
-        for label, (x1, y1, x2, y2) in own:
+    for rater, regions in chart.marks.items():
+        for label, (x1, y1, x2, y2) in regions:
             axes.add_patch(Rectangle((x1, y1), x2 - x1, y2 - y1, fill=False, ec=colours[rater]))
             axes.text(x1, y1, f" {_label(label)}", va="top", fontsize=7, clip_on=True)
     axes.autoscale()

@@ -35,7 +35,7 @@ def check_target(path: Path, inputs: Sequence[Path] = ()) -> None:
         )
     if not os.path.exists(path):
         return
-    if any(os.path.exists(each) and path.samefile(each) for each in inputs):
+    if any(os.path.exists(source) and path.samefile(source) for source in inputs):
         raise AccordError(
             f"{path.as_posix()!r} is an input, and is never overwritten.", "choose another name."
         )

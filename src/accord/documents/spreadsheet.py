@@ -36,7 +36,7 @@ _PARAGRAPH_COLUMNS, _LINE_LETTERS, _LINE_POINTS = 6, 125, 15
 
 
 def csv_bytes(frame: "pl.DataFrame") -> bytes:
-    """A spreadsheet would run text that starts with = + - or @, so it gets an apostrophe."""
+    """The frame as CSV. Text that starts with = + - or @ gets an apostrophe, or it would run."""
     import polars as pl
 
     def defused(text: pl.Expr) -> pl.Expr:
@@ -47,8 +47,8 @@ def csv_bytes(frame: "pl.DataFrame") -> bytes:
 
     frame = frame.with_columns(pl.col(pl.List(pl.String)).list.join(" & "))
     frame = frame.with_columns(
-        defused(pl.nth(n)).alias(name)
-        for n, (name, kind) in enumerate(frame.schema.items())
+        defused(pl.nth(place)).alias(name)
+        for place, (name, kind) in enumerate(frame.schema.items())
         if kind == pl.String
     )
     frame = frame.rename(lambda name: re.sub(r"^(?=\s*[=+\-@])", "'", name))
@@ -84,7 +84,7 @@ def frame_bytes(frame: "pl.DataFrame", title: str) -> bytes:
 def _number_format(style: str) -> str:
     if style.endswith("g"):
         return "General"
-    digits = int(found[1]) if (found := re.search(r"\.(\d+)", style)) else 0
+    digits = int(match[1]) if (match := re.search(r"\.(\d+)", style)) else 0
     whole = "#,##0" if "," in style else "0"
     decimals = "." + "0" * digits if digits else ""
     percent = "%" if style.endswith("%") else ""
@@ -93,7 +93,9 @@ def _number_format(style: str) -> str:
 
 def _with_ends_apart(table: Table) -> Table:
     """A column of intervals becomes two columns of numbers."""
-    spans = {n for row in table.rows for n, cell in enumerate(row) if isinstance(cell, Span)}
+    spans = {
+        place for row in table.rows for place, cell in enumerate(row) if isinstance(cell, Span)
+    }
 
     def apart(place: int, cell: Cell) -> Sequence[Cell]:
         if isinstance(cell, Span):
@@ -105,7 +107,9 @@ def _with_ends_apart(table: Table) -> Table:
         for place, header in enumerate(table.headers)
         for end in ((", from", ", to") if place in spans else ("",))
     ]
-    rows = [[end for each in enumerate(row) for end in apart(*each)] for row in table.rows]
+    rows = [
+        [end for place, cell in enumerate(row) for end in apart(place, cell)] for row in table.rows
+    ]
     return table._replace(headers=headers, rows=rows)
 
 
@@ -139,7 +143,8 @@ class _Sheet:
 
     def paragraph(self, text: str) -> None:
         """In one cell across several columns, so that it can be read and copied whole."""
-        row, text = self._row, printable(text)[:CELL_LETTERS]
+        row = self._row
+        text = printable(text)[:CELL_LETTERS]
         self._sheet.merge_range(row, 0, row, _PARAGRAPH_COLUMNS - 1, "", self._formats["wrapped"])
         self._sheet.write_string(row, 0, text, self._formats["wrapped"])
         self._sheet.set_row(row, min(_LINE_POINTS * (len(text) // _LINE_LETTERS + 1), _ROW_POINTS))
@@ -212,7 +217,8 @@ def cells_frame(document: Document) -> "pl.DataFrame":
     for section in document.sections:
         for block in section.shown():
             if isinstance(block, Headline):
-                headers, cells = ["", "Estimate"], list[Cell]([block.name, block.figure])
+                headers = ["", "Estimate"]
+                cells: list[Cell] = [block.name, block.figure]
                 if block.level:
                     headers.append(f"{block.level} interval")
                     cells.append(block.ci)

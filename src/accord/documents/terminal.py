@@ -94,14 +94,10 @@ def _grid(table: Table, width: int) -> Grid:
     for place, header in enumerate(table.headers):
         numeric = table.is_numeric(place)
         # A number is never cut or wrapped; headings and words give way instead.
-        least = (
-            max(
-                len(each)
-                for each in (*(str(row[place]) for row in table.rows), *header.split(), "")
-            )
-            if numeric
-            else None
-        )
+        least = None
+        if numeric:
+            unbroken = [*(str(row[place]) for row in table.rows), *header.split()]
+            least = max(map(len, unbroken), default=0)
         grid.add_column(
             _words(header),
             justify="right" if numeric else "left",

@@ -67,7 +67,9 @@ def _blank_file(title: str) -> WordFile:
         style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(1)
     word.styles["Table number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     aside = word.styles.add_style("Aside", normal.type)
-    aside.base_style, aside.font.size, aside.font.color.rgb = normal, Pt(9), RGBColor(82, 90, 99)
+    aside.base_style = normal
+    aside.font.size = Pt(9)
+    aside.font.color.rgb = RGBColor(82, 90, 99)
     word.add_heading(title, 0)
     return word
 
@@ -107,12 +109,12 @@ def _widths(table: Table) -> list[int]:
     wanted, least = [], []
     for place, header in enumerate(table.headers):
         longest = max((len(str(row[place])) for row in table.rows), default=0)
-        word = max(map(len, header.split()), default=1)
+        longest_word = max(map(len, header.split()), default=1)
         wanted.append(max(longest, len(header)) * _LETTER + _CELL_PADDING)
         unbroken = longest if table.is_numeric(place) else min(longest, _LONGEST_UNBROKEN // 2)
-        least.append(max(unbroken, word) * _LETTER + _CELL_PADDING)
+        least.append(max(unbroken, longest_word) * _LETTER + _CELL_PADDING)
     if sum(least) >= _TEXT_WIDTH:
-        return [each * _TEXT_WIDTH // sum(least) for each in least]
+        return [width * _TEXT_WIDTH // sum(least) for width in least]
     room = min(1.0, (_TEXT_WIDTH - sum(least)) / max(sum(wanted) - sum(least), 1))
     return [int(low + room * (high - low)) for low, high in zip(least, wanted, strict=True)]
 
@@ -121,7 +123,8 @@ def _add_grid(word: WordFile, table: Table) -> None:
     if table.caption:
         caption = word.add_paragraph(printable(table.caption), "Caption")
         caption.paragraph_format.keep_with_next = True
-    grid, widths = word.add_table(0, len(table.headers), "Light Shading"), _widths(table)
+    grid = word.add_table(0, len(table.headers), "Light Shading")
+    widths = _widths(table)
     grid.autofit = False
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
@@ -142,9 +145,9 @@ def _add_grid(word: WordFile, table: Table) -> None:
 
 
 def _add_table(word: WordFile, table: Table) -> None:
-    """One that is too wide for the page goes in parts, each with the first column."""
+    """Adds a table. One too wide for the page goes in parts, each with the first column."""
     for start in range(1, max(len(table.headers), 2), _MOST_COLUMNS):
         kept = [0, *range(start, min(start + _MOST_COLUMNS, len(table.headers)))]
-        headers, *rows = ([row[n] for n in kept] for row in (table.headers, *table.rows))
-        words = [place for place, n in enumerate(kept) if n in table.words]
+        headers, *rows = ([row[column] for column in kept] for row in (table.headers, *table.rows))
+        words = [place for place, column in enumerate(kept) if column in table.words]
         _add_grid(word, Table(table.caption, list(map(str, headers)), rows, words=words))

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from accord.data import progress
@@ -21,9 +20,11 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
     from xlsxwriter.utility import xl_range, xl_range_abs
 
     check_fits_a_sheet(table)
-    stream, decision = io.BytesIO(), table.columns.index("decision")
+    stream = io.BytesIO()
+    decision_column = table.columns.index("decision")
     with Workbook(stream, {"in_memory": True}) as book:
-        sheet, lists = book.add_worksheet(SHEET), book.add_worksheet("Choices")
+        sheet = book.add_worksheet(SHEET)
+        lists = book.add_worksheet("Choices")
         text = {"num_format": "@", "valign": "top", "text_wrap": True}
         styles: dict[str, dict[str, object]] = {
             "decision": {"bg_color": "#FFF6CC", "border": 1, "border_color": "#CCCCCC"},
@@ -34,7 +35,7 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
             cells = ["" if cell is None else str(cell)[:CELL_LETTERS] for cell in column]
             style = book.add_format(text | styles.get(column.name, {}))
             longest = max(map(len, [column.name, *cells])) + 3
-            narrowest = 2 * _NARROWEST if place == decision else _NARROWEST
+            narrowest = 2 * _NARROWEST if place == decision_column else _NARROWEST
             sheet.set_column(place, place, min(max(longest, narrowest), _WIDEST))
             sheet.write_string(0, place, column.name, bold)
             for row, cell in enumerate(cells, 1):
@@ -46,20 +47,31 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
         for place, (name, labels) in enumerate(choices.items()):
             for row, label in enumerate(labels):
                 lists.write_string(row, place, label)
-            if labels and (runs := _runs([n for n, own in enumerate(variables, 1) if own == name])):
+            runs = _runs([row for row, variable in enumerate(variables, 1) if variable == name])
+            if labels and runs:
                 rule = {
                     "validate": "list",
                     "source": f"=Choices!{xl_range_abs(0, place, len(labels) - 1, place)}",
-                    "multi_range": " ".join(xl_range(a, decision, b, decision) for a, b in runs),
+                    "multi_range": " ".join(
+                        xl_range(first, decision_column, last, decision_column)
+                        for first, last in runs
+                    ),
                     # Sorting moves the cells but not their lists, so these only advise.
                     "error_type": "warning",
                 }
-                sheet.data_validation(runs[0][0], decision, runs[0][1], decision, rule)
+                sheet.data_validation(
+                    runs[0][0], decision_column, runs[0][1], decision_column, rule
+                )
         lists.hide()
     return stream.getvalue()
 
 
 def _runs(rows: Sequence[int]) -> list[tuple[int, int]]:
     """The first and the last of each stretch of neighbouring rows."""
-    stretches = (list(own) for _, own in groupby(enumerate(rows), lambda each: each[1] - each[0]))
-    return [(own[0][1], own[-1][1]) for own in stretches]
+    runs: list[tuple[int, int]] = []
+    for row in rows:
+        if runs and runs[-1][1] == row - 1:
+            runs[-1] = runs[-1][0], row
+        else:
+            runs.append((row, row))
+    return runs

@@ -86,29 +86,28 @@ class VariableItems:
     def given(self, chosen: Array) -> list[dict[str, str]]:
         """These items' ratings by rater."""
         source = self.source
-        names, rows = source.scale.categories, source.items.row[chosen]
+        names = source.scale.categories
+        rows = source.items.row[chosen]
         if source.patterns is None or source.raters is None:
             splits: list[list[tuple[str, int]]] = [[] for _ in rows]
-            for row, code, count in zip(
-                *(own.tolist() for own in nonzeros(source.rows.take(rows).counts(len(names)))),
-                strict=True,
-            ):
+            cells = nonzeros(source.rows.take(rows).counts(len(names)))
+            for row, code, count in zip(*(column.tolist() for column in cells), strict=True):
                 splits[row].append((names[code], int(count)))
-            return [{UNNAMED: split_text(sorted(each))} for each in splits]
+            return [{UNNAMED: split_text(sorted(split))} for split in splits]
         entries = source.patterns.entries.take(rows)
-        found: list[dict[str, str]] = [{} for _ in rows]
+        by_item: list[dict[str, str]] = [{} for _ in rows]
         for row, rater, code in zip(
-            *(own.tolist() for own in (entries.row, entries.rater, entries.code)), strict=True
+            entries.row.tolist(), entries.rater.tolist(), entries.code.tolist(), strict=True
         ):
-            found[row][source.raters[rater]] = names[code]
-        return found
+            by_item[row][source.raters[rater]] = names[code]
+        return by_item
 
     def item_keys(self, chosen: Array) -> Iterator[str]:
-        """Keys start with a letter, so that no spreadsheet takes one for a number."""
+        """Each item's key. It starts with a letter, so no spreadsheet takes it for a number."""
         items = self.ratings.items
-        factors = [each for each in (items.group, items.cluster) if each and self._ids_recur]
+        factors = [factor for factor in (items.group, items.cluster) if factor and self._ids_recur]
         for place, position in zip(chosen.tolist(), items.position[chosen].tolist(), strict=True):
-            parts = (each.names[each.codes[position]] for each in factors)
+            parts = (factor.names[factor.codes[position]] for factor in factors)
             yield "k" + _digest(6, fold(self.known_as), self.ids[place], *parts)
 
     @cached_property
@@ -116,17 +115,22 @@ class VariableItems:
         return len(set(self.ids)) < len(self.ids)
 
     def keys(self, chosen: Array, given: list[dict[str, str]]) -> list[str]:
-        """The keys leave out raters' names, since a rater's file may be renamed."""
-        labels = ([fold(own[who]) for who in sorted(own, key=fold)] for own in given)
+        """A key for each item with its ratings.
+
+        The keys leave out raters' names, since a rater's file may be renamed.
+        """
+        labels_by_item = (
+            [fold(ratings[rater]) for rater in sorted(ratings, key=fold)] for ratings in given
+        )
         return [
-            f"{item}-{_digest(3, *own, *texts)}"
-            for item, own, texts in zip(
-                self.item_keys(chosen), labels, self._texts(chosen), strict=True
+            f"{item}-{_digest(3, *labels, *texts)}"
+            for item, labels, texts in zip(
+                self.item_keys(chosen), labels_by_item, self._texts(chosen), strict=True
             )
         ]
 
     def _texts(self, chosen: Array) -> list[tuple[str, ...]]:
-        """Identifies items by their text, since row numbers do not show that rows were sorted."""
+        """The texts of items without ids, since row numbers do not show that rows were sorted."""
         items = self.ratings.items
         if items.explicit or self.context is None or items.identity is None:
             return [()] * len(chosen)

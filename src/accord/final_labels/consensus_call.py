@@ -40,17 +40,21 @@ class ConsensusResult(Shown):
 
         from accord.final_labels.item_tables import context_of
 
-        study, every = self._labelling.study, self._labelling.variables
+        study, variables = self._labelling.study, self._labelling.variables
         frames = [
-            _frame(own, name if study.has_several_variables else None)
-            for name, own in every.items()
+            _frame(labels, name if study.has_several_variables else None)
+            for name, labels in variables.items()
         ]
         if len({frame["label"].dtype for frame in frames}) > 1:
             frames = [frame.cast({"label": pl.String}) for frame in frames]
         whole = pl.concat(frames, how="diagonal_relaxed")
-        items = [own.variable.ratings.items for own in every.values()]
-        marks = [own.identity[own.position] for own in items if own.identity is not None]
-        context = context_of(study, np.concatenate(marks) if marks else None, whole.columns)
+        items_by_part = [labels.variable.ratings.items for labels in variables.values()]
+        identities = [
+            items.identity[items.position] for items in items_by_part if items.identity is not None
+        ]
+        context = context_of(
+            study, np.concatenate(identities) if identities else None, whole.columns
+        )
         return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
 
     @cached_property
@@ -101,33 +105,28 @@ class ConsensusResult(Shown):
 
         if suffix == ".csv":
             return spreadsheet.csv_bytes(self.labels)
-        return (
-            spreadsheet.frame_bytes(self.labels, "Labels")
-            if suffix == ".xlsx"
-            else super().render(suffix)
-        )
+        if suffix == ".xlsx":
+            return spreadsheet.frame_bytes(self.labels, "Labels")
+        return super().render(suffix)
 
 
-def _frame(own: FinalLabels, variable: str | None) -> "pl.DataFrame":
+def _frame(labels: FinalLabels, variable: str | None) -> "pl.DataFrame":
     import polars as pl
 
     from accord.common.frames import frame_of, in_callers_types
 
-    ratings, columns = own.variable.ratings, own.columns()
-    columns["decided_by"] = pl.Series(own.ways).gather(columns["decided_by"])
-    if own.outcome.code is not None:
+    ratings = labels.variable.ratings
+    ids = labels.variable.ids
+    columns = labels.columns()
+    columns["decided_by"] = pl.Series(labels.ways).gather(columns["decided_by"])
+    if labels.outcome.code is not None:
         codes = np.nan_to_num(columns["label"], nan=-1).astype(np.int64)
-        names = pl.DataFrame({"label": [*own.outcome.names, None]}, {"label": pl.String})
-        columns["label"] = in_callers_types(names, ratings, {"label": "ratings"})["label"].gather(
-            codes
-        )
-    named = (
-        {}
-        if variable is None
-        else {"variable": pl.repeat(variable, len(own.variable.ids), eager=True)}
-    )
-    like = {} if ratings.items.count is None else {"like_items": ratings.items.copies}
-    frame = frame_of({"item": own.variable.ids, **named, **columns, **like, **own.probabilities()})
+        names = pl.DataFrame({"label": [*labels.outcome.names, None]}, {"label": pl.String})
+        typed_names = in_callers_types(names, ratings, {"label": "ratings"})["label"]
+        columns["label"] = typed_names.gather(codes)
+    named = {} if variable is None else {"variable": pl.repeat(variable, len(ids), eager=True)}
+    copies = {} if ratings.items.count is None else {"like_items": ratings.items.copies}
+    frame = frame_of({"item": ids, **named, **columns, **copies, **labels.probabilities()})
     return in_callers_types(frame, ratings, {"item": "item"})
 
 
@@ -161,9 +160,10 @@ def consensus(
     from accord.final_labels.item_tables import read_decisions
 
     parsed, extra = parse_for("consensus", options, data)
-    study = load_study("consensus", data := buffered(data), parsed, extra)
+    data = buffered(data)
+    study = load_study("consensus", data, parsed, extra)
     variables = items_by_variable(study, parsed)
     decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
     result = ConsensusResult(Labelling.of(study, parsed, variables, decided))
-    result.inputs = paths_of(data, decisions, *(options.get(n) for n in ("reference", "codebook")))
+    result.inputs = paths_of(data, decisions, options.get("reference"), options.get("codebook"))
     return result

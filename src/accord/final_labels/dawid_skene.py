@@ -22,30 +22,37 @@ class DawidSkene(NamedTuple):
 
 def dawid_skene(entries: Entries, categories: int, frequency: Array) -> DawidSkene:
     """EM from the vote shares. A rater with few ratings is drawn towards the raters' average."""
-    given, frequency = entries.indicators(categories), frequency.astype(float)
-    by_cell, mass = given.T.tocsr(), frequency[:, None] if frequency.max() > 1 else None
+    frequency = frequency.astype(float)
+    mass = frequency[:, None] if frequency.max() > 1 else None
+    total = frequency.sum()
+    given = entries.indicators(categories)
+    by_cell = given.T.tocsr()
+    ones = np.ones(categories)
     shares = dense(entries.counts(categories)) / entries.size[:, None]
-    ones, total, change = np.ones(categories), frequency.sum(), np.inf
+    change = np.inf
     for step in range(_MOST_STEPS):
         progress.report("Weighing the raters", step)
-        counts = (by_cell @ (shares if mass is None else shares * mass)).reshape(
-            -1, categories, categories
-        )
-        pooled = counts.sum(0) + 1e-9
-        rates = counts + _PSEUDO_COUNT * pooled / pooled.sum(0)
+        confusions = by_cell @ (shares if mass is None else shares * mass)
+        confusions = confusions.reshape(-1, categories, categories)
+        pooled = confusions.sum(0) + 1e-9
+        rates = confusions + _PSEUDO_COUNT * pooled / pooled.sum(0)
         rates /= rates.sum(1, keepdims=True)
+        prevalence = (frequency @ shares + 1) / (total + categories)
         evidence = given @ np.log(rates).reshape(-1, categories)
-        evidence += np.log((frequency @ shares + 1) / (total + categories))
-        shares, earlier = _normalised(evidence, ones), shares
-        earlier -= shares
-        if (change := frequency @ np.abs(earlier, out=earlier) @ ones / total) < _SETTLED:
+        evidence += np.log(prevalence)
+        movement = shares  # the last step's array is reused
+        shares = _normalised(evidence, ones)
+        movement -= shares
+        change = frequency @ np.abs(movement, out=movement) @ ones / total
+        if change < _SETTLED:
             break
     # Hard items are hard for everyone, so each further rating tells less than the model thinks.
     evidence /= 1 + _DEPENDENCE * (entries.size[:, None] - 1)
-    return DawidSkene(_normalised(evidence, ones), counts, bool(change < _SETTLED))
+    return DawidSkene(_normalised(evidence, ones), confusions, bool(change < _SETTLED))
 
 
 def _normalised(logs: Array, ones: Array) -> Array:
+    """Each row's probabilities, from logarithms that are right up to a constant."""
     top = logs[:, 0].copy()
     for column in logs.T[1:]:  # far faster than a maximum along short rows
         np.maximum(top, column, out=top)

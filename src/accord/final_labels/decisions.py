@@ -50,29 +50,31 @@ def choices(variable: VariableItems) -> Sequence[str]:
 
 
 def _label(text: str, variable: VariableItems, takes_numbers: bool) -> str:
-    scale, known = variable.ratings.scale, choices(variable)
-
+    """The label, set of labels or number that a decision's text stands for."""
+    scale = variable.ratings.scale
+    allowed = choices(variable)
     merges = map(parse_merge, variable.options.scale.merge)
-    merged = {fold(old): new for olds, new in merges for old in olds}
+    merged = {fold(member): name for members, name in merges for member in members}
 
-    def one(word: str) -> str:
+    def label_for(word: str) -> str:
         word = merged.get(fold(word), word)
-        forms = (
+        spellings = (
             word.strip(),
             TRUTH_VALUES.get(fold(word)),
-            *(t for t, v in TRUTH_VALUES.items() if v == fold(word)),
+            *(spelling for spelling, value in TRUTH_VALUES.items() if value == fold(word)),
         )
-        for form in filter(None, forms):
-            if (place := find(form, known)) is not None:
-                return known[place]
-        close = get_close_matches(fold(word), {fold(n): n for n in known}, 1)
-        meant = f" Did you mean {quote(known[find(close[0], known) or 0])}?" if close else ""
-        meant = meant or f" If it is a label that no rater used, list it in {option('categories')}."
-        raise _Fault(f"{quote(word.strip())} is not one of {listing(known, 8)}.{meant}")
+        for spelling in filter(None, spellings):
+            if (place := find(spelling, allowed)) is not None:
+                return allowed[place]
+        if close := get_close_matches(fold(word), {fold(label): label for label in allowed}, 1):
+            advice = f"Did you mean {quote(allowed[find(close[0], allowed) or 0])}?"
+        else:
+            advice = f"If it is a label that no rater used, list it in {option('categories')}."
+        raise _Fault(f"{quote(word.strip())} is not one of {listing(allowed, 8)}. {advice}")
 
     if scale.sets is not None:
         words = [] if fold(text) == EMPTY_SET else text.split(variable.voting.separator)
-        return variable.voting.set_named(list({one(word) for word in words if word.strip()}))
+        return variable.voting.set_named(list({label_for(word) for word in words if word.strip()}))
     if scale.measured or (takes_numbers and scale.values):
         if (value := number_of(text.strip())) is None:
             raise _Fault(f"{quote(text)} is not a number.")
@@ -81,31 +83,34 @@ def _label(text: str, variable: VariableItems, takes_numbers: bool) -> str:
         if not low - room <= value <= high + room:
             raise _Fault(f"{quote(text)} lies outside the ratings' range ({low:g} to {high:g}).")
         return text_of(value)
-    return one(text)
+    return label_for(text)
 
 
 @dataclass(frozen=True)
 class _Index:
+    """Finds the item that a row of decisions is about, by its key or else by its id."""
+
     variables: Mapping[str, VariableItems]
 
     @cached_property
     def by_key(self) -> dict[str, tuple[str, int]]:
         return {
             key: (name, place)
-            for name, own in self.variables.items()
-            for place, key in enumerate(own.item_keys(np.arange(len(own.ids))))
+            for name, variable in self.variables.items()
+            for place, key in enumerate(variable.item_keys(np.arange(len(variable.ids))))
         }
 
     @cached_property
     def by_id(self) -> dict[tuple[str, str], list[int]]:
-        found = defaultdict(list)
-        for name, own in self.variables.items():
-            for place, item in enumerate(own.ids):
-                found[name, fold(item)].append(place)
-        return dict(found)
+        places = defaultdict(list)
+        for name, variable in self.variables.items():
+            for place, item in enumerate(variable.ids):
+                places[name, fold(item)].append(place)
+        return dict(places)
 
     def item_of(self, cells: Mapping[str, str]) -> tuple[str, int]:
-        item, key = fold(cells.get("item", "")), split_key(cells.get("key", ""))[0]
+        item = fold(cells.get("item", ""))
+        key, _ = split_key(cells.get("key", ""))
         if key in self.by_key:
             name, place = self.by_key[key]
             ids = self.variables[name].ids
@@ -116,7 +121,8 @@ class _Index:
                 )
             return name, place
         name = self._variable_of(cells.get("variable", ""))
-        if len(places := self.by_id.get((name, item), [])) != 1:
+        places = self.by_id.get((name, item), [])
+        if len(places) != 1:
             raise _Fault(
                 f"{'several items are' if places else 'no item is'} named "
                 f"{quote(cells.get('item', ''))}."
@@ -124,45 +130,50 @@ class _Index:
         return name, places[0]
 
     def _variable_of(self, cell: str) -> str:
-        (first, *others), known = self.variables, [v.known_as for v in self.variables.values()]
-        if not others and not (cell and known[0]):
+        first, *others = self.variables
+        known_as = [variable.known_as for variable in self.variables.values()]
+        if not others and not (cell and known_as[0]):
             return first
-        if (place := find(cell, known)) is not None:
+        if (place := find(cell, known_as)) is not None:
             return [first, *others][place]
         options = self.variables[first].options
         if cell and (options.reading.variables or options.scale.codebook or not others):
             raise _OfAnotherVariable
-        raise _Fault(f"its variable, {quote(cell)}, is not one of {listing(known)}.")
+        raise _Fault(f"its variable, {quote(cell)}, is not one of {listing(known_as)}.")
 
 
-def _has_lost_zeros(cells: Mapping[str, str], now: Mapping[str, str]) -> bool:
-    """A spreadsheet that opens a CSV takes the code 1.10 for the number 1.1."""
-    pairs = ((fold(cells.get(fold(who), label)), fold(label)) for who, label in now.items())
+def _has_lost_zeros(cells: Mapping[str, str], ratings: Mapping[str, str]) -> bool:
+    """Whether a spreadsheet took a code such as 1.10 for the number 1.1, as it does in a CSV."""
+    pairs = ((fold(cells.get(fold(rater), label)), fold(label)) for rater, label in ratings.items())
     return any(
-        a != b and number_of(a) is not None and number_of(a) == number_of(b) for a, b in pairs
+        in_sheet != rated
+        and number_of(in_sheet) is not None
+        and number_of(in_sheet) == number_of(rated)
+        for in_sheet, rated in pairs
     )
 
 
 def _check_spelling(label: str, variable: VariableItems) -> None:
     value = number_of(label)
-    if twins := [
-        n for n in choices(variable) if n != label and value is not None and number_of(n) == value
-    ]:
+    if value is None:
+        return
+    twins = [name for name in choices(variable) if name != label and number_of(name) == value]
+    if twins:
         raise _Fault(
             f"{quote(label)} may have been {quote(twins[0])}, since a spreadsheet took the labels "
             "for numbers. Use the .xlsx sheet."
         )
 
 
-def _check_ratings(cells: Mapping[str, str], key: str, now: Mapping[str, str]) -> None:
-    if seen := split_key(cells.get("key", ""))[1]:
-        has_changed = seen != split_key(key)[1]
+def _check_ratings(cells: Mapping[str, str], key: str, ratings: Mapping[str, str]) -> None:
+    if digest_in_sheet := split_key(cells.get("key", ""))[1]:
+        has_changed = digest_in_sheet != split_key(key)[1]
     else:
         has_changed = any(
-            fold(cells.get(fold(who), label)) != fold(label) for who, label in now.items()
+            fold(cells.get(fold(rater), label)) != fold(label) for rater, label in ratings.items()
         )
     if has_changed:
-        shown = listing((f"{who}: {label}" for who, label in now.items()), 4)
+        shown = listing((f"{rater}: {label}" for rater, label in ratings.items()), 4)
         raise _Stale(f"its ratings have changed since, or its text. They are now {shown}.")
 
 
@@ -172,8 +183,9 @@ def match_decisions(
     takes_numbers: bool,
     skips_stale: bool = False,
 ) -> Decisions:
-    """A decision that was made on other ratings is a fault, unless `skips_stale`."""
-    index, faults = _Index(variables), dict[str, _Fault]()
+    """The decisions in these rows. One made on other ratings is a fault, unless `skips_stale`."""
+    index = _Index(variables)
+    faults: dict[str, _Fault] = {}
     matched: dict[str, list[tuple[int, str, Mapping[str, str]]]] = defaultdict(list)
     for place, cells in rows:
         try:
@@ -183,16 +195,17 @@ def match_decisions(
             if cells["decision"].strip():
                 faults[place] = fault
     decisions: dict[str, dict[int, str]] = {name: {} for name in variables}
-    for name, own in matched.items():
-        variable, chosen = variables[name], np.array([item for item, *_ in own])
+    for name, decided_rows in matched.items():
+        variable = variables[name]
+        chosen = np.array([item for item, *_ in decided_rows])
         given = variable.given(chosen)
-        lines = list(zip(own, variable.keys(chosen, given), given, strict=True))
-        is_mangled = any(_has_lost_zeros(cells, now) for (*_, cells), _, now in lines)
-        for (item, place, cells), key, now in lines:
+        lines = list(zip(decided_rows, variable.keys(chosen, given), given, strict=True))
+        is_mangled = any(_has_lost_zeros(cells, ratings) for (*_, cells), _, ratings in lines)
+        for (item, place, cells), key, ratings in lines:
             if not cells["decision"].strip():
                 continue
             try:
-                _check_ratings(cells, key, now)
+                _check_ratings(cells, key, ratings)
                 label = _label(cells["decision"], variable, takes_numbers)
                 if is_mangled:
                     _check_spelling(label, variable)
@@ -202,21 +215,22 @@ def match_decisions(
                 faults[place] = type(fault)(f"item {quote(variable.ids[item])}: {fault}")
     kinds = Counter(map(type, faults.values()))
     refused = (_Fault,) if skips_stale else (_Fault, _Stale)
-    if lines_refused := [
+    lines_refused = [
         f"{place.capitalize()}, {faults[place]}"
         for place, _ in rows
         if type(faults.get(place)) in refused
-    ]:
+    ]
+    if lines_refused:
         raise _refusal(lines_refused, bool(kinds[_Stale]) and not skips_stale)
     notes = []
     if rows and not faults and not any(decisions.values()):
         notes.append(_NO_DECISIONS)
     if kinds[_Stale]:
-        said = f"Decisions on ratings that have since changed were not kept ({kinds[_Stale]:,})."
-        notes.append(Note("decisions-stale", said))
-    if others := kinds[_OfAnotherVariable]:
+        message = f"Decisions on ratings that have since changed were not kept ({kinds[_Stale]:,})."
+        notes.append(Note("decisions-stale", message))
+    if unused := kinds[_OfAnotherVariable]:
         notes.append(
-            Note("other-variables", f"Decisions on other variables ({others:,}) were not used.")
+            Note("other-variables", f"Decisions on other variables ({unused:,}) were not used.")
         )
     return Decisions(decisions, notes)
 

@@ -26,7 +26,10 @@ def read_decisions(
     takes_numbers: bool,
     skips_stale: bool = False,
 ) -> Decisions:
-    if given is None or getattr(given := _as_a_table(given), "shape", (1,))[0] == 0:
+    if given is None:
+        return Decisions({})
+    given = _as_a_table(given)
+    if getattr(given, "shape", (1,))[0] == 0:
         return Decisions({})
     try:
         table = table_headed(given, "decision", SHEET)
@@ -41,10 +44,10 @@ def read_decisions(
 
 
 def _as_a_table(given: Any) -> object:
-    """A dict or a pandas series holds a decision by item."""
+    """A dict or a pandas series of decisions by item as a table; anything else as it is."""
     if is_pandas_series(given) or (isinstance(given, Mapping) and "decision" not in given):
         return pl.DataFrame(
-            [tuple(map(cell_text, each)) for each in given.items()],
+            [tuple(map(cell_text, pair)) for pair in given.items()],
             ["item", "decision"],
             orient="row",
         )
@@ -53,13 +56,17 @@ def _as_a_table(given: Any) -> object:
 
 def context_of(study: Study, identities: Array | None, taken: Collection[str]) -> list[pl.Series]:
     """These items' own columns. One that is named as a `taken` column gets another name."""
-    if study.context is None or identities is None or (known := study.context.columns).width < 2:
+    if study.context is None or identities is None:
         return []
-    own = pl.DataFrame({KEY: identities}).join(known, KEY, "left", maintain_order="left").drop(KEY)
-    types, taken = study.context.types, {name.casefold() for name in taken}
+    by_item = study.context.columns
+    if by_item.width < 2:  # only the key
+        return []
+    context = pl.DataFrame({KEY: identities}).join(by_item, KEY, "left", maintain_order="left")
+    types = study.context.types
+    taken = {name.casefold() for name in taken}
     return [
-        as_given(each, types.get(each.name)).alias(
-            f"{each.name} (context)" if each.name.casefold() in taken else each.name
+        as_given(column, types.get(column.name)).alias(
+            f"{column.name} (context)" if column.name.casefold() in taken else column.name
         )
-        for each in own
+        for column in context.drop(KEY)
     ]

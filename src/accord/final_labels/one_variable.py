@@ -17,14 +17,14 @@ from accord.final_labels.voting import OTHER_METHOD, Outcome, with_names
 from accord.stats.accuracy import ReferencedItems, Share
 
 _UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN = range(5)
-_CALIBRATION = np.array([0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1])
+_CALIBRATION_EDGES = np.array([0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1])
 _MOST_MISTAKES = 3
 _RARE = 0.05  # a mistake that is made less often is not listed
 
 
 @dataclass(frozen=True)
 class FinalLabels:
-    """Its arrays have an entry for each item."""
+    """A label for each item of one variable. Its arrays have an entry for each item."""
 
     variable: VariableItems
     method: str
@@ -40,8 +40,8 @@ class FinalLabels:
 
     @cached_property
     def outcome(self) -> Outcome:
-        found = self.variable.voting.by(self.method)
-        return found if found.code is None else with_names(found, list(self.decisions.values()))
+        voted = self.variable.voting.by(self.method)
+        return voted if voted.code is None else with_names(voted, list(self.decisions.values()))
 
     @cached_property
     def _decided(self) -> Array:
@@ -50,10 +50,12 @@ class FinalLabels:
     @cached_property
     def label(self) -> Array:
         """A code into `outcome.names`, or a score; NaN for an open item."""
-        label, outcome = self.outcome.label[self._row], self.outcome
+        outcome = self.outcome
+        label = outcome.label[self._row]
         code = {name: place for place, name in enumerate(outcome.names)}
         label[self._decided] = [
-            float(t) if outcome.code is None else code[t] for t in self.decisions.values()
+            float(decision) if outcome.code is None else code[decision]
+            for decision in self.decisions.values()
         ]
         return np.asarray(label)
 
@@ -74,7 +76,9 @@ class FinalLabels:
 
     def columns(self, chosen: slice = slice(None)) -> Columns:
         """`label` and `decided_by` are codes, into `outcome.names` and `ways`."""
-        outcome, row, how = self.outcome, self._row[chosen], self._how[chosen]
+        outcome = self.outcome
+        row = self._row[chosen]
+        how = self._how[chosen]
         probability = (
             np.full(len(row), np.nan) if outcome.probability is None else outcome.probability[row]
         )
@@ -86,47 +90,61 @@ class FinalLabels:
         }
 
     def probabilities(self) -> Columns:
-        """The method's own, whatever was decided."""
+        """A column of the method's probabilities for each label, whatever was decided."""
         scale, questions = self.variable.ratings.scale, self.outcome.questions
         if not questions or len(scale.members or scale.categories) > limits.TABLE_CATEGORIES:
             return {}
         if scale.sets is not None:
             return {
-                f"p_{n}": q.votes[self._row, 1]
-                for n, q in zip(scale.members, questions, strict=True)
+                f"p_{label}": question.votes[self._row, 1]
+                for label, question in zip(scale.members, questions, strict=True)
             }
         return {
-            f"p_{n}": own[self._row]
-            for n, own in zip(scale.categories, questions[0].votes.T, strict=True)
+            f"p_{label}": by_row[self._row]
+            for label, by_row in zip(scale.categories, questions[0].votes.T, strict=True)
         }
 
     @cached_property
     def counts(self) -> results.HowDecided:
-        unanimous, once, voted, decided, left = map(int, tally(self._how, self._copies, _OPEN + 1))
+        unanimous, once, voted, decided, still_open = map(
+            int, tally(self._how, self._copies, _OPEN + 1)
+        )
         return results.HowDecided(
-            unanimous=unanimous, rated_once=once, voted=voted, decided=decided, open=left
+            unanimous=unanimous, rated_once=once, voted=voted, decided=decided, open=still_open
         )
 
     def _label_totals(self) -> dict[str, int] | None:
-        names, has_label = self.outcome.names, ~np.isnan(self.label)
+        names = self.outcome.names
+        has_label = ~np.isnan(self.label)
         if not 0 < len(names) <= limits.LISTED:
             return None
         totals = tally(self.label[has_label].astype(int), self._copies[has_label], len(names))
         is_listed = self.variable.ratings.scale.sets is None
-        return {n: int(total) for n, total in zip(names, totals, strict=True) if total or is_listed}
+        return {
+            name: int(total)
+            for name, total in zip(names, totals, strict=True)
+            if total or is_listed
+        }
 
     def _other_method(self) -> results.OtherMethod | None:
         method, voting = OTHER_METHOD[self.method], self.variable.voting
         if voting.why_not(method):
             return None
-        other, mass = voting.by(method), self._copies * (self._how != _DECIDED)
-        is_open, would_be_open = (np.isnan(each.label) for each in (self.outcome, other))
-        differs = ~(is_open | would_be_open | _are_same(self.outcome, other))
-        changed, settled, opened = (
-            int(mass @ own[self._row])
-            for own in (differs, is_open & ~would_be_open, would_be_open & ~is_open)
+        alternative = voting.by(method)
+        mass = self._copies * (self._how != _DECIDED)
+        is_open = np.isnan(self.outcome.label)
+        would_be_open = np.isnan(alternative.label)
+        differs = ~(is_open | would_be_open | _are_same(self.outcome, alternative))
+
+        def items_in(rows: Array) -> int:
+            return int(mass @ rows[self._row])
+
+        return results.OtherMethod(
+            method=method,
+            changed=items_in(differs),
+            settled=items_in(is_open & ~would_be_open),
+            opened=items_in(would_be_open & ~is_open),
         )
-        return results.OtherMethod(method=method, changed=changed, settled=settled, opened=opened)
 
     def _by_rater(self) -> dict[str, results.EstimatedRater] | None:
         ratings, voting = self.variable.ratings, self.variable.voting
@@ -136,25 +154,26 @@ class FinalLabels:
             or voting.why_not("dawid-skene")
         ):
             return None
-        counts, names = voting.models[0].confusions, ratings.scale.categories
+        counts = voting.models[0].confusions
+        names = ratings.scale.categories
         items = counts.sum((1, 2))
         share = Share(items, np.trace(counts, axis1=1, axis2=2) / items, items)
-        ends = share.intervals(self.variable.options.estimation.confidence_level)
-        found = {}
+        intervals = share.intervals(self.variable.options.estimation.confidence_level)
+        by_rater = {}
         # By the interval's upper end, with raters of too few items last.
         has_too_few = items.round() < limits.FEWEST_TO_RANK
-        rank = np.array([ci[1] if ci else 1 for ci in ends]) + has_too_few
-        for who in lowest(rank, limits.LISTED).tolist():
-            errors = counts[who] * (1 - np.eye(len(names)))
-            rates = errors / np.maximum(counts[who].sum(0), 1e-300)
+        rank = np.array([ci[1] if ci else 1 for ci in intervals]) + has_too_few
+        for rater in lowest(rank, limits.LISTED).tolist():
+            errors = counts[rater] * (1 - np.eye(len(names)))
+            rates = errors / np.maximum(counts[rater].sum(0), 1e-300)
             cells = [
                 divmod(cell, len(names))
                 for cell in lowest(-errors.ravel(), _MOST_MISTAKES).tolist()
             ]
-            found[(ratings.raters or ())[who]] = results.EstimatedRater(
-                items=round(items[who]),
-                accuracy=float(share.value[who]),
-                ci=ends[who],
+            by_rater[(ratings.raters or ())[rater]] = results.EstimatedRater(
+                items=round(items[rater]),
+                accuracy=float(share.value[rater]),
+                ci=intervals[rater],
                 confusions=[
                     results.Mistake(
                         truth=names[truth], given=names[given], share=float(rates[given, truth])
@@ -163,7 +182,7 @@ class FinalLabels:
                     if errors[given, truth] >= 1 and rates[given, truth] >= _RARE
                 ],
             )
-        return found
+        return by_rater
 
     @cached_property
     def reference(self) -> results.AgainstReference | None:
@@ -174,12 +193,16 @@ class FinalLabels:
         if self.outcome.code is not None:
             return self._accuracy(names, codes)
         error = self.label - np.array([*map(number_of, names), None], dtype=float)[codes]
-        mass, error = self._copies * items.unit_weight * np.isfinite(error), np.nan_to_num(error)
-        bias, size = (
-            figure(mass @ own / mass.sum()) if mass.any() else None for own in (error, abs(error))
-        )
+        mass = self._copies * items.unit_weight * np.isfinite(error)
+        error = np.nan_to_num(error)
+
+        def mean(values: Array) -> float | None:
+            return figure(mass @ values / mass.sum()) if mass.any() else None
+
         return results.AgainstReference(
-            items=int(self._copies @ (mass > 0)), bias=bias, mean_absolute_error=size
+            items=int(self._copies @ (mass > 0)),
+            bias=mean(error),
+            mean_absolute_error=mean(abs(error)),
         )
 
     def _truths(self, names: tuple[str, ...]) -> tuple[Array, list[Array]]:
@@ -187,41 +210,54 @@ class FinalLabels:
         voting, scale = self.variable.voting, self.variable.ratings.scale
         if scale.sets is not None:
             sets = [set(name.split(voting.separator)) for name in names]
-            names = tuple(voting.set_named(list(own)) for own in sets)
-            by_question = [np.array([int(label in own) for own in sets]) for label in scale.members]
+            names = tuple(voting.set_named(list(members)) for members in sets)
+            by_question = [
+                np.array([int(label in members) for members in sets]) for label in scale.members
+            ]
         code = {name: place for place, name in enumerate(self.outcome.names)}
-        whole = np.array([code.get(name, -1) for name in names])
-        return whole, [whole] * len(self.outcome.questions) if scale.sets is None else by_question
+        as_final_label = np.array([code.get(name, -1) for name in names])
+        return as_final_label, [as_final_label] * len(
+            self.outcome.questions
+        ) if scale.sets is None else by_question
 
     def _accuracy(self, names: tuple[str, ...], codes: Array) -> results.AgainstReference:
-        items, known = self.variable.ratings.items, np.flatnonzero(codes >= 0)
-        rows, how, questions = self._row[known], self._how[known], self.outcome.questions
-        whole, truths = self._truths(names)
-        credit, squares = np.ones(len(known)), np.zeros(len(known))
-        for question, truth in zip(questions, (own[codes[known]] for own in truths), strict=True):
+        items = self.variable.ratings.items
+        questions = self.outcome.questions
+        referenced = np.flatnonzero(codes >= 0)
+        rows = self._row[referenced]
+        how = self._how[referenced]
+        reference = codes[referenced]
+        as_final_label, by_question = self._truths(names)
+        credit = np.ones(len(referenced))
+        squared_error = np.zeros(len(referenced))
+        for question, truth_of in zip(questions, by_question, strict=True):
+            truth = truth_of[reference]
             credit *= question.leaders.credit(rows, truth)
-            right = dense(question.votes[rows, np.maximum(truth, 0)]) * (truth >= 0)
-            squares += (row_dots(question.votes, question.votes)[rows] - 2 * right + 1) / len(
-                questions
-            )
+            of_truth = dense(question.votes[rows, np.maximum(truth, 0)]) * (truth >= 0)
+            squares = row_dots(question.votes, question.votes)[rows]
+            squared_error += (squares - 2 * of_truth + 1) / len(questions)
         is_exact = (how != _OPEN) | (not questions)
-        credit = np.where(is_exact, self.label[known] == whole[codes[known]], credit)
-        count, weight = self._copies[known], items.unit_weight[known]
-        cluster = None if items.cluster is None else items.cluster.codes[items.position][known]
-        mass, square = count * weight, count * weight**2
-        checked = ReferencedItems(rows, codes[known], count, mass, square, cluster)
-        every = np.arange(len(known))
-        share = Share.of(checked, every, np.zeros_like(every), credit, raters=1)
+        credit = np.where(is_exact, self.label[referenced] == as_final_label[reference], credit)
+
+        count = self._copies[referenced]
+        weight = items.unit_weight[referenced]
+        mass = count * weight
+        cluster = None if items.cluster is None else items.cluster.codes[items.position][referenced]
+        checked = ReferencedItems(rows, reference, count, mass, count * weight**2, cluster)
+        every_item = np.arange(len(referenced))
+        share = Share.of(checked, every_item, np.zeros_like(every_item), credit, raters=1)
+
         by_method = mass * (how != _DECIDED)
-        probability = self.outcome.probability if by_method.any() else None
+        brier = calibration = None
+        if by_method.any() and self.outcome.probability is not None:
+            brier = float(by_method @ squared_error / by_method.sum())
+            calibration = _calibration(self.outcome.probability[rows], credit, by_method, count)
         return results.AgainstReference(
             items=int(count.sum()),
             accuracy=figure(share.value[0]),
             ci=share.intervals(self.variable.options.estimation.confidence_level)[0],
-            brier=None if probability is None else float(by_method @ squares / by_method.sum()),
-            calibration=None
-            if probability is None
-            else _calibration(probability[rows], credit, by_method, count),
+            brier=brier,
+            calibration=calibration,
         )
 
     def summary(self, most_listed: int) -> results.OfVariable:
@@ -246,30 +282,31 @@ class FinalLabels:
         )
 
 
-def _are_same(one: Outcome, other: Outcome) -> Array:
-    if one.code is None or other.code is None:
-        return np.isclose(one.label, other.label, rtol=ROUNDING_ERROR, atol=0)
-    code = {name: place for place, name in enumerate(one.names)}
-    return np.asarray(
-        np.array([*(code.get(name, -2) for name in other.names), -1])[other.code] == one.code
-    )
+def _are_same(first: Outcome, second: Outcome) -> Array:
+    if first.code is None or second.code is None:
+        return np.isclose(first.label, second.label, rtol=ROUNDING_ERROR, atol=0)
+    code = {name: place for place, name in enumerate(first.names)}
+    # A label that the first lacks matches nothing, and an open item (-1) stays open.
+    recoded = np.array([*(code.get(name, -2) for name in second.names), -1])
+    return np.asarray(recoded[second.code] == first.code)
 
 
 def _calibration(
     probability: Array, credit: Array, mass: Array, count: Array
 ) -> list[results.CalibrationBin]:
-    place = np.searchsorted(_CALIBRATION[1:-1], probability + ROUNDING_ERROR, "right")
-    items, total, stated, right = (
-        tally(place, own, len(_CALIBRATION) - 1)
-        for own in (count * (mass > 0), mass, mass * probability, mass * credit)
-    )
+    bin_of_item = np.searchsorted(_CALIBRATION_EDGES[1:-1], probability + ROUNDING_ERROR, "right")
+    bins = len(_CALIBRATION_EDGES) - 1
+    items = tally(bin_of_item, count * (mass > 0), bins)
+    total = tally(bin_of_item, mass, bins)
+    stated = tally(bin_of_item, mass * probability, bins)
+    right = tally(bin_of_item, mass * credit, bins)
     return [
         results.CalibrationBin(
-            from_=float(_CALIBRATION[n]),
-            to=float(_CALIBRATION[n + 1]),
-            items=int(items[n]),
-            probability=float(stated[n] / total[n]),
-            accuracy=float(right[n] / total[n]),
+            from_=float(_CALIBRATION_EDGES[place]),
+            to=float(_CALIBRATION_EDGES[place + 1]),
+            items=int(items[place]),
+            probability=float(stated[place] / total[place]),
+            accuracy=float(right[place] / total[place]),
         )
-        for n in np.flatnonzero(total)
+        for place in np.flatnonzero(total)
     ]

@@ -27,11 +27,12 @@ _OWN_HEADINGS = ("item", "variable", "decision", "key")
 class ReconcileResult(Shown):
     """`conflicts` is the sheet to fill in, and `save` writes it to a .xlsx or .csv."""
 
-    def __init__(self, found: ConflictList) -> None:
-        self._found = found
+    def __init__(self, conflict_list: ConflictList) -> None:
+        self._conflict_list = conflict_list
         # A set takes several labels, which no list can offer.
         self.choices = {
-            own.name: () if own.ratings.scale.sets else choices(own) for own in found.variables
+            variable.name: () if variable.ratings.scale.sets else choices(variable)
+            for variable in conflict_list.variables
         }
 
     def __getstate__(self) -> dict[str, object]:
@@ -45,43 +46,43 @@ class ReconcileResult(Shown):
         from accord.common.frames import in_callers_types
         from accord.final_labels.item_tables import context_of
 
-        found, rows = self._found, self._found.rows()
-        raters = found.study.raters or (UNNAMED,)
+        conflict_list = self._conflict_list
+        rows = conflict_list.rows()
+        raters = conflict_list.study.raters or (UNNAMED,)
         by_rater: dict[str, list[str | None]] = {}
         if len(raters) <= _MOST_RATER_COLUMNS:
-            for who in raters:
-                heading = f"{who} (rater)" if who.casefold() in _OWN_HEADINGS else who
-                by_rater[heading] = [each.ratings.get(who) for each in rows]
+            for rater in raters:
+                heading = f"{rater} (rater)" if rater.casefold() in _OWN_HEADINGS else rater
+                by_rater[heading] = [row.ratings.get(rater) for row in rows]
         else:
             by_rater[UNNAMED] = [
-                "; ".join(f"{who}: {label}" for who, label in e.ratings.items()) for e in rows
+                "; ".join(f"{rater}: {label}" for rater, label in row.ratings.items())
+                for row in rows
             ]
+        has_names = bool(conflict_list.variables[0].known_as)
         columns = {
-            "item": [each.item for each in rows],
-            **(
-                {"variable": [each.variable for each in rows]}
-                if found.variables[0].known_as
-                else {}
-            ),
+            "item": [row.item for row in rows],
+            **({"variable": [row.variable for row in rows]} if has_names else {}),
             **by_rater,
-            "decision": [each.decision for each in rows],
-            "key": [each.key for each in rows],
+            "decision": [row.decision for row in rows],
+            "key": [row.key for row in rows],
         }
         whole = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
-        whole = in_callers_types(whole, found.variables[0].ratings, {"item": "item"})
-        marks = np.zeros(len(rows), dtype=np.uint64)
-        for number, own in enumerate(found.variables):
-            items, at = own.ratings.items, found.variable == number
-            marks[at] = (
-                0 if items.identity is None else items.identity[items.position[found.item[at]]]
-            )
-        context = context_of(found.study, marks, (*whole.columns, *_OWN_HEADINGS))
+        whole = in_callers_types(whole, conflict_list.variables[0].ratings, {"item": "item"})
+        identities = np.zeros(len(rows), dtype=np.uint64)
+        for number, variable in enumerate(conflict_list.variables):
+            items = variable.ratings.items
+            if items.identity is not None:
+                is_its_row = conflict_list.variable == number
+                positions = items.position[conflict_list.item[is_its_row]]
+                identities[is_its_row] = items.identity[positions]
+        context = context_of(conflict_list.study, identities, (*whole.columns, *_OWN_HEADINGS))
         return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
 
     @cached_property
     def summary(self) -> Conflicts:
         """All that the report shows, as typed fields."""
-        return self._found.summary()
+        return self._conflict_list.summary()
 
     def to_dict(self) -> Json:
         return self.summary.to_dict()
@@ -130,7 +131,8 @@ def reconcile(
     from accord.final_labels.item_tables import read_decisions
 
     parsed, extra = parse_for("reconcile", options, data)
-    study = load_study("reconcile", data := buffered(data), parsed, extra)
+    data = buffered(data)
+    study = load_study("reconcile", data, parsed, extra)
     variables = items_by_variable(study, parsed)
     decided = read_decisions(decisions, variables, takes_numbers=True, skips_stale=True)
     result = ReconcileResult(ConflictList.of(study, parsed, variables, decided))

@@ -55,7 +55,7 @@ def describe_consensus(result: Consensus | ConsensusOfVariables) -> Document:
     parts: Mapping[str, OfVariable | NoResult] = (
         {"": result} if isinstance(result, Consensus) else result.variables
     )
-    each = {name: own for name, own in parts.items() if isinstance(own, OfVariable)}
+    labelled = {name: part for name, part in parts.items() if isinstance(part, OfVariable)}
     answer = [
         *_headline(result.counts, len(parts) > 1),
         *(_one_variable(result) if isinstance(result, Consensus) else _several_variables(parts)),
@@ -79,9 +79,12 @@ def describe_consensus(result: Consensus | ConsensusOfVariables) -> Document:
         Section("What was rated", [Facts(facts, brief=True)]),
         Section(
             "Against the reference",
-            [b for n, own in each.items() for b in _reference(n, own, level)],
+            [block for name, part in labelled.items() for block in _reference(name, part, level)],
         ),
-        Section("Raters", [b for n, own in each.items() for b in _raters(n, own, level)]),
+        Section(
+            "Raters",
+            [block for name, part in labelled.items() for block in _raters(name, part, level)],
+        ),
         assumptions_section(result.notes),
         receipt_section(result.receipt),
     ]
@@ -96,30 +99,34 @@ def _headline(counts: HowDecided, are_several: bool) -> Iterator[Block]:
     )
 
 
-def _one_variable(own: OfVariable) -> Iterator[Block]:
-    counts = own.counts
+def _one_variable(variable: OfVariable) -> Iterator[Block]:
+    counts = variable.counts
     ways = {
         "The raters were unanimous": counts.unanimous,
         "One rater rated it": counts.rated_once,
-        f"By {_METHODS[own.method]}": counts.voted,
+        f"By {_METHODS[variable.method]}": counts.voted,
         "By a person's decision": counts.decided,
         "Still open": counts.open,
     }
-    rows: list[list[Cell]] = [[way, count(n), share(n / own.items)] for way, n in ways.items()]
+    rows: list[list[Cell]] = [
+        [way, count(items), share(items / variable.items)] for way, items in ways.items()
+    ]
     yield Table("", ["How it was decided", "Items", "Share"], rows, brief=True)
-    if own.label_totals:
-        totals = sorted(own.label_totals.items(), key=lambda each: -each[1])
+    if variable.label_totals:
+        totals = sorted(
+            variable.label_totals.items(), key=lambda label_and_total: -label_and_total[1]
+        )
         yield Text(
-            f"Labels: {some([f'{shorten(name, 30)}: {n:,}' for name, n in totals], 12)}.",
+            f"Labels: {some([f'{shorten(name, 30)}: {items:,}' for name, items in totals], 12)}.",
             brief=True,
         )
-    if other := own.other_method:
-        effects = [f"change {counted(other.changed, 'label')}"]
-        if other.settled:
-            effects.append(f"settle {counted(other.settled, 'open item')}")
-        if other.opened:
-            effects.append(f"leave {other.opened:,} more open")
-        title = _METHODS[other.method]
+    if other_method := variable.other_method:
+        effects = [f"change {counted(other_method.changed, 'label')}"]
+        if other_method.settled:
+            effects.append(f"settle {counted(other_method.settled, 'open item')}")
+        if other_method.opened:
+            effects.append(f"leave {other_method.opened:,} more open")
+        title = _METHODS[other_method.method]
         yield Text(f"{title[0].upper()}{title[1:]} would {joined(effects)}.", brief=True)
 
 
@@ -127,52 +134,53 @@ def _several_variables(parts: Mapping[str, OfVariable | NoResult]) -> Iterator[B
     rows: list[list[Cell]] = [
         [
             name,
-            own.method,
-            *map(count, vars(own.counts).values()),
-            count(own.other_method.changed) if own.other_method else "",
+            variable.method,
+            *map(count, vars(variable.counts).values()),
+            count(variable.other_method.changed) if variable.other_method else "",
         ]
-        for name, own in parts.items()
-        if isinstance(own, OfVariable)
+        for name, variable in parts.items()
+        if isinstance(variable, OfVariable)
     ]
     headers = ["Variable", "Method", "Unanimous", "Rated once", "Voted", "Decided", "Open"]
     yield Table("", [*headers, "The other method would change"], rows, brief=True, words=[1])
-    for name, own in parts.items():
-        if isinstance(own, NoResult):
-            yield Text(f"No labels for {quote(name)}. {own.reason}", brief=True, style="aside")
+    for name, variable in parts.items():
+        if isinstance(variable, NoResult):
+            yield Text(f"No labels for {quote(name)}. {variable.reason}", brief=True, style="aside")
 
 
 def _with_variable(name: str, text: str) -> str:
     return f"{name}: {text}" if name else text
 
 
-def _reference(name: str, own: OfVariable, level: str) -> Iterator[Block]:
-    if (found := own.reference) is None:
+def _reference(name: str, variable: OfVariable, level: str) -> Iterator[Block]:
+    if (reference := variable.reference) is None:
         return
-    start = _with_variable(name, f"On {counted(found.items, 'item')}, ")
-    if found.mean_absolute_error is not None:
-        style = style_for(found.mean_absolute_error)
-        bias, error = (Figure(each, style) for each in (found.bias, found.mean_absolute_error))
+    start = _with_variable(name, f"On {counted(reference.items, 'item')}, ")
+    if reference.mean_absolute_error is not None:
+        style = style_for(reference.mean_absolute_error)
+        bias = Figure(reference.bias, style)
+        error = Figure(reference.mean_absolute_error, style)
         yield Text(
             f"{start}the final score minus the reference is {bias} on average, and {error} in "
             "absolute size.",
             brief=True,
         )
         return
-    brier = f" The Brier score is {Figure(found.brier)}." if found.brier is not None else ""
+    brier = f" The Brier score is {Figure(reference.brier)}." if reference.brier is not None else ""
     yield Text(
-        f"{start}the accuracy is {share(found.accuracy)} ({level} interval "
-        f"{interval(found.ci, '.1%')}). "
+        f"{start}the accuracy is {share(reference.accuracy)} ({level} interval "
+        f"{interval(reference.ci, '.1%')}). "
         f"A tie counts as a draw among the tied labels.{brier}",
         brief=True,
     )
     rows: list[list[Cell]] = [
         [
-            f"{each.from_:.0%} to {each.to:.0%}",
-            count(each.items),
-            share(each.probability),
-            share(each.accuracy),
+            f"{band.from_:.0%} to {band.to:.0%}",
+            count(band.items),
+            share(band.probability),
+            share(band.accuracy),
         ]
-        for each in found.calibration or ()
+        for band in reference.calibration or ()
     ]
     if rows:
         headers = ["Probability", "Items", "Its mean", "Right"]
@@ -184,18 +192,19 @@ def _reference(name: str, own: OfVariable, level: str) -> Iterator[Block]:
         )
 
 
-def _raters(name: str, own: OfVariable, level: str) -> Iterator[Block]:
+def _raters(name: str, variable: OfVariable, level: str) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             rater,
-            count(each.items),
-            share(each.accuracy),
-            interval(each.ci, ".1%"),
+            count(estimated.items),
+            share(estimated.accuracy),
+            interval(estimated.ci, ".1%"),
             "; ".join(
-                f"{quote(m.given)} for {quote(m.truth)} ({m.share:.0%})" for m in each.confusions
+                f"{quote(mistake.given)} for {quote(mistake.truth)} ({mistake.share:.0%})"
+                for mistake in estimated.confusions
             ),
         ]
-        for rater, each in (own.by_rater or {}).items()
+        for rater, estimated in (variable.by_rater or {}).items()
     ]
     if not rows:
         return
@@ -214,7 +223,7 @@ def _raters(name: str, own: OfVariable, level: str) -> Iterator[Block]:
 
 
 def describe_conflicts(result: Conflicts) -> Document:
-    paired = sum(each.items for each in result.by_variable.values())
+    paired = sum(counts.items for counts in result.by_variable.values())
     are_several = len(result.by_variable) > 1
     answer: list[Block] = [
         Headline(
@@ -224,18 +233,21 @@ def describe_conflicts(result: Conflicts) -> Document:
     ]
     if are_several:
         rows: list[list[Cell]] = [
-            [n, count(e.items), count(e.conflicts)] for n, e in result.by_variable.items()
+            [name, count(counts.items), count(counts.conflicts)]
+            for name, counts in result.by_variable.items()
         ]
         answer.append(Table("", ["Variable", "Items", "Conflicts"], rows, brief=True))
     if result.decided:
         answer.append(Text(f"Kept from before: {counted(result.decided, 'decision')}.", brief=True))
     rows = [
         [
-            shorten(each.item, 40),
-            *([each.variable or ""] if are_several else []),
-            shorten("; ".join(f"{who}: {label}" for who, label in each.ratings.items()), 160),
+            shorten(conflict.item, 40),
+            *([conflict.variable or ""] if are_several else []),
+            shorten(
+                "; ".join(f"{rater}: {label}" for rater, label in conflict.ratings.items()), 160
+            ),
         ]
-        for each in result.conflicts
+        for conflict in result.conflicts
     ]
     headers = ["Item", *(["Variable"] if are_several else []), "Ratings"]
     if rows:

@@ -21,7 +21,7 @@ class HowDecided(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class OtherMethod(Fields):
-    """Among the items that no person decided."""
+    """What the other method would do, among the items that no person decided."""
 
     method: str
     changed: int  # labels
@@ -38,7 +38,7 @@ class Mistake(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class EstimatedRater(Fields):
-    """As Dawid and Skene's model sees them, with no reference."""
+    """A rater as Dawid and Skene's model sees them, with no reference."""
 
     items: int
     accuracy: float
@@ -99,7 +99,7 @@ class _Run(Envelope):
 
 @dataclass(frozen=True, kw_only=True)
 class Consensus(OfVariable, _Run):
-    """Of a study with one variable."""
+    """The final labels of a study with one variable."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,7 +40,10 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """By row. A label is a `code` into `names`, with -1 for none; a score is its `number`."""
+    """A method's label for each row.
+
+    A label is a `code` into `names`, with -1 for none; a score is its `number`.
+    """
 
     names: Sequence[str] = ()
     code: Array | None = None
@@ -65,7 +68,7 @@ class Voting:
     def _voted_on(self) -> list[Ratings]:
         if self.ratings.scale.sets is None:
             return [self.ratings]
-        return [own for _, own in by_presence(self.ratings)]
+        return [presence for _, presence in by_presence(self.ratings)]
 
     @cached_property
     def is_unanimous(self) -> Array:
@@ -93,7 +96,8 @@ class Voting:
             return None
         if ratings.patterns is None:
             return InputError("Dawid and Skene's method needs to know who gave each rating.")
-        size, raters = len(scale) if scale.sets is None else 2, ratings.patterns.shape[1]
+        size = len(scale) if scale.sets is None else 2
+        raters = ratings.patterns.shape[1]
         if max(len(ratings.rows), raters * size) * size > _MOST_PROBABILITIES:
             return LimitError(
                 f"Dawid and Skene's method takes up to {_MOST_PROBABILITIES:,} items × labels, "
@@ -104,10 +108,14 @@ class Voting:
     @cached_property
     def models(self) -> list[DawidSkene]:
         return [
-            dawid_skene(own.patterns.entries, len(own.scale), own.frequency)
-            for own in self._voted_on
-            if own.patterns is not None
+            dawid_skene(ratings.patterns.entries, len(ratings.scale), ratings.frequency)
+            for ratings in self._voted_on
+            if ratings.patterns is not None
         ]
+
+    @property
+    def has_settled(self) -> bool:
+        return all(model.has_settled for model in self.models)
 
     def by(self, method: str) -> Outcome:
         if error := self.why_not(method):
@@ -121,12 +129,12 @@ class Voting:
         if method == "median":
             return self._median()
         if method == "majority":
-            votes = [_vote_shares(own) for own in self._voted_on]
+            votes = [_vote_shares(ratings) for ratings in self._voted_on]
         else:
-            votes = [each.probabilities for each in self.models]
+            votes = [model.probabilities for model in self.models]
         questions = [
-            Question(own.scale.categories, each, Leaders.of(each))
-            for own, each in zip(self._voted_on, votes, strict=True)
+            Question(ratings.scale.categories, shares, Leaders.of(shares))
+            for ratings, shares in zip(self._voted_on, votes, strict=True)
         ]
         if self.ratings.scale.sets is not None:
             return self._as_sets(questions)
@@ -134,22 +142,31 @@ class Voting:
         return Outcome(names, leaders.sole, probability=leaders.top, questions=questions)
 
     def _as_sets(self, questions: list[Question]) -> Outcome:
-        """A set is open while any of its labels is tied, and as sure as its least sure label."""
+        """Each row's set, from the votes on each label.
+
+        A set is open while any of its labels is tied, and as sure as its least sure label.
+        """
         members, rows = self.ratings.scale.members, len(self.ratings.rows)
-        present = np.array([each.leaders.sole for each in questions]).reshape(-1, rows).T
+        present = np.array([question.leaders.sole for question in questions]).reshape(-1, rows).T
         distinct, code = np.unique(present > 0, axis=0, return_inverse=True)
         names = [
-            self.set_named([n for n, has in zip(members, row, strict=True) if has])
+            self.set_named(
+                [member for member, is_present in zip(members, row, strict=True) if is_present]
+            )
             for row in distinct
         ]
-        sure = np.min([np.ones(rows), *(each.leaders.top for each in questions)], axis=0)
-        return Outcome(names, np.where((present < 0).any(1), -1, code), None, sure, questions)
+        probability = np.min(
+            [np.ones(rows), *(question.leaders.top for question in questions)], axis=0
+        )
+        return Outcome(
+            names, np.where((present < 0).any(1), -1, code), None, probability, questions
+        )
 
     def set_named(self, members: Sequence[str]) -> str:
         return self.separator.join(sorted(members)) or EMPTY_SET
 
     def _median(self) -> Outcome:
-        """Between two words there is no median, so such an item stays open."""
+        """Each row's median. Between two words there is none, so such an item stays open."""
         scale, rows = self.ratings.scale, self.ratings.rows
         require_order(scale, "Medians")
         if self.ratings.patterns is None:
@@ -159,7 +176,8 @@ class Voting:
             row, code, count = entries.row, entries.code, np.ones(len(entries.code), dtype=np.int8)
         numbers = numbers_of(scale)
         order = np.lexsort((numbers[code], row))
-        reached, before = np.cumsum(count[order], dtype=np.int64), np.cumsum(rows.size) - rows.size
+        reached = np.cumsum(count[order], dtype=np.int64)
+        before = np.cumsum(rows.size) - rows.size
         low, high = (
             code[order[np.searchsorted(reached, before + middle, "right")]]
             for middle in ((rows.size - 1) // 2, rows.size // 2)
@@ -170,12 +188,13 @@ class Voting:
 
 
 def _vote_shares(ratings: Ratings) -> Matrix:
-    counts, size = ratings.rows.counts(len(ratings.scale)), ratings.rows.size[:, None]
+    counts = ratings.rows.counts(len(ratings.scale))
+    size = ratings.rows.size[:, None]
     if len(ratings.scale) <= limits.TABLE_CATEGORIES or isinstance(counts, np.ndarray):
         return dense(counts) / size
     return (counts / size).tocsr()
 
 
 def with_names(outcome: Outcome, names: Sequence[str]) -> Outcome:
-    """With codes for these labels too."""
+    """The outcome, with codes for these labels too."""
     return replace(outcome, names=list(dict.fromkeys([*outcome.names, *names])))

@@ -27,8 +27,8 @@ _NOT_AGREEMENT = Note(
 _HEURISTIC = Note(
     "probabilities-tempered",
     "Dawid and Skene's probabilities are far too sure, since hard items are hard for everyone. "
-    "They "
-    "were softened by a rule of thumb, which changes no label. Check them against a reference.",
+    "They were softened by a rule of thumb, which changes no label. Check them against a "
+    "reference.",
 )
 _VOTE_SHARES = Note("vote-shares", "A majority's probability is only its share of the votes.")
 _FEW_RATINGS = Note(
@@ -55,7 +55,11 @@ def items_by_variable(study: Study, options: Options) -> dict[str, VariableItems
         )
     if study.parts[0].ratings.items.examples:
         raise InputError("The engine sent counts, not items.", "write the frame to Parquet files.")
-    rated = {name: v for name, v in variables_of(study, options).items() if v.source.rating_count}
+    rated = {
+        name: variable
+        for name, variable in variables_of(study, options).items()
+        if variable.source.rating_count
+    }
     if not rated:
         raise next(iter(_left_out(study).values()))
     return {
@@ -74,12 +78,14 @@ def _shared_notes(study: Study, options: Options) -> list[Note]:
 
 def _unrated(name: str, variable: VariableItems) -> Iterator[Note]:
     items = variable.source.items
-    if len(unrated := np.flatnonzero(items.row_of_key[items.key] < 0)) and items.explicit:
-        said = (
+    unrated = np.flatnonzero(items.row_of_key[items.key] < 0)
+    if len(unrated) and items.explicit:
+        message = (
             f"Nobody rated {counted(len(unrated), 'item')}, so the labels lack "
             f"{listing(items.ids(unrated[:9]), 8)}."
         )
-        yield notes.about(quote(name), Note("unrated", said)) if name else Note("unrated", said)
+        note = Note("unrated", message)
+        yield notes.about(quote(name), note) if name else note
 
 
 class Labelling(NamedTuple):
@@ -106,46 +112,50 @@ class Labelling(NamedTuple):
     def _notes(self) -> Iterator[Note]:
         yield from self.on_decisions
         yield from _shared_notes(self.study, self.options)
-        for name, own in self.variables.items():
-            yield from _unrated(name, own.variable)
-        for own in self.variables.values():
-            ratings, voting = own.variable.ratings, own.variable.voting
-            if own.method == "majority":
+        for name, labels in self.variables.items():
+            yield from _unrated(name, labels.variable)
+        for labels in self.variables.values():
+            ratings, voting = labels.variable.ratings, labels.variable.voting
+            if labels.method == "majority":
                 yield _VOTE_SHARES
-            elif own.method == "dawid-skene":
+            elif labels.method == "dawid-skene":
                 yield _HEURISTIC
-            if own.outcome.questions and not voting.why_not("dawid-skene"):
+            if labels.outcome.questions and not voting.why_not("dawid-skene"):
                 if ratings.rows.size.max() < _FEWEST_TO_OUTVOTE:
                     yield _FEW_RATINGS
-                if own.method == "dawid-skene" and not all(m.has_settled for m in voting.models):
+                if labels.method == "dawid-skene" and not voting.has_settled:
                     yield _UNSETTLED
             if (
-                own.outcome.code is None
+                labels.outcome.code is None
                 and ratings.rating_count < len(ratings.raters or ()) * ratings.item_count
             ):
                 yield Note("offsets-stay", "A harsh or lenient rater's scores enter as they are.")
         yield _NOT_AGREEMENT
 
     def summary(self) -> results.Consensus | results.ConsensusOfVariables:
-        most = max(limits.LISTED // len(self.variables), 10)
-        each = {name: own.summary(most) for name, own in self.variables.items()}
-        receipt, said = HowRead.of(self.study.receipt()), list(dict.fromkeys(self._notes()))
+        most_listed = max(limits.LISTED // len(self.variables), 10)
+        summaries = {name: labels.summary(most_listed) for name, labels in self.variables.items()}
+        receipt = HowRead.of(self.study.receipt())
+        distinct_notes = list(dict.fromkeys(self._notes()))
         if not self.study.has_several_variables:
             return results.Consensus(
-                **vars(*each.values()), receipt=receipt, options=self.options, notes=said
+                **vars(*summaries.values()),
+                receipt=receipt,
+                options=self.options,
+                notes=distinct_notes,
             )
-        counts = [vars(own.counts) for own in each.values()]
+        counts = [vars(summary.counts) for summary in summaries.values()]
         return results.ConsensusOfVariables(
             counts=results.HowDecided(
-                **{key: sum(own[key] for own in counts) for key in counts[0]}
+                **{key: sum(of_variable[key] for of_variable in counts) for key in counts[0]}
             ),
             variables={
-                name: each.get(name) or NoResult(self.refused[name].cause)
+                name: summaries.get(name) or NoResult(self.refused[name].cause)
                 for name in self.study.variables
             },
             receipt=receipt,
             options=self.options,
-            notes=said,
+            notes=distinct_notes,
         )
 
 
@@ -166,74 +176,78 @@ class ConflictList(NamedTuple):
         variables: Mapping[str, VariableItems],
         decisions: Decisions,
     ) -> "ConflictList":
-        every = list(variables.values())
-        # A decision is never lost, even if the raters now agree.
-        chosen = [
-            np.union1d(own.conflicts(), np.fromiter(decisions.by_item.get(own.name, ()), int))
-            for own in every
-        ]
-        contest = np.concatenate([own.contest()[at] for own, at in zip(every, chosen, strict=True)])
-        item = np.concatenate(chosen)
-        variable = np.repeat(np.arange(len(every)), list(map(len, chosen)))
-        order = np.lexsort((variable, item, -contest))
-        return ConflictList(study, options, every, variable[order], item[order], decisions)
+        every_variable = list(variables.values())
+        items, contests = [], []
+        for variable in every_variable:
+            # A decision is never lost, even if the raters now agree.
+            decided = np.fromiter(decisions.by_item.get(variable.name, ()), int)
+            chosen = np.union1d(variable.conflicts(), decided)
+            items.append(chosen)
+            contests.append(variable.contest()[chosen])
+        item = np.concatenate(items)
+        number = np.repeat(np.arange(len(every_variable)), list(map(len, items)))
+        order = np.lexsort((number, item, -np.concatenate(contests)))
+        return ConflictList(study, options, every_variable, number[order], item[order], decisions)
 
     def rows(self, most: int | None = None) -> list[results.Conflict]:
-        variable, item = self.variable[:most], self.item[:most]
-        found: dict[int, results.Conflict] = {}
-        for number, own in enumerate(self.variables):
-            at = np.flatnonzero(variable == number)
-            chosen, decided = item[at], self.decisions.by_item.get(own.name, {})
-            given = own.given(chosen)
+        variable_of_row, item = self.variable[:most], self.item[:most]
+        by_row: dict[int, results.Conflict] = {}
+        for number, variable in enumerate(self.variables):
+            its_rows = np.flatnonzero(variable_of_row == number)
+            chosen = item[its_rows]
+            decided = self.decisions.by_item.get(variable.name, {})
+            given = variable.given(chosen)
             for row, place, key, typed in zip(
-                at.tolist(),
+                its_rows.tolist(),
                 chosen.tolist(),
-                own.keys(chosen, given),
-                self._as_typed(own, chosen, given),
+                variable.keys(chosen, given),
+                self._as_typed(variable, chosen, given),
                 strict=True,
             ):
-                found[row] = results.Conflict(
-                    item=own.ids[place],
-                    variable=own.known_as or None,
+                by_row[row] = results.Conflict(
+                    item=variable.ids[place],
+                    variable=variable.known_as or None,
                     ratings=typed,
                     decision=decided.get(place),
                     key=key,
                 )
-        return [found[row] for row in range(len(item))]
+        return [by_row[row] for row in range(len(item))]
 
     def _as_typed(
-        self, own: VariableItems, chosen: Array, given: list[dict[str, str]]
+        self, variable: VariableItems, chosen: Array, given: list[dict[str, str]]
     ) -> list[dict[str, str]]:
-        items, context = own.ratings.items, self.study.context
+        """The `given` ratings in the raters' own spellings, where those were kept."""
+        items, context = variable.ratings.items, self.study.context
         if context is None or items.identity is None:
             return given
-        marks = items.identity[items.position[chosen]]
-        typed = context.typed(own.name, marks)
+        identities = items.identity[items.position[chosen]]
+        typed = context.typed(variable.name, identities)
         return [
-            {who: typed.get((mark, who), label) for who, label in each.items()}
-            for mark, each in zip(marks.tolist(), given, strict=True)
+            {rater: typed.get((identity, rater), label) for rater, label in ratings.items()}
+            for identity, ratings in zip(identities.tolist(), given, strict=True)
         ]
 
     def summary(self) -> results.Conflicts:
-        said = [*self.decisions.notes, *_shared_notes(self.study, self.options)]
-        if once := sum(
-            own.ratings.item_count - own.ratings.paired_item_count for own in self.variables
-        ):
-            said.append(
-                Note("single-ratings", f"What only one rater rated ({once:,}) cannot conflict.")
-            )
+        all_notes = [*self.decisions.notes, *_shared_notes(self.study, self.options)]
+        rated_once = sum(
+            variable.ratings.item_count - variable.ratings.paired_item_count
+            for variable in self.variables
+        )
+        if rated_once:
+            message = f"What only one rater rated ({rated_once:,}) cannot conflict."
+            all_notes.append(Note("single-ratings", message))
         counts = np.bincount(self.variable, minlength=len(self.variables)).tolist()
         return results.Conflicts(
             conflicts_total=len(self.item),
             decided=sum(map(len, self.decisions.by_item.values())),
             by_variable={
-                own.name: results.ConflictCount(
-                    items=own.ratings.paired_item_count, conflicts=count
+                variable.name: results.ConflictCount(
+                    items=variable.ratings.paired_item_count, conflicts=count
                 )
-                for own, count in zip(self.variables, counts, strict=True)
+                for variable, count in zip(self.variables, counts, strict=True)
             },
             conflicts=self.rows(limits.LISTED),
             receipt=HowRead.of(self.study.receipt()),
             options=self.options,
-            notes=said,
+            notes=all_notes,
         )

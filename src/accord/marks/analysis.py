@@ -42,10 +42,9 @@ class _Matched(NamedTuple):
 
     @staticmethod
     def of(regions: Regions, links: Links) -> "_Matched":
-        alike = matching.with_one_label(regions, links)
-        return _Matched(
-            regions, *(matching.largest_matching(regions, own) for own in (alike, links))
-        )
+        labelled = matching.largest_matching(regions, matching.with_one_label(regions, links))
+        unlabelled = matching.largest_matching(regions, links)
+        return _Matched(regions, labelled, unlabelled)
 
 
 def anonymized_regions(regions: Regions, options: Options) -> tuple[Regions, Options]:
@@ -62,7 +61,7 @@ class RegionAnalysis:
 
     @cached_property
     def regions(self) -> Regions:
-        """In the items that two raters saw."""
+        """The regions of the items that two or more raters saw."""
         regions = self.source.of_items(self.source.raters_per_item > 1)
         if not len(regions):
             raise InputError(
@@ -75,33 +74,41 @@ class RegionAnalysis:
 
     @cached_property
     def _matched(self) -> dict[str, _Matched]:
-        regions, task, found = self.regions, self.options.task, {}
+        regions, task = self.regions, self.options.task
         if regions.are_boxes and task.tolerance is not None:
             raise OptionError(f"{option('tolerance')} is for instants and spans, not for boxes.")
         if regions.is_instant.any() and task.tolerance is None:
             raise AmbiguityError(
                 f"Of the regions, {regions.is_instant.sum():,} are instants, which match within a "
                 "window of time.",
-                [Offer(f"Within {counted(n, 'second')}.", {"tolerance": n}) for n in (1, 2, 5)],
+                [
+                    Offer(f"Within {counted(seconds, 'second')}.", {"tolerance": seconds})
+                    for seconds in (1, 2, 5)
+                ],
                 question="How close must two events be?",
                 hint=f"{option('tolerance')} takes any number. Choose it before you look.",
             )
-        if len(extended := regions.only(~regions.is_instant)):
+        by_criterion = {}
+        extended = regions.only(~regions.is_instant)
+        if len(extended):
             links, iou = matching.overlapping(extended)
-            found = {
+            by_criterion = {
                 "exact": _Matched.of(extended, links.only(matching.are_identical(extended, links))),
                 "iou": _Matched.of(extended, links.only(matching.reaches(iou, task.iou))),
                 "any": _Matched.of(extended, links),
             }
         if task.tolerance is not None:
-            found["tolerance"] = _Matched.of(
+            by_criterion["tolerance"] = _Matched.of(
                 regions, matching.within_window(regions, task.tolerance)
             )
-        return found
+        return by_criterion
 
     @cached_property
     def primary(self) -> str:
-        """Offsets in a text can be identical; times and corners set by hand hardly are."""
+        """The criterion that leads.
+
+        Offsets in a text can be identical; times and corners set by hand hardly are.
+        """
         if "tolerance" in self._matched:
             return "tolerance"
         is_text = self.regions.is_whole and not self.regions.are_boxes
@@ -114,22 +121,28 @@ class RegionAnalysis:
         chosen: Array | slice = slice(None),
         with_unlabelled: bool = True,
     ) -> list[dict[str, results.F1]]:
-        """For the chosen groups of `whole`, which is what `divide` makes of all the regions."""
-        level, columns = self.options.estimation.confidence_level, {}
+        """F1 by criterion, for each chosen group of `whole`: what `divide` makes of all regions."""
+        level = self.options.estimation.confidence_level
+        columns = {}
         spans = self._matched.get("any")
         of_spans = (
             whole if spans is None or spans.regions is self.regions else divide(spans.regions)
         )
-        for name, own in self._matched.items():
-            cells = whole if own.regions is self.regions else of_spans
-            share = Share(*(each[chosen] for each in cells.f1(own.labelled, level)))
-            loose: list[float | None] = [None] * len(share.value)
+        for name, matched in self._matched.items():
+            cells = whole if matched.regions is self.regions else of_spans
+            share = Share(*(by_group[chosen] for by_group in cells.f1(matched.labelled, level)))
+            unlabelled: list[float | None] = [None] * len(share.value)
             if with_unlabelled:
-                loose = list(map(figure, cells.f1(own.unlabelled, level).value[chosen]))
+                unlabelled = list(map(figure, cells.f1(matched.unlabelled, level).value[chosen]))
             columns[name] = [
-                results.F1(f1=figure(value), ci=ci, f1_unlabelled=other, reason=_why_not(items))
-                for value, ci, other, items in zip(
-                    share.value, share.intervals(level), loose, share.items, strict=True
+                results.F1(
+                    f1=figure(value),
+                    ci=ci,
+                    f1_unlabelled=of_any_label,
+                    reason=_why_no_interval(items),
+                )
+                for value, ci, of_any_label, items in zip(
+                    share.value, share.intervals(level), unlabelled, share.items, strict=True
                 )
             ]
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
@@ -140,37 +153,40 @@ class RegionAnalysis:
         cells = divide(self.regions)
         items = tally(cells.group[cells.compared > 0], None, cells.groups).tolist()
         counts = tally(of_region, None, len(names)).tolist()
-        found = self._f1(cells, divide, with_unlabelled=with_unlabelled)
+        f1_by_part = self._f1(cells, divide, with_unlabelled=with_unlabelled)
         return {
-            name: results.MatchingOfPart(items=items[n], regions=counts[n], **own)
-            for n, (name, own) in enumerate(zip(names, found, strict=True))
+            name: results.MatchingOfPart(items=items[place], regions=counts[place], **by_criterion)
+            for place, (name, by_criterion) in enumerate(zip(names, f1_by_part, strict=True))
         }
 
     def _pairs(self) -> tuple[list[results.MatchingOfPair], int]:
-        lead, names = self._matched[self.primary], self.regions.raters
+        """The weakest pairs, as many as are listed, and the number of all pairs."""
+        lead = self._matched[self.primary]
+        names = self.regions.raters
         cells, raters = f1.by_pair(self.regions)
         share = cells.f1(lead.labelled, self.options.estimation.confidence_level)
         chosen = np.sort(lowest(np.nan_to_num(share.value, nan=2), limits.LISTED))
         counts = tally(cells.group, cells.regions.astype(float), cells.groups)
-        found = self._f1(cells, lambda own: f1.by_pair(own)[0], chosen)
-        return [
+        f1_by_pair = self._f1(cells, lambda regions: f1.by_pair(regions)[0], chosen)
+        pairs = [
             results.MatchingOfPair(
-                raters=(names[raters[n, 0]], names[raters[n, 1]]),
-                items=int(share.items[n]),
-                regions=int(counts[n]),
-                **own,
+                raters=(names[raters[pair, 0]], names[raters[pair, 1]]),
+                items=int(share.items[pair]),
+                regions=int(counts[pair]),
+                **by_criterion,
             )
-            for n, own in zip(chosen, found, strict=True)
-        ], cells.groups
+            for pair, by_criterion in zip(chosen, f1_by_pair, strict=True)
+        ]
+        return pairs, cells.groups
 
     def _disagreement(self, compared: float) -> results.Disagreement:
         """Relaxes the criterion by steps; each step's new matches are one kind of disagreement."""
         by_window = self.primary == "tolerance"
         loosest = self._matched["tolerance" if by_window else "any"]
         strictest = loosest if by_window else self._matched["exact"]
-        same, labelled, near = (
-            2 * len(own.first) for own in (strictest.labelled, loosest.labelled, loosest.unlabelled)
-        )
+        same = 2 * len(strictest.labelled.first)
+        labelled = 2 * len(loosest.labelled.first)
+        near = 2 * len(loosest.unlabelled.first)
         return results.Disagreement(
             matched=float(same / compared),
             other_boundaries=None if by_window else float((labelled - same) / compared),
@@ -185,13 +201,16 @@ class RegionAnalysis:
 
     @cached_property
     def _why_no_positions(self) -> Note | None:
-        regions, own = self.regions, self._with_lengths
+        regions, spans = self.regions, self._with_lengths
         if regions.are_boxes or regions.is_instant.all():
             return Note("no-positions", "Kappas over positions are for spans only.")
-        if not len(own):
+        if not len(spans):
             advice = f"Add a column 'length', or give {option('length')}."
             return Note("no-positions", "Kappas over positions need each item's length.", advice)
-        if len(own.labels) > _MOST_LABELS or len(own.labels) * len(own.view_item) > _MOST_POSITIONS:
+        if (
+            len(spans.labels) > _MOST_LABELS
+            or len(spans.labels) * len(spans.view_item) > _MOST_POSITIONS
+        ):
             return Note("no-positions", "There are too many labels for kappas over positions.")
         return None
 
@@ -199,23 +218,23 @@ class RegionAnalysis:
     def positions(self) -> VariablesSummary | None:
         return None if self._why_no_positions else over_positions(self._with_lengths, self.options)
 
-    def _checks(self, found: dict[str, results.F1]) -> Iterator[Check]:
+    def _checks(self, by_criterion: dict[str, results.F1]) -> Iterator[Check]:
         for name, threshold in self.options.estimation.thresholds.items():
             name = self.primary if name == "f1" else name
-            ends: dict[str | None, Any]
-            if name in found:
-                ends = {None: found[name].ci}
+            intervals: dict[str | None, Any]
+            if name in by_criterion:
+                intervals = {None: by_criterion[name].ci}
             elif self.positions is not None and name in self.positions.pooled:
-                ends = {
-                    label: getattr(getattr(own, "coefficients", {}).get(name), "ci", None)
-                    for label, own in self.positions.variables.items()
+                intervals = {
+                    label: getattr(getattr(figures, "coefficients", {}).get(name), "ci", None)
+                    for label, figures in self.positions.variables.items()
                 }
             else:
-                known = ["f1", *found, *(self.positions.pooled if self.positions else ())]
+                names = ["f1", *by_criterion, *(self.positions.pooled if self.positions else ())]
                 raise OptionError(
-                    f"For these regions, {option('fail_under')} takes {listing(known, 12)}."
+                    f"For these regions, {option('fail_under')} takes {listing(names, 12)}."
                 )
-            for label, ci in ends.items():
+            for label, ci in intervals.items():
                 lower = ci[0] if ci else None
                 met = lower is not None and lower >= threshold
                 yield Check(
@@ -226,23 +245,27 @@ class RegionAnalysis:
         source, regions = self.source, self.regions
         yield from disclosures(self.options)
         yield from source.receipt.notes
-        if lone := len(source.items) - len(regions.items):
-            yield Note("single-ratings", f"Items that only one rater saw ({lone:,}) were left out.")
-        if gone := [name for name in source.raters if name not in regions.raters]:
-            yield Note("lone-raters", f"Nobody else saw any item of {listing(gone)}.")
+        if lone_items := len(source.items) - len(regions.items):
+            yield Note(
+                "single-ratings", f"Items that only one rater saw ({lone_items:,}) were left out."
+            )
+        if lone_raters := [name for name in source.raters if name not in regions.raters]:
+            yield Note("lone-raters", f"Nobody else saw any item of {listing(lone_raters)}.")
         if regions.is_instant.any() and not regions.is_instant.all():
             yield Note("instants", "Instants enter only the matching within the window.")
         if self._why_no_positions:
             yield self._why_no_positions
-        elif unknown := len(regions.items) - len(self._with_lengths.items):
-            said = f"The kappas leave out {counted(unknown, 'item')} of unknown length."
-            yield Note("lengths-unknown", said, f"{option('length')} gives them one.")
+        elif without_length := len(regions.items) - len(self._with_lengths.items):
+            message = f"The kappas leave out {counted(without_length, 'item')} of unknown length."
+            yield Note("lengths-unknown", message, f"{option('length')} gives them one.")
 
     def summary(self) -> results.RegionsReport:
-        regions, (pairs, pairs_total) = self.regions, self._pairs()
+        regions = self.regions
+        pairs, pairs_total = self._pairs()
         whole = f1.overall(regions)
-        (found,) = self._f1(whole, f1.overall)
-        lead, instants = self._matched[self.primary], regions.is_instant
+        (by_criterion,) = self._f1(whole, f1.overall)
+        lead = self._matched[self.primary]
+        instants = regions.is_instant
         shapes = []
         if not instants.all():
             shapes.append("spans")
@@ -262,7 +285,7 @@ class RegionAnalysis:
                 ),
                 single_rater_items=len(self.source.items) - len(regions.items),
             ),
-            matching=results.Matching(**found),
+            matching=results.Matching(**by_criterion),
             disagreement=self._disagreement(whole.compared.sum()),
             by_label=self._parts(f1.by_label, regions.labels, regions.label, with_unlabelled=False),
             by_rater=self._parts(f1.by_rater, regions.raters, regions.rater, with_unlabelled=True),
@@ -270,16 +293,16 @@ class RegionAnalysis:
             pairs_total=pairs_total,
             positions=self.positions,
             contested=contested(lead.regions, lead.labelled),
-            checks=list(self._checks(found)) or None,
+            checks=list(self._checks(by_criterion)) or None,
             receipt=HowRead.of(regions.receipt),
             options=self.options,
             notes=list(self._notes()),
         )
 
 
-def _why_not(items: float) -> str | None:
+def _why_no_interval(items: float) -> str | None:
     if items > 1:
         return None
-    return (
-        "An interval needs two or more items with regions." if items else "There is no such region."
-    )
+    if not items:
+        return "There is no such region."
+    return "An interval needs two or more items with regions."

@@ -45,14 +45,15 @@ _BLANKS = Note(
 def _refuse_first(
     marks: Marks, is_wrong: Array, fault: str | Callable[[int], str], hint: str = "correct it."
 ) -> None:
-    if len(rows := np.flatnonzero(is_wrong)):
+    rows = np.flatnonzero(is_wrong)
+    if len(rows):
         more = f" There are {len(rows) - 1:,} more like it." if len(rows) > 1 else ""
-        said = fault if isinstance(fault, str) else fault(int(rows[0]))
-        raise InputError(f"{marks.place(int(rows[0]))} {said}.{more}", hint)
+        message = fault if isinstance(fault, str) else fault(int(rows[0]))
+        raise InputError(f"{marks.place(int(rows[0]))} {message}.{more}", hint)
 
 
 def _coded(names: pl.Series, any_spelling: bool = True) -> tuple[Array, list[str]]:
-    """In order of appearance, and named by their first spelling."""
+    """A code for each name, in order of appearance, and each code's first spelling."""
     distinct = names.unique(maintain_order=True)
     keys = in_one_spelling(distinct) if any_spelling else distinct
     first = keys.is_first_distinct()
@@ -73,7 +74,8 @@ def _checked_bounds(marks: Marks) -> tuple[Array, Array, Array]:
     low, high = np.hsplit(bounds, 2)
     labels = rows["label"].fill_null("")
     blanks = [text for text in labels.unique() if fold(text) in MISSING]
-    is_region, has_bounds = ~labels.is_in(blanks).to_numpy(), np.isfinite(bounds)
+    is_region = ~labels.is_in(blanks).to_numpy()
+    has_bounds = np.isfinite(bounds)
 
     def refuse_bounds(is_wrong: Any, fault: str) -> None:
         shown = ", ".join(f"{name} {{:.10g}}" for name in names)
@@ -95,9 +97,9 @@ def _without_repeats(marks: Marks, view: Array, keep: str | None) -> Array:
     """Which rows count, where a rater annotated an item twice."""
     rows = marks.rows.select("annotation", view=view)
     kept = pl.col("annotation").last() if keep == "last" else pl.col("annotation").first()
-    counts = rows.select(pl.col("annotation") == kept.over("view")).to_series().to_numpy()
-    if keep is None and not counts.all():
-        row = int(np.argmin(counts))
+    is_kept = rows.select(pl.col("annotation") == kept.over("view")).to_series().to_numpy()
+    if keep is None and not is_kept.all():
+        row = int(np.argmin(is_kept))
         item, rater = (quote(marks.rows[name][row]) for name in ("item", "rater"))
         raise AmbiguityError(
             f"{marks.place(row)} is a second annotation of item {item} by {rater}.",
@@ -106,7 +108,7 @@ def _without_repeats(marks: Marks, view: Array, keep: str | None) -> Array:
                 for end in ("last", "first")
             ],
         )
-    return counts
+    return is_kept
 
 
 def _of_each_item(marks: Marks, item: Array, name: str) -> pl.Series:
@@ -153,25 +155,27 @@ def _labels(marks: Marks, rows: Array, options: Options) -> tuple[Array, tuple[s
     code, spellings = _coded(marks.rows["label"].gather(rows), any_spelling=False)
     variable = Variable(categories=options.scale.categories, numbers="codes")
     try:
-        found = read_labels(spellings, tally(code, None, len(spellings)).tolist(), variable)
-        if (found.code < 0).any():
-            raise LabelError(spellings[int(found.code.argmin())], "is no label.")
+        labelled = read_labels(spellings, tally(code, None, len(spellings)).tolist(), variable)
+        if (labelled.code < 0).any():
+            raise LabelError(spellings[int(labelled.code.argmin())], "is no label.")
     except LabelError as error:
         row = int(rows[np.argmax(code == spellings.index(error.spelling))])
         hint = f"correct it, or list the labels in {option('categories')}."
         raise InputError(
             f"{marks.place(row)} has the label {quote(error.spelling)}, which {error.fault}", hint
         ) from None
-    names = list(found.scale.categories)
+    names = list(labelled.scale.categories)
     for members, name in map(parse_merge, options.scale.merge):
-        if unknown := [own for own in members if fold(own) not in map(fold, names)]:
+        if unknown := [text for text in members if fold(text) not in map(fold, names)]:
             raise OptionError(
                 f"{option('merge')} names {listing(unknown)}, but there is no such label."
             )
-        names = [name if find(own, [*members, name]) is not None else own for own in names]
+        names = [name if find(text, [*members, name]) is not None else text for text in names]
     merged = list(dict.fromkeys(names))
-    used, label = compact(np.array(list(map(merged.index, names)))[found.code[code]], len(merged))
-    return label, tuple(merged[n] for n in used), found.added_to(marks.receipt)
+    used, label = compact(
+        np.array(list(map(merged.index, names)))[labelled.code[code]], len(merged)
+    )
+    return label, tuple(merged[place] for place in used), labelled.added_to(marks.receipt)
 
 
 def _ask_about_the_unmarked(views: Array, items: list[str], raters: list[str]) -> None:
@@ -201,11 +205,14 @@ def _of_chosen_raters(marks: Marks, options: Options) -> Marks:
     has_marks = marks.rows["label"].is_not_null().to_numpy()
     if options.task.unmarked == "unseen":
         return _only(marks, keep & has_marks)
-    is_idle, receipt = tally(rater[has_marks], None, len(names)) == 0, marks.receipt
+    is_idle = tally(rater[has_marks], None, len(names)) == 0
+    receipt = marks.receipt
     keep &= ~is_idle[rater]
     if is_idle.any():
-        said = f"Left out, since they marked nothing at all: {listing(compress(names, is_idle))}."
-        receipt = receipt.noting(Note("idle-raters", said))
+        message = (
+            f"Left out, since they marked nothing at all: {listing(compress(names, is_idle))}."
+        )
+        receipt = receipt.noting(Note("idle-raters", message))
     if (keep & ~has_marks).any():
         receipt = receipt.noting(_BLANKS)
     return _only(replace(marks, receipt=receipt), keep)
@@ -216,25 +223,27 @@ def build_regions(marks: Marks, options: Options, are_counted: bool) -> Regions:
         marks = _of_chosen_raters(marks, options)
     if not marks.rows.height:
         raise InputError("There are no regions: nobody marked anything.")
-    (item, items), (rater, raters) = _coded(marks.rows["item"]), _coded(marks.rows["rater"])
-    counts = _without_repeats(marks, item * len(raters) + rater, options.reading.duplicates)
-    marks, item, rater = _only(marks, counts), item[counts], rater[counts]
+    item, items = _coded(marks.rows["item"])
+    rater, raters = _coded(marks.rows["rater"])
+    is_kept = _without_repeats(marks, item * len(raters) + rater, options.reading.duplicates)
+    marks = _only(marks, is_kept)
+    item, rater = item[is_kept], rater[is_kept]
     low, high, is_region = _checked_bounds(marks)
     if not is_region.any():
         raise InputError("There are no regions: nobody marked anything.")
     length, texts = np.full(len(items), np.nan), None
     if low.shape[1] == 1:
         length, texts = _lengths(marks, item, high[:, 0], options.task.length)
-    every = len(items) * len(raters)
-    views, view = compact(item * len(raters) + rater, every)
-    if len(views) < every and options.task.unmarked == "seen":
-        if every > limits.RATER_CELLS:
+    possible_views = len(items) * len(raters)
+    views, view = compact(item * len(raters) + rater, possible_views)
+    if len(views) < possible_views and options.task.unmarked == "seen":
+        if possible_views > limits.ASSUMED_VIEWS:
             raise LimitError(
-                f"That every rater saw every item is taken for up to {limits.RATER_CELLS:,} of "
+                f"That every rater saw every item is taken for up to {limits.ASSUMED_VIEWS:,} of "
                 "them."
             )
-        views, view = np.arange(every), views[view]
-    elif len(views) < every and options.task.unmarked is None and marks.lists == "marks":
+        views, view = np.arange(possible_views), views[view]
+    elif len(views) < possible_views and options.task.unmarked is None and marks.lists == "marks":
         _ask_about_the_unmarked(views, items, raters)
     rows = np.flatnonzero(is_region)
     label, labels, receipt = _labels(marks, rows, options)

@@ -40,14 +40,16 @@ def regions(
     information retrieval. Journal of the American Medical Informatics Association, 12(3), 296-298.
     """
     parsed, _ = parse_for("regions", options, data)
-    marked = read_regions(data := folders_of(data) or buffered(data), parsed)
+    data = folders_of(data) or buffered(data)
+    marked = read_regions(data, parsed)
     if parsed.report.anonymize:
         marked, parsed = anonymized_regions(marked, parsed)
-    found, content = RegionAnalysis(marked, parsed).summary(), None
+    report = RegionAnalysis(marked, parsed).summary()
+    content = None
     if record:
         from accord.records import recording
         from accord.records.record import Record
 
-        sealed = Record.of_regions(found.to_dict(), marked, parsed, files_of(data))
+        sealed = Record.of_regions(report.to_dict(), marked, parsed, files_of(data))
         content = recording.written(sealed, recording.record_path(record))
-    return replace(found, inputs=paths_of(data), record=content)
+    return replace(report, inputs=paths_of(data), record=content)

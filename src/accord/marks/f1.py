@@ -42,8 +42,9 @@ class Breakdown(NamedTuple):
             effective_items, np.maximum(total(self.regions * (self.compared > 0)) / 2, items)
         )
         sizes, place = np.unique(items, return_inverse=True)
-        few = NormalDist().inv_cdf((1 + level) / 2) / stdtrit(sizes - 1, (1 + level) / 2)
-        return Share(items, value, np.where(items > 1, effective_items * few[place] ** 2, 0))
+        # Few items call for Student's t, which Wilson's interval meets with fewer effective items.
+        z_over_t = NormalDist().inv_cdf((1 + level) / 2) / stdtrit(sizes - 1, (1 + level) / 2)
+        return Share(items, value, np.where(items > 1, effective_items * z_over_t[place] ** 2, 0))
 
 
 def _by_cell(regions: Regions, cell: Array, group: Array, groups: int) -> Breakdown:
@@ -58,7 +59,7 @@ def _by_cell(regions: Regions, cell: Array, group: Array, groups: int) -> Breakd
 
 
 def overall(regions: Regions) -> Breakdown:
-    """Its cells are the items."""
+    """The whole study as one group, whose cells are the items."""
     return _by_cell(regions, regions.item, np.zeros(len(regions.items), dtype=int), 1)
 
 
@@ -69,22 +70,24 @@ def by_label(regions: Regions) -> Breakdown:
 
 
 def by_rater(regions: Regions) -> Breakdown:
-    """Each against the rest: all pairs that they are in."""
-    views, item = len(regions.view_item), regions.view_item
-    own = tally(regions.view, None, views)
-    every = tally(regions.item, None, len(regions.items))[item]
+    """Each rater against the rest: all the pairs that they are in."""
+    views = len(regions.view_item)
+    item = regions.view_item
+    in_view = tally(regions.view, None, views)
+    in_item = tally(regions.item, None, len(regions.items))[item]
     return Breakdown(
         regions.view_rater,
         len(regions.raters),
-        own * (regions.raters_per_item[item] - 2) + every,
-        every,
+        in_view * (regions.raters_per_item[item] - 2) + in_item,
+        in_item,
         lambda links: tally(regions.view[np.concatenate(links)], None, views),
     )
 
 
 def by_pair(regions: Regions) -> tuple[Breakdown, Array]:
-    """Also gives each pair's two raters."""
-    views, raters = np.arange(len(regions.view_item)), len(regions.raters)
+    """A group for each pair of raters, and each pair's two raters."""
+    views = np.arange(len(regions.view_item))
+    raters = len(regions.raters)
     later = np.cumsum(regions.raters_per_item)[regions.view_item] - views - 1
     if later.sum() > limits.RATER_PAIRS:
         raise LimitError(
@@ -94,11 +97,11 @@ def by_pair(regions: Regions) -> tuple[Breakdown, Array]:
     second = spans(views + 1, later)
     start = np.cumsum(later) - later
     keys, pair = compact(regions.view_rater[first] * raters + regions.view_rater[second], raters**2)
-    own = tally(regions.view, None, len(views))
+    in_view = tally(regions.view, None, len(views))
 
     def matches(links: Links) -> Array:
-        one, other = regions.view[links.first], regions.view[links.second]
-        return tally(start[one] + other - one - 1, None, len(first))
+        first_view, second_view = regions.view[links.first], regions.view[links.second]
+        return tally(start[first_view] + second_view - first_view - 1, None, len(first))
 
-    both = own[first] + own[second]
+    both = in_view[first] + in_view[second]
     return Breakdown(pair, len(keys), both, both, matches), np.column_stack(np.divmod(keys, raters))

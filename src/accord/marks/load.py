@@ -1,4 +1,4 @@
-"""Whatever the user holds, to `Regions`."""
+"""Reads a user's files, folders or frames as `Regions`."""
 
 import os
 from collections import Counter
@@ -59,7 +59,9 @@ Opened = Mapping[str, Table | Records]  # by the names of the files
 def folders_of(data: Any) -> list[Path]:
     """Return the folders that `data` names; none unless it names only folders."""
     paths = data if type(data) in (list, tuple) else [data]
-    are_folders = all(isinstance(p, (str, os.PathLike)) and os.path.isdir(p) for p in paths)
+    are_folders = all(
+        isinstance(path, (str, os.PathLike)) and os.path.isdir(path) for path in paths
+    )
     return list(map(Path, paths)) if are_folders else []
 
 
@@ -67,8 +69,9 @@ def folders_of(data: Any) -> list[Path]:
 def read_regions(
     data: Any, options: Options, are_counted: bool = False, opened: Opened | None = None
 ) -> Regions:
-    """If events `are_counted`, two at the same time are both kept, and not taken for a repeat.
+    """The regions that `data` holds.
 
+    If events `are_counted`, two at the same time are both kept, and not taken for a repeat.
     `opened` is what `open_marks` gave for this data, if the caller has it already.
     """
     if (joined_by := options.reading.duplicates) in ("mean", "sum"):
@@ -83,7 +86,8 @@ def _marks(data: Any, options: Options, opened: Opened | None) -> Marks:
     if folders := folders_of(data):
         return _of_folders(folders, options.reading)
     sources = sources_of(data) or []
-    opened, files = opened or open_marks(sources or data, options), tuple(s.name for s in sources)
+    opened = opened or open_marks(sources or data, options)
+    files = tuple(source.name for source in sources)
     if tables := {name: table for name, table in opened.items() if isinstance(table, Table)}:
         return _of_tables(tables, files, options.reading)
     return _of_exports(opened, files, options.reading)
@@ -93,13 +97,20 @@ def _marks(data: Any, options: Options, opened: Opened | None) -> Marks:
 def open_marks(data: Any, options: Options) -> Opened:
     """Return each file's table after the steps, or else each file's records of a tool."""
     request = Request(options.reading)
-    if not (files := sources_of(data)):
+    files = sources_of(data)
+    if not files:
         return {"data": _in_memory(data, request)}
-    names = _distinct([PurePath(file.name).stem for file in files], [f.content for f in files])
+    names = _distinct(
+        [PurePath(file.name).stem for file in files], [file.content for file in files]
+    )
     name_of = dict(zip(files, names, strict=True))
     sources, notes = sheets_of(files, request)
-    opened = [(name_of[replace(s, sheet=None)], _opened(s, request.reading)) for s in sources]
-    if not (tables := [(name, table) for name, table in opened if isinstance(table, Table)]):
+    opened = [
+        (name_of[replace(source, sheet=None)], _opened(source, request.reading))
+        for source in sources
+    ]
+    tables = [(name, table) for name, table in opened if isinstance(table, Table)]
+    if not tables:
         return dict(opened)
     if len(tables) < len(opened):
         raise InputError("Some of the files are a tool's exports and some are plain tables.")
@@ -112,9 +123,14 @@ def open_marks(data: Any, options: Options) -> Opened:
 def _after_joint_steps(
     named: Sequence[tuple[str, Table]], notes: Sequence[Note], request: Request
 ) -> dict[str, Table]:
-    """A filter is for all files at once. They are parted again, as their headings may differ."""
+    """Each file's table, after steps that apply to all files at once, as a filter does.
+
+    The files are parted again, as their headings may differ.
+    """
     tables = [table for _, table in named]
-    columns = [{fold(name): n for n, name in enumerate(t.distinct_names())} for t in tables]
+    columns = [
+        {fold(name): place for place, name in enumerate(table.distinct_names())} for table in tables
+    ]
     headings = dict.fromkeys(chain(*columns))
     files = [
         replace(table.file, name=name, columns=tuple(map(place_of.get, headings)))
@@ -123,11 +139,17 @@ def _after_joint_steps(
     joint = stacked(tables, files, [FILE_NAME, *[SHEET] * request.mentions(SHEET)])
     rows = Rows.of(steps.applied(joint, request.steps))
     used_up = [] if request.given(where=()).mentions(FILE_NAME, but="rater") else [FILE_NAME]
-    receipt, parted = rows.opened.receipt.noting(*notes), dict[str, Table]()
+    receipt = rows.opened.receipt.noting(*notes)
+    parted: dict[str, Table] = {}
     for (name, table), place_of in zip(named, columns, strict=True):
-        if name not in parted and (chosen := (rows.origins[0] == name).arg_true()).len():
-            part, absent = rows.take(chosen.to_numpy()), {*headings, *used_up} - place_of.keys()
-            part = replace(part, columns=[c for c in part.columns if fold(c.heading) not in absent])
+        chosen = (rows.origins[0] == name).arg_true()
+        if name not in parted and chosen.len():
+            part = rows.take(chosen.to_numpy())
+            absent = {*headings, *used_up} - place_of.keys()
+            part = replace(
+                part,
+                columns=[column for column in part.columns if fold(column.heading) not in absent],
+            )
             receipt = replace(receipt, sources=table.receipt.sources)
             parted[name] = replace(part.as_table(), receipt=receipt)
             receipt = replace(receipt, dropped=())  # the first part counts for all
@@ -135,7 +157,7 @@ def _after_joint_steps(
 
 
 def _distinct(names: list[str], paths: Sequence[Path | bytes]) -> list[str]:
-    """Files of one name go by their folders."""
+    """A name for each file. Files of one name go by their folders."""
     if len(set(names)) < len(names):
         names = [path.resolve().parent.name if isinstance(path, Path) else "" for path in paths]
     if len(set(names)) < len(names):
@@ -146,7 +168,11 @@ def _distinct(names: list[str], paths: Sequence[Path | bytes]) -> list[str]:
 
 
 def _tool_of(records: Any) -> str | None:
-    if not (isinstance(records, list) and records and all(isinstance(r, Mapping) for r in records)):
+    if not (
+        isinstance(records, list)
+        and records
+        and all(isinstance(record, Mapping) for record in records)
+    ):
         return None
     if tool := exports.json_tool(records[0]):
         return tool.name
@@ -161,7 +187,8 @@ def _opened(source: Source, options: ReadOptions) -> Table | Records:
     with suppress(UnicodeError, RecursionError):  # which opening it as a table reports
         encoding = json_encoding(source, options)
         value: Any = json_value(source, encoding) if encoding else None
-        if _tool_of(records := [value] if isinstance(value, dict) else value):
+        records = [value] if isinstance(value, dict) else value
+        if _tool_of(records):
             refuse(options, _FOR_SHEETS, "a CSV or a workbook", source.title)
             return list(records)
     table = open_table(source, options, None)
@@ -179,21 +206,21 @@ def _in_memory(data: Any, request: Request) -> Table | Records:
         return list(data)
     is_frame = hasattr(data, "shape") and hasattr(data, "columns")
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
-        found = frames.table_of_records(data, Receipt(format="records"))
+        table = frames.table_of_records(data, Receipt(format="records"))
     elif isinstance(data, Mapping) or frames.is_dataset(data) or is_frame:
-        found = frames.table_of_frame(data, {}, Receipt(format="frame"))
+        table = frames.table_of_frame(data, {}, Receipt(format="frame"))
     else:
         raise InputError(
             f"Cannot read regions from a {type(data).__name__}.",
             "pass a path, a data frame or a list of records.",
         )
-    if not isinstance(found, Table):
+    if not isinstance(table, Table):
         raise InputError(
-            f"This is an export of {found.receipt.format}.",
+            f"This is an export of {table.receipt.format}.",
             "pass its file, or its list of records.",
         )
-    refuse_options_for_other_sources(found, request.reading)
-    return steps.applied(found, request.steps)
+    refuse_options_for_other_sources(table, request.reading)
+    return steps.applied(table, request.steps)
 
 
 def _no_regions(tool: str) -> InputError:
@@ -207,7 +234,8 @@ def _of_folders(given: Sequence[Path], options: ReadOptions) -> Marks:
     refuse(options, (*_FOR_SHEETS, *_FOR_TABLES, "item", "rater", "label"), "a table", "a folder")
     folders = brat.annotators_folders(given)
     paths = [folder.resolve() for folder in folders]
-    views, dropped = list[View](), Counter[str]()
+    views: list[View] = []
+    dropped = Counter[str]()
     for folder, rater in zip(folders, _distinct([path.name for path in paths], paths), strict=True):
         views += brat.views(folder, rater, options.encoding, dropped)
     receipt = Receipt("long", "brat", tuple(folder.resolve().name for folder in given))
@@ -242,7 +270,8 @@ def _of_exports(by_file: Mapping[str, Any], files: tuple[str, ...], options: Rea
     tool, *others = {_tool_of(records) or "" for records in by_file.values()}
     if others:
         raise InputError("The files are exports of different tools.")
-    views_by_file, dropped = {name: list[View]() for name in by_file}, Counter[str]()
+    views_by_file: dict[str, list[View]] = {name: [] for name in by_file}
+    dropped = Counter[str]()
     for name, views in views_by_file.items() if tool in _READERS else ():
         try:
             views.extend(_READERS[tool](by_file[name], name, dropped))

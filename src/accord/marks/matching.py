@@ -11,7 +11,7 @@ from accord.data.matrices import Array, compact, spans, sparse, tally
 from accord.data.regions import Regions
 
 _SLACK = 1e-9  # so that a bound's rounding does not decide a match on the threshold
-_AT_ONCE = 2**21
+_PAIRS_AT_ONCE = 2**21
 
 
 class Links(NamedTuple):
@@ -35,30 +35,37 @@ def _neighbours(regions: Regions, end: Array) -> Iterator[Links]:
     order = np.argsort(starts, kind="stable")
     following = np.arange(1, count + 1)
     reach = np.maximum(np.searchsorted(starts[order], ends[order]) - following, 0)
-    if (total := int(reach.sum())) > limits.REGION_PAIRS:
+    total = int(reach.sum())
+    if total > limits.REGION_PAIRS:
         raise LimitError(
             f"Regions lie close to each other in {total:,} pairs, and the limit is "
             f"{limits.REGION_PAIRS:,}.",
             "compare fewer raters or labels at a time, or take a narrower window.",
         )
-    cuts = np.searchsorted(np.cumsum(reach), np.arange(_AT_ONCE, total, _AT_ONCE))
+    cuts = np.searchsorted(np.cumsum(reach), np.arange(_PAIRS_AT_ONCE, total, _PAIRS_AT_ONCE))
     for number, part in enumerate(np.split(np.arange(count), cuts)):
         progress.report("Matching the regions", number, len(cuts) + 1)
-        one, other = np.repeat(order[part], reach[part]), order[spans(following[part], reach[part])]
-        gap = regions.view[other] - regions.view[one]
-        yield Links(np.where(gap > 0, one, other), np.where(gap > 0, other, one)).only(gap != 0)
+        region = np.repeat(order[part], reach[part])
+        neighbour = order[spans(following[part], reach[part])]
+        gap = regions.view[neighbour] - regions.view[region]
+        first = np.where(gap > 0, region, neighbour)
+        second = np.where(gap > 0, neighbour, region)
+        yield Links(first, second).only(gap != 0)
 
 
 def overlapping(regions: Regions) -> tuple[Links, Array]:
-    """Also gives each pair's intersection over union."""
-    low, high, found = regions.low, regions.high, []
+    """The pairs of regions that overlap, and each pair's intersection over union."""
+    low, high = regions.low, regions.high
     size = (high - low).prod(1)
+    batches = []
     for first, second in _neighbours(regions, high[:, 0]):
         sides = np.minimum(high[first], high[second]) - np.maximum(low[first], low[second])
-        shared, keep = sides.prod(1), (sides > 0).all(1)
-        first, second, shared = first[keep], second[keep], shared[keep]
-        found.append((first, second, shared / (size[first] + size[second] - shared)))
-    first, second, iou = map(np.concatenate, zip(*found, strict=True))
+        overlaps = (sides > 0).all(1)
+        first, second = first[overlaps], second[overlaps]
+        intersection = sides.prod(1)[overlaps]
+        union = size[first] + size[second] - intersection
+        batches.append((first, second, intersection / union))
+    first, second, iou = map(np.concatenate, zip(*batches, strict=True))
     return Links(first, second), iou
 
 
@@ -68,21 +75,20 @@ def reaches(iou: Array, threshold: float) -> Array:
 
 def are_identical(regions: Regions, links: Links) -> Array:
     first, second = links
-    same = (regions.low[first] == regions.low[second]) & (
-        regions.high[first] == regions.high[second]
-    )
-    return np.asarray(same.all(1))
+    same_low = regions.low[first] == regions.low[second]
+    same_high = regions.high[first] == regions.high[second]
+    return np.asarray((same_low & same_high).all(1))
 
 
 def within_window(regions: Regions, window: float) -> Links:
-    """Their starts are at most this far apart, and so are their ends."""
+    """The pairs whose starts are at most `window` apart, as are their ends."""
     start, end = regions.low[:, 0], regions.high[:, 0]
     window = window * (1 + _SLACK) + 4 * np.spacing(end.max(initial=0))
-    found = [
+    batches = [
         links.only(abs(end[links.first] - end[links.second]) <= window)
         for links in _neighbours(regions, start + window)
     ]
-    return Links(*map(np.concatenate, zip(*found, strict=True)))
+    return Links(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def with_one_label(regions: Regions, links: Links) -> Links:
@@ -90,17 +96,20 @@ def with_one_label(regions: Regions, links: Links) -> Links:
 
 
 def largest_matching(regions: Regions, links: Links) -> Links:
-    """A region is a node once for each other rater, so that all pairs of raters are one graph."""
+    """As many of the links as can be kept, if each pair of raters uses a region only once.
+
+    A region is a node once for each other rater, so that all pairs of raters are one graph.
+    """
     raters = len(regions.raters)
-    (_, left), (_, right) = (
-        compact(own * raters + regions.rater[other], len(regions) * raters)
-        for own, other in (links, links[::-1])
-    )
+    nodes = len(regions) * raters
+    _, left = compact(links.first * raters + regions.rater[links.second], nodes)
+    _, right = compact(links.second * raters + regions.rater[links.first], nodes)
     shape = int(left.max(initial=0)) + 1, int(right.max(initial=0)) + 1
-    is_matched = (tally(left, None, shape[0])[left] == 1) & (
-        tally(right, None, shape[1])[right] == 1
-    )
-    if len(rivals := np.flatnonzero(~is_matched)):
+    is_only_left = tally(left, None, shape[0])[left] == 1
+    is_only_right = tally(right, None, shape[1])[right] == 1
+    is_matched = is_only_left & is_only_right
+    rivals = np.flatnonzero(~is_matched)
+    if len(rivals):
         from scipy.sparse.csgraph import maximum_bipartite_matching
 
         left, right = left[rivals].astype(np.int32), right[rivals].astype(np.int32)

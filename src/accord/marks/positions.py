@@ -21,25 +21,27 @@ from accord.data.study import Part, Study
 from accord.options.values import DEFAULTS, Options
 
 _SCALE = Scale(("unmarked", "marked"), declared=True)
-_PANEL = 12  # raters; more are a crowd, most of whose pairs share no item
+_MOST_IN_A_GRID = 12  # raters; more are a crowd, whose ratings are held as entries
+_MOST_FOR_PAIRS = 12  # raters; in a crowd most pairs share no item
 
 
 def _pieces(regions: Regions) -> tuple[Array, Array, Entries]:
     """Each piece's item and length, and who marked it."""
-    every, count = np.arange(len(regions.items)), len(regions)
-    item = np.concatenate([regions.item, regions.item, every, every])
-    bounds = np.concatenate([regions.low[:, 0], regions.high[:, 0], 0 * every, regions.length])
+    every_item = np.arange(len(regions.items))
+    count = len(regions)
+    item = np.concatenate([regions.item, regions.item, every_item, every_item])
+    bounds = np.concatenate([regions.low[:, 0], regions.high[:, 0], 0 * every_item, regions.length])
     values, rank = np.unique(bounds, return_inverse=True)
     cuts, cut = np.unique(item * len(values) + rank, return_inverse=True)
     item, place = np.divmod(cuts, len(values))
-    first_cut, cuts_per_item = cut[2 * count :][every], tally(item, None, len(every))
+    first_cut = cut[2 * count :][every_item]
+    cuts_per_item = tally(item, None, len(every_item))
     # Each view has a track with a place for every cut of its item.
     track = cuts_per_item[regions.view_item]
     origin = np.cumsum(track) - track - first_cut[regions.view_item]
-    opened, closed = (
-        tally(origin[regions.view] + own, None, track.sum())
-        for own in cut[: 2 * count].reshape(2, count)
-    )
+    start_cut, end_cut = cut[: 2 * count].reshape(2, count)
+    opened = tally(origin[regions.view] + start_cut, None, track.sum())
+    closed = tally(origin[regions.view] + end_cut, None, track.sum())
     is_marked = np.cumsum(opened - closed) > 0
     piece = np.flatnonzero(item[:-1] == item[1:])
     size = regions.raters_per_item[item[piece]]
@@ -51,10 +53,12 @@ def _pieces(regions: Regions) -> tuple[Array, Array, Entries]:
 
 def _ratings(regions: Regions, is_whole: bool) -> Ratings:
     item, length, entries = _pieces(regions)
-    every = np.arange(len(item))
+    every_piece = np.arange(len(item))
     rows: Entries | Grid = entries
-    items = Items(every, every, cluster=Factor(item, tuple(regions.items)), identity=every)
-    if entries.raters <= _PANEL:
+    items = Items(
+        every_piece, every_piece, cluster=Factor(item, tuple(regions.items)), identity=every_piece
+    )
+    if entries.raters <= _MOST_IN_A_GRID:
         codes = np.zeros(entries.shape, dtype=np.int8)
         codes[entries.row, entries.rater] = entries.code + 1
         distinct = distinct_rows(codes, len(_SCALE) + 1)
@@ -70,7 +74,7 @@ def _ratings(regions: Regions, is_whole: bool) -> Ratings:
 
 
 def _coefficients(regions: Regions) -> tuple[str, ...]:
-    """The first one leads."""
+    """The coefficients that suit the design, the leading one first."""
     sizes, raters = regions.raters_per_item, len(regions.raters)
     if raters == 2:
         lead = "cohen"
@@ -78,14 +82,14 @@ def _coefficients(regions: Regions) -> tuple[str, ...]:
         lead = "fleiss"
     else:
         lead = "krippendorff"
-    by_pairs = ("light", "conger") if 2 < raters <= _PANEL else ()
+    by_pairs = ("light", "conger") if 2 < raters <= _MOST_FOR_PAIRS else ()
     return tuple(
         dict.fromkeys([lead, "percent", "randolph", "fleiss", *by_pairs, "gwet", "krippendorff"])
     )
 
 
 def over_positions(regions: Regions, options: Options) -> VariablesSummary:
-    """Every item must have a length, and two raters."""
+    """The kappas of each label. Every item must have a length, and two raters."""
     parts = []
     for number, label in enumerate(regions.labels):
         progress.report("Cutting the items into pieces", number, len(regions.labels))
@@ -93,7 +97,7 @@ def over_positions(regions: Regions, options: Options) -> VariablesSummary:
             Part(label, "", _ratings(regions.only(regions.label == number), regions.is_whole))
         )
     names = _coefficients(regions)
-    own = DEFAULTS.updated(
+    kappa_options = DEFAULTS.updated(
         coefficient=names, primary=names[0], confidence_level=options.estimation.confidence_level
     )
-    return all_variables(Study(Reading(), tuple(parts)), own).summary(whole=True)
+    return all_variables(Study(Reading(), tuple(parts)), kappa_options).summary(whole=True)

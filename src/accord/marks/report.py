@@ -38,7 +38,11 @@ from accord.documents.blocks import (
 )
 from accord.marks.result import ContestedItem, MatchingOfPart, Region, RegionsReport
 
-_BRIEF_ROWS, _MOST_ROWS, _MOST_PLOTTED = 10, 200, 5
+_BRIEF_ROWS = 10
+_MOST_ROWS = 200
+_MOST_PLOTTED = 5
+_MOST_RANKED_BY_F1 = 10  # parts; more are ranked by their intervals' upper ends
+_FEWEST_TO_RANK = 10  # items; a part with fewer comes last
 _COLUMNS = {"exact": "Exact", "iou": "Overlap", "any": "Any overlap", "tolerance": "In the window"}
 
 
@@ -64,7 +68,7 @@ def describe_regions(result: RegionsReport) -> Document:
         ("Read as", reading_line(result.receipt)),
         *changes_as_facts(result.notes),
     ]
-    pairs = {" & ".join(each.raters): each for each in result.pairs}
+    pairs = {" & ".join(pair.raters): pair for pair in result.pairs}
     by_raters = [
         *_parts(result, "Rater", "Each rater against the rest", result.by_rater, True),
         *_parts(result, "Pair", "Each pair", pairs, False),
@@ -78,7 +82,8 @@ def describe_regions(result: RegionsReport) -> Document:
         Section("Raters", by_raters if data.raters > 2 else []),
         Section("Kappas over positions", list(_positions(result))),
         Section(
-            "The most contested items", [_item(own, n) for n, own in enumerate(result.contested)]
+            "The most contested items",
+            [_item(item, rank) for rank, item in enumerate(result.contested)],
         ),
         assumptions_section(result.notes),
         receipt_section(result.receipt),
@@ -88,9 +93,10 @@ def describe_regions(result: RegionsReport) -> Document:
 
 
 def _answer(result: RegionsReport) -> Iterator[Block]:
-    level, criteria = level_of(result.options.estimation.confidence_level), _criteria(result)
-    found = result.matching.by_criterion()
-    lead = found[result.primary]
+    level = level_of(result.options.estimation.confidence_level)
+    criteria = _criteria(result)
+    by_criterion = result.matching.by_criterion()
+    lead = by_criterion[result.primary]
     yield Headline(f"F1 for {criteria[result.primary]}", Figure(lead.f1), interval(lead.ci), level)
     yield Text(
         "F1 is the share of the regions that another rater's region matches, one to one and with "
@@ -100,11 +106,11 @@ def _answer(result: RegionsReport) -> Iterator[Block]:
     rows: list[list[Cell]] = [
         [
             criteria[name].capitalize().replace("iou", "IoU"),
-            Figure(own.f1),
-            interval(own.ci),
-            Figure(own.f1_unlabelled),
+            Figure(score.f1),
+            interval(score.ci),
+            Figure(score.f1_unlabelled),
         ]
-        for name, own in found.items()
+        for name, score in by_criterion.items()
     ]
     yield Table(
         "", ["A match needs", "F1", f"{level} interval", "Labels ignored"], rows, brief=True
@@ -116,7 +122,9 @@ def _answer(result: RegionsReport) -> Iterator[Block]:
     )
     titles = {name: f"F1 for {words}" for name, words in criteria.items()}
     kappas = {
-        own.coefficient: title_of(own.coefficient) for own in result.checks or () if own.variable
+        check.coefficient: title_of(check.coefficient)
+        for check in result.checks or ()
+        if check.variable
     }
     yield from threshold_sentences(result.checks, titles | kappas)
 
@@ -130,7 +138,9 @@ def _kinds(result: RegionsReport) -> Table:
         "Another label": kinds.other_label,
         "Nothing to match it: they missed it": kinds.missed,
     }
-    rows: list[list[Cell]] = [[kind, share(own)] for kind, own in shares.items() if own is not None]
+    rows: list[list[Cell]] = [
+        [kind, share(value)] for kind, value in shares.items() if value is not None
+    ]
     return Table("", ["Where one rater has a region, the other has", "Share"], rows, brief=True)
 
 
@@ -141,33 +151,36 @@ def _parts(
     parts: Mapping[str, MatchingOfPart],
     is_brief: bool,
 ) -> Iterator[Block]:
-    names = [result.primary, *(n for n in result.matching.by_criterion() if n != result.primary)]
+    criteria = [
+        result.primary,
+        *(criterion for criterion in result.matching.by_criterion() if criterion != result.primary),
+    ]
 
     def concern(name: str) -> tuple[bool, tuple[bool, float]]:
         lead = parts[name].by_criterion()[result.primary]
-        if len(parts) <= _BRIEF_ROWS:
+        if len(parts) <= _MOST_RANKED_BY_F1:
             return False, lowest_first(lead.f1)
-        return parts[name].items < _BRIEF_ROWS, lowest_first(lead.ci and lead.ci[1])
+        return parts[name].items < _FEWEST_TO_RANK, lowest_first(lead.ci and lead.ci[1])
 
     rows: list[list[Cell]] = []
     for name in sorted(parts, key=concern)[:_MOST_ROWS]:
-        lead, *others = (parts[name].by_criterion()[own] for own in names)
+        lead, *others = (parts[name].by_criterion()[criterion] for criterion in criteria)
         rows.append(
             [
                 name,
                 count(parts[name].regions),
                 Figure(lead.f1),
                 interval(lead.ci),
-                *(Figure(own.f1) for own in others),
+                *(Figure(score.f1) for score in others),
             ]
         )
     level = level_of(result.options.estimation.confidence_level)
-    first, *rest = (_COLUMNS[name] for name in names)
+    first, *rest = (_COLUMNS[name] for name in criteria)
     headers = [kind, "Regions", first, f"{level} interval", *rest]
     for is_excerpt in (True, False) if is_brief else (False,):
         most = _BRIEF_ROWS if is_excerpt else _MOST_ROWS
-        said = f"{caption}, the weakest first{part_of(most, len(parts), 'first')}"
-        yield Table(said, headers, rows[:most], brief=is_excerpt, excerpt=is_excerpt)
+        full_caption = f"{caption}, the weakest first{part_of(most, len(parts), 'first')}"
+        yield Table(full_caption, headers, rows[:most], brief=is_excerpt, excerpt=is_excerpt)
 
 
 def _positions(result: RegionsReport) -> Iterator[Block]:
@@ -176,21 +189,21 @@ def _positions(result: RegionsReport) -> Iterator[Block]:
     lead = positions.primary.coefficient
     names = list(dict.fromkeys([lead, "fleiss", "krippendorff", "percent"]))
     lines = {
-        n: own.coefficients
-        for n, own in positions.variables.items()
-        if not isinstance(own, NoResult)
+        label: figures.coefficients
+        for label, figures in positions.variables.items()
+        if not isinstance(figures, NoResult)
     }
     if len(lines) > 1:
         lines["All, pooled"] = positions.pooled
     rows: list[list[Cell]] = [
         [
-            name,
-            Figure(own[lead].estimate),
-            interval(own[lead].ci),
-            *(Figure(own[n].estimate) for n in names[1:-1]),
-            share(own["percent"].estimate),
+            label,
+            Figure(coefficients[lead].estimate),
+            interval(coefficients[lead].ci),
+            *(Figure(coefficients[name].estimate) for name in names[1:-1]),
+            share(coefficients["percent"].estimate),
         ]
-        for name, own in lines.items()
+        for label, coefficients in lines.items()
     ]
     level = level_of(result.options.estimation.confidence_level)
     headers = [
@@ -211,12 +224,14 @@ def _positions(result: RegionsReport) -> Iterator[Block]:
 
 
 def _marked(item: ContestedItem, regions: list[Region]) -> Marked:
-    text, origin = item.text or "", int((item.shown or (0, 0))[0])
+    text = item.text or ""
+    origin = int((item.shown or (0, 0))[0])
     spans = [
-        (int(own.bounds[0]) - origin, int(own.bounds[1]) - origin, own.label) for own in regions
+        (int(region.bounds[0]) - origin, int(region.bounds[1]) - origin, region.label)
+        for region in regions
     ]
     cuts = sorted(
-        {0, len(text), *(min(max(end, 0), len(text)) for own in spans for end in own[:2])}
+        {0, len(text), *(min(max(end, 0), len(text)) for span in spans for end in span[:2])}
     )
     return Marked(
         (text[start:end], ", ".join(label for low, high, label in spans if low <= start < high))
@@ -225,27 +240,28 @@ def _marked(item: ContestedItem, regions: list[Region]) -> Marked:
 
 
 def _listed(regions: list[Region]) -> str:
-    def bounds(own: Region) -> str:
-        numbers = [f"{round(each, 3):.10g}" for each in own.bounds]
+    def bounds(region: Region) -> str:
+        numbers = [f"{round(bound, 3):.10g}" for bound in region.bounds]
         return (
             f"({', '.join(numbers)})" if len(numbers) > 2 else " to ".join(dict.fromkeys(numbers))
         )
 
-    return some([f"{own.label} {bounds(own)}" for own in regions], 12) or "nothing"
+    return some([f"{region.label} {bounds(region)}" for region in regions], 12) or "nothing"
 
 
 def _item(item: ContestedItem, rank: int) -> Table | Plot:
     caption = f"Item {quote(shorten(item.item, 60))}, F1 {Figure(item.f1)}"
     caption += f", from {item.shown[0]:.10g} to {item.shown[1]:.10g}" if item.shown else ""
     rows: list[list[Cell]] = [
-        [rater, _marked(item, own) if item.text else _listed(own)]
-        for rater, own in item.regions.items()
+        [rater, _marked(item, regions) if item.text else _listed(regions)]
+        for rater, regions in item.regions.items()
     ]
     table = Table(caption, ["Rater", "Marked"], rows, brief=rank == 0, words=[1])
     if item.text or rank >= _MOST_PLOTTED:
         return table
     marks = {
-        rater: [(each.label, each.bounds) for each in own] for rater, own in item.regions.items()
+        rater: [(region.label, region.bounds) for region in regions]
+        for rater, regions in item.regions.items()
     }
     chart = charts.Timeline(marks, item.shown) if item.shown else charts.Boxes(marks)
     return Plot(
@@ -257,14 +273,13 @@ def _sentence(result: RegionsReport) -> str:
     data, criteria = result.data, _criteria(result)
     level = level_of(result.options.estimation.confidence_level)
     figures = []
-    for name, own in result.matching.by_criterion().items():
-        ci = f" ({level} CI {interval(own.ci)})" if own.ci else ""
-        figures.append(f"{Figure(own.f1)}{ci} for {criteria[name]}")
+    for name, score in result.matching.by_criterion().items():
+        ci = f" ({level} CI {interval(score.ci)})" if score.ci else ""
+        figures.append(f"{Figure(score.f1)}{ci} for {criteria[name]}")
     changes = "".join(f" {note.method}" for note in result.notes if note.method)
     return (
         f"{counted(data.raters, 'rater')} marked {data.regions:,} {data.shape} in "
         f"{counted(data.items, 'item')} [independently of each other].{changes} Regions with the "
-        "same label "
-        "were matched one to one for each pair of raters, and agreement was the F1 over all pairs "
-        f"and items (Hripcsak & Rothschild, 2005). It was {'; '.join(figures)}."
+        "same label were matched one to one for each pair of raters, and agreement was the F1 over "
+        f"all pairs and items (Hripcsak & Rothschild, 2005). It was {'; '.join(figures)}."
     )

@@ -21,7 +21,7 @@ class F1(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class Matching(Fields):
-    """By what counts as a match."""
+    """F1 by each criterion of what counts as a match."""
 
     exact: F1 | None = None
     iou: F1 | None = None
@@ -29,12 +29,12 @@ class Matching(Fields):
     tolerance: F1 | None = None
 
     def by_criterion(self) -> dict[str, F1]:
-        return {name: own for name, own in vars(self).items() if isinstance(own, F1)}
+        return {name: score for name, score in vars(self).items() if isinstance(score, F1)}
 
 
 @dataclass(frozen=True, kw_only=True)
 class MatchingOfPart(Matching):
-    """Of one label, or of one rater against the rest."""
+    """F1 for one label, or for one rater against the rest."""
 
     items: int  # in which there was something to compare
     regions: int

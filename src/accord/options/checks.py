@@ -56,7 +56,7 @@ def coerce(name: str, value: Any) -> Any:
     if name in ("item", "label") and isinstance(value, (list, tuple)):
         return join_list(map(str, value))  # kept as text, since one heading may hold a comma
     if name == "codebook":  # the library has already read its file
-        return tuple(each if isinstance(each, Entry) else entry_of(**each) for each in value)
+        return tuple(entry if isinstance(entry, Entry) else entry_of(**entry) for entry in value)
     if name == "primary":
         return str(value).strip().lower()
     if name == "positive":
@@ -105,7 +105,9 @@ def adds_to(name: str, earlier: Any, later: Any) -> bool:
         return True
     if SPECS[name].kind != "list" and name not in ("item", "label"):
         return False
-    before, after = (split_list(v) if isinstance(v, str) else v for v in (earlier, later))
+    before, after = (
+        split_list(value) if isinstance(value, str) else value for value in (earlier, later)
+    )
     return set(before) <= set(after)
 
 
@@ -119,7 +121,8 @@ def check_reading(options: ReadOptions) -> None:
         "layout": options.layout in ("counts", "table"),
         "transpose": options.transpose and not options.headings,
     }
-    if len(given := [option(name) for name, value in shapes.items() if value]) > 1:
+    given = [option(name) for name, value in shapes.items() if value]
+    if len(given) > 1:
         raise OptionError(f"{' and '.join(given)} each say where the ratings are.", "give one.")
     if options.raters_per_variable and options.layout == "long":
         raise OptionError(f"{option('raters_per_variable')} applies to the wide layout only.")

@@ -230,7 +230,7 @@ class ReportOptions:
 
 
 SPECS: dict[str, Spec] = {
-    each.name: each.metadata["spec"]
+    declared.name: declared.metadata["spec"]
     for stage in (
         ReadOptions,
         ScaleOptions,
@@ -239,7 +239,7 @@ SPECS: dict[str, Spec] = {
         TaskOptions,
         ReportOptions,
     )
-    for each in fields(stage)
+    for declared in fields(stage)
 }
 
 

@@ -41,7 +41,7 @@ class Request(NamedTuple):
         return getattr(self.design if hasattr(self.design, name) else self.reading, name)
 
     def given(self, **options: Any) -> "Request":
-        """With further options, by the names that users know."""
+        """The request with further options, by the names that users know."""
         design = {name: options.pop(name) for name in vars(self.design) if name in options}
         reading = {name: coerce(name, value) for name, value in options.items()}
         return self._replace(
@@ -51,7 +51,7 @@ class Request(NamedTuple):
 
     def mentions(self, column: str, but: str = "") -> bool:
         """Whether the name stands in any option that takes a column, `but` one."""
-        values = (self.option(name) or () for name in _TAKE_COLUMNS if name != but)
+        values = (self.option(name) or () for name in _OPTIONS_TAKING_COLUMNS if name != but)
         names = (name for value in values for text in as_texts(value) for name in _names_in(text))
         return fold(column) in map(fold, names)
 
@@ -61,27 +61,29 @@ class Request(NamedTuple):
         # One table's rows need no column of numbers merely to be its items.
         is_only_item = options.item == ROW_NUMBER and not self.origins
         return Steps(
-            options.cells,
-            options.skip_rows or (),
-            self.origins,
-            self.mentions(ROW_NUMBER, but="item" if is_only_item else ""),
-            options.match_rows,
-            options.fill_down or (),
-            options.unnest or (),
-            options.stack or (),
-            options.split,
-            options.where,
+            cells=options.cells,
+            skip_rows=options.skip_rows or (),
+            origins=self.origins,
+            numbers_rows=self.mentions(ROW_NUMBER, but="item" if is_only_item else ""),
+            match_rows=options.match_rows,
+            fill_down=options.fill_down or (),
+            unnest=options.unnest or (),
+            stack=options.stack or (),
+            split=options.split,
+            where=options.where,
         )
 
 
 def _names_in(text: str) -> list[str]:
-    """It may be one name, a list of names, or a name and a rule such as `round!=pilot`."""
-    before_signs = (text[:n].removesuffix("!") for n, letter in enumerate(text) if letter == "=")
+    """What may be a column's name in a text: itself, a list's entries, or `round` in `round!=a`."""
+    before_signs = (
+        text[:place].removesuffix("!") for place, letter in enumerate(text) if letter == "="
+    )
     return [text, *split_list(text), *before_signs]
 
 
 def spelled_out(options: ReadOptions) -> ReadOptions:
-    """Some options are short ways to name the columns that stand for files, sheets and rows."""
+    """The options, with short ways to name a file's, sheet's or row's column written out."""
     if options.transpose and options.item and not options.rater:  # it names the rows
         options = replace(options, item=None, rater=options.item)
     short_for = {
@@ -99,10 +101,10 @@ def spelled_out(options: ReadOptions) -> ReadOptions:
     return replace(options, **implied) if implied else options
 
 
-_TAKE_COLUMNS = (*ROLE_OF_OPTION, "fill_down", "split", "where", "ignore")
+_OPTIONS_TAKING_COLUMNS = (*ROLE_OF_OPTION, "fill_down", "split", "where", "ignore")
 _NOTHING_SAID = Request()
-_LIST_ITEMS = ("consensus", "reconcile")
-_TAKE_SCORES = (
+_COMMANDS_LISTING_ITEMS = ("consensus", "reconcile")
+_COMMANDS_TAKING_SCORES = (
     "analyze",
     "compare",
     "amend",
@@ -111,13 +113,13 @@ _TAKE_SCORES = (
     "icc",
     "plan",
     "judge",
-    *_LIST_ITEMS,
+    *_COMMANDS_LISTING_ITEMS,
 )
 
 
 def request_of(options: Options, command: str = "analyze") -> Request:
     occurrences = command == "ioa"
-    if options is DEFAULTS and not occurrences and command not in _TAKE_SCORES:
+    if options is DEFAULTS and not occurrences and command not in _COMMANDS_TAKING_SCORES:
         return _NOTHING_SAID
     scale, estimation = options.scale, options.estimation
     numbers: Numbers = "undeclared" if scale.weights is None else "codes"
@@ -126,13 +128,12 @@ def request_of(options: Options, command: str = "analyze") -> Request:
     if options.task.method in ("mean", "median") and not options.numeric:
         numbers = "measurements"
     variable = Variable(
-        "",
-        _with_merged_labels(scale.categories, scale.merge),
-        scale.missing,
-        scale.multi_label,
-        "occurrences" if occurrences else numbers,
+        categories=_with_merged_labels(scale.categories, scale.merge),
+        missing=scale.missing,
+        multi_label=scale.multi_label,
+        numbers="occurrences" if occurrences else numbers,
     )
-    keeps_singles = estimation.single_ratings == "margins" or command in _LIST_ITEMS
+    keeps_singles = estimation.single_ratings == "margins" or command in _COMMANDS_LISTING_ITEMS
     reading = spelled_out(options.reading)
     if scale.codebook and not reading.variables and len(split_list(reading.label or "")) != 1:
         reading = replace(reading, variables=tuple(entry.variable for entry in scale.codebook))
@@ -140,24 +141,25 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         replace(entry, categories=_with_merged_labels(entry.categories, scale.merge))
         for entry in (scale.entries if scale.codebook or scale.define else ())
     )
-    takes_scores = command in _TAKE_SCORES and estimation.takes_scores and not scale.merge
+    takes_scores = (
+        command in _COMMANDS_TAKING_SCORES and estimation.takes_scores and not scale.merge
+    )
     return Request(
-        reading,
-        options.design,
-        variable,
-        bool(scale.merge),
-        keeps_singles,
-        codebook,
-        None,
-        takes_scores and options.task.method not in ("majority", "dawid-skene"),
-        command in _LIST_ITEMS,
+        reading=reading,
+        design=options.design,
+        variable=variable,
+        merges_labels=bool(scale.merge),
+        keeps_single_ratings=keeps_singles,
+        codebook=codebook,
+        takes_scores=takes_scores and options.task.method not in ("majority", "dawid-skene"),
+        keeps_context=command in _COMMANDS_LISTING_ITEMS,
     )
 
 
 def _with_merged_labels(
     declared: tuple[str, ...] | None, merges: tuple[str, ...]
 ) -> tuple[str, ...] | None:
-    """A label that is merged into a declared category is allowed too, and stands beside it."""
+    """The declared categories, and before each the labels that are merged into it."""
     for members, name in map(parse_merge, merges):
         if declared and (place := find(name, declared)) is not None:
             others = [label for label in members if find(label, declared) is None]

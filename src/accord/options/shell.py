@@ -21,7 +21,7 @@ def arguments_for(values: Mapping[str, Any]) -> list[str]:
         if isinstance(value, bool):
             words.append(flag(name if value else f"no_{name}"))
         elif SPECS[name].kind == "repeated":
-            words += [word for each in value for word in (flag(name), each)]
+            words += [word for entry in value for word in (flag(name), entry)]
         else:
             words += [flag(name), join_list(value) if SPECS[name].kind == "list" else str(value)]
     return words

@@ -90,6 +90,8 @@ def weights_from_json(value: Any) -> Any:
 
 
 DEFAULTS = Options()
-_STAGE = {each.name: stage for stage, group in vars(DEFAULTS).items() for each in fields(group)}
+_STAGE = {
+    declared.name: stage for stage, group in vars(DEFAULTS).items() for declared in fields(group)
+}
 READING = (*(name for name in vars(DEFAULTS.reading) if name != "drop_rater"), "missing")
 DESIGN = tuple(vars(DEFAULTS.design))

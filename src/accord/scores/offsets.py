@@ -18,7 +18,7 @@ class Offsets(NamedTuple):
 
     @staticmethod
     def of(model: ScoreModel, level: float) -> "Offsets":
-        """All the raters must be linked by shared items."""
+        """Each rater's offset. All the raters must be linked by shared items."""
         from scipy.special import stdtrit
 
         effects, items = model.effects, model.table.ratings.items

@@ -145,7 +145,7 @@ class ScoreTable:
     def has_room_for_raters(self) -> bool:
         raters = self.rater_count
         kinds = len(self._sizes[0])
-        return raters <= limits.RATERS_IN_A_MODEL and kinds * raters**2 <= limits.RATER_CELLS
+        return raters <= limits.RATERS_IN_A_MODEL and kinds * raters**2 <= limits.MODEL_CELLS
 
     def sums(self, mass: Array, by_rater: bool) -> Sums:
         sizes, kind = self._sizes

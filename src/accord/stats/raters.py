@@ -53,7 +53,7 @@ def _upper_tail(excess: Array, variance: Array, third: Array, dependence: float)
 
 @dataclass
 class Standing:
-    """Arrays by rater, over the items that somebody else rated too."""
+    """How each rater stands against the rest, on the items that somebody else rated too."""
 
     sample: Sample
 

@@ -81,6 +81,7 @@ class Sample:
 
     @cached_property
     def spread(self) -> Array:
+        """Each profile's mean disagreement."""
         return mean_disagreement(self.profiles.counts, self.pairings, self.distances)
 
     @property

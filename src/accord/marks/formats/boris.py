@@ -52,7 +52,7 @@ def _recording(source: str) -> str:
 
 
 def _length(durations: str) -> float | None:
-    """The first player's files follow each other."""
+    """The recording's length: the sum over the first player's files, which follow each other."""
     parts = [number_of(part.strip()) for part in durations.partition("|")[0].split(";")]
     return None if None in parts else sum(filter(None, parts))
 
@@ -63,23 +63,28 @@ def _mapped(cells: pl.Series, change: Callable[[str], object], kind: Any) -> pl.
 
 def _places(table: Table, options: ReadOptions) -> dict[str, int]:
     """Return the column of each role that has one: as an option says, or else by its heading."""
-    said, headings = said_roles(table, options), table.headings
-    if "left out" in said or said.get("item", [])[1:]:
+    stated, headings = said_roles(table, options), table.headings
+    if "left out" in stated or stated.get("item", [])[1:]:
         raise OptionError("In BORIS's export, an option can only name one column for a role.")
     usual = _HEADINGS | {"rater": [name for name in headings if kind_of(name) == "rater"]}
-    headed = {role: [headings.index(n) for n in usual[role] if n in headings] for role in usual}
-    return {role: places[0] for role, places in (headed | said).items() if places}
+    headed = {
+        role: [headings.index(name) for name in usual[role] if name in headings] for role in usual
+    }
+    return {role: places[0] for role, places in (headed | stated).items() if places}
 
 
 def _lengths(events: pl.DataFrame) -> pl.Series:
-    """Unknown where the times were shifted against the recording's."""
+    """Each event's recording's length; null where the times were shifted against it."""
     offset = _mapped(events["offset"], number_of, pl.Float64)
     length = _mapped(events["durations"], _length, pl.Float64)
     return length.set((offset.fill_null(0) != 0) | (length == 0).fill_null(False), None)
 
 
 def _recordings(events: pl.DataFrame, title: str, may_be_one_rater: bool) -> pl.Series:
-    """Older versions name the clip in which each event fell, so the first stands for all."""
+    """Each event's recording.
+
+    Older versions name the clip in which each event fell, so the first stands for all.
+    """
     first_clip = pl.col("media").sort_by("start").first().over("observation")
     events = events.select("observation", path=first_clip)
     events = events.with_columns(name=_mapped(events["path"], _recording, pl.String))
@@ -105,9 +110,11 @@ def _recordings(events: pl.DataFrame, title: str, may_be_one_rater: bool) -> pl.
 
 
 def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Marks:
-    """`file` is its name, where there are several."""
-    places, whole = _places(table, options), table.whole().with_row_index("position")
-    whole = whole.filter(texts_of(whole[str(observation := places["observation"])]) != "")
+    """The marks in one export. `file` is its name, where there are several."""
+    places = _places(table, options)
+    observation = places["observation"]
+    whole = table.whole().with_row_index("position")
+    whole = whole.filter(texts_of(whole[str(observation)]) != "")
     columns: dict[str, Any] = dict.fromkeys(_HEADINGS, pl.lit(""))
     columns |= {"item": pl.lit(ONLY_ITEM), "rater": pl.lit(file)}
     for role, place in places.items():
@@ -125,7 +132,8 @@ def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Mar
         events = events.with_columns(item=_recordings(events, table.title, may_be_one_rater))
     has_one_view_each = events["observation"].n_unique() == events["item"].n_unique()
     if "rater" not in places and (file is None or not (options.rater or has_one_view_each)):
-        places["rater"], events = observation, events.with_columns(rater="observation")
+        places["rater"] = observation
+        events = events.with_columns(rater="observation")
     rows = events.select(
         *("position", "item", "rater", "label", "subject", "start"),
         end=pl.col("end").fill_null(pl.when(type="POINT").then("start")),
@@ -137,7 +145,9 @@ def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Mar
     roles = {role: [places[role]] for role in _IN_THE_RECEIPT if role in places}
     marks = marks_in(table, rows, roles, "views" if by_observation else "marks")
     receipt = replace(marks.receipt, format="BORIS")
-    modifiers = (str(n) for n, name in enumerate(table.headings) if name.startswith("Modifier"))
+    modifiers = (
+        str(place) for place, name in enumerate(table.headings) if name.startswith("Modifier")
+    )
     if not all(texts_of(whole[name]).is_in(["", "None"]).all() for name in modifiers):
         receipt = receipt.noting(_MODIFIERS)
     if by_observation and not options.rater:
@@ -146,7 +156,7 @@ def marks_of_export(table: Table, options: ReadOptions, file: str | None) -> Mar
 
 
 def with_subjects(marks: Marks, are_anonymous: bool) -> Marks:
-    """The same behaviour of another subject is another label."""
+    """Puts the subject into the label, since another subject's behaviour is another label."""
     rows = marks.rows
     if rows["subject"].n_unique() > 1:
         subject = pl.col("subject")

@@ -14,9 +14,13 @@ _SPAN = re.compile(r"T[^\t]*\t(\S+) (\d+) (\d+)((?:;\d+ \d+)*)(\t.*)?")
 
 
 def annotators_folders(given: Sequence[Path]) -> list[Path]:
-    """Those given, or the folders within the only one."""
-    folders = list(given) if len(given) > 1 else sorted(p for p in given[0].iterdir() if p.is_dir())
-    folders = [own for own in folders if any(own.rglob(_ANN))]
+    """The folders given, or those within the only one."""
+    folders = (
+        list(given)
+        if len(given) > 1
+        else sorted(path for path in given[0].iterdir() if path.is_dir())
+    )
+    folders = [folder for folder in folders if any(folder.rglob(_ANN))]
     if len(folders) < max(len(given), 2):
         raise InputError(
             "A folder is read as brat's, which takes two or more annotators' folders of .ann "
@@ -53,9 +57,10 @@ def _marks(lines: Sequence[str], place: str, dropped: Counter[str]) -> Iterator[
 
 def views(folder: Path, rater: str, encoding: str | None, dropped: Counter[str]) -> Iterator[View]:
     for path in sorted(folder.rglob(_ANN)):
-        within, beside = path.relative_to(folder), path.with_suffix(".txt")
-        place = repr(f"{rater}/{within.as_posix()}")
+        relative = path.relative_to(folder)
+        text_file = path.with_suffix(".txt")
+        place = repr(f"{rater}/{relative.as_posix()}")
         lines = re.split(r"\r?\n", _text_of(path, encoding))
-        text = _text_of(beside, encoding) if beside.is_file() else None
-        item = within.with_suffix("").as_posix()
+        text = _text_of(text_file, encoding) if text_file.is_file() else None
+        item = relative.with_suffix("").as_posix()
         yield View(item, rater, place, list(_marks(lines, place, dropped)), text)

@@ -14,7 +14,7 @@ def _spans(record: Mapping[str, Any]) -> list[Any] | None:
 
 
 def is_export(records: Sequence[Any]) -> bool:
-    """In an export of classifications, the list holds words instead."""
+    """Whether the records hold spans. In an export of classifications, the list holds words."""
     return all(
         isinstance(record.get("text", record.get("data")), str)
         and (spans := _spans(record)) is not None
@@ -31,7 +31,8 @@ def _mark(span: Any) -> Mark:
 
 def views(records: Sequence[Any], file: str, dropped: Counter[str]) -> Iterator[View]:
     for line, record in enumerate(records, 1):
-        text, place = record.get("text", record.get("data")), f"Line {line} of {file!r}"
+        text = record.get("text", record.get("data"))
+        place = f"Line {line} of {file!r}"
         relations = [RELATION] * len(record.get("relations") or ())
         marks = [*map(_mark, _spans(record) or ()), *relations]
         yield View(record.get("id"), file, place, marks, text, content=text)

@@ -23,7 +23,9 @@ _OVERHANG = 1  # percent; a box that was dragged to the edge may end a little pa
 
 def views_of_tasks(tasks: Sequence[Any], file: str, dropped: Counter[str]) -> Iterator[View]:
     field = _field_of_text(
-        (task["data"], own.get("result") or ()) for task in tasks for own in annotations_of(task)
+        (task["data"], annotation.get("result") or ())
+        for task in tasks
+        for annotation in annotations_of(task)
     )
     for task in tasks:
         dropped["drafts"] += len(task.get("drafts") or ())
@@ -55,7 +57,7 @@ def views_of_rows(rows: Sequence[Any], file: str, dropped: Counter[str]) -> Iter
 
 
 def _field_of_text(annotations: Iterable[tuple[Mapping[str, Any], Sequence[Any]]]) -> str | None:
-    """The export does not name it, so it is the field that holds a span's text at its offsets."""
+    """The field that holds a span's text at its offsets, since the export does not name it."""
     for data, results in annotations:
         for value in (result.get("value") or {} for result in results):
             if isinstance(value.get("start"), int) and isinstance(value.get("text"), str):
@@ -67,16 +69,18 @@ def _field_of_text(annotations: Iterable[tuple[Mapping[str, Any], Sequence[Any]]
 
 
 def _view(item: Any, rater: Any, results: Sequence[Any], text: Any) -> View:
-    place, marks = f"Task {item}, by annotator {rater},", list[Mark]()
+    place = f"Task {item}, by annotator {rater},"
+    marks: list[Mark] = []
     # A shape and its labels may be two results, with one id.
     labelled = {result.get("id") for result in results if _labels(result) is not None}
     length = None
     for result in results:
         if result.get("type") == "relation":
             marks.append(RELATION)
-        elif (labels := _labels(result)) is not None or (
-            result.get("type") in _BARE_SHAPES and result.get("id") not in labelled
-        ):
+            continue
+        labels = _labels(result)
+        is_bare = result.get("type") in _BARE_SHAPES and result.get("id") not in labelled
+        if labels is not None or is_bare:
             bounds, instead = _bounds(result, place)
             length = result.get("original_length") or length
             question, on = result["from_name"], result.get("to_name", "")
@@ -91,7 +95,10 @@ def _labels(result: Mapping[str, Any]) -> list[Any] | None:
 
 
 def _bounds(result: Mapping[str, Any], place: str) -> tuple[tuple[Any, ...], str]:
-    """A box is in percent of the image's sides, which leaves every ratio of areas as it is."""
+    """The region's bounds; or none, and what the region is instead.
+
+    A box is in percent of the image's sides, which leaves every ratio of areas as it is.
+    """
     value = result["value"]
     if shape := next((_OTHER_SHAPES[key] for key in value if key in _OTHER_SHAPES), None):
         return (), shape

@@ -73,7 +73,7 @@ def joined(by_file: Mapping[str, Sequence[View]], are_raters: bool) -> list[View
     ids = [{view.item for view in views} for views in files]
     contents = [{view.content for view in views} for views in files]
     raters = [
-        {None if _UNNAMED_SESSION.search(str(v.rater)) else v.rater for v in views}
+        {None if _UNNAMED_SESSION.search(str(view.rater)) else view.rater for view in views}
         for views in files
     ]
     by_content = None in chain(*ids) or (_recur(contents) and not _recur(ids))
@@ -92,15 +92,17 @@ def joined(by_file: Mapping[str, Sequence[View]], are_raters: bool) -> list[View
 
 
 def _recur(sets: Sequence[set[Any]]) -> bool:
-    known = [value for value in chain(*sets) if value is not None]
-    return len(set(known)) < len(known)
+    """Whether any value is in more than one of the sets."""
+    values = [value for value in chain(*sets) if value is not None]
+    return len(set(values)) < len(values)
 
 
 def marks_of_views(
     views: Sequence[View], dropped: Counter[str], receipt: Receipt, asked: str | None, lists: Lists
 ) -> Marks:
     """Return the marks of the question `asked`, or of all. The reader counted what it `dropped`."""
-    questions, rows = _chosen_questions(views, asked), []
+    questions = _chosen_questions(views, asked)
+    rows = []
     for number, view in enumerate(views):
         for mark in view.marks:
             if mark.question in questions:
@@ -125,7 +127,7 @@ def marks_of_views(
 
 
 def _chosen_questions(views: Sequence[View], asked: str | None) -> set[str]:
-    """Several questions count together only if they mark one thing in one way."""
+    """The questions to compare. Several count together only if they mark one thing in one way."""
     first_place = {
         (mark.question, mark.instead, (mark.on, len(mark.bounds))): view.place
         for view in reversed(views)

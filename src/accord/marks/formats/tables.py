@@ -27,68 +27,86 @@ from accord.reading.guess.headings import (
     roles_in_marks,
     words_of,
 )
-from accord.reading.guess.thresholds import MOST
 from accord.reading.stated import ADDED_COLUMNS, is_added, named_roles
 
 ONLY_ITEM = "all"
 _SAME_LENGTH = 0.01  # a duration that was typed with two decimals is this close to the true one
 _AROUND_A_START = re.compile(r"(.*?)\b(?:start|begin|onset|x 1|x ?min)\b(.*)")
 _MOST_COLUMNS_OFFERED = 5
+# A column holds the items' texts if more than this share of its cells could hold their span.
+_WHOLE_TEXTS = 0.5
 _ITEM = re.compile(r"(recording|audio|observation|frame|page)( (id|name))?")
 _LABEL = re.compile(r"(behaviou?r|entity|event|type)( (type|label|name|code))?")
 
 
 def _bounds_named_alike(table: Table, headings: Sequence[str]) -> dict[str, int]:
-    """Such as `spans.start` and `spans.end`, which differ only in the word for the bound."""
-    spelled, found = [" ".join(words_of(name)) for name in headings], []
+    """Columns such as `spans.start` and `spans.end`, which differ only in the bound's word."""
+    spelled = [" ".join(words_of(name)) for name in headings]
+    sets_of_bounds = []
     for around in filter(None, map(_AROUND_A_START.fullmatch, spelled)):
         inner = (re.fullmatch(f"{around[1]}(.+){around[2]}", name) for name in spelled)
-        bounds = bounds_among([own[1] if own else "" for own in inner])
-        if len(bounds) > 1 and bounds not in found:
-            found.append(bounds)
-    if found[1:]:
-        names = [[headings[place] for place in own.values()] for own in found]
+        bounds = bounds_among([match[1] if match else "" for match in inner])
+        if len(bounds) > 1 and bounds not in sets_of_bounds:
+            sets_of_bounds.append(bounds)
+    if sets_of_bounds[1:]:
+        names = [[headings[place] for place in bounds.values()] for bounds in sets_of_bounds]
         raise InputError(
             f"{table.title} has several sets of bounds: {'; '.join(map(listing, names))}.",
             f"keep one, as with {option('ignore', join_list(list(chain(*names[1:]))))}.",
         )
-    return found[0] if found else {}
+    return sets_of_bounds[0] if sets_of_bounds else {}
 
 
 def roles_of(table: Table, options: ReadOptions, is_one_of_several: bool) -> dict[str, list[int]]:
-    """A role with no column is left out: one item, the file as the rater, or one label."""
-    said = said_roles(table, options)
-    ignored = said.pop("left out", [])
-    headings = ["" if n in ignored else name for n, name in enumerate(table.headings)]
-    if not (bounds := bounds_among(headings) or _bounds_named_alike(table, headings)):
+    """The columns of each role.
+
+    A role with no column is left out: one item, the file as the rater, or one label.
+    """
+    stated = said_roles(table, options)
+    ignored = stated.pop("left out", [])
+    headings = ["" if place in ignored else name for place, name in enumerate(table.headings)]
+    bounds = bounds_among(headings) or _bounds_named_alike(table, headings)
+    if not bounds:
         raise InputError(
             f"{table.title} has no columns of bounds; its headings are {listing(table.headings)}.",
             "head them 'start' and 'end'; or 'time'; or 'x1', 'y1', 'x2' and 'y2'.",
         )
     named = roles_in_marks(headings) | bounds
-    roles = {role: [named[role]] for role in (*bounds, "length", "text") if role in named} | said
-    taken = {place for own in (ignored, *roles.values()) for place in own}
-    taken.update(n for n, name in enumerate(headings) if name in ADDED_COLUMNS)
+    roles = {role: [named[role]] for role in (*bounds, "length", "text") if role in named} | stated
+    taken = set(chain(ignored, *roles.values()))
+    taken.update(place for place, name in enumerate(headings) if name in ADDED_COLUMNS)
     free = [
-        n for n, cells in enumerate(table.sample) if n not in taken and any(map(str.strip, cells))
+        place
+        for place, cells in enumerate(table.sample)
+        if place not in taken and any(map(str.strip, cells))
     ]
-    kinds = {n: _role_of(table.headings[n]) for n in free}
+    kinds = {place: _role_of(table.headings[place]) for place in free}
     if path := headings[min(bounds.values())].rpartition(".")[0]:  # spans.label, beside spans.start
-        kinds |= {n: "label" for n in free if _role_of(headings[n].removeprefix(path)) == "label"}
-    headed = {role: [n for n in free if kinds[n] == role] for role in ("rater", "label", "item")}
-    spare = [n for n in free if kinds[n] is None and n not in named.values()]
+        kinds |= {
+            place: "label"
+            for place in free
+            if _role_of(headings[place].removeprefix(path)) == "label"
+        }
+    headed = {
+        role: [place for place in free if kinds[place] == role]
+        for role in ("rater", "label", "item")
+    }
+    spare = [place for place in free if kinds[place] is None and place not in named.values()]
     for role in headed:
         if role in roles:
             continue
-        own = [n for n in headed[role] if not _numbers_the_rows(table, n)] or headed[role]
-        if role == "item" and not own and "text" in roles and not spare:
-            own = list(roles["text"])
+        recurring = [place for place in headed[role] if not _numbers_the_rows(table, place)]
+        candidates = recurring or headed[role]
+        if role == "item" and not candidates and "text" in roles and not spare:
+            candidates = list(roles["text"])
         if role == "item":
-            own = own + [n for n in free if _is_date_of_recurring_ids(table, n, own)]
-        if len(own) == 1:
-            roles[role] = own
-        elif own or (spare and not (role == "rater" and is_one_of_several)):
-            raise _unclear_role(table, role, own or spare, may_be_none=not own)
+            candidates = candidates + [
+                place for place in free if _is_date_of_recurring_ids(table, place, candidates)
+            ]
+        if len(candidates) == 1:
+            roles[role] = candidates
+        elif candidates or (spare and not (role == "rater" and is_one_of_several)):
+            raise _unclear_role(table, role, candidates or spare, may_be_none=not candidates)
         elif role == "rater" and not is_one_of_several:
             raise InputError(
                 f"{table.title} does not say who marked each region.",
@@ -107,10 +125,10 @@ def _role_of(heading: str) -> str | None:
 
 
 def _is_date_of_recurring_ids(table: Table, place: int, items: list[int]) -> bool:
-    """Sessions may be numbered anew each day."""
+    """Whether it is a date on which ids recur, as when sessions are numbered anew each day."""
     if words_of(table.headings[place]) not in (("date",), ("day",)):
         return False
-    rows = set(zip(*(table.sample[n] for n in (place, *items)), strict=True))
+    rows = set(zip(*(table.sample[column] for column in (place, *items)), strict=True))
     dated = [row[1:] for row in rows if row[0].strip()]
     return len(set(dated)) < len(dated)
 
@@ -154,7 +172,7 @@ def texts_of(column: pl.Series) -> pl.Series:
 
 
 def numbers_in(table: Table, place: int, column: pl.Series, decimal: str | None) -> pl.Series:
-    """Times may be written as 1:05. A blank is null."""
+    """The column as numbers. Times may be written as 1:05, and a blank is null."""
     if column.dtype.is_numeric():
         return column.cast(pl.Float64).fill_nan(None)
     texts = texts_of(column)
@@ -169,7 +187,8 @@ def numbers_in(table: Table, place: int, column: pl.Series, decimal: str | None)
             "stores 1:05 as an hour and five minutes.",
             "type it as 0:01:05, or give the times in seconds.",
         )
-    mark, values = decimal or decimal_mark(spellings, False), dict[str, float | None]()
+    mark = decimal or decimal_mark(spellings, False)
+    values: dict[str, float | None] = {}
     for text in spellings:
         value = seconds_of(text) if ":" in text else number_of(without_thousands(text, mark))
         if value is None and not means_missing(fold(text)):
@@ -192,12 +211,17 @@ def marks_in(
         return f"{place[0].upper()}{place[1:]} of {table.title}"
 
     role_of = {place: role for role, places in roles.items() for place in places}
-    columns = tuple((table.name(n), role_of.get(n, "left out")) for n in range(len(table.headings)))
+    columns = tuple(
+        (table.name(place), role_of.get(place, "left out")) for place in range(len(table.headings))
+    )
     return Marks(rows, describe, replace(table.receipt, layout="long", columns=columns), lists)
 
 
 def marks_of_table(table: Table, options: ReadOptions, file: str | None) -> Marks:
-    """`file` is its name, where there are several. It stands for the rater if no column does."""
+    """The marks in a table.
+
+    `file` is its name, where there are several. It stands for the rater if no column does.
+    """
     roles = roles_of(table, options, file is not None)
     wanted = sorted(set(chain(*roles.values())))
     whole = pl.concat(table.batches(wanted), how="vertical_relaxed")
@@ -211,13 +235,16 @@ def marks_of_table(table: Table, options: ReadOptions, file: str | None) -> Mark
         elif cells:
             joined = pl.concat_str(map(pl.lit, map(texts_of, cells)), separator=" / ")
             columns[role] = joined.str.replace(r"^( / )+$", "")
-    frame, bounds = _with_bounds(whole.select(**columns)), BOX if "x1" in roles else SPAN
+    frame = _with_bounds(whole.select(**columns))
+    bounds = BOX if "x1" in roles else SPAN
     if "label" not in roles:
         is_region = pl.col(bounds[0]).is_not_null()
         frame = frame.with_columns(label=pl.when(is_region).then(pl.lit(NO_LABEL)))
-    rows = frame.select("item", "rater", "label", *bounds, annotation=0, **_of_the_items(frame))
-    own_cells = pl.col([str(place) for place in wanted if not is_added(table.headings[place])])
-    is_filled = pl.any_horizontal(own_cells.cast(pl.String).str.strip_chars() != "")
+    rows = frame.select(
+        "item", "rater", "label", *bounds, annotation=0, **_item_length_and_text(frame)
+    )
+    input_cells = pl.col([str(place) for place in wanted if not is_added(table.headings[place])])
+    is_filled = pl.any_horizontal(input_cells.cast(pl.String).str.strip_chars() != "")
     rows = rows.with_row_index("position").filter(whole.select(is_filled).to_series())
     return marks_in(table, rows, roles, "marks")
 
@@ -230,16 +257,18 @@ def _with_bounds(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(end=(pl.col("start") + lasts).round(9))
 
 
-def _of_the_items(frame: pl.DataFrame) -> dict[str, pl.Expr]:
-    """A length or a text that fits each region's own extent is the region's, not the item's."""
-    length, text = pl.lit(None, pl.Float64), pl.lit(None, pl.String)
-    extent, letters = pl.col("end") - pl.col("start"), pl.col("text").str.len_chars()
+def _item_length_and_text(frame: pl.DataFrame) -> dict[str, pl.Expr]:
+    """The items' `length` and `text`. One that fits each region's extent is not the item's."""
+    length = pl.lit(None, pl.Float64)
+    text = pl.lit(None, pl.String)
+    extent = pl.col("end") - pl.col("start")
+    letters = pl.col("text").str.len_chars()
     if "start" in frame and "length" in frame:
         fits = ((pl.col("length") - extent).abs() < _SAME_LENGTH).drop_nulls()
         if not frame.select(fits.all() & fits.any() & (pl.col("start") > 0).any()).item():
             length = pl.col("length")
     if "start" in frame and "text" in frame:
         is_whole = (letters >= pl.col("end")) & (letters != extent) & (pl.col("end") % 1 == 0)
-        if (frame.select(is_whole.filter(letters > 0).mean()).item() or 0) > MOST:
+        if (frame.select(is_whole.filter(letters > 0).mean()).item() or 0) > _WHOLE_TEXTS:
             text = pl.when(letters > 0).then("text")
     return {"length": length, "text": text}
