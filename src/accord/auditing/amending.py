@@ -52,11 +52,7 @@ def options_for_amending(record: Record, given: Options) -> Options:
         changes = {name: DEFAULTS[name] for name in _NAMES_OF_COLUMNS} | changes
     if "parts" in record.content or record.takes_any_number(record.content["categories"]):
         return options.updated(**changes)
-    scale = record.scale
-    members = sorted({member for each in scale.sets or () for member in each})
-    return options.updated(
-        **changes, categories=options.scale.categories or tuple(members) or scale.categories
-    )
+    return options.updated(**changes, categories=options.scale.categories or record.labels)
 
 
 def on_recorded_scale(study: Study, record: Record) -> Study:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from pydantic import TypeAdapter
 
 from accord.data.fields import Json
 from accord.data.reading import FILE_NAME, ROW_NUMBER, ColumnRole, FileReading, Reading, Steps
+from accord.reading.following import table_as_read
 from accord.reading.formats.table import Table
-from accord.reading.load import table_as_read
 from accord.reading.steps import reshape
 from accord.reading.steps.rows import Rows, numbered
 
@@ -17,7 +16,7 @@ _STACKED = "stacked"  # why all but the first of each kind of slot's columns wer
 
 
 def reading_of(plan: Json) -> Reading:
-    """With the plan's files and roles. `table_and_reading` completes it from the sources."""
+    """Return a reading of the plan's files and roles, which `table_and_reading` completes."""
     kind = plan["layout"] if plan["layout"] in ("counts", "table") else "ratings"
     return TypeAdapter(Reading).validate_python(plan | {"kind": kind})
 
@@ -33,29 +32,32 @@ def table_and_reading(tables: Sequence[Table], plan: Json) -> tuple[Table, Readi
     if plan.get("lists") or plan.get("slots"):
         table = _reshaped(table, plan)
     columns = [column for column in reading.columns if column.reason != _STACKED]
-    return table, replace(reading, columns=tuple(with_coordinates(columns, table, plan)))
+    placed = with_coordinates(columns, table, plan["layout"], plan["transposed"])
+    return table, replace(reading, columns=placed)
 
 
-def with_coordinates(columns: Sequence[ColumnRole], table: Table, plan: Json) -> list[ColumnRole]:
-    """The plan's layout said what a heading names, which each column now says for itself."""
+def with_coordinates(
+    columns: Sequence[ColumnRole], table: Table, layout: str, is_transposed: bool
+) -> tuple[ColumnRole, ...]:
+    """The layout said what a heading names, which each column now says for itself."""
 
-    def coordinates(place: int, column: ColumnRole) -> dict[str, Any]:
-        if plan["transposed"]:
-            return {"rater": None, "item": table.name(place)}
-        return {"rater": column.rater if plan["layout"] == "wide" else None}
+    def placed(place: int, column: ColumnRole) -> ColumnRole:
+        if is_transposed:
+            return replace(column, rater=None, item=table.name(place))
+        return column if layout == "wide" else replace(column, rater=None)
 
-    return [replace(own, **coordinates(place, own)) for place, own in enumerate(columns)]
+    return tuple(placed(place, column) for place, column in enumerate(columns))
 
 
 def _with_row_numbers_last(reading: Reading) -> Reading:
-    """They were a column of each file."""
-    at = [column.heading for column in reading.columns].index(ROW_NUMBER)
+    """In a plan, the row numbers were a column of each file."""
+    place = [column.heading for column in reading.columns].index(ROW_NUMBER)
 
-    def without(file: FileReading) -> FileReading:
-        return replace(file, columns=(*file.columns[:at], *file.columns[at + 1 :]))
+    def without_numbers(file: FileReading) -> FileReading:
+        return replace(file, columns=(*file.columns[:place], *file.columns[place + 1 :]))
 
-    columns = (*reading.columns[:at], *reading.columns[at + 1 :], reading.columns[at])
-    return replace(reading, columns=columns, files=tuple(map(without, reading.files)))
+    columns = (*reading.columns[:place], *reading.columns[place + 1 :], reading.columns[place])
+    return replace(reading, columns=columns, files=tuple(map(without_numbers, reading.files)))
 
 
 def _reshaped(table: Table, plan: Json) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from accord.auditing.amend_call import results_as_in, with_log
 from accord.auditing.report import describe_record
-from accord.auditing.sources import study_from_sources
+from accord.auditing.sources import study_of
 from accord.auditing.verifying import verify
 from accord.common.report import Shown
 from accord.data.fields import Json
@@ -51,8 +51,5 @@ class OpenedRecord(Shown):
         if "regions" in record.content:
             marked = restore_regions(record.content["regions"])
             return describe_regions(RegionAnalysis(marked, record.options).summary())
-        study = (
-            record.study() if record.holds_ratings else study_from_sources(record, self._sources)
-        )
-        found = results_as_in(record, study, record.options)
-        return with_log(found, record.content["corrections"]).document()
+        report = results_as_in(record, study_of(record, self._sources), record.options)
+        return with_log(report, record.content["corrections"]).document()

@@ -7,9 +7,9 @@ from typing import Any
 from accord.agreement.analysis import Analysis
 from accord.agreement.breakdown import Breakdown
 from accord.agreement.variables import analysis_of, summary_of_study
-from accord.auditing import format_1
+from accord.auditing.format_1 import results as format_1
 from accord.auditing.result import VerificationReport
-from accord.auditing.sources import study_from_sources
+from accord.auditing.sources import study_of
 from accord.data.errors import AccordError, InputError, listing
 from accord.data.messages import option
 from accord.data.source import Source
@@ -113,7 +113,7 @@ def _recomputed(record: Record, sources: Sequence[Source]) -> dict[str, Any]:
         return (
             RegionAnalysis(restore_regions(record.content["regions"]), options).summary().to_dict()
         )
-    study = record.study() if record.holds_ratings else study_from_sources(record, sources)
+    study = study_of(record, sources)
     if record.content["command"] == "worksheet":
         if record.protocol is None:
             raise InputError("its protocol is missing")
@@ -121,7 +121,7 @@ def _recomputed(record: Record, sources: Sequence[Source]) -> dict[str, Any]:
     terms = record.protocol.sealed_terms() if record.protocol else None
     if record.content["format"] == 1:
         variable = Breakdown(Analysis(study.only_ratings(), options, terms))
-        return format_1.recomputed(variable, record.content["results"])
+        return format_1.results_of(variable, record.content["results"])
     return summary_of_study(analysis_of(study, options, terms), whole=True).to_dict()
 
 

@@ -1,7 +1,7 @@
 """The one way in: whatever the user holds, to a `Study`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -18,7 +18,6 @@ from accord.reading.assemble.scan import scan
 from accord.reading.assemble.study import build_study
 from accord.reading.beside import values_beside
 from accord.reading.formats.arrays import RaterColumns
-from accord.reading.formats.stacked import stacked
 from accord.reading.formats.table import EMPTY_SET, NESTED, Table
 from accord.reading.guess import decide
 from accord.reading.guess.candidates import Candidate
@@ -90,17 +89,6 @@ def sample_of(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Sa
             reference_rater=None if gold else reference
         )
     return Sample(opened, table, with_periods(table, request)), gold
-
-
-def table_as_read(tables: Sequence[Table], reading: Reading) -> Table:
-    """What a stored reading makes of its files, with no guess and no question."""
-    origins = reading.steps.origins
-    table = stacked(tables, reading.files, origins) if origins else tables[0]
-    return steps.applied(table, reading.steps)
-
-
-def follow_reading(table: Table, reading: Reading, reference: Table | None) -> Study:
-    return build_study(scan(table, reading), table, reading, reference)
 
 
 def _in_memory(table: Table, reading: Reading, request: Request, gold: Table | None) -> Study:

@@ -1,10 +1,7 @@
 """Whatever the user holds, as one table."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +15,8 @@ from accord.data.source import Source, sources_of
 from accord.options.declarations import ReadOptions
 from accord.options.request import Request
 from accord.options.values import DEFAULTS
-from accord.reading.formats import exports
+from accord.reading.following import as_tables
+from accord.reading.following import garbage_collector_paused as garbage_collector_paused
 from accord.reading.formats.arrays import table_of_array
 from accord.reading.formats.exports.answers import Export
 from accord.reading.formats.files import open_file
@@ -28,61 +26,23 @@ from accord.reading.formats.table import Table
 from accord.reading.guess.files import matched_files, sheets_of
 from accord.reading.guess.header import find_header
 
-# With any of these, the user says how the file is laid out, and no tool's own layout applies.
-_RESHAPING = ("headings", "stack", "unnest", "transpose", "raters_per_variable")
 OF_ROWS = ("cells", "skip_rows", "header_row", "header")
 
 
-@contextmanager
-def garbage_collector_paused() -> Iterator[None]:
-    """Pauses the garbage collector, which would triple the time to parse a large export."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def open_table(source: Source, options: ReadOptions, known: FileReading | None) -> Table | Export:
-    """A `known` place of the table spares every guess."""
-    opened = open_file(source, options, known or FileReading())
-    if not isinstance(opened, Sheet):
-        if not known:
-            refuse(options, OF_ROWS, "a CSV or a workbook", source.title)
-        return opened
+def open_table(source: Source, options: ReadOptions, _: None = None) -> Table | Export:
+    """Return the file's export, or its table from the header down."""
+    content = open_file(source, options, FileReading())
+    if not isinstance(content, Sheet):
+        refuse(options, OF_ROWS, "a CSV or a workbook", source.title)
+        return content
     if options.cells or options.skip_rows:
-        opened = opened.cut(options.cells, options.skip_rows or ())
-    top = (known.header_row, known.first_row) if known else find_header(opened, options)
-    return opened.table(*top)
+        content = content.cut(options.cells, options.skip_rows or ())
+    return content.table(*find_header(content, options))
 
 
 @garbage_collector_paused()
-def open_files(
-    sources: Sequence[Source], request: Request, known: Sequence[FileReading] = ()
-) -> list[Table]:
-    """A table for each file, or one for all the exports."""
-    opened = [open_table(s, request.reading, file) for s, file in zip_longest(sources, known)]
-    return _as_tables(opened, request)
-
-
-def _as_tables(opened: Sequence[Table | Export], request: Request) -> list[Table]:
-    options = request.reading
-    reshaping = [option(name) for name in _RESHAPING if getattr(options, name)]
-    recognise = exports.rows_that_count if reshaping else exports.recognised
-    found = [recognise(each, options) if isinstance(each, Table) else each for each in opened]
-    if not (answers := [each for each in found if isinstance(each, Export)]):
-        return [each for each in found if isinstance(each, Table)]
-    if len(answers) < len(found):
-        raise InputError("Some of the files are a tool's exports and some are plain tables.")
-    if reshaping:
-        tool = answers[0].receipt.format
-        raise OptionError(f"{reshaping[0]} cannot be used on an export of {tool}.")
-    from accord.reading.formats.exports.long_table import as_table
-
-    are_sets = bool(request.variable.multi_label)
-    return [as_table(answers, options, are_sets, request.keeps_context, request.mentions)]
+def _open_files(sources: Sequence[Source], request: Request) -> list[Table]:
+    return as_tables([open_table(source, request.reading) for source in sources], request)
 
 
 def open_data(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Table, Request]:
@@ -97,7 +57,7 @@ def open_data(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Ta
         table, is_ragged = table_of_array(data, extra)
         request = request.given(unnamed_raters=True) if is_ragged else request
     else:
-        (table,) = _as_tables([_table_in_memory(data, options, extra)], request)
+        (table,) = as_tables([_table_in_memory(data, options, extra)], request)
     refuse_options_for_other_sources(table, options)
     if options.match_rows and len(table.files) < 2:
         raise OptionError(f"{option('match_rows', True)} is for several raters' files or sheets.")
@@ -118,7 +78,7 @@ def _of_files(sources: Sequence[Source], request: Request) -> tuple[Table, Reque
     origins = [FILE_NAME] if sources[1:] or request.mentions(FILE_NAME) else []
     origins += [SHEET] if request.mentions(SHEET) else []
     sources, notes = sheets_of(sources, request)
-    table, *_ = tables = open_files(sources, request)
+    table, *_ = tables = _open_files(sources, request)
     if table.roles or not origins:  # exports are joined by their reader
         return replace(table, files=table.files or (table.file,)), request
     files = matched_files(tables, sources, request)
@@ -166,4 +126,4 @@ def _table_in_memory(data: Any, options: ReadOptions, extra: Mapping[str, Any]) 
 
 
 def open_reference(path: str, options: ReadOptions) -> Table:
-    return open_files([Source.at(Path(path))], Request(ReadOptions(encoding=options.encoding)))[0]
+    return _open_files([Source.at(Path(path))], Request(ReadOptions(encoding=options.encoding)))[0]

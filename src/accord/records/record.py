@@ -186,6 +186,13 @@ class Record:
     def scale(self) -> Scale:
         return StoredScale.model_validate(self.content["categories"]).scale()
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What to declare as categories to get its scale again: of sets, their members."""
+        scale = self.scale
+        members = {member for label_set in scale.sets or () for member in label_set}
+        return tuple(sorted(members) or scale.categories)
+
     def takes_any_number(self, scale: dict[str, Any]) -> bool:
         """Whether a correction on this stored scale may bring a value that it does not list."""
         are_values = self.options.numeric and scale["values"] is not None and not scale["declared"]
