@@ -1,4 +1,4 @@
-"""The calls behind `accord verify` and `accord amend`."""
+"""The call behind `accord amend`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -66,24 +66,27 @@ def amend(
     docs/formats.md describes the log of corrections.
     """
     given, extra = parse_for("amend", options, data)
-    path, data = recording.record_path(record), buffered(data)
-    old, sources = Record.read(one_file(earlier)), files_of(data)
-    parsed, protocol = amending.options_for_amending(old, given), old.protocol
-    unchanged = parsed.updated(categories=old.options.scale.categories)
+    path = recording.record_path(record)
+    data = buffered(data)
+    old = Record.read(one_file(earlier))
+    sources = files_of(data)
+    for_reading = amending.options_for_amending(old, given)
+    protocol = old.protocol
+    as_recorded = for_reading.updated(categories=old.options.scale.categories)
     inputs = paths_of(sources, earlier, options.get("reference"))
     if old.content["command"] == "worksheet" and protocol is not None:
-        study = read_units(data, protocol, unchanged)
+        study = read_units(data, protocol, as_recorded)
     else:
         # A rater who counted in the record still does, even if named like a reference.
-        study = load_study("amend", data, parsed, extra, known_raters=old.study().raters)
+        study = load_study("amend", data, for_reading, extra, known_raters=old.study().raters)
     report: AmendmentReport
     if isinstance(study, StoppedWorksheetReport):
         report = study
     else:
         if old.options.report.anonymize:  # so that its cells match the record's
-            study, unchanged = anonymized_study(study, unchanged)
+            study, as_recorded = anonymized_study(study, as_recorded)
         study = amending.on_recorded_scale(study, old)
-        report = corrected(old, study, unchanged, reason, sources, path)
+        report = corrected(old, study, as_recorded, reason, sources, path)
     if isinstance(report, StoppedWorksheetReport):
         report = replace(report, stop=with_command(report, ["FILE"], "PROTOCOL", given).stop)
     return replace(report, inputs=inputs)
@@ -97,10 +100,11 @@ def corrected(
     sources: Sequence[Source] = (),
     path: Path | None = None,
 ) -> AmendmentReport:
-    """The report, with its new record. The study has the old record's names and scales."""
+    """Return the report, with its new record. The study has the old record's names and scales."""
     log = amending.corrections(old, study, reason)
     if options.report.anonymize and not old.options.report.anonymize:
-        named, (study, options) = study, anonymized_study(study, options)
+        named = study
+        study, options = anonymized_study(named, options)
         log = neutral_log(log, named, study)
     report = results_as_in(old, study, options)
     if isinstance(report, StoppedWorksheetReport):
@@ -110,7 +114,7 @@ def corrected(
 
 
 def results_as_in(record: Record, study: Study, options: Options) -> AmendmentReport:
-    """By the command and the protocol that the record was made with."""
+    """Return the study's results, by the command and the protocol that made the record."""
     protocol = record.protocol
     if record.content["command"] == "worksheet" and protocol is not None:
         return worksheet(study.only_ratings(), protocol, options)

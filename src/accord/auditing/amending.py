@@ -1,4 +1,4 @@
-"""The correction log: what a new record carries over from the one that it amends."""
+"""What a new record takes over from the one that it amends: options, scales and the log."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ _NEEDED_AGAIN = ("where", "cluster", "by", "item_weight", "reference", "drop_rat
 
 
 def options_for_amending(record: Record, given: Options) -> Options:
-    """The record's options, with those that say how to read the corrected file."""
+    """Return the record's options, with those that say how to read the corrected file."""
     record.require_intact()
     record.study()  # raises if the record holds no ratings
     options, changes = record.options, given.changed()
@@ -58,7 +58,8 @@ def options_for_amending(record: Record, given: Options) -> Options:
 def on_recorded_scale(study: Study, record: Record) -> Study:
     """Declaring the categories in order to read the file must not change what the record says."""
     if "parts" in record.content:
-        _refuse_other_scales(study, earlier := record.study())
+        earlier = record.study()
+        _refuse_other_scales(study, earlier)
         measured = tuple(part.variable for part in earlier.parts if part.ratings.scale.measured)
         return replace(study, plan=replace(study.plan, measured=measured)).measured_as_planned()
     ratings = study.only_ratings()
@@ -70,14 +71,19 @@ def on_recorded_scale(study: Study, record: Record) -> Study:
     return Study.of(replace(ratings, receipt=receipt))
 
 
-def _refuse_other_scales(study: Study, earlier: Study) -> None:
-    def scales(of: Study) -> dict[str, object]:
-        return {
-            name: (own.receipt.variable.weights, own.scale.declared and own.scale.categories)
-            for name, _, own in of.parts
-        }
+def _scales(study: Study) -> dict[str, object]:
+    """Return each variable's weights, and its categories if they were declared."""
+    return {
+        name: (
+            ratings.receipt.variable.weights,
+            ratings.scale.declared and ratings.scale.categories,
+        )
+        for name, _, ratings in study.parts
+    }
 
-    now, before = scales(study), scales(earlier)
+
+def _refuse_other_scales(study: Study, earlier: Study) -> None:
+    now, before = _scales(study), _scales(earlier)
     if differing := [name for name in now | before if now.get(name) != before.get(name)]:
         raise OptionError(
             f"An amendment corrects ratings, but these variables or their scales are not as "
@@ -88,14 +94,14 @@ def _refuse_other_scales(study: Study, earlier: Study) -> None:
 
 
 def _unordered(stored: dict[str, Any]) -> object:
-    """Equal for two sets of ratings that differ only in the order of their rows or raters."""
+    """Return a key that is the same whatever the order of the rows and of the raters."""
     rows = [
         {**row, "id": "", "labels": sorted(row.get("labels", {}).values())}
         for row in stored["items"]
     ]
     raters = [
-        sorted(row.get("labels", {}).get(who, "") for row in stored["items"])
-        for who in stored["raters"] or ()
+        sorted(row.get("labels", {}).get(rater, "") for row in stored["items"])
+        for rater in stored["raters"] or ()
     ]
     return sorted(map(content_hash, rows)), sorted(raters)
 
@@ -110,14 +116,14 @@ def _has_raters_in_another_order(before: dict[str, Any], after: dict[str, Any]) 
     """Whether a rater's labels changed in many items, yet nearly match what another's were."""
 
     def labels_of(stored: dict[str, Any]) -> dict[str, set[tuple[str, str]]]:
-        found = defaultdict(set)
+        labels = defaultdict(set)
         for row in stored["items"]:
             for rater, label in row.get("labels", {}).items():
-                found[rater].add((row["id"], label))
-        return found
+                labels[rater].add((row["id"], label))
+        return labels
 
     old, new = labels_of(before), labels_of(after)
-    changed = {rater: len(own ^ old[rater]) for rater, own in new.items() if rater in old}
+    changed = {rater: len(labels ^ old[rater]) for rater, labels in new.items() if rater in old}
     suspects = [rater for rater, count in changed.items() if count >= _MANY_CHANGES][:_MOST_TRIED]
     return any(
         2 * len(new[rater] ^ old[other]) < changed[rater]
@@ -134,16 +140,18 @@ def _main_results(results: dict[str, Any]) -> dict[str, Any]:
         if key in results
     }
     if "variables" in results:
-        main["variables"] = {name: _main_results(own) for name, own in results["variables"].items()}
+        main["variables"] = {
+            name: _main_results(variable) for name, variable in results["variables"].items()
+        }
     return main
 
 
 def corrections(record: Record, study: Study, reason: str) -> list[dict[str, Any]]:
-    """The record's log, and an entry for this correction."""
+    """Return the record's log, with an entry for this correction."""
     if not reason.strip():
         raise OptionError("The reason must say why the ratings were corrected.")
     content = record.content
-    before = {(each["variable"], each["occasion"]): each["ratings"] for each in record.parts}
+    before = {(part["variable"], part["occasion"]): part["ratings"] for part in record.parts}
     after = {(part.variable, part.occasion): store_ratings(part.ratings) for part in study.parts}
     nothing: dict[str, Any] = {"items": []}
     cells = [

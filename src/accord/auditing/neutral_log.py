@@ -26,28 +26,33 @@ def neutral_log(log: Sequence[Json], named: Study, neutral: Study) -> list[Json]
     ]
 
 
-def _neutral_names(named: Study, neutral: Study) -> dict[str, dict[str, str]]:
-    def every(study: Study) -> dict[str, Iterable[str]]:
-        items = (part.ratings.items for part in study.parts)
-        return {
-            "item": (name for own in items for name in own.ids(own.position)),
-            "rater": study.raters,
-            "variable": study.variables,
-            "occasion": study.occasions,
-        }
+def _names_by_kind(study: Study) -> dict[str, Iterable[str]]:
+    items_of_parts = (part.ratings.items for part in study.parts)
+    return {
+        "item": (name for items in items_of_parts for name in items.ids(items.position)),
+        "rater": study.raters,
+        "variable": study.variables,
+        "occasion": study.occasions,
+    }
 
-    new, found = every(neutral), dict[str, dict[str, str]]()
-    for kind, old in every(named).items():
-        own = found[kind] = {}
-        for name, replaced in zip(old, new[kind], strict=True):
+
+def _neutral_names(named: Study, neutral: Study) -> dict[str, dict[str, str]]:
+    """Return each real name's replacement, for each kind of name."""
+    neutral_names = _names_by_kind(neutral)
+    by_kind = {}
+    for kind, real_names in _names_by_kind(named).items():
+        replacements: dict[str, str] = {}
+        for name, replacement in zip(real_names, neutral_names[kind], strict=True):
             # An id that recurs in several groups names no one item.
-            own[name] = replaced if own.get(name, replaced) == replaced else WITHHELD
-    return found
+            is_ambiguous = replacements.get(name, replacement) != replacement
+            replacements[name] = WITHHELD if is_ambiguous else replacement
+        by_kind[kind] = replacements
+    return by_kind
 
 
 def _neutral_cell(cell: Json, names: dict[str, dict[str, str]]) -> Json:
     """What is no longer in the study has no neutral name."""
-    replaced = {kind: own.get(cell[kind], WITHHELD) for kind, own in names.items() if kind in cell}
+    replaced = {kind: names[kind].get(cell[kind], WITHHELD) for kind in names if kind in cell}
     if cell.get("field") in _NAMED_FIELDS:
         replaced |= {side: WITHHELD for side in ("before", "after") if cell[side] is not None}
     return cell | replaced
@@ -57,16 +62,16 @@ def _estimates_alone(results: Json, variables: dict[str, str]) -> Json:
     """A coefficient's other fields may name a pair of raters or a variable."""
     kept: Json = {
         key: {
-            name: {field: own.get(field) for field in ("estimate", "se", "ci")}
-            for name, own in results[key].items()
+            name: {field: coefficient.get(field) for field in ("estimate", "se", "ci")}
+            for name, coefficient in results[key].items()
         }
         for key in ("coefficients", "pooled")
         if key in results
     }
     if "variables" in results:
         kept["variables"] = {
-            variables[name]: _estimates_alone(own, variables)
-            for name, own in results["variables"].items()
+            variables[name]: _estimates_alone(variable, variables)
+            for name, variable in results["variables"].items()
             if name in variables
         }
     return kept

@@ -20,7 +20,8 @@ from accord.records.stored_regions import restore_regions
 
 class OpenedRecord(Shown):
     def __init__(self, file: Source, sources: Sequence[Source] = ()) -> None:
-        self.stored, self._sources = Record.read(file), sources
+        self.stored = Record.read(file)
+        self._sources = sources
         self.verification = verify(self.stored, sources)
 
     @property
@@ -36,8 +37,8 @@ class OpenedRecord(Shown):
         if (protocol := self.stored.protocol) is not None:
             return protocol.terms().construct_
         content = self.stored.content
-        earlier = (own for entry in content["corrections"] for own in entry["earlier_sources"])
-        return str(next((own["name"] for own in (*content["sources"], *earlier)), "ratings"))
+        earlier = (file for entry in content["corrections"] for file in entry["earlier_sources"])
+        return str(next((file["name"] for file in (*content["sources"], *earlier)), "ratings"))
 
     def document(self) -> Document:
         """Nothing that a record says is shown unless it verifies."""
@@ -49,7 +50,7 @@ class OpenedRecord(Shown):
     def _recomputed(self) -> Document:
         record = self.stored
         if "regions" in record.content:
-            marked = restore_regions(record.content["regions"])
-            return describe_regions(RegionAnalysis(marked, record.options).summary())
+            regions = restore_regions(record.content["regions"])
+            return describe_regions(RegionAnalysis(regions, record.options).summary())
         report = results_as_in(record, study_of(record, self._sources), record.options)
         return with_log(report, record.content["corrections"]).document()

@@ -11,7 +11,7 @@ Cells = Mapping[str, str]  # one item's, by column; a blank is left out
 
 
 class CellTable(NamedTuple):
-    """Of one variable and occasion. Its columns are raters, or else categories that are counted."""
+    """The cells of one variable and occasion, with a column for each rater or counted category."""
 
     title: str
     holds_counts: bool
@@ -22,28 +22,29 @@ class CellTable(NamedTuple):
 
 
 def tables_of(record: Record) -> list[CellTable]:
-    """There are none where a row stands for several items, as in a cross-table."""
+    """Return a table for each part; none if a row stands for several items, as in a cross-table."""
     if any("copies" in row for part in record.parts for row in part["ratings"]["items"]):
         return []
     tables = []
     for part in record.parts:
         rows, raters = part["ratings"]["items"], part["ratings"]["raters"]
-        names, key = part["categories"]["names"], "labels" if raters else "counts"
+        categories = part["categories"]["names"]
+        key = "labels" if raters else "counts"
         tables.append(
             CellTable(
                 title=", ".join(filter(None, [part["variable"], part["occasion"]])),
                 holds_counts=not raters,
-                columns=raters or names,
+                columns=raters or categories,
                 items=[row["id"] for row in rows],
                 cells=[{name: str(cell) for name, cell in row[key].items()} for row in rows],
-                labels=None if record.takes_any_number(part["categories"]) else names,
+                labels=None if record.takes_any_number(part["categories"]) else categories,
             )
         )
     return tables if all(table.columns for table in tables) else []
 
 
 def study_with(record: Record, tables: Sequence[Sequence[Cells]]) -> Study:
-    """The record's study with these cells, which must fit `tables_of`."""
+    """Return the record's study with these cells, which must fit `tables_of`."""
     edited = Record(deepcopy(record.content))
     for part, table in zip(edited.parts, tables, strict=True):
         stored, scale = part["ratings"], part["categories"]

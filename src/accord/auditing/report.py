@@ -25,7 +25,7 @@ from accord.documents.blocks import (
 if TYPE_CHECKING:
     from accord.records.record import Record
 
-_MADE_BY = {
+_KIND_BY_COMMAND = {
     "analyze": "An analysis",
     "worksheet": "A free-marginal worksheet",
     "regions": "An analysis of regions",
@@ -68,7 +68,7 @@ def describe_record(
     sizes = [counted(data[name], name[:-1]) for name in _COUNTED if isinstance(data.get(name), int)]
     facts = {
         "Study": study,
-        "Kind": _MADE_BY.get(content["command"], ""),
+        "Kind": _KIND_BY_COMMAND.get(content["command"], ""),
         "Counts": ", ".join(sizes),
         "Source": some([source["name"] for source in content["sources"]]),
         "Corrections": str(verification.corrections or "none"),
@@ -77,12 +77,12 @@ def describe_record(
     blocks: list[Block] = [
         Facts([(name, text) for name, text in facts.items() if text], brief=True)
     ]
-    is_older = content["format"] == 1 and content["command"] == "analyze"
-    if is_older or verification.bootstrap_replayed is False:
+    is_format_1 = content["format"] == 1 and content["command"] == "analyze"
+    if is_format_1 or verification.bootstrap_replayed is False:
         why = (
             "This version of accord may lead with another coefficient, and its ICCs use every "
             "score."
-            if is_older
+            if is_format_1
             else "Its bootstrap is drawn anew, so its intervals may differ a little."
         )
         blocks.append(_sealed_figures(content["results"]))
@@ -96,10 +96,10 @@ def _sealed_figures(results: Json) -> Table:
     figures = results.get("coefficients") or results.get("pooled") or {}
     rows: list[list[Cell]] = [
         [
-            full_title_of(name, own.get("weights") or "nominal"),
-            Figure(own["estimate"]),
-            interval(own.get("ci")),
+            full_title_of(name, figure.get("weights") or "nominal"),
+            Figure(figure["estimate"]),
+            interval(figure.get("ci")),
         ]
-        for name, own in figures.items()
+        for name, figure in figures.items()
     ]
     return Table("As sealed", ["Coefficient", "Estimate", "Interval"], rows, brief=True)

@@ -32,5 +32,5 @@ def verify(record: object, *, source: object = None) -> VerificationReport:
     docs/formats.md says what a seal shows, and what it does not.
     """
     file, sources = one_file(record), sources_of(source) or []
-    found = verifying.verify(Record.read(file), sources)
-    return replace(found, inputs=paths_of(sources, record))
+    report = verifying.verify(Record.read(file), sources)
+    return replace(report, inputs=paths_of(sources, record))

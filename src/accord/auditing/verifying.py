@@ -53,7 +53,7 @@ _KEYED_BY_NAMES = (
     "sensitivity",
     "precision",
 )
-_MOST_NAMED = 50
+_MOST_DIFFERENCES_NAMED = 50
 
 
 def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport:
@@ -70,14 +70,12 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport
     resampled = False
     try:
         resampled = record.options.estimation.bootstrap is not None
-        problems += _differences_from_sources(record, sources)
+        problems += _foreign_sources(record, sources)
         protocol = record.protocol
         if protocol is not None and protocol.state != "frozen":
             problems.append("The seal of the protocol inside the record is broken.")
-        stored = content["results"]
-        problems += islice(
-            _differences(stored, _recomputed(record, sources), resampled), _MOST_NAMED
-        )
+        differences = _differences(content["results"], _recomputed(record, sources), resampled)
+        problems += islice(differences, _MOST_DIFFERENCES_NAMED)
     except (AccordError, LookupError, TypeError, ValueError, AttributeError) as error:
         detail = (
             error.cause if isinstance(error, AccordError) else f"{type(error).__name__}: {error}"
@@ -98,12 +96,12 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport
     )
 
 
-def _differences_from_sources(record: Record, sources: Sequence[Source]) -> list[str]:
+def _foreign_sources(record: Record, sources: Sequence[Source]) -> list[str]:
     hashes = [source["sha256"] for source in record.content["sources"]]
     return [
-        f"{s.title} is not a source of this record: its hash differs."
-        for s in sources
-        if s.digest() not in hashes
+        f"{source.title} is not a source of this record: its hash differs."
+        for source in sources
+        if source.digest() not in hashes
     ]
 
 
@@ -129,9 +127,8 @@ def _differences(
     stored: dict[str, Any], fresh: dict[str, Any], resampled: bool, path: str = ""
 ) -> Iterator[str]:
     if "stop" in fresh:
-        yield from (
-            f"The worksheet now stops: {each['message']}" for each in fresh["stop"]["conditions"]
-        )
+        for condition in fresh["stop"]["conditions"]:
+            yield f"The worksheet now stops: {condition['message']}"
         return
     for part in _RECOMPUTED:
         if part not in stored:
@@ -144,9 +141,7 @@ def _differences(
                 )
             continue
         if part == "pairs":
-            old, new = (
-                {" & ".join(pair["raters"]): pair for pair in each or ()} for each in (old, new)
-            )
+            old, new = _by_raters(old), _by_raters(new)
             if stored["pairs_total"] > len(old):  # ties decide which of the weakest are listed
                 old = {name: pair for name, pair in old.items() if name in new}
         skipped = _NOT_RECOMPUTED | (_RESAMPLED if resampled else set())
@@ -155,6 +150,10 @@ def _differences(
         yield from _differences(
             stored["positions"], fresh.get("positions") or {}, resampled, "positions."
         )
+
+
+def _by_raters(pairs: list[dict[str, Any]] | None) -> dict[str, Any]:
+    return {" & ".join(pair["raters"]): pair for pair in pairs or ()}
 
 
 def _compare(old: Any, new: Any, path: str, skipped: set[str], by_name: bool) -> Iterator[str]:
@@ -173,6 +172,6 @@ def _compare(old: Any, new: Any, path: str, skipped: set[str], by_name: bool) ->
         for place, pair in enumerate(zip(old, new, strict=True)):
             yield from _compare(*pair, f"{path}.{place}", skipped, False)
     elif old != new:
-        numbers = isinstance(old, (int, float)) and isinstance(new, (int, float))
-        if not (numbers and abs(old - new) <= TOLERANCE * max(1, abs(new))):
+        are_numbers = isinstance(old, (int, float)) and isinstance(new, (int, float))
+        if not (are_numbers and abs(old - new) <= TOLERANCE * max(1, abs(new))):
             yield f"{path} is {old!r:.60} in the record, but recomputes to {new!r:.60}."

@@ -45,10 +45,9 @@ def open_as_stored(
     for source, file in zip(sources, files, strict=True):
         content = open_file(source, options, file)
         if isinstance(content, Sheet):
-            sheet = content
             if options.cells or options.skip_rows:
-                sheet = sheet.cut(options.cells, options.skip_rows or ())
-            content = sheet.table(file.header_row, file.first_row)
+                content = content.cut(options.cells, options.skip_rows or ())
+            content = content.table(file.header_row, file.first_row)
         contents.append(content)
     return as_tables(contents, request)
 

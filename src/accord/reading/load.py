@@ -50,8 +50,8 @@ def read_study(data: Any, request: Request, extra: Mapping[str, Any], purpose: P
     beside = values_beside(data, extra)
     if beside.reference is not None:
         request = request.given(reference=None)
-    sample, gold = sample_of(data, request, beside.by_row)
-    gold = beside.reference if gold is None else gold
+    sample, reference = sample_of(data, request, beside.by_row)
+    reference = beside.reference if reference is None else reference
 
     def follow(guess: Candidate) -> Study:
         table, reading = guess.sample.table, replace(guess.reading, files=sample.opened.files)
@@ -59,65 +59,67 @@ def read_study(data: Any, request: Request, extra: Mapping[str, Any], purpose: P
         names = [variable.name for variable in reading.variables]
         if purpose == "one variable":
             refuse_several_variables(names, reading)
-        if gold is None:
+        if reference is None:
             return _built(table, reading, guess.request, None)
         ids = [table.headings[place] for place in reading.places("item")]
-        file = matched_reference(gold, request, ids, [name for name in names if name])
-        matched = replace(gold, file=file)
+        file = matched_reference(reference, request, ids, [name for name in names if name])
+        matched = replace(reference, file=file)
         table = replace(table, receipt=with_unused_columns_named(table.receipt, matched, names))
         return _built(table, replace(reading, reference_file=file), guess.request, matched)
 
     try:
         study = decide.study_of(sample, follow)
-        _check(study, sample, purpose)
+        _check_study(study, sample, purpose)
     except AmbiguityError as error:
         cells = (cell for column in sample.table.sample for cell in column)
-        if bounds_among(sample.table.headings) or any(c.startswith(NESTED + "[[") for c in cells):
+        has_nested_lists = any(cell.startswith(NESTED + "[[") for cell in cells)
+        if has_nested_lists or bounds_among(sample.table.headings):
             error.hint = _FOR_REGIONS
         raise error from None
     return study
 
 
 def sample_of(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Sample, Table | None]:
-    """Of the data after the user's steps; and the reference's table, if it names a file."""
+    """Return a sample of the data after the user's steps, and any reference file's table."""
     opened, request = open_data(data, request, extra)
-    table, reference, gold = steps.applied(opened, request.steps), request.design.reference, None
-    if reference is not None and find(reference, table.headings) is None:
-        if not isinstance(reference, ColumnName) and os.path.isfile(reference):
-            gold = open_reference(reference, request.reading)
+    table = steps.applied(opened, request.steps)
+    name, reference = request.design.reference, None
+    if name is not None and find(name, table.headings) is None:
+        if not isinstance(name, ColumnName) and os.path.isfile(name):
+            reference = open_reference(name, request.reading)
         request = request.given(reference=None)._replace(
-            reference_rater=None if gold else reference
+            reference_rater=None if reference else name
         )
-    return Sample(opened, table, with_periods(table, request)), gold
+    return Sample(opened, table, with_periods(table, request)), reference
 
 
-def _in_memory(table: Table, reading: Reading, request: Request, gold: Table | None) -> Study:
+def _in_memory(table: Table, reading: Reading, request: Request, reference: Table | None) -> Study:
     scanned = scan(table, reading)
     confirmed = confirmed_by_scan(reading, scanned, table, request)
-    study = build_study(scanned, table, confirmed, gold, request.keeps_context)
+    study = build_study(scanned, table, confirmed, reference, request.keeps_context)
     study = with_measurements(study, request)
     if study.plan.measured and not scanned.cells.plain_numbers:
         # As a label, 1,200 is the same whatever its mark means. As a measurement it is not.
         measured = replace(reading, measured=study.plan.measured)
-        if (again := confirmed_by_scan(measured, scanned, table, request)) != study.plan:
-            study = build_study(scanned, table, again, gold, request.keeps_context)
+        if (confirmed := confirmed_by_scan(measured, scanned, table, request)) != study.plan:
+            study = build_study(scanned, table, confirmed, reference, request.keeps_context)
     return study
 
 
-def _built(table: Table, reading: Reading, request: Request, gold: Table | None) -> Study:
+def _built(table: Table, reading: Reading, request: Request, reference: Table | None) -> Study:
     if table.engine is None:
-        return _in_memory(table, reading, request, gold)
+        return _in_memory(table, reading, request, reference)
     from accord.reading.engines.summaries import rater_names, read_engine
 
     if reading.layout == "long" and (place := reading.place("rater")) is not None:
         reading = with_reference_raters(reading, rater_names(table, place), request.known_raters)
-    given = request.reading.decimal
-    spellings = dict.fromkeys(text for n in reading.places("ratings") for text in table.sample[n])
-    reading = replace(with_decimal_mark(reading, spellings, given), design_decimal=given)
+    mark = request.reading.decimal
+    cells = (cell for place in reading.places("ratings") for cell in table.sample[place])
+    reading = replace(with_decimal_mark(reading, dict.fromkeys(cells), mark), design_decimal=mark)
     return with_measurements(read_engine(table, reading, request.keeps_single_ratings), request)
 
 
-def _check(study: Study, sample: Sample, purpose: Purpose) -> None:
+def _check_study(study: Study, sample: Sample, purpose: Purpose) -> None:
     request, options = sample.request, sample.options
     if purpose == "one variable":
         refuse_several_variables(study.variables, study.plan)
@@ -136,18 +138,18 @@ def _check(study: Study, sample: Sample, purpose: Purpose) -> None:
 def _refuse_files_without_ratings(reading: Reading) -> None:
     places = () if reading.steps.multiplies_rows else reading.places("ratings")
     for file in reading.files:
-        if places and file.columns and all(file.columns[n] is None for n in places):
+        if places and file.columns and all(file.columns[place] is None for place in places):
             raise InputError(
                 f"{quote(file.name)} has none of the columns that hold the others' ratings "
-                f"({listing(reading.columns[n].heading for n in places)}).",
+                f"({listing(reading.columns[place].heading for place in places)}).",
                 "head its ratings as they do, or leave it out.",
             )
 
 
 def _refuse_if_nothing_is_ticked(study: Study) -> None:
-    scales = [part.ratings.scale for part in study.parts]
     has_ticks = any(
-        s.sets is not None or (not s.measured and EMPTY_SET in s.categories) for s in scales
+        scale.sets is not None or (not scale.measured and EMPTY_SET in scale.categories)
+        for scale in (part.ratings.scale for part in study.parts)
     )
     if not has_ticks and any(part.ratings.receipt.gaps for part in study.parts):
         raise OptionError(

@@ -46,7 +46,7 @@ def _open_files(sources: Sequence[Source], request: Request) -> list[Table]:
 
 
 def open_data(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Table, Request]:
-    """One table of all the data, and the request as it applies to that table."""
+    """Return one table of all the data, and the request as it applies to that table."""
     options, sources = request.reading, sources_of(data)
     if sources is not None and extra:
         raise OptionError(f"With a file, {option(next(iter(extra)))} takes a column's name.")
@@ -78,7 +78,8 @@ def _of_files(sources: Sequence[Source], request: Request) -> tuple[Table, Reque
     origins = [FILE_NAME] if sources[1:] or request.mentions(FILE_NAME) else []
     origins += [SHEET] if request.mentions(SHEET) else []
     sources, notes = sheets_of(sources, request)
-    table, *_ = tables = _open_files(sources, request)
+    tables = _open_files(sources, request)
+    table = tables[0]
     if table.roles or not origins:  # exports are joined by their reader
         return replace(table, files=table.files or (table.file,)), request
     files = matched_files(tables, sources, request)
@@ -97,9 +98,9 @@ def refuse_options_for_other_sources(table: Table, options: ReadOptions) -> None
         "a text file": (is_decoded, ["encoding"]),
         "an export of Qualtrics": (receipt.format == "Qualtrics", ["keep_unfinished"]),
     }
-    for what, (applies, names) in by_source.items():
+    for kind, (applies, names) in by_source.items():
         if not applies:
-            refuse(options, names, what, table.title)
+            refuse(options, names, kind, table.title)
 
 
 def refuse(options: ReadOptions, names: Sequence[str], applies_to: str, title: str) -> None:

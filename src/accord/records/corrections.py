@@ -7,12 +7,12 @@ from typing import Self
 from accord.data.fields import Fields, Json
 from accord.documents.blocks import Block, Cell, Facts, Figure, Section, Table
 
-_MOST_CELLS = 100
+_MOST_CELLS_SHOWN = 100
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChangedCell(Fields):
-    """It has one of `rater`, `category` and `field`. None is a cell that was added or removed."""
+    """A cell under one of `rater`, `category` and `field`. None stands where it was absent."""
 
     variable: str | None = None
     occasion: str | None = None
@@ -26,7 +26,7 @@ class ChangedCell(Fields):
 
 @dataclass(frozen=True, kw_only=True)
 class Correction(Fields):
-    """What came from the earlier record is kept as that record holds it."""
+    """An entry of the log. What came from the earlier record is kept as that record holds it."""
 
     at: str
     reason: str
@@ -39,23 +39,23 @@ class Correction(Fields):
     @classmethod
     def of(cls, stored: Json) -> Self:
         cells = [ChangedCell(**cell) for cell in stored["changed_cells"]]
-        given: Json = stored | {"changed_cells": cells}
-        return cls(**given)
+        fields: Json = stored | {"changed_cells": cells}
+        return cls(**fields)
 
     def earlier_estimate(self, coefficient: str) -> float | None:
-        """Pooled, if the study has several variables."""
+        """Return the estimate before the correction: pooled, if the study has several variables."""
         results = self.earlier_results
         figures = results["coefficients" if "coefficients" in results else "pooled"]
         stored = figures.get(coefficient, {}).get("estimate")
         return None if stored is None else float(stored)
 
 
-def corrections_section(log: "Sequence[Correction] | None", primary: str, title: str) -> Section:
+def corrections_section(log: Sequence[Correction] | None, primary: str, title: str) -> Section:
     blocks = [block for entry in log or () for block in _correction(entry, primary, title)]
     return Section("Corrections", blocks)
 
 
-def _correction(entry: "Correction", primary: str, title: str) -> Iterator[Block]:
+def _correction(entry: Correction, primary: str, title: str) -> Iterator[Block]:
     def shown(value: str | float | None) -> Cell:
         if value is None:
             return "(none)"
@@ -66,12 +66,12 @@ def _correction(entry: "Correction", primary: str, title: str) -> Iterator[Block
     cells = entry.changed_cells
     rows = [
         [
-            ", ".join(filter(None, [c.item, c.variable, c.occasion])),
-            c.rater or c.category or c.field or "",
-            shown(c.before),
-            shown(c.after),
+            ", ".join(filter(None, [cell.item, cell.variable, cell.occasion])),
+            cell.rater or cell.category or cell.field or "",
+            shown(cell.before),
+            shown(cell.after),
         ]
-        for c in cells[:_MOST_CELLS]
+        for cell in cells[:_MOST_CELLS_SHOWN]
     ]
     caption = f"Changed cells ({len(cells):,}), matched by {entry.matched_by}"
     yield Table(caption, ["Item", "Column", "Before", "After"], rows, brief=True, words=[1])

@@ -47,10 +47,12 @@ def design_stops(design: Design, plan: Plan) -> Iterator[Condition]:
 
 
 def departures(terms: Terms, ratings: Ratings, options: Options) -> list[Note]:
-    """What an analysis under this protocol must say, where the worksheet would stop."""
+    """Return the notes of an analysis under this protocol, where the worksheet would stop."""
     notes = [PROTOCOL_TEXT_STAYS] if options.report.anonymize else []
-    unhandled = (stop for stop in design_stops(terms.design, terms.plan) if stop.analyze is None)
-    notes += [Note(s.code, f"The protocol says: {s.message}", method=s.message) for s in unhandled]
+    for stop in design_stops(terms.design, terms.plan):
+        if stop.analyze is None:
+            message = f"The protocol says: {stop.message}"
+            notes.append(Note(stop.code, message, method=stop.message))
     off_plan = int(ratings.frequency @ (ratings.rows.size != terms.ratings_per_unit))
     if ratings.item_count != terms.units or off_plan:
         message = (

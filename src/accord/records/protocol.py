@@ -94,7 +94,7 @@ class Protocol:
         return content_hash({**self.content, "seal": rest})
 
     def terms(self) -> Terms:
-        """What the protocol says. Refuses with every problem at once."""
+        """Return what the protocol says, or refuse with every problem at once."""
         given = {key: value for key, value in self.content.items() if key != "seal"}
         problems = list(_inconsistencies(given))
         if self.state == "unfrozen":  # one that is sealed must always open
@@ -102,8 +102,8 @@ class Protocol:
         try:
             terms = Terms.model_validate(given)
         except ValidationError as error:
-            found = [*map(_in_words, error.errors()), *problems]
-            raise ProtocolError(list(dict.fromkeys(found))) from None
+            all_problems = [*map(_in_words, error.errors()), *problems]
+            raise ProtocolError(list(dict.fromkeys(all_problems))) from None
         if problems:
             raise ProtocolError(problems)
         return terms
@@ -127,19 +127,22 @@ class Protocol:
         return FrozenTerms.model_validate(self.terms().model_dump(by_alias=True) | seal)
 
     def govern(self, options: Options) -> Options:
-        """The options of an analysis under this protocol; any that depart from it are refused."""
+        """Return the options of an analysis under this protocol; refuse any that depart from it."""
         if self.state != "frozen":
             raise InputError(UNUSABLE[self.state], REMEDY[self.state])
         terms = self.terms()
         planned = (terms.plan.primary, *terms.plan.comparators)
-        weights = terms.plan.weights or (None if terms.design.ordered_categories else "nominal")
-        used = options.scale.weights or terms.plan.weights or None
+        planned_weights = terms.plan.weights or (
+            None if terms.design.ordered_categories else "nominal"
+        )
+        weights = options.scale.weights or terms.plan.weights or None
 
-        def own(name: str) -> str:
-            has_two = terms.ratings_per_unit == 2
-            return name if name == "icc" else own_name(name, used, has_two_raters=has_two)
+        def as_named(name: str) -> str:
+            has_two_raters = terms.ratings_per_unit == 2
+            return name if name == "icc" else own_name(name, weights, has_two_raters=has_two_raters)
 
-        asked, primary = set(map(own, options.estimation.coefficient)), options.estimation.primary
+        asked = set(map(as_named, options.estimation.coefficient))
+        primary = options.estimation.primary
         departures = {
             "categories": options.scale.categories
             and tuple(map(tidy, options.scale.categories)) != terms.names,
@@ -147,18 +150,18 @@ class Protocol:
             "drop_rater": options.reading.drop_rater,
             "multi_label": options.scale.multi_label,
             "coefficient": asked and not {terms.plan.primary} <= asked <= set(planned),
-            "primary": primary and own(primary) != terms.plan.primary,
-            "weights": weights and options.scale.weights not in (None, weights),
+            "primary": primary and as_named(primary) != terms.plan.primary,
+            "weights": planned_weights and options.scale.weights not in (None, planned_weights),
         }
         if departing := [option(name) for name, departs in departures.items() if departs]:
             raise OptionError(
                 f"{' and '.join(departing)} would depart from the frozen protocol, which fixes the "
                 f"categories {listing(terms.names)}, the coefficients {listing(planned)} and "
-                f"{weights or 'ordered'} weights.",
+                f"{planned_weights or 'ordered'} weights.",
                 f"leave it out, or run a separate analysis without {option('protocol')} and report "
                 "it as unplanned.",
             )
-        return options.updated(categories=terms.names, weights=used)
+        return options.updated(categories=terms.names, weights=weights)
 
 
 UNUSABLE = {
@@ -207,9 +210,10 @@ def _listed(table: Any, key: str) -> list[Any]:
 
 
 def _inconsistencies(given: dict[str, Any]) -> Iterator[Problem]:
-    """Read from the raw content, so that they are listed beside whatever else is wrong."""
+    """Yield contradictions in the raw content, to be listed beside whatever else is wrong."""
     plan, categories = given.get("plan"), _listed(given, "categories")
-    if isinstance(count := given.get("category_count"), int) and count != len(categories):
+    count = given.get("category_count")
+    if isinstance(count, int) and count != len(categories):
         fault = f"(K) is {count}, but {len(categories)} categories are defined"
         yield Problem(("category_count",), fault)
     seen = set()
@@ -217,8 +221,8 @@ def _inconsistencies(given: dict[str, Any]) -> Iterator[Problem]:
         (("categories",), categories),
         (("plan", "extra_categories"), _listed(plan, "extra_categories")),
     ):
-        for number, each in enumerate(listed):
-            name = fold(str(each.get("name", ""))) if isinstance(each, dict) else ""
+        for number, category in enumerate(listed):
+            name = fold(str(category.get("name", ""))) if isinstance(category, dict) else ""
             if name and name in seen:
                 fault = f"is taken: two categories are named {quote(name)}"
                 yield Problem((*keys, number, "name"), fault)
@@ -229,7 +233,8 @@ def _inconsistencies(given: dict[str, Any]) -> Iterator[Problem]:
         if isinstance(named, str) and named and named not in COEFFICIENTS:
             fault = f"names the coefficient {quote(named)}; known are {', '.join(COEFFICIENTS)}"
             yield Problem(("plan",), fault)
-    design, weights = given.get("design"), plan.get("weights") or "nominal"
+    design = given.get("design")
+    weights = plan.get("weights") or "nominal"
     if weights not in ("nominal", *ORDERED_WEIGHTS):
         yield Problem(("plan", "weights"), f"must be empty or one of {', '.join(ORDERED_WEIGHTS)}")
     elif weights != "nominal" and isinstance(design, dict) and not design.get("ordered_categories"):

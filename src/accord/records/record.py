@@ -34,6 +34,7 @@ from accord.records.stored_regions import store_regions
 
 FORMAT = 3
 MOST_RATINGS = 250_000  # above this, a record refers to its source by hash
+MOST_REGIONS = 250_000  # above this, there is no record
 TOLERANCE = 1e-9
 NESTED_RESULTS = {"groups", "occasions", "variables", "labels"}  # each holds results by name
 
@@ -52,7 +53,8 @@ _PAIR_FORMULA = (
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A reader would see the first of two values, and the seal would cover the last."""
-    if len(content := dict(pairs)) < len(pairs):
+    content = dict(pairs)
+    if len(content) < len(pairs):
         raise ValueError("a key stands twice in one object")
     return content
 
@@ -73,7 +75,8 @@ class Record:
         is_partly_in_memory: bool = False,
     ) -> "Record":
         """`study` and `options` are as analysed, so already anonymized if that was asked for."""
-        ratings, has_parts = study.parts[0].ratings, bool(study.parts[1:] or study.refused)
+        ratings = study.parts[0].ratings
+        has_parts = bool(study.parts[1:] or study.refused)
         cells = sum(_stored_cell_count(part.ratings) for part in study.parts)
         is_small = cells <= MOST_RATINGS and not ratings.items.examples
         if not is_small and (not sources or options.report.anonymize or is_partly_in_memory):
@@ -98,16 +101,17 @@ class Record:
             **({"parts": store_parts(study), "refused": refused} if is_small and has_parts else {}),
             "results": _without_unused_columns(results),
         }
-        made_by = "worksheet" if results["kind"] == "worksheet" else "analyze"
-        return _sealed(made_by, ratings.receipt.sources, sources, content)
+        command_name = "worksheet" if results["kind"] == "worksheet" else "analyze"
+        return _sealed(command_name, ratings.receipt.sources, sources, content)
 
     @staticmethod
     def of_regions(
         results: dict[str, Any], regions: Regions, options: Options, sources: Sequence[Source]
     ) -> "Record":
-        if len(regions) > MOST_RATINGS:
-            raise LimitError(f"A record holds up to {MOST_RATINGS:,} regions.")
-        figures = {key: own for key, own in results.items() if key != "contested"}  # it holds texts
+        if len(regions) > MOST_REGIONS:
+            raise LimitError(f"A record holds up to {MOST_REGIONS:,} regions.")
+        figures = dict(results)
+        figures.pop("contested", None)  # it holds texts
         content: dict[str, Any] = {
             "options": _default_options("regions") | options.to_dict(),
             "protocol": None,
@@ -157,9 +161,9 @@ class Record:
             return ["seal"]
         parts = [part for part in {**self.content, **seal} if part != "seal"]
         return [
-            p
-            for p in parts
-            if p not in self.content or seal.get(p) != content_hash(self.content[p])
+            part
+            for part in parts
+            if part not in self.content or seal.get(part) != content_hash(self.content[part])
         ]
 
     def require_intact(self) -> None:
@@ -217,43 +221,45 @@ class Record:
         names = tuple(source["name"] for source in self.content["sources"])
         parts = (
             Part(
-                each["variable"],
-                each["occasion"],
+                part["variable"],
+                part["occasion"],
                 restore_ratings(
-                    StoredRatings.model_validate(each["ratings"]),
-                    StoredScale.model_validate(each["categories"]),
+                    StoredRatings.model_validate(part["ratings"]),
+                    StoredScale.model_validate(part["categories"]),
                     names,
                 ),
             )
-            for each in self.parts
+            for part in self.parts
         )
         refused = {name: InputError(why) for name, why in self.content.get("refused", {}).items()}
         return Study(Reading(), tuple(parts), refused)
 
 
-def _default_options(made_by: str) -> dict[str, Any]:
+def _default_options(command_name: str) -> dict[str, Any]:
+    defaults = {name: DEFAULTS[name] for name in TAKES[command_name]}
     return {
-        name: list(value) if isinstance(value := DEFAULTS[name], tuple) else value
-        for name in TAKES[made_by]
+        name: list(value) if isinstance(value, tuple) else value for name, value in defaults.items()
     }
 
 
 def _sealed(
-    made_by: str, names: Sequence[str], sources: Sequence[Source], parts: dict[str, Any]
+    command_name: str, names: Sequence[str], sources: Sequence[Source], parts: dict[str, Any]
 ) -> Record:
     content = {
         "kind": RECORD_KIND,
         "format": FORMAT,
         "accord": __version__,
         "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-        "command": made_by,
+        "command": command_name,
         "sources": [
             {"name": name, "sha256": source.digest(), "bytes": source.size}
             for name, source in zip(names, sources, strict=False)
         ],
         **parts,
     }
-    return Record(content | {"seal": {part: content_hash(own) for part, own in content.items()}})
+    return Record(
+        content | {"seal": {part: content_hash(value) for part, value in content.items()}}
+    )
 
 
 def _stored_cell_count(ratings: Ratings) -> int:
@@ -265,10 +271,11 @@ def _without_unused_columns(results: dict[str, Any]) -> dict[str, Any]:
     """Even the name of a column that was not analysed stays out of a record."""
     results = dict(results)
     if "receipt" in results:
-        columns = [c for c in results["receipt"]["columns"] if not c["role"].startswith("left out")]
-        results["receipt"] = results["receipt"] | {"columns": columns}
+        columns = results["receipt"]["columns"]
+        used = [column for column in columns if not column["role"].startswith("left out")]
+        results["receipt"] = results["receipt"] | {"columns": used}
     if results.get("positions"):
         results["positions"] = _without_unused_columns(results["positions"])
     for key in results.keys() & NESTED_RESULTS:
-        results[key] = {name: _without_unused_columns(each) for name, each in results[key].items()}
+        results[key] = {name: _without_unused_columns(part) for name, part in results[key].items()}
     return results

@@ -1,4 +1,4 @@
-"""What the calls that take a protocol, or write a record, have in common."""
+"""Writes a record where a call's `record` option says."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from accord.records.record import Record
 
 
 def record_path(record: FilePath | bool | None) -> Path | None:
-    """Checked before any work is done."""
+    """Return the path to write to, if any. An existing file is refused before any work is done."""
     if record is None or isinstance(record, bool):
         return None
     refuse_existing(Path(record))

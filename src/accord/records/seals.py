@@ -1,4 +1,4 @@
-"""Readable JSON, hashes of content, and writes that never leave half a file."""
+"""The hashes that seal a record or a protocol, and the mark by which a record is recognised."""
 
 import hashlib
 import json
@@ -11,15 +11,18 @@ RECORD_MARK = f'"{RECORD_KIND}"'.encode()
 def _canonical(value: Any) -> Any:
     """Tools that rewrite JSON turn 1.0 into 1, which changes nothing."""
     if isinstance(value, dict):
-        return {key: _canonical(each) for key, each in value.items()}
+        return {key: _canonical(member) for key, member in value.items()}
     if isinstance(value, list):
-        return [_canonical(each) for each in value]
+        return [_canonical(member) for member in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def content_hash(value: Any) -> str:
-    """The same for the same content, whatever the spacing, line ends or order of keys."""
+    """Return a hash of the content alone, whatever the spacing, line ends or order of keys."""
     text = json.dumps(
-        _canonical(value), sort_keys=True, separators=(",", ":"), default=lambda d: d.isoformat()
+        _canonical(value),
+        sort_keys=True,
+        separators=(",", ":"),
+        default=lambda date: date.isoformat(),
     )
     return hashlib.sha256(text.encode()).hexdigest()

@@ -1,5 +1,6 @@
 """Ratings as a record holds them, and back. No rule that reads files is involved."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -77,16 +78,16 @@ def store_scale(ratings: Ratings) -> dict[str, Any]:
 
 
 def store_parts(study: Study) -> list[dict[str, Any]]:
-    """Each variable and occasion of a study that has several."""
+    """Return each variable and occasion of a study that has several."""
     parts = []
     for (variable, occasion, ratings), numbers in zip(
         study.parts, study.item_numbers(), strict=True
     ):
         stored = store_ratings(ratings)
-        for row, each in zip(
+        for row, number in zip(
             stored["items"], numbers[ratings.items.position].tolist(), strict=True
         ):
-            row["number"] = each
+            row["number"] = number
         parts.append(
             {
                 "variable": variable,
@@ -99,12 +100,13 @@ def store_parts(study: Study) -> list[dict[str, Any]]:
 
 
 def store_ratings(ratings: Ratings) -> dict[str, Any]:
-    items, names, position = ratings.items, ratings.scale.categories, ratings.items.position
+    items, names = ratings.items, ratings.scale.categories
+    position = items.position
     key = "counts" if ratings.patterns is None else "labels"
     rows: list[dict[str, Any]] = [{"id": name, key: {}} for name in items.ids(position)]
     if ratings.patterns is None or ratings.raters is None:
         cells = nonzeros(ratings.rows.counts(len(names))[items.row])
-        for row, code, count in zip(*(each.tolist() for each in cells), strict=True):
+        for row, code, count in zip(*(array.tolist() for array in cells), strict=True):
             rows[row][key][names[code]] = rows[row][key].get(names[code], 0) + int(count)
     else:
         entries = ratings.patterns.entries.take(items.row)
@@ -134,18 +136,20 @@ def restore_ratings(
     stored: StoredRatings, categories: StoredScale, sources: tuple[str, ...]
 ) -> Ratings:
     """Raises KeyError for a label or a rater that the record does not list."""
-    rows, every = stored.items, np.arange(len(stored.items))
+    rows = stored.items
+    positions = np.arange(len(rows))
     used = (label for row in rows for label in (*row.labels.values(), *row.counts))
     names = categories.names or list(dict.fromkeys(used))
-    scale, code = categories.scale(names), {name: place for place, name in enumerate(names)}
+    scale = categories.scale(names)
+    label_code = {name: code for code, name in enumerate(names)}
     copies = np.array([row.copies for row in rows], dtype=np.int64)
     weights = [row.weight for row in rows if row.weight is not None]
     cluster, group, reference = (
         _factor([getattr(row, trait) for row in rows]) for trait in _TRAITS
     )
     items = Items(
-        every,
-        every,
+        positions,
+        positions,
         listed([row.id for row in rows]),
         stored.explicit_ids,
         count=copies if (copies > 1).any() else None,
@@ -165,21 +169,21 @@ def restore_ratings(
     )
     if stored.raters is None:
         cells = [
-            (n, code[name], count)
-            for n, row in enumerate(rows)
+            (position, label_code[name], count)
+            for position, row in enumerate(rows)
             for name, count in row.counts.items()
         ]
         row, column, count = np.array(cells).reshape(-1, 3).T
         counts = Counts(matrix(row, column, count.astype(float), (len(rows), len(scale))))
         return Ratings(scale, None, counts, copies, items, receipt)
-    who = {name: place for place, name in enumerate(stored.raters)}
+    rater_code = {name: code for code, name in enumerate(stored.raters)}
     cells = [
-        (n, who[name], code[label])
-        for n, row in enumerate(rows)
+        (position, rater_code[name], label_code[label])
+        for position, row in enumerate(rows)
         for name, label in row.labels.items()
     ]
     row, rater, column = np.array(cells, dtype=int).reshape(-1, 3).T
-    entries = Entries.of(row, rater, column, (len(rows), len(who)))
+    entries = Entries.of(row, rater, column, (len(rows), len(rater_code)))
     return from_entries(entries, scale, tuple(stored.raters), items, receipt).without_idle_raters()
 
 
@@ -189,25 +193,26 @@ def _factor(values: list[str | None]) -> Factor | None:
     return Factor(np.array(codes), tuple(names)) if names else None
 
 
+def _cells_of(stored: dict[str, Any]) -> dict[tuple[str, int, str, str], Any]:
+    """Return each cell by its item's id and turn, and by its column's kind and name."""
+    cells: dict[tuple[str, int, str, str], Any] = {}
+    turns = Counter[str]()  # an id may recur in another group
+    for row in stored["items"]:
+        item = row["id"]
+        turns[item] += 1
+        by_kind = {
+            "rater": row.get("labels", {}),
+            "category": row.get("counts", {}),
+            "field": {name: row[name] for name in (*_TRAITS, "weight", "copies") if name in row},
+        }
+        for kind, values in by_kind.items():
+            cells |= {(item, turns[item], kind, name): value for name, value in values.items()}
+    return cells
+
+
 def changed_cells(before: dict[str, Any], after: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Between two sets of stored ratings; None where a cell was added or removed."""
-
-    def cells(stored: dict[str, Any]) -> dict[tuple[Any, ...], Any]:
-        found: dict[tuple[Any, ...], Any] = {}
-        seen: dict[str, int] = {}
-        for row in stored["items"]:
-            item = row["id"], seen.get(row["id"], 0)  # an id may recur in another group
-            seen[row["id"]] = item[1] + 1
-            for kind, key in (("rater", "labels"), ("category", "counts")):
-                found |= {(*item, kind, name): value for name, value in row.get(key, {}).items()}
-            found |= {
-                (*item, "field", name): row[name]
-                for name in (*_TRAITS, "weight", "copies")
-                if name in row
-            }
-        return found
-
-    old, new = cells(before), cells(after)
+    """Yield each cell in which two sets of stored ratings differ; None where one lacks it."""
+    old, new = _cells_of(before), _cells_of(after)
     for key in {**old, **new}:
         item, _, kind, name = key
         blank = 0 if kind == "category" else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from accord.auditing.format_1.header import top_by_receipt, top_by_rule
+from accord.auditing.format_1.header import id_heading_below_header, top_by_receipt, top_by_rule
 from accord.auditing.format_1.headings import HOLDS_NO_RATINGS, NAMES_AN_ITEM, kind_of
 from accord.data.fields import Json
 from accord.data.reading import FILE_NAME, ROLE_OF_OPTION, FileReading
@@ -29,10 +29,7 @@ def table_and_roles(
     sources: Sequence[Source], receipt: Json, request: Request, scale: Scale
 ) -> tuple[Table, Roles]:
     is_one_table = len(sources) == 1 and not receipt["question"]
-    files = [
-        _file(source, request.reading, receipt if is_one_table else None) for source in sources
-    ]
-    tables = open_as_stored(sources, files, request)
+    tables = _tables(sources, request, receipt if is_one_table else None)
     roles = [(column["name"], column["role"]) for column in receipt["columns"]]
     if len(tables) == 1:
         return tables[0], roles
@@ -44,8 +41,7 @@ def table_and_roles(
 
 def reference_table(name: str, encoding: str | None, scale: Scale) -> Table:
     """Return the reference's own file, whose `columns` are those of its ids and its labels."""
-    source, options = Source.at(Path(name)), ReadOptions(encoding=encoding)
-    (table,) = open_as_stored([source], [_file(source, options, None)], Request(options))
+    (table,) = _tables([Source.at(Path(name))], Request(ReadOptions(encoding=encoding)), None)
     filled = _filled_columns(table)
     kinds = {place: kind_of(table.headings[place]) for place in filled}
     labels = [place for place in filled if kinds[place] == "consensus"]
@@ -55,14 +51,27 @@ def reference_table(name: str, encoding: str | None, scale: Scale) -> Table:
     return replace(table, file=replace(table.file, columns=(item, label)))
 
 
-def _file(source: Source, options: ReadOptions, receipt: Json | None) -> FileReading:
-    """Return where the table stands in the source: as the receipt says, if it speaks of it."""
-    sheet = open_file(source, options, FileReading())
-    if not isinstance(sheet, Sheet):
-        return FileReading()
-    rows = sheet.rows
-    top = top_by_receipt(rows, receipt) if receipt else top_by_rule(rows, options.header)
-    return replace(sheet.file, header_row=top.header_row, first_row=top.first_row)
+def _tables(sources: Sequence[Source], request: Request, receipt: Json | None) -> list[Table]:
+    """The `receipt` is given only if it says where the table stands."""
+    options = request.reading
+    files, id_headings = list[FileReading](), list[str | None]()
+    for source in sources:
+        sheet = open_file(source, options, FileReading())
+        if not isinstance(sheet, Sheet):
+            files.append(FileReading())
+            id_headings.append(None)
+            continue
+        rows = sheet.rows
+        top = top_by_receipt(rows, receipt) if receipt else top_by_rule(rows, options.header)
+        files.append(replace(sheet.file, header_row=top.header_row, first_row=top.first_row))
+        id_headings.append(id_heading_below_header(rows, top))
+    tables = open_as_stored(sources, files, request)
+    if tables[0].roles:  # an export's reader names the columns
+        return tables
+    return [
+        replace(table, headings=[heading, *table.headings[1:]]) if heading else table
+        for table, heading in zip(tables, id_headings, strict=True)
+    ]
 
 
 def _columns_as_in(first: Table, table: Table) -> list[int]:

@@ -64,6 +64,14 @@ def top_by_rule(rows: Sequence[Row], has_header: bool | None) -> Top:
     return Top(filled[max(candidates, key=merit)], filled[len(above) - 1] + 1)
 
 
+def id_heading_below_header(rows: Sequence[Row], top: Top) -> str | None:
+    """Return the first column's heading if it has a row of its own, as in pandas' pivot tables."""
+    if top.header_row is None:
+        return None
+    cells = (tidy(row[0]) for row in reversed(rows[top.header_row + 1 : top.first_row]) if row)
+    return next((cell for cell in cells if kind_of(cell) in ("item", "thing", "id")), None)
+
+
 def _without_margin(rows: Sequence[Row]) -> list[Row]:
     last_rows = rows[-_ROWS_FOR_MARGIN:]
     margin = min(next((place for place, cell in enumerate(row) if cell), 0) for row in last_rows)
