@@ -151,12 +151,25 @@ BY_HASH = sorted(FIXTURES.glob("format-*/by-hash/*.json"))
 
 
 @pytest.mark.parametrize("record", BY_HASH, ids=lambda path: f"{path.parts[-3]}/{path.stem}")
-def test_stored_records_that_refer_to_their_source_still_verify(record):
+def test_stored_records_that_refer_to_their_source_still_verify(record, monkeypatch):
     # Those of format 1 hold readings that are now asked about, or made otherwise.
+    monkeypatch.chdir(record.parent)  # where a reference's file is looked for
     content = json.loads(record.read_bytes())
     assert content["ratings"] is None
     sources = [record.parent / source["name"] for source in reversed(content["sources"])]
     assert accord.verify(record, source=sources).problems == []
+
+
+@pytest.mark.parametrize("stored", ["format-1", "format-2"])
+def test_a_stored_record_is_not_verified_against_another_reference(folder, stored):
+    by_hash = FIXTURES / stored / "by-hash"
+    Path("standard.csv").write_bytes((by_hash / "standard.csv").read_bytes())
+    record, source = by_hash / "reference.json", by_hash / "titled.csv"
+    assert accord.verify(record, source=source).problems == []
+    edit("standard.csv", "p3,mild", "p3,severe")
+    differences = accord.verify(record, source=source).problems
+    assert differences
+    assert all(difference.startswith("reference.") for difference in differences)
 
 
 def test_an_anonymized_record_holds_no_name_in_its_reading(folder):
@@ -202,6 +215,7 @@ def test_a_stored_sheet_of_decisions_is_still_taken(sheet):
         ["no_ids/anna.csv", "no_ids/ben.csv", "--match-rows"],
         ["../files/totals.csv"],
         ["../exports/qualtrics.csv"],
+        ["../files/title.csv"],
     ],
     ids=lambda arguments: arguments[0],
 )
