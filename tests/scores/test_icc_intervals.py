@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 import accord
+from tests.stats.by_hand import LEVEL
 from tests.studies.score_tables import table
 
-LEVEL = 0.9
 RATERS = 3
 FORMS = ["icc1", "icc2", "icc3"]
 # Clusters of unequal size, whose items do not lie together.
@@ -121,3 +121,94 @@ def test_with_clusters_or_weights_the_interval_is_the_jackknifes(form, offsets, 
     assert (iccs[form].inference.method, iccs[form].inference.covers) == ("jackknife", covers)
     assert iccs[f"{form}k"].ci == pytest.approx(of_the_mean(ends))
     assert iccs[f"{form}k"].se == pytest.approx(jackknife_se(of_the_mean(left_out)))
+
+
+def test_two_clusters_are_too_few_to_leave_one_out():
+    for icc in accord.icc(table(20), cluster=np.arange(20) % 2).values():
+        assert icc.ci is None
+        assert "needs three" in icc.inference.reason
+
+
+def test_an_item_with_one_score_changes_no_interval():
+    scores = table(20)
+    with_single = np.r_[[[50, np.nan, np.nan]], scores]
+    expected = accord.icc(scores, cluster=CLUSTERS)
+    options = {"coefficient": "icc", "single_ratings": "margins"}
+    iccs = accord.analyze(with_single, cluster=np.r_[99, CLUSTERS], **options).coefficients
+    for form in FORMS:
+        assert iccs[form].ci == pytest.approx(expected[form].ci)
+
+
+def exact_f_interval(f, item_df, error_df, raters):
+    """Shrout & Fleiss (1979), for ICC(1) and ICC(3)."""
+    f_ends = f / stats.f.ppf([(1 + LEVEL) / 2, (1 - LEVEL) / 2], item_df, error_df)
+    return (f_ends - 1) / (f_ends + raters - 1)
+
+
+def test_a_complete_table_has_the_f_intervals():
+    scores = table(8, offsets=3)
+    between, of_raters, residual, within = mean_squares(scores, np.ones(8))
+    expected = {
+        "icc1": exact_f_interval(between / within, 7, 16, RATERS),
+        "icc2": icc2_f_interval(between, of_raters, residual, 8, RATERS, (7, 2, 14)),
+        "icc3": exact_f_interval(between / residual, 7, 14, RATERS),
+    }
+    iccs = accord.icc(scores, confidence_level=LEVEL)
+    for form, ends in expected.items():
+        assert iccs[form].ci == pytest.approx(ends)
+        assert iccs[f"{form}k"].ci == pytest.approx(of_the_mean(np.array(ends)))
+        assert iccs[form].inference.method == "F"
+    assert iccs["icc2"].p_value == pytest.approx(stats.f.sf(between / residual, 7, 14), rel=1e-6)
+    assert iccs["icc2"].inference.covers == "new items and new raters"
+    assert iccs["icc3"].inference.covers == "new items, the same raters"
+
+
+def with_gaps(teams=1):
+    """20 items with 2 or 3 scores each. A team of 3 raters has its own items."""
+    scores = table(20, offsets=2)
+    scores[::3, 0] = scores[1::6, 2] = np.nan
+    grid = np.full((20, RATERS * teams), np.nan)
+    for item, row in enumerate(scores):
+        first = RATERS * (item % teams)
+        grid[item, first : first + RATERS] = row
+    return grid
+
+
+@pytest.mark.parametrize("teams", [1, 2])
+def test_with_gaps_the_f_intervals_take_the_mean_squares_that_the_variances_imply(teams):
+    grid = with_gaps(teams)
+    result = accord.analyze(grid, coefficient="icc", confidence_level=LEVEL, layout="wide")
+    variance = result.measurement.variance  # held to the likelihood in test_score_variances.py
+    (items, raters), count = grid.shape, np.isfinite(grid).sum()
+    item_df, rater_df, error_df = items - teams, raters - teams, count - items - raters + teams
+    per_item, per_rater = (count - raters) / item_df, (count - items) / rater_df
+    between = variance.error + per_item * variance.item
+    of_raters = variance.error + per_rater * variance.rater
+    assert result.coefficients["icc3"].ci == pytest.approx(
+        exact_f_interval(between / variance.error, item_df, error_df, per_item)
+    )
+    assert result.coefficients["icc2"].ci == pytest.approx(
+        icc2_f_interval(
+            between, of_raters, variance.error, per_rater, per_item, (item_df, rater_df, error_df)
+        )
+    )
+
+
+def test_with_gaps_the_one_way_interval_takes_the_usual_group_size():
+    grid = with_gaps()
+    icc = accord.icc(grid, confidence_level=LEVEL)["icc1"]
+    size = np.isfinite(grid).sum(1)
+    per_item = (size.sum() - size @ size / size.sum()) / 19  # n0 of the unbalanced one-way ANOVA
+    f = 1 + per_item * icc / (1 - icc)
+    assert icc.ci == pytest.approx(exact_f_interval(f, 19, size.sum() - 20, per_item))
+
+
+def test_with_gaps_the_jackknife_fits_the_variances_without_each_cluster():
+    grid = np.tile(with_gaps(), (2, 1)) + table(40, seed=1) / 4
+    cluster = np.arange(40) % 5
+    left_out = np.array([accord.icc(grid[cluster != name])["icc3"] for name in range(5)])
+    icc = accord.icc(grid, cluster=cluster, confidence_level=LEVEL)["icc3"]
+    ends, _ = jackknife(icc.estimate, left_out, raters=(np.isfinite(grid).sum() - RATERS) / 39)
+    # The tolerance is for accord's scaling each part up to the whole study's number of items.
+    assert icc.se == pytest.approx(jackknife_se(left_out), rel=0.02)
+    assert np.ptp(icc.ci) == pytest.approx(np.ptp(ends), rel=0.02)
