@@ -86,3 +86,12 @@ def test_the_pooled_interval_follows_the_recipe(name, sampling):
 
 def test_lights_kappa_is_not_pooled():
     assert set(analysed(Design.named("plain", ITEMS), ["fleiss", "light"]).pooled) == {"fleiss"}
+
+
+def test_pooled_percent_agreement_takes_randolphs_interval_on_its_own_scale():
+    pooled = analysed(Design.named("plain", ITEMS), ["percent", "randolph"]).pooled
+    # Disagreement by chance is 2/3, 1/2 and 3/4 in the three variables.
+    by_chance = np.mean([2 / 3, 1 / 2, 3 / 4])
+    percent, randolph = pooled["percent"], pooled["randolph"]
+    assert percent == pytest.approx(1 - by_chance * (1 - randolph))
+    assert percent.ci == pytest.approx(1 - by_chance * (1 - np.array(randolph.ci)))

@@ -47,7 +47,7 @@ def test_a_pairs_intervals_are_linearised_over_the_units(sampling):
 
 
 def pair_of(scores, **options):
-    return accord.analyze(scores, coefficient=None, layout="wide", **options).summary.pairs[0]
+    return accord.analyze(scores, layout="wide", **options).summary.pairs[0]
 
 
 def test_a_pair_needs_two_clusters_for_an_interval():
@@ -122,3 +122,11 @@ def test_a_rater_stands_out_just_past_the_larger_bound(items, of_the_bound):
     scores[:, 0] += of_the_bound * bound * 4 / 3  # a quarter of the shift goes to the mean
     stands_out = accord.analyze(scores).by_rater.sort("rater")["offset_stands_out"]
     assert stands_out.to_list() == [abs(of_the_bound) > 1, False, False, False]
+
+
+def test_an_offset_needs_two_clusters_for_an_interval():
+    scores = table(20)
+    cluster = np.arange(20) % 3
+    scores[cluster > 0, 0] = scores[cluster > 1, 1] = np.nan
+    intervals = accord.analyze(scores, cluster=cluster).by_rater.sort("rater")["offset_ci"]
+    assert intervals.is_null().to_list() == [True, False, False]

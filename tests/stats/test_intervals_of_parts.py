@@ -128,3 +128,15 @@ def test_a_confusion_stands_beside_the_share_that_the_totals_alone_would_give(sa
         assert confusion["categories"] == list(map(str, pair))
         assert confusion["share"] == pytest.approx(seen[pair] / seen.sum())
         assert confusion["share_by_chance"] == pytest.approx(by_chance[pair] / by_chance.sum())
+
+
+def test_a_cluster_of_items_rated_once_is_no_unit():
+    cluster = np.where(IS_PAIRED, np.arange(len(GRID)) % 6, 99)
+    options = {"single_ratings": "margins", "layout": "wide"}
+    with_singles = accord.analyze(GRID, cluster=cluster, **options)
+    without = accord.analyze(GRID[IS_PAIRED], cluster=cluster[IS_PAIRED], **options)
+    for table, column in (("by_category", "specific_agreement_ci"), ("by_rater", "ci")):
+        np.testing.assert_allclose(
+            getattr(with_singles, table)[column].to_list(),
+            getattr(without, table)[column].to_list(),
+        )

@@ -141,3 +141,16 @@ def test_an_interval_that_would_claim_certainty_is_withheld():
     one_category = accord.percent_agreement([["a", "a"]] * 5)
     assert (one_category.se, one_category.ci) == (0, None)
     assert "no disagreement was possible" in one_category.inference.reason
+
+
+def test_ordinal_alpha_takes_its_distances_from_the_pairable_ratings_mid_ranks():
+    grid = GRID.copy()
+    grid[::6, 1:] = np.nan
+    is_paired = np.isfinite(grid[:, 1])
+    totals = by_hand.indicators(grid[is_paired], 3).sum((0, 1))
+    mid_ranks = totals.cumsum() - totals / 2
+    distance = np.subtract.outer(mid_ranks, mid_ranks) ** 2
+    design = Design.named("plain", is_paired.sum())
+    recipe = by_hand.plus_four("krippendorff", grid[is_paired], design, distance / distance.max())
+    options = {"weights": "ordinal", "single_ratings": "margins", "layout": "wide"}
+    assert_follows(accord.krippendorff_alpha(grid, **options, **design.options), recipe)

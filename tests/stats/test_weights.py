@@ -88,3 +88,15 @@ def test_a_faulty_matrix_is_refused_with_the_place_of_the_fault(matrix, fault):
 def test_adjacent_agreement_goes_by_the_scales_step(rows, options, step, within_one):
     agreement = accord.analyze(rows, weights="linear", layout="wide", **options).agreement
     assert (agreement.step, agreement.within_one) == pytest.approx((step, within_one))
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "fault"),
+    [
+        (("a|b", "a"), {"weights": "linear", "multi_label": "|"}, "sets of labels have no order"),
+        (("a", "b"), {"weights": "masi"}, "one label each"),
+    ],
+)
+def test_weights_that_do_not_suit_the_labels_are_refused(labels, options, fault):
+    with pytest.raises(accord.OptionError, match=fault):
+        credit(*labels, **options)
