@@ -137,3 +137,15 @@ def test_an_engine_takes_no_pass_for_each_variable(on_engine, monkeypatch, layou
         assert result.pooled["cohen"] == pytest.approx(pooled_by_hand(given))
         passes.append(len(fetched))
     assert passes[0] == passes[1]
+
+
+def test_a_threshold_on_a_further_coefficient_has_its_column_on_each_occasion(folder):
+    done = run("analyze", "sizes.csv", "--occasion", "reading", "--fail-under", "icc3k=0.5")
+    assert done.exit_code == 0
+    assert "ICC(3,k)" in done.stdout.split("on each occasion")[1].split("Within raters")[0]
+
+
+def test_several_variables_have_no_occasions_of_their_own(folder):
+    result = accord.analyze(["coder_a.csv", "coder_b.csv"], missing=99)
+    assert len(result.variables) > 1
+    assert (result.occasions, result.within) == ({}, None)

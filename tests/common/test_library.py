@@ -296,3 +296,10 @@ def test_hints_name_keywords_and_leave_the_users_text_alone(folder):
     result = accord.analyze(synthetic.crowd(300, 80))
     assert "min_overlap=" in repr(result.coefficients["light"])
     assert "--" not in repr(result) + result._repr_html_() + json.dumps(result.to_dict())
+
+
+def test_only_a_list_of_a_result_is_a_table(folder):
+    result = accord.compare("round1.csv", "round2.csv")
+    assert result.table("differences").height == len(result.differences)
+    with pytest.raises(accord.OptionError, match="no list 'kind'"):
+        result.table("kind")

@@ -123,12 +123,12 @@ class Result(Shown):
     @cached_property
     def occasions(self) -> dict[str, "Result | None"]:
         """The agreement between raters on each occasion; None where no item has two ratings."""
-        return _results(self._only_variable.occasions)
+        return {} if self.variables else _results(self._only_variable.occasions)
 
     @property
     def within(self) -> Within | None:
         """Each rater against themselves, over the occasions."""
-        return self._only_variable.within
+        return None if self.variables else self._only_variable.within
 
     @property
     def coefficients(self) -> dict[str, Estimate]:

@@ -1,6 +1,6 @@
 """One variable's analysis as typed fields: whole, or as its line in a table of several."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from accord.agreement import items, rows
@@ -25,7 +25,7 @@ def line_of(variable: Breakdown) -> Brief:
         analysis.line(analysis.names_in_a_line),
         primary=analysis.primary,
         by_rater=details.by_rater(offsets_only=True),
-        occasions=_parts(variable.occasions, False, _NO_PAIRS_ON_OCCASION) or None,
+        occasions=_occasions(variable, whole=False) or None,
         groups={**variable.group_lines([analysis.primary.coefficient])} or None,
         within=variable.within,
         reference=details.against_reference(),
@@ -44,7 +44,7 @@ def summary_of(
     options, group = analysis.options, analysis.source.items.group
     groups: _Parts
     if whole and group and len(group.names) <= most_whole_groups:
-        groups = _parts(variable.groups, whole, NO_PAIRS_IN_GROUP)
+        groups = _parts(variable.groups, _whole, NO_PAIRS_IN_GROUP)
     else:
         groups = {**variable.group_lines(analysis.names if whole else analysis.names_in_a_line)}
     labels = variable.labels if details.are_of_labels else {}
@@ -64,7 +64,7 @@ def summary_of(
         by_rater=details.by_rater(),
         reference=details.against_reference(),
         groups=groups or None,
-        occasions=_parts(variable.occasions, whole, _NO_PAIRS_ON_OCCASION) or None,
+        occasions=_occasions(variable, whole=whole) or None,
         within=variable.within,
         labels={name: label.line(analysis.names_in_a_line) for name, label in labels.items()}
         or None,
@@ -80,16 +80,26 @@ def summary_of(
     return replace(summary, findings=list(findings(summary)))
 
 
-def _parts(parts: Mapping[str, Breakdown | None], whole: bool, unpaired: NoResult) -> _Parts:
-    summaries: _Parts = {}
-    for name, part in progress.each("Analysing the groups", parts.items()):
-        if part is None:
-            summaries[name] = unpaired
-        elif whole:
-            summaries[name] = summary_of(part, whole=True)
-        else:
-            summaries[name] = part.analysis.line(part.analysis.names_in_a_line)
-    return summaries
+def _whole(part: Breakdown) -> Summary:
+    return summary_of(part, whole=True)
+
+
+def _occasions(variable: Breakdown, *, whole: bool) -> _Parts:
+    def line(occasion: Breakdown) -> Brief:
+        return occasion.analysis.line(variable.analysis.names_in_a_line)
+
+    return _parts(variable.occasions, _whole if whole else line, _NO_PAIRS_ON_OCCASION)
+
+
+def _parts(
+    parts: Mapping[str, Breakdown | None],
+    summarize: Callable[[Breakdown], Summary | Brief],
+    unpaired: NoResult,
+) -> _Parts:
+    return {
+        name: unpaired if part is None else summarize(part)
+        for name, part in progress.each("Analysing the groups", parts.items())
+    }
 
 
 def _with_labels_and_items(summary: Summary, details: Details, most_items: int) -> Summary:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from accord.common.result_parts import Envelope
 from accord.data.errors import OptionError, listing, quote
-from accord.data.fields import Json, to_json
+from accord.data.fields import Json
 from accord.data.messages import KEYWORDS
 from accord.documents import saving
 from accord.documents.blocks import Document, Plot
@@ -100,12 +100,12 @@ class Report(Envelope, Shown):
         """One of the JSON's lists, such as `differences` or `controls`, as a data frame."""
         import polars as pl
 
-        fields = self.fields_by_key()
-        if name not in fields:
+        lists = {key: part for key, part in self.to_dict().items() if isinstance(part, list | dict)}
+        if name not in lists:
             raise OptionError(
-                f"This result has no {quote(name)}.", f"it has {listing(fields, 30)}."
+                f"This result has no list {quote(name)}.", f"it has {listing(lists, 30)}."
             )
-        return pl.DataFrame(to_json(fields[name]), infer_schema_length=None)
+        return pl.DataFrame(lists[name], infer_schema_length=None)
 
     def __repr__(self) -> str:
         return Shown.__repr__(self)

@@ -12,7 +12,7 @@ from accord.common.splitting import for_each, notes_of_parts, split
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Comparer, Round
 from accord.data import progress
-from accord.data.errors import AccordError, InputError
+from accord.data.errors import AccordError, InputError, quote
 from accord.data.scale import fold
 from accord.options.values import Options
 
@@ -103,7 +103,9 @@ def _by_variable(
                 by_title[title].append(replace(one_round, study=variables[key]))
             else:
                 refused.setdefault(
-                    title, reasons.get(key) or InputError(f"It is not in {one_round.name}.")
+                    title,
+                    reasons.get(key)
+                    or InputError(f"There is no variable {quote(title)} in {one_round.name}."),
                 )
     return {title: alone for title, alone in by_title.items() if title not in refused}, refused
 
