@@ -32,7 +32,7 @@ from accord.records.stored_ratings import (
 )
 from accord.records.stored_regions import store_regions
 
-FORMAT = 3
+FORMAT = 4
 MOST_RATINGS = 250_000  # above this, a record refers to its source by hash
 MOST_REGIONS = 250_000  # above this, there is no record
 TOLERANCE = 1e-9
