@@ -21,7 +21,7 @@ from tests.studies.worked_studies import MIDDLING, panel, yes_or_no
 @pytest.fixture(scope="module")
 def three():
     gold = pl.Series(list("aaabbcabcc"))
-    return accord.analyze(panel().with_columns(gold=gold), reference="gold")
+    return accord.analyze(panel().with_columns(gold=gold), reference="gold", scale="nominal")
 
 
 @pytest.fixture(scope="module")

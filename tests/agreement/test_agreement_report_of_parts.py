@@ -131,7 +131,7 @@ def test_each_label_of_a_set_has_its_line():
 @pytest.fixture(scope="module")
 def four_variables():
     ratings = two_rater_parts("question", tone=STRONG, topic=WEAK, risk=MIDDLING, spam=ALL_YES)
-    return accord.analyze(ratings, variable="question", **LONG)
+    return accord.analyze(ratings, variable="question", variables="*", **LONG)
 
 
 def test_variables_keep_their_order_and_are_pooled(four_variables):
@@ -173,7 +173,9 @@ def labels_and_sizes():
         "tone": panel().with_columns(gold=pl.Series(list("aaabbcabcc"))),
         "size": sizes.with_columns(gold=pl.Series([11.5, 19.5, 33.5, 40.5, 52.5])),
     }
-    return accord.analyze(stacked("question", parts), variable="question", reference="gold", **LONG)
+    names = ["topic.scale=nominal", "tone.scale=nominal"]
+    ratings = stacked("question", parts)
+    return accord.analyze(ratings, variable="question", reference="gold", define=names, **LONG)
 
 
 def test_measurements_have_a_table_of_their_own(labels_and_sizes):

@@ -85,8 +85,11 @@ def test_a_saved_report_gives_no_advice_on_options_and_lists_what_it_cites(folde
         (two_by_two(5, 0, 0, 0), {}, "cohen"),  # even where it is undefined
         (two_by_two(5, 1, 1, 5), {"unnamed_raters": True}, "fleiss"),
         ("panel.csv", {}, "fleiss"),
-        ("skewed.csv", {"layout": "counts"}, "fleiss"),
-        ("clinical.csv", {}, "krippendorff"),
+        ("skewed.csv", {"layout": "counts", "scale": "nominal"}, "fleiss"),
+        ("clinical.csv", {"scale": "nominal"}, "krippendorff"),
+        ("clinical.csv", {"scale": "ordinal"}, "krippendorff"),
+        ("clinical.csv", {"scale": "interval"}, "icc2"),
+        (synthetic.panel(30, 2, 4), {"scale": "ordinal"}, "cohen"),
         ("panel.csv", {"weights": "linear", "categories": "A,B"}, "krippendorff"),
         (synthetic.panel(30, 3), {"coefficient": "icc"}, "icc2"),
         (synthetic.panel(30, 3), {"coefficient": "icc", "unnamed_raters": True}, "icc1"),

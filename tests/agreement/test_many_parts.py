@@ -111,7 +111,7 @@ VARIABLES = pl.DataFrame(
         ("Working out the figures", lambda: accord.analyze(GROUPS, by="g").to_dict()),
         ("Analysing the variables", lambda: accord.analyze(VARIABLES).document()),
         ("Comparing the variables", lambda: accord.compare(VARIABLES, VARIABLES)),
-        ("Testing the variables", lambda: accord.judge(VARIABLES, model="C")),
+        ("Testing the variables", lambda: accord.judge(VARIABLES, model="C", scale="nominal")),
         ("Labelling the variables", lambda: accord.consensus(VARIABLES)),
         ("Writing the workbook", lambda: accord.reconcile(VARIABLES).render(".xlsx")),
     ],

@@ -47,7 +47,8 @@ def test_measurements_are_held_against_the_other_humans_in_any_unit(unit):
 def test_a_human_needs_thirty_items_to_be_tested():
     grid = by_hand.grid_with_gaps(40, 5, gaps=0)
     grid[29:, 0] = grid[30:, 1] = np.nan
-    tested = [row.rater for row in accord.judge(grid, model="r5").humans if row.p_value is not None]
+    verdict = accord.judge(grid, model="r5", scale="nominal")
+    tested = [row.rater for row in verdict.humans if row.p_value is not None]
     assert sorted(tested) == ["r2", "r3", "r4"]
 
 

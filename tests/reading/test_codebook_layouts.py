@@ -119,7 +119,7 @@ def test_adjacent_columns_are_offered(write, header):
 def test_headings_of_variables_and_raters_with_occasions():
     given = rubric()
     frames = (joined_headings(given).with_columns(session=n) for n in (1, 2))
-    result = accord.analyze(pl.concat(frames), occasion="session")
+    result = accord.analyze(pl.concat(frames), occasion="session", scale="nominal")
     assert leads(result) == pytest.approx(kappas(given))
     assert "Within raters, Cohen's kappa ran from 1.000" in result.render(".md").decode()
 

@@ -226,6 +226,7 @@ UNUSABLE = {
     "where": ["nonesuch=1"],
     "headings": ["nonesuch {rater}"],
     "define": ["nonesuch.weights=linear"],
+    "scale": "nonesuch",
     "weights": "nonesuch",
     "encoding": "nonesuch",
     "reading": "nonesuch.toml",

@@ -175,7 +175,7 @@ def test_a_column_with_other_labels_beside_forty_raters_is_no_rater():
 def test_the_humans_and_the_model_of_a_verdict_are_not_questioned():
     ana, bo, cy = labels(3)
     table = wide(Ana=ana, Bo=bo, Cy=cy, Dee=labels(1, 7)[0])
-    verdict = accord.judge(table, model="Cy", humans=["Ana", "Bo"])
+    verdict = accord.judge(table, model="Cy", humans=["Ana", "Bo"], scale="nominal")
     assert [human.rater for human in verdict.humans] == ["Ana", "Bo"]
 
 

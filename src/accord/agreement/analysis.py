@@ -1,13 +1,15 @@
 """The coefficients of one set of ratings. Each is computed when it is first asked for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from accord.agreement import estimates, primary
-from accord.agreement.fields import Brief, Size
+from accord.agreement.fields import Brief, IfOrdered, Size
 from accord.agreement.two_categories import positive_place
 from accord.common.preparing import analysable, merged, refuse_groups_that_are_variables
 from accord.common.result_parts import Agreement, Data, Observed, Primary
+from accord.common.scale_kinds import in_spelled_order, is_scale_in_doubt, options_on_its_scale
 from accord.data import limits
 from accord.data.coefficients import (
     COMPARATORS_FOR_LABELS,
@@ -20,10 +22,12 @@ from accord.data.estimate import Estimate
 from accord.data.lazy import cached_property
 from accord.data.ratings import Ratings
 from accord.data.receipt import Note
+from accord.data.scale import values_of
 from accord.data.scores import Scores
 from accord.data.weights import ORDERED_WEIGHTS
 from accord.options.keywords import CoefficientName
 from accord.options.values import Options
+from accord.scores.kendall import concordance
 from accord.scores.measurement import measurement
 from accord.scores.models import ScoreModels
 from accord.scores.result import Measurement
@@ -34,7 +38,7 @@ if TYPE_CHECKING:
     from accord.data.terms import FrozenTerms
 
 _MOST_STEPS = 101  # on a longer scale, agreement within one step is not reported
-_NOT_PICKLED = ("merged", "ratings", "sample", "cheapest_sample", "models")  # large, and cached
+_NOT_PICKLED = ("merged", "ratings", "sample", "cheapest_sample", "models", "as_ordered")  # large
 
 
 class Analysis:
@@ -48,9 +52,8 @@ class Analysis:
         departures: Sequence[Note] = (),
     ) -> None:
         """`departures` are the ways in which the study is not as its `protocol` has it."""
-        variable_weights = source.receipt.variable.weights
         self.source = source  # the ratings as they were read
-        self.options = options.updated(weights=variable_weights) if variable_weights else options
+        self.options = options_on_its_scale(source, options)
         self.protocol = protocol
         self.departures = departures
         self._computed: dict[str, Estimate] = {}
@@ -62,6 +65,7 @@ class Analysis:
         """Returns the analysis of one group, occasion or label, with this one's coefficients."""
         part = Analysis(source, options)
         part.primary, part.asked = self.primary, self.asked
+        part.may_be_ordered = self.may_be_ordered
         part.names = list(dict.fromkeys([*part.names, *self.names]))
         return part
 
@@ -124,10 +128,45 @@ class Analysis:
         return isinstance(self.source.scale, Scores)
 
     @property
+    def calls_for_icc(self) -> bool:
+        """Whether the ratings are measurements, or declared to be evenly spaced."""
+        return self.has_no_labels or self.options.scale.scale == "interval"
+
+    @property
     def are_scores(self) -> bool:
         """Whether the result has figures in the scale's own units."""
-        has_icc = self.options.estimation.wants_icc or self.primary.coefficient in ICC_FORMS
-        return has_icc or self.source.scale.measured
+        estimation = self.options.estimation
+        has_icc = estimation.wants_icc or self.primary.coefficient in ICC_FORMS
+        return has_icc or (self.source.scale.measured and estimation.coefficient != ("kendall",))
+
+    @cached_property
+    def may_be_ordered(self) -> bool:
+        """Whether the scale is in doubt, so that the figures of `if_ordered` lead as well."""
+        return self.protocol is None and is_scale_in_doubt(self.ratings, self.options)
+
+    @cached_property
+    def as_ordered(self) -> "Analysis":
+        """The analysis that an ordinal scale would give."""
+        options = self.options.updated(scale="ordinal", merge=(), fail_under=())
+        return Analysis(in_spelled_order(self.merged), options)
+
+    def if_ordered(self, *, whole: bool = True) -> IfOrdered | None:
+        """Returns the figures of an ordered scale; unless `whole`, only the one that leads."""
+        if not self.may_be_ordered:
+            return None
+        ordered = self.as_ordered
+        categories = list(ordered.ratings.scale.categories)
+        names = [ordered.primary.coefficient]
+        if whole:
+            names.append("krippendorff")
+        if whole and values_of(categories):
+            for_scores = primary.for_the_design([self.ratings], is_weighted=True, are_scores=True)
+            names.append(for_scores.coefficient)
+        return IfOrdered(
+            order=categories,
+            primary=replace(ordered.primary, why=primary.IF_ORDERED),
+            coefficients={name: ordered.coefficient(name) for name in names},
+        )
 
     @cached_property
     def models(self) -> ScoreModels:
@@ -150,6 +189,8 @@ class Analysis:
             return estimates.withheld(name, self.options)
         if name in ICC_FORMS:
             return self.models.estimate(name)
+        if name == "kendall":
+            return concordance(self.cheapest_sample, self.options.estimation.confidence_level)
         sample = self.cheapest_sample if self.has_no_labels else self.sample
         return estimates.estimate(name, sample, self.options.estimation, self.options.scale.weights)
 
@@ -180,8 +221,10 @@ class Analysis:
         fitting = primary.for_the_design(
             studies,
             is_weighted=self.options.scale.weights not in (None, "nominal"),
-            are_scores=estimation.wants_icc or self.has_no_labels,
+            are_scores=estimation.wants_icc or self.calls_for_icc,
         )
+        if self.may_be_ordered:
+            return replace(fitting, why=primary.IF_UNORDERED)
         named = estimation.primary
         if named is not None and named != "icc":
             named = self._canonical_name(named)
@@ -206,7 +249,8 @@ class Analysis:
     @cached_property
     def names(self) -> list[str]:
         """The names of the coefficients that the result holds."""
-        names = self.asked or [*self.planned, *estimates.available(self.ratings)]
+        iccs = ICC_FORMS if self.calls_for_icc else ()
+        names = self.asked or [*self.planned, *estimates.available(self.ratings), *iccs]
         checked = (name for name, _ in self.thresholds)
         return list(dict.fromkeys([*names, self.primary.coefficient, *checked]))
 
@@ -244,7 +288,7 @@ class Analysis:
     @cached_property
     def names_in_a_line(self) -> list[str]:
         """The coefficients of a table with a line for each group or variable, the primary first."""
-        usual = COMPARATORS_FOR_MEASUREMENTS if self.has_no_labels else COMPARATORS_FOR_LABELS
+        usual = COMPARATORS_FOR_MEASUREMENTS if self.calls_for_icc else COMPARATORS_FOR_LABELS
         beside = self.asked or self.planned or usual
         checked = (name for name, _ in self.thresholds)
         return list(dict.fromkeys([self.primary.coefficient, *beside, *checked]))
@@ -263,5 +307,6 @@ class Analysis:
             ),
             agreement=agreement,
             measurement=self.measurement,
+            if_ordered=self.if_ordered(whole=False),
             coefficients={name: self.coefficient(name) for name in names},
         )

@@ -10,7 +10,7 @@ import numpy as np
 from accord.agreement import pooling, primary, side_by_side
 from accord.agreement.analysis import Analysis
 from accord.agreement.details import Details
-from accord.agreement.fields import Brief, Size, Within
+from accord.agreement.fields import Brief, IfOrdered, Size, Within
 from accord.agreement.within import within_raters
 from accord.common import notes
 from accord.common.label_sets import by_presence
@@ -32,7 +32,13 @@ if TYPE_CHECKING:
 
 
 _MOST_LABELS = 1000  # of sets, for a table with a line for each
-_NOT_PICKLED = ("groups", "occasions", "labels", "_estimates_one_by_one")  # large, and cached
+_NOT_PICKLED = (
+    "groups",
+    "occasions",
+    "labels",
+    "_estimates_one_by_one",
+    "_groups_if_ordered",
+)  # large
 NO_PAIRS_IN_GROUP = NoResult("No item in this group has two ratings.")
 
 
@@ -184,9 +190,25 @@ class Breakdown:
                 items=int(items), ratings=int(ratings), category_count=sample.distances.size
             )
             lines[group.names[code]] = Brief(
-                data=size, agreement=Observed(observed), coefficients=coefficients
+                data=size,
+                agreement=Observed(observed),
+                coefficients=coefficients,
+                if_ordered=self._groups_if_ordered.get(group.names[code]),
             )
         return lines
+
+    @cached_property
+    def _groups_if_ordered(self) -> dict[str, IfOrdered]:
+        """Each group's leading figure on an ordered scale, where the scale is in doubt."""
+        overall = self.analysis.if_ordered(whole=False)
+        if overall is None:
+            return {}
+        lines = Breakdown(self.analysis.as_ordered).group_lines(list(overall.coefficients))
+        return {
+            name: replace(overall, coefficients=line.coefficients)
+            for name, line in lines.items()
+            if isinstance(line, Brief)
+        }
 
     def _one_by_one(self, code: int, members: Array, names: Sequence[str]) -> dict[str, Estimate]:
         """Returns the coefficients of one group that no stack of groups gives."""
@@ -216,9 +238,10 @@ class Breakdown:
         if not units.paired_item_count:
             return None
         all_raters = Analysis(_clustered_by_item(units, item), options)
-        lines = Breakdown(Analysis(units, options.updated(by="rater"))).group_lines(
-            all_raters.names
-        )
+        all_raters.may_be_ordered = self.analysis.may_be_ordered
+        each_rater = Analysis(units, options.updated(by="rater"))
+        each_rater.may_be_ordered = False
+        lines = Breakdown(each_rater).group_lines(all_raters.names)
         by_rater = {name: line for name, line in lines.items() if isinstance(line, Brief)}
         return Within(
             primary=replace(all_raters.primary, why=primary.WITHIN_RATERS),
@@ -226,6 +249,7 @@ class Breakdown:
             items=len(np.unique(item.codes[all_raters.ratings.items.position])),
             agreement=None if all_raters.has_no_labels else all_raters.agreement,
             coefficients=all_raters.coefficients,
+            if_ordered=all_raters.if_ordered(whole=False),
             measurement=all_raters.measurement,
             by_rater={name: line.coefficients for name, line in by_rater.items()},
             items_by_rater={name: line.data.items for name, line in by_rater.items()},

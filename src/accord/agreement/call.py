@@ -104,7 +104,8 @@ def _recorded(
     path = recording.record_path(record)
     frozen = None if protocol is None else Protocol.read(one_file(protocol))
     options = options if frozen is None else frozen.govern(options)
-    study, options = anonymized_if_asked(load_study("analyze", data, options, extra), options)
+    study = load_study("analyze", data, options, extra, has_protocol=frozen is not None)
+    study, options = anonymized_if_asked(study, options)
     result = Result(analysis_under(frozen, study, options))
     if record:
         sealed = Record.of(

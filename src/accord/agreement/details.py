@@ -58,11 +58,13 @@ class Details:
         """The assumptions, and whatever changed the data."""
         analysis, planned = self.analysis, self.analysis.planned
         iccs = {name: analysis.coefficient(name) for name in analysis.names if name in ICC_FORMS}
+        assumed = notes.assumptions(analysis.merged, analysis.ratings, self.options)
+        said_by_the_lead = ["numbers-as-labels"] if analysis.may_be_ordered else []
         return [
             *analysis.departures,
             *(notes.unplanned(planned, analysis.coefficients) if planned else ()),
             *notes.disclosures(self.options),
-            *notes.assumptions(analysis.merged, analysis.ratings, self.options),
+            *(note for note in assumed if note.code not in said_by_the_lead),
             *icc_notes(iccs),
             *fixed_raters(iccs),
             *notes.without_effect(self.options, analysis.names),

@@ -25,6 +25,7 @@ from accord.common.result_parts import (
     Primary,
     StudyData,
 )
+from accord.data.coefficients import ICC_FORMS
 from accord.data.estimate import Estimate
 from accord.data.fields import Fields
 from accord.data.receipt import Note
@@ -51,6 +52,25 @@ class Size(Fields):
 
 
 @dataclass(frozen=True, kw_only=True)
+class IfOrdered(Fields):
+    """The figures that hold if the labels are ordered, where no scale is declared."""
+
+    order: list[str]  # from lowest to highest
+    primary: Primary
+    coefficients: dict[str, Estimate]
+
+    @property
+    def lead(self) -> Estimate:
+        """The coefficient that leads on an ordinal scale."""
+        return self.coefficients[self.primary.coefficient]
+
+    @property
+    def icc(self) -> Estimate | None:
+        """The one that leads on an interval scale, if the labels are numbers."""
+        return next((icc for name, icc in self.coefficients.items() if name in ICC_FORMS), None)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Brief(Fields):
     """What a line in a table needs of a result, under the same keys as a whole one."""
 
@@ -58,6 +78,7 @@ class Brief(Fields):
     data: Size
     agreement: Observed | None = None  # measurements have none
     coefficients: dict[str, Estimate]
+    if_ordered: IfOrdered | None = None
     measurement: Measurement | None = None
     occasions: "dict[str, Summary | Brief | NoResult] | None" = None
     groups: "dict[str, Summary | Brief | NoResult] | None" = None
@@ -75,6 +96,7 @@ class Within(Fields):
     items: int
     agreement: Agreement | None = None
     coefficients: dict[str, Estimate]
+    if_ordered: IfOrdered | None = None
     measurement: Measurement | None = None
     by_rater: dict[str, dict[str, Estimate]]
     items_by_rater: dict[str, int]
@@ -96,6 +118,7 @@ class Summary(Report):
     options: Options
     agreement: Agreement | None = None  # measurements have none
     coefficients: dict[str, Estimate]
+    if_ordered: IfOrdered | None = None
     measurement: Measurement | None = None
     two_categories: TwoCategories | None = None
     pairs: list[RaterPair] | None = None
@@ -164,6 +187,7 @@ class AcrossVariables(Fields):
     mean: float | None
     range: Interval | None
     weakest: list[str]
+    totals: list[str] | None = None  # of other variables, so left out here and from `pooled`
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -184,6 +208,8 @@ class VariablesSummary(Report):
     notes: list[Note]
     protocol: "FrozenTerms | None" = None
     corrections: "list[Correction] | None" = None
+
+    pooled_leads: bool = field(default=False, compare=False)
 
     def document(self) -> Document:
         from accord.agreement.report.variables import describe_variables

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from accord.agreement.analysis import Analysis
+from accord.data.coefficients import OF_SCORES
 from accord.data.estimate import Estimate, Inference
 from accord.data.matrices import Array, tally
 from accord.options.declarations import EstimateOptions
@@ -34,7 +35,7 @@ class Term(NamedTuple):
 
 
 def can_be_pooled(name: str) -> bool:
-    return name != "light" and not name.startswith("icc")
+    return name != "light" and name not in OF_SCORES
 
 
 def pooled(name: str, variables: Sequence[Analysis]) -> Estimate:

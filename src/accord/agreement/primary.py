@@ -8,9 +8,13 @@ from accord.scores.models import why_no_rater_term
 
 FROM_PROTOCOL = "The frozen protocol names it as the primary coefficient."
 WITHIN_RATERS = "Each rater's occasions take the place of raters."
+IF_UNORDERED = (
+    "It holds if the labels are only names. They may be ordered, and no scale was declared."
+)
 _NAMED = "It was named as the primary coefficient."
 _ASKED_FOR = "It is the coefficient that was asked for."
 _FIRST_ASKED_FOR = "It is the first of the coefficients that were asked for."
+IF_ORDERED = "It holds if the labels are ordered. No scale was declared."
 _FITS = "It fits because {}."
 
 

@@ -7,7 +7,7 @@ from accord.agreement import frames
 from accord.agreement.analysis import Analysis
 from accord.agreement.breakdown import Breakdown
 from accord.agreement.details import Details
-from accord.agreement.fields import Summary, VariablesSummary, Within
+from accord.agreement.fields import IfOrdered, Summary, VariablesSummary, Within
 from accord.agreement.rows import TwoCategories
 from accord.agreement.variables import AllVariables, summary_of_study
 from accord.common.report import Shown
@@ -70,8 +70,16 @@ class Result(Shown):
 
     @property
     def lead(self) -> Estimate:
-        """The primary coefficient: the one to report. Of several variables, it is pooled."""
+        """The primary coefficient: the one to report. Of variables that you named, it is pooled.
+
+        Where `if_ordered` is not None, it holds only if the labels have no order.
+        """
         return self._overall.lead
+
+    @property
+    def if_ordered(self) -> IfOrdered | None:
+        """Where no scale is declared and the labels may be ordered, the figures if they are."""
+        return self._analysis.if_ordered()
 
     @property
     def primary(self) -> Primary:

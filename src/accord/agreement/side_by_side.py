@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from accord.data.coefficients import OF_SCORES
 from accord.data.estimate import Estimate
 from accord.data.items import Factor, Items
 from accord.data.matrices import Array, chunks, dense, distinct_rows, matrix, tally
@@ -101,7 +102,7 @@ def stacks_of_variables(samples: Sequence[Sample]) -> Iterator[tuple[list[int], 
 def _can_be_stacked(name: str, sample: Sample, options: EstimateOptions) -> bool:
     ratings, items = sample.ratings, sample.ratings.items
     is_plain = items.cluster is None and items.weight is None and not options.bootstrap
-    if not is_plain or sample.paired is not None or name == "light" or name.startswith("icc"):
+    if not is_plain or sample.paired is not None or name == "light" or name in OF_SCORES:
         return False
     if name in POOLED_MODELS and name != "scott":
         has_own_metric = name == "krippendorff" and sample.distances.name == "ordinal"

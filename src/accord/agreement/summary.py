@@ -57,6 +57,7 @@ def summary_of(
         options=options,
         agreement=None if analysis.has_no_labels else analysis.agreement,
         coefficients=analysis.coefficients,
+        if_ordered=analysis.if_ordered(),
         measurement=details.measurement,
         two_categories=details.two_categories if has_two_categories else None,
         pairs=pairs,

@@ -12,19 +12,21 @@ from accord.agreement.analysis import Analysis
 from accord.agreement.breakdown import Breakdown
 from accord.agreement.estimates import rater_obstacle
 from accord.agreement.fields import AcrossVariables, Brief, Summary, VariablesSummary
-from accord.agreement.primary import WITHIN_RATERS
+from accord.agreement.primary import IF_UNORDERED, WITHIN_RATERS
 from accord.agreement.summary import line_of, summary_of
+from accord.agreement.totals import totals_among
 from accord.common import notes
 from accord.common.result_parts import Check, HowRead, NoResult, Primary, StudyData
 from accord.common.splitting import OneVariable, Outcomes, for_each, notes_of_parts, variables_of
 from accord.data import limits, progress
-from accord.data.errors import AccordError, quote
+from accord.data.errors import AccordError, listing, quote
 from accord.data.estimate import Estimate
 from accord.data.fields import figure
 from accord.data.lazy import cached_property
-from accord.data.messages import Message
+from accord.data.messages import Message, option
 from accord.data.receipt import Note
 from accord.data.study import Study
+from accord.data.text import split_list
 from accord.options.values import Options
 
 if TYPE_CHECKING:
@@ -51,8 +53,8 @@ def share_primary(analyses: Sequence[Analysis]) -> Primary:
 
     Returns that of the labels, unless there are none.
     """
-    of_labels = [analysis for analysis in analyses if not analysis.has_no_labels]
-    of_measurements = [analysis for analysis in analyses if analysis.has_no_labels]
+    of_labels = [analysis for analysis in analyses if not analysis.calls_for_icc]
+    of_measurements = [analysis for analysis in analyses if analysis.calls_for_icc]
     for alike in filter(None, (of_labels, of_measurements)):
         weighted = (
             analysis
@@ -63,6 +65,8 @@ def share_primary(analyses: Sequence[Analysis]) -> Primary:
         shared = deciding.primary_among([analysis.ratings for analysis in alike])
         if all(analysis.primary.why == WITHIN_RATERS for analysis in alike):
             shared = replace(shared, why=WITHIN_RATERS)
+        elif any(analysis.may_be_ordered for analysis in alike):
+            shared = replace(shared, why=IF_UNORDERED)
         for analysis in alike:
             analysis.primary = shared
     return (of_labels or of_measurements)[0].primary
@@ -136,7 +140,7 @@ class AllVariables:
         of_labels = {
             name: analysis
             for name, analysis in self._analyses.items()
-            if not analysis.has_no_labels
+            if not analysis.calls_for_icc
         }
         self._with_primary = of_labels or self._analyses
         self._pooled_so_far: dict[str, Estimate] = {}
@@ -165,11 +169,30 @@ class AllVariables:
         attempted = self.breakdowns.keys() | self._refused.keys()
         return {name: self.breakdowns.get(name) for name in names if name in attempted}
 
+    @cached_property
+    def _totals(self) -> list[str]:
+        return totals_among({name: analysis.ratings for name, analysis in self._analyses.items()})
+
+    @cached_property
+    def _to_pool(self) -> dict[str, Analysis]:
+        """The variables with the study's primary coefficient, but no total beside its parts."""
+        parts = {
+            name: part for name, part in self._with_primary.items() if name not in self._totals
+        }
+        return parts or self._with_primary
+
+    @property
+    def _are_named(self) -> bool:
+        """Whether the user chose the variables, so that a figure over all of them has a meaning."""
+        reading = self.options.reading
+        is_listed = len(split_list(reading.label or reading.question or "")) > 1
+        return bool(self.options.scale.codebook or reading.variables or is_listed)
+
     def _pooled(self, names: Iterable[str]) -> dict[str, Estimate]:
         names = list(filter(pooling.can_be_pooled, names))
         for name in names:
             if name not in self._pooled_so_far:
-                self._pooled_so_far[name] = pooling.pooled(name, list(self._with_primary.values()))
+                self._pooled_so_far[name] = pooling.pooled(name, list(self._to_pool.values()))
         return {name: self._pooled_so_far[name] for name in names}
 
     @cached_property
@@ -183,6 +206,12 @@ class AllVariables:
         name = self.primary.coefficient
         if not pooling.can_be_pooled(name):
             raise AccordError("This coefficient has no pooled form.", "see `result.variables`.")
+        if not self._are_named:
+            raise AccordError(
+                "The study has several variables that accord found by itself, so no figure leads.",
+                f"see `result.variables` and `result.pooled`, or name them with "
+                f"{option('variables')} or a codebook.",
+            )
         return self._pooled([name])[name]
 
     @cached_property
@@ -206,6 +235,12 @@ class AllVariables:
             for name, variable in self.breakdowns.items()
         }
         all_notes = [*self._departures, *disclosed, *notes_of_parts(by_variable, _SAID_ONCE)]
+        if totals := self._across.totals:
+            message = (
+                f"No figure over all the variables includes {listing(totals)}, since each is the "
+                "sum or mean of others."
+            )
+            all_notes.append(Note("totals-not-pooled", message))
         if self.options.estimation.bootstrap:
             all_notes.append(
                 Note("no-effect", "The pooled interval is closed-form, not a bootstrap.")
@@ -216,7 +251,7 @@ class AllVariables:
     def _across(self) -> AcrossVariables:
         leads = {
             name: analysis.lead
-            for name, analysis in self._with_primary.items()
+            for name, analysis in self._to_pool.items()
             if not analysis.lead.reason
         }
         values = list(map(float, leads.values()))
@@ -225,6 +260,7 @@ class AllVariables:
             mean=fmean(values) if values else None,
             range=(min(values), max(values)) if values else None,
             weakest=sorted(leads, key=leads.__getitem__)[: min(_WEAKEST_NAMED, len(leads) - 1)],
+            totals=[name for name in self._with_primary if name not in self._to_pool] or None,
         )
 
     @cached_property
@@ -315,4 +351,5 @@ class AllVariables:
             findings=self._findings,
             notes=self.notes,
             protocol=first.protocol,
+            pooled_leads=self._are_named,
         )

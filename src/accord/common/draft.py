@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from accord.common.estimate_words import ICC_MODELS, SAMPLING
+from accord.common.estimate_words import ICC_MODELS, SAMPLING, kendalls_test
 from accord.common.references import REFERENCES, sources_of
 from accord.common.result_parts import Data
 from accord.common.sections import ratings_per_item
@@ -196,4 +196,6 @@ def result_sentence(estimate: Estimate) -> str:
         also = f", the mean of {details.pairs_used:,} pair kappas from {interval(details.range)}"
     if details.averaged:
         also = f", for the mean of {details.averaged:.3g} scores"
+    if details.df:
+        also = f", corrected for ties, with {kendalls_test(estimate)}"
     return f"{estimate.title} was {value_of(estimate)}{also}."

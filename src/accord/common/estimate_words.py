@@ -4,9 +4,19 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from accord.common.result_parts import Agreement, Data, Observed
-from accord.data.coefficients import ICC_FORMS, UNWEIGHTED
+from accord.data.coefficients import OF_SCORES, UNWEIGHTED
 from accord.data.estimate import Estimate
-from accord.documents.blocks import Cell, Figure, Headline, Text, interval, joined, level_of, share
+from accord.documents.blocks import (
+    Cell,
+    Figure,
+    Headline,
+    Text,
+    interval,
+    joined,
+    level_of,
+    probability,
+    share,
+)
 from accord.options.values import Options
 
 CHANCE_MODELS = {
@@ -19,6 +29,7 @@ CHANCE_MODELS = {
     "light": "as Cohen's kappa does, for each pair",
     "gwet": "a random label, on unclear items only",
     "krippendorff": "any two ratings from the whole study",
+    "kendall": "each rater's ranks in a random order",
 }
 ICC_MODELS = {
     "icc1": "one-way random, single rater",
@@ -58,6 +69,12 @@ def name_with_synonym(estimate: Estimate, data: Data) -> str:
     return f"{estimate.title} ({'PABAK' if data.category_count == 2 else 'Brennan-Prediger'})"
 
 
+def kendalls_test(w: Estimate) -> str:
+    p_value = str(probability(w.p_value))
+    relation = "" if p_value.startswith("<") else "= "
+    return f"χ²({w.details.df:,}) = {w.details.chi_square:,.2f}, p {relation}{p_value}"
+
+
 def step_in_words(agreement: Agreement) -> str:
     return "one step" if agreement.step == 1 else f"{agreement.step:g}"
 
@@ -81,7 +98,7 @@ def value_cells(estimate: Estimate) -> list[Cell]:
     if not estimate.reason:
         return [Figure(estimate), interval(estimate.ci)]
     was_tried = Figure(estimate.expected).number is not None or estimate.details.pairs_skipped
-    return ["undefined" if was_tried or estimate.name in ICC_FORMS else "withheld", ""]
+    return ["undefined" if was_tried or estimate.name in OF_SCORES else "withheld", ""]
 
 
 def observed_share(agreement: Agreement | Observed | None) -> Figure:

@@ -134,12 +134,16 @@ def load_study(
     options: Options,
     extra: Mapping[str, Any] | None = None,
     known_raters: Sequence[str] = (),
+    *,
+    has_protocol: bool = False,
 ) -> Study:
     """Returns the study for a command. `known_raters` count, whatever their names or ratings."""
     purpose = _PURPOSES.get(command, "one variable")
     if isinstance(data, StudyAsRead):
         options = data.options.updated(**options.changed())
     request = request_of(options, command)
+    if has_protocol:
+        request = request._replace(uses_file_scales=False, leaves_scale_open=False)
     if raters := (*known_raters, *(options.task.humans or ())):
         request = request._replace(known_raters=raters, are_all_known=bool(options.task.humans))
     try:
@@ -148,6 +152,9 @@ def load_study(
         as_read = request_of(data.options)
         if not data.plan.measured:  # then it is the same study for every call
             as_read = as_read._replace(takes_scores=request.takes_scores and as_read.takes_scores)
+        if not data.plan.uses_file_scales:
+            as_read = as_read._replace(uses_file_scales=request.uses_file_scales)
+        as_read = as_read._replace(leaves_scale_open=request.leaves_scale_open)  # it only asks
         if extra or request != as_read:
             return read_study(data.data, request, data.extra_with(options, extra or {}), purpose)
         ask_if_study_is_ambiguous(data, request, is_analysed=purpose != "reading")

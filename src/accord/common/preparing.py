@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from accord.common.scale_kinds import in_spelled_order
 from accord.data.errors import InputError, OptionError, listing, quote
 from accord.data.items import Factor
 from accord.data.matrices import dense, matrix
@@ -14,6 +15,7 @@ from accord.data.rows import Grid
 from accord.data.scale import Scale, find, values_of
 from accord.data.scores import Scores
 from accord.data.study import Study
+from accord.data.weights import ORDERED_KINDS
 from accord.options.declarations import parse_merge
 from accord.options.values import Options
 
@@ -24,10 +26,12 @@ _MISSED_BY_CHANCE = 10
 
 
 def merged(ratings: Ratings, rules: Sequence[str]) -> Ratings:
+    """Returns the ratings after the merges; on an ordered scale, with their labels in order."""
     for rule in rules:
         members, name = parse_merge(rule)
         ratings = _merged(ratings, members, name)
-    return ratings
+    needs_order = ratings.receipt.variable.scale in ORDERED_KINDS and not ratings.scale.ordered
+    return in_spelled_order(ratings) if needs_order else ratings
 
 
 def _merged(ratings: Ratings, members: Sequence[str], name: str) -> Ratings:

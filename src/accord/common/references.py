@@ -68,6 +68,10 @@ REFERENCES = {
     "Gwet, 2014": (
         "Gwet, K. L. (2014). Handbook of Inter-Rater Reliability (4th ed.). Advanced Analytics."
     ),
+    "Kendall & Babington Smith, 1939": (
+        "Kendall, M. G., & Babington Smith, B. (1939). The problem of m rankings. The Annals of "
+        "Mathematical Statistics, 10(3), 275-287."
+    ),
     "Krippendorff, 2011": (
         "Krippendorff, K. (2011). Computing Krippendorff's alpha-reliability. University of "
         "Pennsylvania."
@@ -111,6 +115,7 @@ _UNWEIGHTED = {
     "scott": ["Scott, 1955"],
     "gwet": ["Gwet, 2008"],
     "krippendorff": ["Krippendorff, 2011"],
+    "kendall": ["Kendall & Babington Smith, 1939"],
     **{form: ["McGraw & Wong, 1996", "Shrout & Fleiss, 1979"] for form in ICC_FORMS},
 }
 # The first papers on the other coefficients have no weights; Gwet's handbook adds them.

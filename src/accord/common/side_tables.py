@@ -22,7 +22,9 @@ from accord.reading.formats.table import SET_MARK, Table, members_of
 _DEFUSED = re.compile(r"^'(?=\s*[=+\-@])")  # as accord writes a text such as -1,0,1 to a CSV
 _CODEBOOK_COLUMNS = ("variable", *ENTRY_FIELDS)
 _FOR_PEOPLE = ("note", "notes", "description", "definition", "comment", "comments", "question")
-_CODEBOOK_HINT = "head its columns variable, and any of categories, weights, missing and notes."
+_CODEBOOK_HINT = (
+    "head its columns variable, and any of scale, categories, weights, missing and notes."
+)
 
 
 def table_headed(given: Any, heading: str, sheet: str) -> Table | None:
@@ -70,7 +72,7 @@ def read_codebook(given: Any) -> tuple[Entry, ...]:
     for row in rows:
         # A misspelt heading would otherwise leave every variable without its weights.
         unknown = [name for name in row if name not in (*_CODEBOOK_COLUMNS, *_FOR_PEOPLE)]
-        if unknown and not row.keys() >= set(_CODEBOOK_COLUMNS):
+        if unknown and not {*row, "scale"} >= set(_CODEBOOK_COLUMNS):
             raise OptionError(f"A codebook has no column {listing(unknown)}.", _CODEBOOK_HINT)
     entries = [
         entry_of(**{name: row[name] for name in _CODEBOOK_COLUMNS if name in row}) for row in rows

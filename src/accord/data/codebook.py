@@ -8,11 +8,20 @@ from typing import Any
 from accord.data.errors import OptionError, listing, quote
 from accord.data.fields import Fields
 from accord.data.messages import option
-from accord.data.scale import find, fold
+from accord.data.order import labels_beside_grades
+from accord.data.scale import Scale, find, fold
 from accord.data.text import as_texts, split_list, text_of
-from accord.data.weights import WEIGHT_SYNONYMS, WEIGHTS
+from accord.data.weights import (
+    ORDERED_KINDS,
+    ORDERED_WEIGHTS,
+    SCALE_KINDS,
+    WEIGHT_SYNONYMS,
+    WEIGHTS,
+    ScaleKind,
+    contradict,
+)
 
-ENTRY_FIELDS = ("categories", "weights", "missing")
+ENTRY_FIELDS = ("categories", "scale", "weights", "missing")
 DEFINITION = re.compile(rf"(?s)(.+?)\.({'|'.join(ENTRY_FIELDS)})=(.*)")
 _RANGE = re.compile(r"(-?\d{1,3}) ?(?:-|\u2013|to|\.\.) ?(-?\d{1,3})")
 _CODE_AND_MEANING = re.compile(r"(-?\d+) ?= ?\D")
@@ -26,6 +35,7 @@ class Entry(Fields):
     categories: tuple[str, ...] | None = None
     weights: str | None = None
     missing: tuple[str, ...] = ()
+    scale: ScaleKind | None = None
 
 
 def entry_for(variable: str, entries: Sequence[Entry]) -> Entry | None:
@@ -41,14 +51,26 @@ def combined(entries: Iterable[Entry]) -> tuple[Entry, ...]:
         kept[earlier.variable] = replace(
             earlier,
             categories=entry.categories or earlier.categories,
+            scale=entry.scale or earlier.scale,
             weights=entry.weights or earlier.weights,
             missing=tuple(dict.fromkeys(earlier.missing + entry.missing)),
         )
+    for entry in kept.values():
+        if contradict(entry.scale, entry.weights):
+            raise OptionError(
+                f"{quote(entry.variable)} has the scale {quote(str(entry.scale))}, which does not "
+                f"go with the weights {quote(str(entry.weights))}.",
+                "change one of them, or leave the weights blank.",
+            )
     return tuple(kept.values())
 
 
 def entry_of(
-    variable: Any, categories: Any = None, weights: Any = None, missing: Any = None
+    variable: Any,
+    categories: Any = None,
+    weights: Any = None,
+    missing: Any = None,
+    scale: Any = None,
 ) -> Entry:
     """A codebook's row. A list of labels may be a text with commas, or else with semicolons."""
 
@@ -65,12 +87,32 @@ def entry_of(
             f"There are no weights {quote(family)}, which are given for {quote(name)}.",
             f"use one of {listing(WEIGHTS, 12)}.",
         )
+    kind = next((kind for kind in SCALE_KINDS if kind == fold(text_of(scale))), None)
+    if kind is None and text_of(scale).strip():
+        raise OptionError(
+            f"There is no scale {quote(text_of(scale))}, which is given for {quote(name)}.",
+            f"use one of {listing(SCALE_KINDS)}.",
+        )
+    if kind in ORDERED_KINDS or family in ORDERED_WEIGHTS:
+        _refuse_codes_that_are_no_grades(name, labels(categories))
     return Entry(
         name,
         _spelled_out(labels(categories)) or None,
         family or None,
         _spelled_out(labels(missing)),
+        kind,
     )
+
+
+def _refuse_codes_that_are_no_grades(variable: str, categories: tuple[str, ...]) -> None:
+    """A list copied from a study's documentation also holds such codes as 9=Not done."""
+    if all(map(_CODE_AND_MEANING.match, categories)) and (
+        outside := labels_beside_grades(Scale(categories), by_number_alone=False)
+    ):
+        raise OptionError(
+            f"The codebook would rank {listing(outside)} among the grades of {quote(variable)}.",
+            "move them to its column 'missing'; or, if they are grades, list the bare codes.",
+        )
 
 
 def _spelled_out(labels: tuple[str, ...]) -> tuple[str, ...]:
@@ -85,6 +127,6 @@ def parse_definition(rule: str) -> Entry:
     if (match := DEFINITION.fullmatch(rule)) is None:
         raise OptionError(
             f"{option('define')} cannot read {quote(rule)}.",
-            "write it as tone.categories=1,2,3 or tone.weights=ordinal or tone.missing=99.",
+            "write it as tone.categories=1,2,3 or tone.scale=ordinal or tone.missing=99.",
         )
     return entry_of(match[1], **{match[2]: match[3]})

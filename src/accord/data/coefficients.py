@@ -22,6 +22,8 @@ ICC_FORMS = {
     "icc2k": "ICC(2,k)",
     "icc3k": "ICC(3,k)",
 }
+# These take each rating as a number, so they have no categories and no weights.
+OF_SCORES = {**ICC_FORMS, "kendall": "Kendall's W"}
 OTHER_NAMES = {
     "pabak": "randolph",
     "brennan-prediger": "randolph",
@@ -34,7 +36,7 @@ OTHER_NAMES = {
 # Shown beside the primary coefficient, unless the user or a protocol names others.
 COMPARATORS_FOR_LABELS = ("randolph", "fleiss")
 COMPARATORS_FOR_MEASUREMENTS = ("icc3",)
-NAMES = (*COEFFICIENTS, *ICC_FORMS, *OTHER_NAMES)
+NAMES = (*COEFFICIENTS, *OF_SCORES, *OTHER_NAMES)
 
 UNWEIGHTED = ("nominal", "none")  # the latter is an ICC's, which takes the scores as they are
 _WEIGHTED_TITLES = {
@@ -56,7 +58,7 @@ _KNOWN_AS = {
 
 def own_name(name: str, weights: object, *, has_two_raters: bool) -> str:
     """accord's name for a coefficient. A name that implies weights must agree with `weights`."""
-    if name in COEFFICIENTS or name in ICC_FORMS:
+    if name in COEFFICIENTS or name in OF_SCORES:
         return name
     if name not in OTHER_NAMES:
         raise OptionError(f"There is no coefficient {quote(name)}.", f"use {listing(NAMES, 30)}.")
@@ -77,7 +79,7 @@ def own_name(name: str, weights: object, *, has_two_raters: bool) -> str:
 
 
 def title_of(name: str, weights: str = "nominal") -> str:
-    title = COEFFICIENTS.get(name) or ICC_FORMS[name]
+    title = COEFFICIENTS.get(name) or OF_SCORES[name]
     if weights in UNWEIGHTED:
         return title
     return _WEIGHTED_TITLES.get(name) or title.replace(" ", " weighted ")
@@ -96,5 +98,6 @@ def known_as(name: str, weights: str) -> str:
 def full_title_of(name: str, weights: str) -> str:
     """The title with its weights, for a coefficient that stands alone."""
     words = "; ".join(filter(None, [weights_in_words(weights), known_as(name, weights)]))
+    words = words.replace("Krippendorff's ", "")  # which its title says
     title = title_of(name, weights)
     return f"{title} ({words})" if words else title

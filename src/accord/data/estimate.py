@@ -49,6 +49,9 @@ class Details(Fields):
     items: int | None = None
     raters: int | None = None  # for each item, if all have equally many
     averaged: float | None = None  # the scores in a k form's mean
+    # Kendall's W, which also has `items` and `raters`
+    chi_square: float | None = None
+    df: int | None = None
 
     def fields_by_key(self) -> dict[str, Any]:
         no_pair = {"range": None, "weakest": None} if self.pairs_used == 0 else {}

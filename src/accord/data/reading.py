@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from accord.data.codebook import Entry
 from accord.data.lazy import cached_property
+from accord.data.weights import ScaleKind
 
 Role = Literal[
     "item", "rater", "ratings", "count", "total", "variable", "occasion",
@@ -36,6 +37,11 @@ POSITION = ".#"  # ends the heading of the column that numbers a list's entries
 # certain; a value on a scale; a value of which there may be any number; or how often a behaviour
 # occurred, so that 9 is a count and "-" says that there was none.
 Numbers = Literal["undeclared", "codes", "values", "measurements", "occurrences"]
+_NUMBERS_ON_SCALE: dict[str, Numbers] = {
+    "nominal": "codes",
+    "ordinal": "values",
+    "interval": "measurements",
+}
 
 # Reasons for leaving a column out that need no note.
 EMPTY, NOT_ASKED_FOR, DROPPED = "empty", "not asked for", "dropped"
@@ -87,6 +93,10 @@ class Variable:
     numbers: Numbers = "undeclared"
     decimal: str | None = None  # set where some number also has a mark for thousands
     weights: str | None = None  # where a codebook gives it its own
+    scale: ScaleKind | None = None  # as the user, a codebook or the file declares it
+
+    def on_scale(self, kind: ScaleKind) -> "Variable":
+        return replace(self, scale=kind, numbers=_NUMBERS_ON_SCALE[kind])
 
     @property
     def by_value(self) -> bool:
@@ -124,6 +134,7 @@ class Reading:
     ids_within_clusters: bool = False  # the numbering starts again in each cluster
     items_within_groups: bool = False  # the user says that an id names another item in each group
     codebook: tuple[Entry, ...] = ()
+    uses_file_scales: bool = False  # a variable takes the kind of scale that the file declares
     blank_is_unticked: bool = False
     empty_list_is_gap: bool = False
     reference_rater: str | None = None  # whose labels are the reference standard

@@ -11,7 +11,9 @@ from accord.common.splitting import split
 from accord.data.errors import InputError, listing
 from accord.data.fields import Fields
 from accord.data.messages import option
+from accord.data.order import FEWEST_GRADES, order_of
 from accord.data.receipt import Note
+from accord.data.scale import Scale
 from accord.data.study import Study
 from accord.data.text import join_list
 from accord.documents.blocks import Document, Section, Table, Text, document
@@ -19,10 +21,11 @@ from accord.options.keywords import ReadKeywords
 from accord.reading.guess.doubts import VariableDoubts
 
 _MOST_LABELS = 100
-_HEADERS = ("Variable", "Categories", "Weights", "Missing", "Notes")
+_HEADERS = ("Variable", "Categories", "Scale", "Weights", "Missing", "Notes")
 _HOW_TO_EDIT = (
-    "Add categories that nobody used, and put ordered ones in order. Weights are nominal, linear, "
-    "quadratic or ordinal. Delete the row of a variable that does not count."
+    "Add categories that nobody used, and put ordered ones in order. A scale is nominal, ordinal "
+    "or interval; weights such as linear or quadratic refine it. Delete the row of a variable "
+    "that does not count."
 )
 
 
@@ -32,6 +35,7 @@ class DraftEntry(Fields):
 
     variable: str
     categories: str
+    scale: str
     weights: str
     missing: str
     notes: str
@@ -122,13 +126,19 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
         labelled = (scale for scale in scales if not scale.measured)
         seen = (label for scale in labelled for label in scale.members or scale.categories)
         labels = list(dict.fromkeys(seen))
-        # Words are listed alphabetically, and ordered weights must not take that for a scale.
-        is_unordered = first.sets is None and (
-            not first.ordered or (name in doubts and not first.values)
-        )
+        order = None if first.ordered or first.sets else order_of(Scale(labels))
+        if len(labels) < FEWEST_GRADES:
+            order = None
+        labels = [labels[place] for place in order.places] if order else labels
+        # Other words are listed alphabetically, which an ordered scale must not take for an order.
+        has_order = (first.ordered or order) and (name not in doubts or first.values)
+        is_unordered = first.sets is None and not has_order
+        kind = receipt.variable.scale
         notes = [doubts.get(name, "")]
         if first.measured:
             notes.append("Measurements.")
+        elif kind is None and has_order and len(labels) >= FEWEST_GRADES:
+            notes.append("It may be ordered: fill in its scale.")
         if is_unordered and len(labels) > 2:
             notes.append("In the alphabet's order.")
         if name in doubts:  # declared as they are, the labels would never be asked about
@@ -141,7 +151,8 @@ def _entries(study: Study, doubts: dict[str, str]) -> list[DraftEntry]:
             DraftEntry(
                 variable=name or study.plan.columns[study.plan.places("ratings")[0]].heading,
                 categories=join_list(labels),
-                weights=receipt.variable.weights or ("nominal" if is_unordered else ""),
+                scale=kind or ("nominal" if is_unordered and not receipt.variable.weights else ""),
+                weights=receipt.variable.weights or "",
                 missing=join_list(receipt.variable.missing),
                 notes=" ".join(filter(None, notes)),
             )

@@ -8,6 +8,7 @@ import numpy as np
 from accord.common.anonymizing import anonymized_study
 from accord.common.notes import disclosures
 from accord.common.result_parts import HowRead
+from accord.common.scale_kinds import in_spelled_order, is_scale_in_doubt
 from accord.common.splitting import notes_of_parts, variables_of
 from accord.data import progress
 from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, listing
@@ -64,6 +65,37 @@ def _humans(raters: Sequence[str], models: Sequence[str], options: Options) -> l
     )
 
 
+def _ask_for_the_scale(study: Study, options: Options) -> None:
+    """As mere names, a score that misses by the whole scale is no worse than one a step off."""
+    merged = {
+        name: (one.merged(), one.options) for name, one in variables_of(study, options).items()
+    }
+    in_doubt = {name: both[0] for name, both in merged.items() if is_scale_in_doubt(*both)}
+    if not in_doubt:
+        return
+    grades = in_spelled_order(next(iter(in_doubt.values()))).scale.categories
+    of_variables = f" of {listing(in_doubt)}" if study.has_several_variables else ""
+
+    def offer(says: str, kind: str) -> Offer:
+        if len(in_doubt) == len(merged):
+            return Offer(says, {"scale": kind})
+        return Offer(says, {"define": [f"{name}.scale={kind}" for name in in_doubt]})
+
+    raise AmbiguityError(
+        f"The labels{of_variables} may be ordered ({listing(grades, 12)}), and the verdict depends "
+        "on whether a far miss counts more than a near one.",
+        [
+            offer("Ordered grades.", "ordinal"),
+            offer("Evenly spaced scores.", "interval"),
+            offer("Only names: every miss counts alike.", "nominal"),
+        ],
+        question="What are the labels?",
+        hint=f"if they differ, give each its scale with {option('define')} or a codebook."
+        if len(in_doubt) > 1
+        else "",
+    )
+
+
 def scorecard(
     study: Study, models: Sequence[str], epsilon: float, options: Options
 ) -> ScorecardReport:
@@ -72,6 +104,7 @@ def scorecard(
     _refuse_what_cannot_be_judged(study)
     models = _named("model", models, study.raters)
     humans = _humans(study.raters, models, options)
+    _ask_for_the_scale(study, options)
     if options.report.anonymize:
         real_names = study.raters
         study, options = anonymized_study(study, options)

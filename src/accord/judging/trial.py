@@ -117,7 +117,6 @@ class Trial:
 
     def notes(self) -> list[Note]:
         notes = []
-        scale = self.ratings.scale
         if untested := self._panel.raters - len(self._contests[0].human):
             message = (
                 f"Humans with under {FEWEST_ITEMS} items ({untested:,}) serve only as references."
@@ -128,7 +127,7 @@ class Trial:
                 f"Items without the model's label and two humans' ({left_out:,}) were left out."
             )
             notes.append(Note("items-left-out", message))
-        codes = () if scale.values is None else ("numbers-as-labels", "numbers-as-measurements")
+        codes = ("order", "numbers-as-measurements")
         return notes + [
             note
             for note in assumptions(self.ratings, self.ratings, self._usable.options)

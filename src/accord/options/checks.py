@@ -12,7 +12,7 @@ from accord.data.errors import OptionError, listing, quote
 from accord.data.messages import option
 from accord.data.scale import seconds_of
 from accord.data.text import as_texts, join_list, split_list, text_of
-from accord.data.weights import WEIGHT_SYNONYMS, WEIGHTS, WeightMatrix
+from accord.data.weights import WEIGHT_SYNONYMS, WEIGHTS, WeightMatrix, contradict
 from accord.options.declarations import (
     SPECS,
     EstimateOptions,
@@ -138,7 +138,17 @@ def check_reading(options: ReadOptions) -> None:
         )
 
 
-def check_scale(options: ScaleOptions) -> None:
+def check_scale(options: ScaleOptions, estimation: EstimateOptions) -> None:
+    if contradict(options.scale, options.weights):
+        raise OptionError(
+            f"{option('scale', options.scale)} does not go with "
+            f"{option('weights', str(options.weights))}, since only one of them has an order.",
+            "leave one out.",
+        )
+    if options.scale == "nominal" and estimation.wants_numbers:
+        raise OptionError(
+            f"The ICC and Kendall's W need an order, and {option('scale', 'nominal')} has none."
+        )
     if options.multi_label == "":
         raise OptionError(
             f"{option('multi_label')} needs the character between labels, such as '|'."

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from accord.data.codebook import Entry, combined, parse_definition
-from accord.data.coefficients import COEFFICIENTS, OTHER_NAMES
+from accord.data.coefficients import COEFFICIENTS, OF_SCORES, OTHER_NAMES
 from accord.data.errors import OptionError, quote
 from accord.data.messages import option
 from accord.data.text import split_list
-from accord.data.weights import WEIGHTS, WeightMatrix
+from accord.data.weights import SCALE_KINDS, WEIGHTS, ScaleKind, WeightMatrix
 
 
 class ColumnName(str):
@@ -100,6 +100,11 @@ class ReadOptions:
 class ScaleOptions:
     """What a variable's labels mean."""
 
+    scale: ScaleKind | None = _option(
+        "text",
+        "Whether the labels are only names, ordered grades, or evenly spaced scores.",
+        choices=" ".join(SCALE_KINDS),
+    )
     categories: tuple[str, ...] | None = _option(
         "list", "The categories on offer, in order. Any other label is refused.", "A,B,C"
     )
@@ -112,10 +117,10 @@ class ScaleOptions:
         "text", f"Partial credit: {', '.join(WEIGHTS)}, or a matrix in a file.", "NAME|FILE"
     )
     codebook: tuple[Entry, ...] | None = _option(
-        "text", "The variables that count, each with its categories, weights and missing.", "FILE"
+        "text", "The variables that count, each with its scale and categories.", "FILE"
     )
     define: tuple[str, ...] = _option(
-        "repeated", "One variable's categories, weights or missing.", "VARIABLE.FIELD=VALUE"
+        "repeated", "One variable's scale, categories, weights or missing.", "VARIABLE.FIELD=VALUE"
     )
 
     @property
@@ -142,8 +147,8 @@ class EstimateOptions:
 
     coefficient: tuple[str, ...] = _option(
         "repeated",
-        f"Only these, and no diagnostics: {', '.join(COEFFICIENTS)}, icc; or by another name: "
-        f"{', '.join(OTHER_NAMES)}.",
+        f"Only these, and no diagnostics: {', '.join(COEFFICIENTS)}, icc, kendall; or by another "
+        f"name: {', '.join(OTHER_NAMES)}.",
         "NAME",
     )
     primary: str | None = _option(
@@ -189,11 +194,15 @@ class EstimateOptions:
     @property
     def takes_scores(self) -> bool:
         """Whether no option names a coefficient for labels."""
-        return self.positive is None and all(name.startswith("icc") for name in self.named)
+        return self.positive is None and all(map(_is_of_scores, self.named))
 
     @property
     def icc_only(self) -> bool:
-        return bool(self.coefficient) and all(name.startswith("icc") for name in self.named)
+        return bool(self.coefficient) and all(map(_is_of_scores, self.named))
+
+    @property
+    def wants_numbers(self) -> bool:
+        return any(map(_is_of_scores, self.named))
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -241,6 +250,10 @@ SPECS: dict[str, Spec] = {
     )
     for declared in fields(stage)
 }
+
+
+def _is_of_scores(coefficient: str) -> bool:
+    return coefficient == "icc" or coefficient in OF_SCORES
 
 
 def parse_merge(rule: str) -> tuple[tuple[str, ...], str]:

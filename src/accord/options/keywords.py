@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict
 
+from accord.data.weights import ScaleKind
 from accord.options.declarations import SPECS
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ Names = str | Iterable[object]  # a list, or one text with commas between the na
 IccForm = Literal["icc1", "icc2", "icc3", "icc1k", "icc2k", "icc3k"]
 CoefficientName = Literal[
     "percent", "randolph", "fleiss", "light", "conger", "cohen", "scott", "gwet", "krippendorff",
-    "icc", IccForm,
+    "icc", IccForm, "kendall",
     "pabak", "brennan-prediger", "free-marginal", "ac1", "ac2", "alpha", "qwk",
 ]  # fmt: skip
 WeightsName = Literal[
@@ -100,6 +101,7 @@ class _Categories(_Dropping, _Codebook, total=False):
 
 
 class _Scale(_Categories, total=False):
+    scale: ScaleKind | None
     weights: WeightsName | os.PathLike[str] | Sequence[Sequence[float]] | Shaped | None
 
 

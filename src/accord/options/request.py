@@ -31,6 +31,8 @@ class Request(NamedTuple):
     codebook: tuple[Entry, ...] = ()
     reference_rater: str | None = None
     takes_scores: bool = False  # numbers may be analysed as measurements
+    leaves_scale_open: bool = False  # so labels that spell an order may be ranked
+    uses_file_scales: bool = False  # the file may declare each variable's kind of scale
     keeps_context: bool = False  # the items are to be listed, with their own columns
     known_raters: tuple[str, ...] = ()  # whom the call itself names, such as a judge's models
     are_all_known: bool = False  # so any other column is no rater
@@ -104,6 +106,7 @@ def spelled_out(options: ReadOptions) -> ReadOptions:
 _OPTIONS_TAKING_COLUMNS = (*ROLE_OF_OPTION, "fill_down", "split", "where", "ignore")
 _NOTHING_SAID = Request()
 _COMMANDS_LISTING_ITEMS = ("consensus", "reconcile")
+_COMMANDS_RANKING_GRADES = ("analyze", "compare", "judge")
 _COMMANDS_TAKING_SCORES = (
     "analyze",
     "compare",
@@ -122,9 +125,10 @@ def request_of(options: Options, command: str = "analyze") -> Request:
     if options is DEFAULTS and not occurrences and command not in _COMMANDS_TAKING_SCORES:
         return _NOTHING_SAID
     scale, estimation = options.scale, options.estimation
-    numbers: Numbers = "undeclared" if scale.weights is None else "codes"
+    numbers: Numbers = "undeclared" if scale.weights is None and not scale.scale else "codes"
     if options.numeric:
-        numbers = "measurements" if estimation.icc_only else "values"
+        are_scores = scale.scale == "interval" and scale.weights is None and estimation.takes_scores
+        numbers = "measurements" if estimation.icc_only or are_scores else "values"
     if options.task.method in ("mean", "median") and not options.numeric:
         numbers = "measurements"
     variable = Variable(
@@ -132,6 +136,7 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         missing=scale.missing,
         multi_label=scale.multi_label,
         numbers="occurrences" if occurrences else numbers,
+        scale=scale.scale,
     )
     keeps_singles = estimation.single_ratings == "margins" or command in _COMMANDS_LISTING_ITEMS
     reading = spelled_out(options.reading)
@@ -152,6 +157,12 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         keeps_single_ratings=keeps_singles,
         codebook=codebook,
         takes_scores=takes_scores and options.task.method not in ("majority", "dawid-skene"),
+        leaves_scale_open=options.leaves_scale_open and command in _COMMANDS_RANKING_GRADES,
+        # A threshold names its coefficient, which the file must not change to a weighted one.
+        uses_file_scales=options.leaves_scale_open
+        and not estimation.named
+        and command in _COMMANDS_TAKING_SCORES
+        and command != "amend",  # which keeps the record's scale
         keeps_context=command in _COMMANDS_LISTING_ITEMS,
     )
 

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from accord.data.fields import Json, to_json
-from accord.data.weights import ORDERED_WEIGHTS, WeightMatrix
+from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS, WeightMatrix
 from accord.options.checks import (
     SCIPY_NAMES,
     check_estimation,
@@ -43,11 +43,11 @@ class Options:
         }
         options = DEFAULTS.updated(**{name: coerce(name, value) for name, value in given.items()})
         check_reading(options.reading)
-        check_scale(options.scale)
         check_estimation(options.estimation)
         check_task(options.task)
         if "qwk" in options.estimation.named and options.scale.weights is None:
-            return options.updated(weights="quadratic")
+            options = options.updated(weights="quadratic")
+        check_scale(options.scale, options.estimation)
         return options
 
     def __getitem__(self, name: str) -> Any:
@@ -78,7 +78,15 @@ class Options:
     @property
     def numeric(self) -> bool:
         """Whether labels that spell numbers are to be taken by value."""
-        return self.scale.weights in ORDERED_WEIGHTS or self.estimation.wants_icc
+        is_ordered = self.scale.scale in ORDERED_KINDS or self.scale.weights in ORDERED_WEIGHTS
+        return is_ordered or self.estimation.wants_numbers
+
+    @property
+    def leaves_scale_open(self) -> bool:
+        """Whether no option says what the labels are, or names the coefficient that leads."""
+        estimation = self.estimation
+        is_said = self.scale.scale or self.scale.weights is not None or estimation.wants_numbers
+        return not (is_said or estimation.coefficient or estimation.primary)
 
 
 def weights_from_json(value: Any) -> Any:

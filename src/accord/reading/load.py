@@ -22,10 +22,10 @@ from accord.reading.formats.table import EMPTY_SET, NESTED, Table
 from accord.reading.guess import decide
 from accord.reading.guess.candidates import Candidate
 from accord.reading.guess.confirm import confirmed_by_scan, with_decimal_mark, with_reference_raters
-from accord.reading.guess.doubts import ask_if_study_is_ambiguous
+from accord.reading.guess.doubts import ask_about_the_scale, ask_if_study_is_ambiguous
 from accord.reading.guess.files import matched_reference
 from accord.reading.guess.headings import bounds_among
-from accord.reading.guess.measurements import ask_about_measurements, with_measurements
+from accord.reading.guess.measurements import with_measurements
 from accord.reading.guess.periods import with_periods
 from accord.reading.guess.sample import Sample
 from accord.reading.numeric import study_of_numbers
@@ -45,7 +45,7 @@ def read_study(data: Any, request: Request, extra: Mapping[str, Any], purpose: P
         data.check()
     if (study := study_of_numbers(data, request)) is not None:
         if purpose != "reading":
-            ask_about_measurements(study.parts[0].ratings, request)
+            ask_about_the_scale(study.parts[0].ratings, request)
         return study
     beside = values_beside(data, extra)
     if beside.reference is not None:
@@ -54,7 +54,9 @@ def read_study(data: Any, request: Request, extra: Mapping[str, Any], purpose: P
     reference = beside.reference if reference is None else reference
 
     def follow(guess: Candidate) -> Study:
-        table, reading = guess.sample.table, replace(guess.reading, files=sample.opened.files)
+        table = guess.sample.table
+        uses_scales = request.uses_file_scales and bool(table.scales)
+        reading = replace(guess.reading, files=sample.opened.files, uses_file_scales=uses_scales)
         beside.check_against(table, reading)
         names = [variable.name for variable in reading.variables]
         if purpose == "one variable":

@@ -16,7 +16,7 @@ from accord.data.messages import command, option
 from accord.data.scale import fold, number_of, tidy
 from accord.data.source import Source
 from accord.data.terms import FrozenTerms, Terms
-from accord.data.weights import ORDERED_WEIGHTS
+from accord.data.weights import ORDERED_WEIGHTS, contradict
 from accord.options.values import Options
 from accord.records.seals import content_hash
 
@@ -151,6 +151,7 @@ class Protocol:
             "multi_label": options.scale.multi_label,
             "coefficient": asked and not {terms.plan.primary} <= asked <= set(planned),
             "primary": primary and as_named(primary) != terms.plan.primary,
+            "scale": contradict(options.scale.scale, planned_weights or "ordinal"),
             "weights": planned_weights and options.scale.weights not in (None, planned_weights),
         }
         if departing := [option(name) for name, departs in departures.items() if departs]:

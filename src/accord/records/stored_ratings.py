@@ -16,7 +16,7 @@ from accord.data.rows import Counts, Entries
 from accord.data.scale import Scale
 from accord.data.scores import Scores
 from accord.data.study import Study
-from accord.data.weights import ORDERED_WEIGHTS
+from accord.data.weights import ORDERED_WEIGHTS, ScaleKind
 from accord.reading.assemble.ratings import from_entries
 
 _TRAITS = ("cluster", "group", "reference")
@@ -30,6 +30,7 @@ class StoredScale(BaseModel):
     values: list[float] | None
     sets: list[list[str]] | None
     weights: str | None = None  # where a codebook gave the variable its own
+    kind: ScaleKind | None = None  # where the user, a codebook or the file declared it
     measured: bool = False  # with no names, each rating spells its own number
 
     def scale(self, labels: Iterable[str] = ()) -> Scale:
@@ -63,10 +64,10 @@ class StoredRatings(BaseModel):
 
 
 def store_scale(ratings: Ratings) -> dict[str, Any]:
-    scale, weights = ratings.scale, ratings.receipt.variable.weights
+    scale, variable = ratings.scale, ratings.receipt.variable
     if isinstance(scale, Scores):
         scale = Scale((), ordered=True, measured=True)
-    optional = {"weights": weights, "measured": scale.measured}
+    optional = {"weights": variable.weights, "kind": variable.scale, "measured": scale.measured}
     return {key: value for key, value in optional.items() if value} | {
         "names": list(scale.categories),
         "count": len(scale),
@@ -159,12 +160,13 @@ def restore_ratings(
         reference=reference,
         identity=None if rows[0].number is None else np.array([row.number for row in rows]),
     )
-    numbers: Numbers = "values" if categories.weights in ORDERED_WEIGHTS else "codes"
+    is_ordered = categories.weights in ORDERED_WEIGHTS or categories.kind == "ordinal"
+    numbers: Numbers = "values" if is_ordered else "codes"
     receipt = Receipt(
         stored.layout,
         "record",
         sources,
-        variable=Variable(numbers=numbers, weights=categories.weights),
+        variable=Variable(numbers=numbers, weights=categories.weights, scale=categories.kind),
         ids_recur_in_groups=stored.ids_recur_in_groups,
     )
     if stored.raters is None:

@@ -11,7 +11,7 @@ from accord.data.errors import InputError
 from accord.data.lazy import cached_property
 from accord.data.scale import Scale, values_of
 from accord.data.source import Source
-from accord.data.weights import ORDERED_WEIGHTS, WEIGHTS
+from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS, WEIGHTS
 from accord.options.declarations import SPECS, ColumnName
 from accord.options.values import Options
 from accord.stats.weights import require_order
@@ -107,8 +107,10 @@ class Arguments:
         options = self.options
         entry = entry_for(variable, options.scale.entries)
         weights = (entry and entry.weights) or options.scale.weights
-        takes_values = options.estimation.wants_icc or options.task.method in ("mean", "median")
-        return weights in ORDERED_WEIGHTS or takes_values or "target" in self.keywords
+        kind = (entry and entry.scale) or options.scale.scale
+        takes_values = options.estimation.wants_numbers or options.task.method in ("mean", "median")
+        is_ordered = weights in ORDERED_WEIGHTS or kind in ORDERED_KINDS
+        return is_ordered or takes_values or "target" in self.keywords
 
     def labels_in_no_order(self, variable: str) -> tuple[str, ...]:
         """Its categories, if they are words that the page listed and nobody has put in order."""

@@ -55,7 +55,7 @@ def _check_grid(arguments: Arguments, answer: Json) -> None:
     """Add only the scale: typed counts cannot be misread, and the grid checks its own rows."""
     if _has_scales(arguments):
         says = "If the categories are ordered, the grid's columns must run from lowest to highest."
-        answer["scales"] = [{"variable": "", "title": "", "weights": "", "says": says}]
+        answer["scales"] = [{"variable": "", "title": "", "kind": "", "weights": "", "says": says}]
 
 
 def _notes(receipt: Receipt) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from accord.data.coefficients import COEFFICIENTS, ICC_FORMS
+from accord.data.coefficients import COEFFICIENTS, OF_SCORES
 
 
 class Field(NamedTuple):
@@ -26,8 +26,13 @@ def _for_any_data(**fields: Field) -> dict[str, Field]:
     return {name: field._replace(is_about_data=False) for name, field in fields.items()}
 
 
-SCALES = {
+KINDS_OF_SCALE = {
     "nominal": "Names with no order: only equal labels agree",
+    "ordinal": "Ordered grades: only the order matters (ordinal)",
+    "interval": "Evenly spaced scores, or measurements (interval, ICC)",
+}
+SCALES = {
+    "nominal": KINDS_OF_SCALE["nominal"],
     "linear": "Ordered grades: each step apart counts alike (linear weights)",
     "quadratic": "Ordered grades or scores: far misses count much more (quadratic weights, QWK)",
     "ordinal": "Ranks: only the order matters (ordinal weights)",
@@ -102,7 +107,7 @@ _OF_THE_TASK = {
 
 _OF_THE_STUDY = {
     "codebook": Field(
-        "Codebook", "file", "A row for each variable, with its categories and weights."
+        "Codebook", "file", "A row for each variable, with its scale and categories."
     ),
     "protocol": Field("Frozen protocol", "file", "It fixes the categories and the coefficient."),
     "matrix": Field("Your own weights", "file", "A square table, with 1 on its diagonal."),
@@ -178,10 +183,11 @@ _OF_THE_FIGURES = {
         coefficient=_pick(
             "Coefficients",
             {"": "Those that fit the ratings", "icc": "Intraclass correlations (ICC)"}
-            | COEFFICIENTS,
+            | COEFFICIENTS
+            | {"kendall": OF_SCORES["kendall"]},
         ),
         primary=_pick(
-            "Primary coefficient", {"": "Chosen by the design"} | COEFFICIENTS | ICC_FORMS
+            "Primary coefficient", {"": "Chosen by the design"} | COEFFICIENTS | OF_SCORES
         ),
         confidence_level=_pick("Confidence level", {"": "95%", "0.9": "90%", "0.99": "99%"}),
         interval=_pick("Kind of interval", {"": "Plus-four", "wald": "Wald, as in most packages"}),
@@ -214,6 +220,7 @@ _COLUMNS = {
 
 _OF_THE_SCALES = {
     "categories": Field("Categories"),
+    "scale": Field("Kind of scale", choices=KINDS_OF_SCALE),
     "weights": Field("Scale", choices=SCALES),
     "define": Field("Scales of single variables"),
 }
@@ -229,4 +236,4 @@ FIELDS = _OF_THE_SCALES | {
     name: field for group in GROUPS.values() for name, field in group.items()
 }
 # Of the fields that are about the data, those that also apply to typed counts.
-FOR_A_GRID = ("weights", "matrix", "merge", "protocol", "positive", "decisions")
+FOR_A_GRID = ("scale", "weights", "matrix", "merge", "protocol", "positive", "decisions")

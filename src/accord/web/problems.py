@@ -17,7 +17,16 @@ from accord.reading.guess.doubts import VariableDoubts
 from accord.web.submission import FieldError, Value
 from accord.web.wording import FIELD_NAMES
 
-_ABOUT_LABELS = {"categories", "missing", "merge", "weights", "define", "unticked", "decimal"}
+_ABOUT_LABELS = {
+    "scale",
+    "categories",
+    "missing",
+    "merge",
+    "weights",
+    "define",
+    "unticked",
+    "decimal",
+}
 _FIXED_BY_A_PROTOCOL = {"categories", "merge", "drop_rater", "multi_label", "define"}
 _ROW = re.compile(r"row (\d+)")
 

@@ -48,8 +48,13 @@ def _defined_as(study: Study, arguments: Arguments) -> str:
 
 def _scale(occasions: Sequence[Ratings], variable: str, arguments: Arguments) -> Json:
     scale = occasions[0].scale
-    weights = occasions[0].receipt.variable.weights or arguments.options.scale.weights
-    shown: Json = {"weights": weights if isinstance(weights, str) else ""}
+    as_read, general = occasions[0].receipt.variable, arguments.options.scale
+    has_own_kind = as_read.scale not in (None, general.scale)
+    weights = as_read.weights or (None if has_own_kind else general.weights)
+    shown: Json = {
+        "kind": as_read.scale or "",
+        "weights": weights if isinstance(weights, str) else "",
+    }
     if scale.measured:
         scores = [numbers_of(ratings.scale) for ratings in occasions]
         low = min(numbers.min() for numbers in scores)

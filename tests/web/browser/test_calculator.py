@@ -205,7 +205,7 @@ def test_the_order_of_grades_is_asked_for(page):
     leads_with(page, "0.444")
 
 
-@pytest.mark.parametrize("scale", ["icc", "quadratic"])
+@pytest.mark.parametrize("scale", ["interval", "quadratic"])
 def test_labels_that_the_page_listed_never_become_an_order(page, scale):
     paste(page, GRADES)
     field(page, "A category that nobody used").fill("none")

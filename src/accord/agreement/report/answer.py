@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from accord.agreement.fields import Summary
+from accord.agreement.report.if_ordered import SAY_THE_SCALE, conditional_leads
 from accord.common.estimate_words import (
     headline,
     interval_heading,
     k_in_words,
+    kendalls_test,
     name_with_synonym,
     step_in_words,
     value_cells,
@@ -48,15 +50,28 @@ def _rotating_qwk(result: Summary) -> Estimate | None:
     return fleiss if is_qwk and raters_rotate(data) else None
 
 
-def answer(result: Summary) -> Iterator[Block]:
+def _lead(result: Summary) -> Iterator[Block]:
     lead = result.lead
+    if result.if_ordered and not result.is_withheld:
+        yield from conditional_leads(lead, result.if_ordered, result.data)
+        if result.data.occasions:
+            yield Text(result.primary.why, brief=True)
+        return
     if result.is_withheld:
         yield Text(f"{lead.title}, by group.", brief=True)
     else:
         yield headline(lead, result.data)
     known_as = f" {known_elsewhere(lead.name)}" if lead.name in ICC_FORMS else ""
-    yield Text(result.primary.why + known_as, brief=True)
+    advice = SAY_THE_SCALE if result.if_ordered else None
+    yield Text(result.primary.why + known_as, brief=True, advice=advice)
     yield from why_missing([lead])
+
+
+def answer(result: Summary) -> Iterator[Block]:
+    lead = result.lead
+    yield from _lead(result)
+    if (kendall := result.coefficients.get("kendall")) is not None and kendall.details.df:
+        yield Text(f"The test of Kendall's W: {kendalls_test(kendall)}.", brief=True)
     rows = [*_rows_beside(result), *error_rows(result.measurement, result.scores.unit_style)]
     if rows and not result.is_withheld:
         headers = ["Beside it", "Estimate", interval_heading(lead), "Meaning"]
@@ -64,7 +79,9 @@ def answer(result: Summary) -> Iterator[Block]:
             del headers[2]
             rows = [[*row[:2], row[3]] for row in rows]
         yield Table("", headers, rows, brief=True, words=[len(headers) - 1])
-    reported = [lead] if lead.name in ICC_FORMS else result.coefficients.values()
+    reported = [lead] if lead.name in ICC_FORMS else [*result.coefficients.values()]
+    if result.if_ordered and result.if_ordered.icc is not None:
+        reported = [lead, result.if_ordered.icc]
     if allowance := " ".join(what_intervals_allow_for(reported)):
         yield Text(allowance, brief=True, style="aside")
     titles = {name: estimate.title for name, estimate in result.coefficients.items()}
@@ -100,8 +117,8 @@ def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
         meaning = ""
         if not randolph.reason:
             meaning = k_in_words(result.data)
-            if weights:
-                meaning += f"; {weights}"
+            if weights or result.if_ordered:
+                meaning += f"; {weights or 'labels as only names'}"
         yield [name, *value_cells(randolph), meaning]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from accord.agreement.fields import Brief, Summary, VariablesSummary
+from accord.agreement.fields import Brief, Size, Summary, VariablesSummary
 from accord.common.estimate_words import interval_heading, observed_share, value_cells
 from accord.common.result_parts import NoResult
 from accord.common.sections import lowest_first, part_of
@@ -52,6 +52,19 @@ class Lines:
         """Those of the `leads` that have a value."""
         return {name: lead for name, lead in self.leads.items() if not lead.reason}
 
+    def as_ordered(self) -> "Lines":
+        """Returns the lines whose scale is in doubt, with their figures if it is ordered."""
+        parts = {
+            name: Brief(
+                data=Size(items=part.data.items, ratings=part.data.ratings, category_count=0),
+                coefficients=part.if_ordered.coefficients,
+            )
+            for name, part in self.analysed.items()
+            if part.if_ordered
+        }
+        ordered = next(filter(None, (part.if_ordered for part in self.analysed.values())), None)
+        return Lines(self.heading, parts, ordered.primary.coefficient if ordered else self.primary)
+
     def title(self, name: str) -> str:
         weights = {part.coefficients[name].weights for part in self.analysed.values()}
         return title_of(name, weights.pop()) if len(weights) == 1 else title_of(name)
@@ -60,7 +73,8 @@ class Lines:
     def has_agreement(self) -> bool:
         return any(part.agreement for part in self.analysed.values())
 
-    def table(self, most: int) -> Table:
+    def table(self, most: int, *, is_narrow: bool = False) -> Table:
+        """`is_narrow` suits a terminal, which has no room for more beside two leading figures."""
         is_sorted = self.weakest_first or len(self.parts) > most
         names = list(dict.fromkeys([*self.leads, *self.parts]) if is_sorted else self.parts)
         has_weights = len({lead.weights for lead in self.leads.values()}) > 1
@@ -72,10 +86,21 @@ class Lines:
         if self.has_agreement:
             headers.append("Agreement")
         estimate_column = len(headers)
-        headers += [self.title(self.primary), level]
+        ordered = self.as_ordered()
+        titles = [self.title(self.primary)]
+        if ordered.parts:
+            titles = [
+                f"If only names: {titles[0]}",
+                f"If ordered: {ordered.title(ordered.primary)}",
+            ]
+        captions = []
+        others = self.others
+        if ordered.parts and is_narrow:
+            captions, titles, others = titles, ["If only names", "If ordered"], ()
+        headers += (heading for title in titles for heading in (title, level))
         if has_sem:
             headers.append("SEM")
-        headers += map(self.title, self.others)
+        headers += map(self.title, others)
         if has_k:
             headers.append("K")
         if has_weights:
@@ -93,18 +118,20 @@ class Lines:
             if self.has_agreement:
                 cells.append(observed_share(part.agreement))
             cells += value_cells(lead)
+            if ordered.parts:
+                cells += value_cells(part.if_ordered.lead) if part.if_ordered else ["", ""]
             if has_sem:
                 cells.append(sem_of(part.measurement))
-            cells += [value_cells(part.coefficients[other])[0] for other in self.others]
+            cells += [value_cells(part.coefficients[other])[0] for other in others]
             if has_k:
                 cells.append(count(part.data.category_count))
             if has_weights:
                 cells.append("none" if lead.weights in UNWEIGHTED else lead.weights.split("_")[-1])
             return cells
 
-        caption = ""
         if is_sorted:
-            caption = f"The weakest first{part_of(most, len(names), 'weakest')}"
+            captions.append(f"The weakest first{part_of(most, len(names), 'weakest')}")
+        caption = ". ".join(captions)
         words = [len(headers) - 1] if has_weights else []
         return Table(caption, headers, list(map(row, names[:most])), words=words)
 
@@ -112,7 +139,7 @@ class Lines:
         if not self.analysed:
             yield from self.reasons()
             return
-        yield self.table(most_brief)._replace(brief=True, excerpt=True)
+        yield self.table(most_brief, is_narrow=True)._replace(brief=True, excerpt=True)
         whole = self.table(_MOST_LISTED if self.weakest_first else most_brief)
         if len(whole.rows) < len(self.parts) and not self.weakest_first:
             whole = replace(self, weakest_first=True).table(_MOST_LISTED)
@@ -123,7 +150,9 @@ class Lines:
             for name in shown[:_MOST_PLOTTED]
         ]
         chart = Forest(points, self.title(self.primary))
-        yield Plot(plot, f"{self.title(self.primary)} of each, with its interval", chart, whole)
+        condition = ", if the labels are only names" if self.as_ordered().parts else ""
+        caption = f"{self.title(self.primary)} of each, with its interval{condition}"
+        yield Plot(plot, caption, chart, whole)
         if every_interval and self.others:
             rows: list[list[Cell]] = []
             for other in self.others:

@@ -21,7 +21,7 @@ from accord.common.sections import (
     study_line,
     what_was_rated_section,
 )
-from accord.data.coefficients import ICC_FORMS, weights_in_words
+from accord.data.coefficients import ICC_FORMS, OF_SCORES, weights_in_words
 from accord.data.estimate import Estimate, Exact
 from accord.documents.blocks import (
     Block,
@@ -159,6 +159,8 @@ def _others(result: Summary, distinct: Distinct) -> Iterator[Block]:
     yield from icc_forms([estimate for estimate in others if estimate.name in ICC_FORMS], start[2])
     asides = [duplicates_line(first, duplicates) for first, duplicates in distinct if duplicates]
     asides += _weights(others)
+    if result.if_ordered and rows:
+        asides.append("These take the labels as only names.")
     if asides:
         yield Text(" ".join(asides), brief=True, style="aside")
     shown = (
@@ -212,7 +214,7 @@ def _details(defined: Sequence[Estimate]) -> Iterator[Block]:
         ),
         Table("Coefficients with their intervals", headers, rows),
     )
-    if kappas := [estimate for estimate in defined if estimate.name not in (*ICC_FORMS, "percent")]:
+    if kappas := [estimate for estimate in defined if estimate.name not in (*OF_SCORES, "percent")]:
         rows = [
             [kappa.title, Figure(kappa.observed), Figure(kappa.expected), CHANCE_MODELS[kappa.name]]
             for kappa in kappas

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from accord.agreement.fields import Brief, Summary
+from accord.agreement.fields import Brief, IfOrdered, Summary
 from accord.agreement.report.answer import observed_agreement_ci
+from accord.agreement.report.if_ordered import conditional_methods, conditional_results
+from accord.agreement.report.lines import Lines
 from accord.agreement.report.parts import group_lines, label_lines
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
@@ -61,8 +63,13 @@ def coefficient_sentences(
     data: Data,
     chosen: str,
     with_observed: bool = True,
+    if_ordered: IfOrdered | None = None,
 ) -> Iterator[str]:
-    yield f"The primary coefficient was {draft.coefficient(lead.name, lead.weights, data)}{chosen}."
+    if if_ordered:
+        yield from conditional_methods(draft, lead, if_ordered, data)
+    else:
+        named = draft.coefficient(lead.name, lead.weights, data)
+        yield f"The primary coefficient was {named}{chosen}."
     if not (with_observed or others):
         return
     reported = ["the observed agreement"] if with_observed else []
@@ -104,6 +111,8 @@ def analysis_paragraph(result: Summary) -> Section:
     others = reported_beside(lead, result.coefficients, asked, data)
     if lead.name in ICC_FORMS and "icc" in options.estimation.coefficient:
         others = [other for other in others if other.name not in ICC_FORMS]
+    if_ordered = result.if_ordered
+    reported = [lead, *others, *(if_ordered.coefficients.values() if if_ordered else ())]
     has_categories = not data.measured
     chosen = words.how_chosen(result.protocol is not None)
     methods = [
@@ -111,11 +120,11 @@ def analysis_paragraph(result: Summary) -> Section:
         scale_sentence(data, options, lead),
         BLANKS,
         *(note.method for note in result.notes if note.method),
-        *coefficient_sentences(draft, lead, others, data, chosen, has_categories),
+        *coefficient_sentences(draft, lead, others, data, chosen, has_categories, if_ordered),
         *light_conventions([lead, *others], options),
-        *how_fitted(draft, [lead, *others]),
+        *how_fitted(draft, reported),
         *score_methods(draft, result.scores),
-        *draft.intervals([lead, *others]),
+        *draft.intervals(reported),
         *_closed_form_for_two(result),
         *correction_sentences(result.corrections),
     ]
@@ -125,11 +134,11 @@ def analysis_paragraph(result: Summary) -> Section:
         observed.append(observed_sentence(result.agreement, data, ci, lead.confidence_level))
     results = [
         *([_WEIGHTED_BY_ITEM] if options.design.item_weight else []),
-        words.result_sentence(lead),
+        *(conditional_results(lead, if_ordered) if if_ordered else [words.result_sentence(lead)]),
         *observed,
         *score_results(draft, result.scores),
         *_two_categories(draft, result),
-        *map(words.result_sentence, others),
+        *(_as_unordered(words.result_sentence(other), result) for other in others),
         *(() if lead.name in ICC_FORMS else words.category_shares(data)),
         *_within(result),
         *_labels(result),
@@ -140,8 +149,13 @@ def analysis_paragraph(result: Summary) -> Section:
         )
         methods += draft.intervals(list(group_lines(result).leads.values())[:1])
         results = []
-    results += _groups(result)
+    results += _groups(result, group_lines(result), "unordered labels" if if_ordered else "")
+    results += _groups(result, group_lines(result).as_ordered(), "ordered grades")
     return draft.section(methods, results)
+
+
+def _as_unordered(sentence: str, result: Summary) -> str:
+    return f"For unordered labels, {sentence}" if result.if_ordered else sentence
 
 
 def _closed_form_for_two(result: Summary) -> Iterator[str]:
@@ -185,10 +199,13 @@ def _within(result: Summary) -> Iterator[str]:
     spread = ""
     if len(by_rater) > 1:
         spread = f", and from {interval((by_rater[0], by_rater[-1]))} for single raters"
+    condition = " for unordered labels" if within.if_ordered else ""
     yield (
         f"Within raters, on the {counted(within.items, 'item')} that were rated again, "
-        f"{within.lead.title} was {words.value_of(within.lead)} over all raters{spread}."
+        f"{within.lead.title}{condition} was {words.value_of(within.lead)} over all raters{spread}."
     )
+    if within.if_ordered and not (ordered := within.if_ordered.lead).reason:
+        yield f"For ordered grades, {ordered.title} was {words.value_of(ordered)} within raters."
 
 
 def _labels(result: Summary) -> Iterator[str]:
@@ -198,8 +215,7 @@ def _labels(result: Summary) -> Iterator[str]:
         yield f"For the presence of each label, {weakest.title} {words.range_of(leads)}."
 
 
-def _groups(result: Summary) -> Iterator[str]:
-    lines = group_lines(result)
+def _groups(result: Summary, lines: Lines, condition: str) -> Iterator[str]:
     names = list(lines.defined_leads)
     if not names:
         return
@@ -208,7 +224,10 @@ def _groups(result: Summary) -> Iterator[str]:
         items = counted(lines.analysed[name].data.items, "item")
         return f"{words.value_of(lines.leads[name])} for {quote(name)} ({items})"
 
-    start = f"Within each value of {quote(str(result.options.design.by))}, {result.lead.title}"
+    start = (
+        f"Within each value of {quote(str(result.options.design.by))}, {lines.title(lines.primary)}"
+    )
+    start += f" for {condition}" if condition else ""
     if len(names) <= _MOST_GROUPS_IN_TURN:
         yield f"{start} was {joined(map(figure_of, names))}."
     else:

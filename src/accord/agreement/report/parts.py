@@ -58,7 +58,7 @@ def labels_blocks(result: Summary) -> Iterator[Block]:
 def occasions_blocks(result: Summary) -> Iterator[Block]:
     lines = _lines(result, "Occasion", result.occasions or {}, weakest_first=False)
     if lines.analysed:
-        yield lines.table(len(lines.parts))._replace(brief=True)
+        yield lines.table(len(lines.parts), is_narrow=True)._replace(brief=True)
         yield from lines.reasons()
 
 
@@ -83,6 +83,10 @@ def within_blocks(result: Summary) -> Iterator[Block]:
     yield Text(sentences, brief=True)
     yield _within_table(within, _BRIEF_RATERS)._replace(brief=True, excerpt=True)
     yield _within_table(within, _MOST_RATERS)
+    if within.if_ordered:
+        line = headline(within.if_ordered.lead, None)
+        condition = "That takes the labels as only names. If they are ordered"
+        yield Text(f"{condition}, {line} over all raters.", brief=True)
     yield from why_missing([within.lead])
 
 

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Literal
 
 from accord.agreement.fields import VariablesSummary
+from accord.agreement.report.if_ordered import order_in_words
 from accord.agreement.report.lines import Line, Lines, beside_the_primary
 from accord.agreement.report.outline import analysis_document
 from accord.agreement.report.variables_paragraph import variables_paragraph
@@ -25,7 +26,8 @@ from accord.common.sections import (
     what_was_rated_section,
 )
 from accord.data.coefficients import title_of, weights_in_words
-from accord.data.errors import counted
+from accord.data.errors import counted, quote
+from accord.data.messages import option
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -45,6 +47,7 @@ from accord.records.corrections import corrections_section
 _BRIEF_VARIABLES = 30
 _MOST_VARIABLES = 500
 _MOST_RATERS = 12
+_MOST_ORDERS_NAMED = 3
 _BRIEF_PARTS = 10  # lines for a variable's groups or occasions
 
 
@@ -93,10 +96,22 @@ def _table(result: VariablesSummary, lines: Lines, plot: str) -> Iterator[Block]
     words = weights_in_words(weights.pop()) if len(weights) == 1 else ""
     why = (next(iter(lines.analysed.values())).primary or result.primary).why
     which = "for each variable of measurements" if plot != "variables" else "by variable"
+    in_doubt = {name: part.if_ordered for name, part in lines.analysed.items() if part.if_ordered}
     title = lines.title(lines.primary)
     if words:
         title += f" ({words})"
-    yield Text(f"{title}, {which}. {why}", brief=True)
+    if in_doubt:
+        opening = f"By variable. {why}" if result.data.only_within else "By variable."
+        example = option("define", f"{next(iter(in_doubt))}.scale=ordinal")
+        orders = (f"{quote(name)} ({order_in_words(scale)})" for name, scale in in_doubt.items())
+        yield Text(
+            f"{opening} Two figures lead where the labels may be ordered and no scale was "
+            f"declared: {some(list(orders), _MOST_ORDERS_NAMED)}.",
+            brief=True,
+            advice=f"Say what each is with {example} or a codebook, or all with {option('scale')}.",
+        )
+    else:
+        yield Text(f"{title}, {which}. {why}", brief=True)
     yield from lines.blocks(plot, _BRIEF_VARIABLES, bool(result.options.estimation.coefficient))
 
 
@@ -104,14 +119,15 @@ def _answer(result: VariablesSummary, tables: Sequence[Lines]) -> Iterator[Block
     across = result.across
     yield from _table(result, tables[0], "variables")
     pooled = result.pooled.get(result.primary.coefficient)
-    if pooled is not None and across.variables > 1:
-        name = f"Pooled over {counted(across.variables, 'variable')}"
+    condition = ", if all labels are only names" if tables[0].as_ordered().parts else ""
+    if result.pooled_leads and pooled is not None and across.variables > 1:
+        name = f"Pooled over {counted(across.variables, 'variable')}{condition}"
         yield headline(pooled, None)._replace(name=name)
         yield from why_missing([pooled])
-    if across.range and across.variables > 1:
+    if across.range and across.variables > 1 and not condition:
+        start = f"Their mean is {Figure(across.mean)}, and they" if result.pooled_leads else "They"
         yield Text(
-            f"Their mean is {Figure(across.mean)}, and they run from "
-            f"{interval(across.range)}. The weakest: {some(across.weakest)}.",
+            f"{start} run from {interval(across.range)}. The weakest: {some(across.weakest)}.",
             brief=True,
         )
     for lines in tables[1:]:
@@ -156,9 +172,13 @@ def _within(lines: Lines) -> Iterator[Block]:
     for name in sorted(by_variable, key=lambda name: lowest_first(by_variable[name].lead)):
         within = by_variable[name]
         matches = share(within.agreement.pairs) if within.agreement else ""
-        rows.append(
-            [name, count(within.items), matches, within.lead.title, *value_cells(within.lead)]
-        )
+        leads = {"": within.lead}
+        if within.if_ordered:
+            leads = {"If only names: ": within.lead, "If ordered: ": within.if_ordered.lead}
+        rows += [
+            [name, count(within.items), matches, condition + lead.title, *value_cells(lead)]
+            for condition, lead in leads.items()
+        ]
     if rows:
         level = interval_heading(next(iter(by_variable.values())).lead)
         headers = ["Variable", "Items", "Agreement", "Coefficient", "Estimate", level]

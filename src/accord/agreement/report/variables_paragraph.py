@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 
 from accord.agreement.fields import VariablesSummary
+from accord.agreement.report.if_ordered import STATE_THE_SCALE
 from accord.agreement.report.lines import Lines
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.references import sources_of
 from accord.common.sections import lowest_first
-from accord.data.coefficients import UNWEIGHTED, title_of, weights_in_words
+from accord.data.coefficients import ICC_FORMS, UNWEIGHTED, title_of, weights_in_words
 from accord.data.errors import counted, quote
 from accord.data.estimate import Estimate
 from accord.documents.blocks import Figure, Section, interval, joined, some
@@ -31,6 +33,8 @@ def variables_paragraph(
         gaps = (
             f"; each variable had two or more ratings on {min(sizes):,} to {max(sizes):,} of them"
         )
+    ordered = tables[0].as_ordered()
+    condition = "Taking all labels as unordered, " if ordered.parts else ""
     chosen = words.how_chosen(result.protocol is not None)
     leads = [lead for lines in (*tables, groups) for lead in lines.leads.values()]
     methods = [
@@ -40,27 +44,35 @@ def variables_paragraph(
         *dict.fromkeys(note.method for note in result.notes if note.method),
         *(_computed(draft, lines, len(tables) > 1, chosen) for lines in tables),
         *_weights(tables[0]),
+        *_if_ordered(draft, ordered),
         *how_fitted(draft, leads),
         *draft.intervals(leads),
     ]
     pooled = result.pooled.get(result.primary.coefficient)
-    results = [sentence for lines in tables for sentence in _results(lines)]
-    if pooled is not None and not pooled.reason:
+    results = [*_results(tables[0], condition, result)]
+    results += _range("Taking as ordered those that may be, ", ordered.leads)
+    results += (sentence for lines in tables[1:] for sentence in _results(lines, "", result))
+    if result.pooled_leads and pooled is not None and not pooled.reason:
         cited = draft.cite("De Vries et al., 2008")
         methods.append(
             f"The pooled figure averages observed and chance agreement over the variables{cited}."
         )
         over = counted(result.across.variables, "variable")
+        if totals := result.across.totals:
+            over += f" (without {some(totals)}, which the others add up to)"
+        if condition:
+            over += ", all taken as unordered"
         results.append(f"Pooled over {over}, {title_of(pooled.name)} was {words.value_of(pooled)}.")
     by = quote(str(result.options.design.by))
-    results += _range(f"Within each variable and value of {by}, ", groups.leads)
+    as_unordered = "as unordered labels, " if condition else ""
+    results += _range(f"Within each variable and value of {by}, {as_unordered}", groups.leads)
     within = {
         name: line.within.lead
         for lines in tables
         for name, line in lines.analysed.items()
         if line.within and not result.data.only_within
     }
-    results += _range("Within raters, ", within)
+    results += _range(f"Within raters, {as_unordered}", within)
     defined = {name for lines in tables for name in lines.defined_leads}
     undefined = [repr(name) for name in result.variables if name not in defined]
     if undefined and not groups.leads:
@@ -70,7 +82,7 @@ def variables_paragraph(
 
 def _computed(draft: Draft, lines: Lines, is_one_of_two: bool, chosen: str) -> str:
     name = lines.primary
-    is_measured = not lines.has_agreement
+    is_measured = name in ICC_FORMS or not lines.has_agreement
     sources = {source for lead in lines.leads.values() for source in sources_of(name, lead.weights)}
     cited = draft.cite(*sources)
     which = "variable"
@@ -105,10 +117,24 @@ def _range(opening: str, leads: Mapping[str, Estimate], end: str = "") -> Iterat
         yield f"{opening}{title} {words.range_of([(name, leads[name]) for name in names])}{end}."
 
 
-def _results(lines: Lines) -> Iterator[str]:
-    values = list(map(float, lines.defined_leads.values()))
-    mean = f", with a mean of {Figure(sum(values) / len(values))}" if len(values) > 1 else ""
-    yield from _range("", lines.leads, f"{mean} [the table]")
+def _if_ordered(draft: Draft, ordered: Lines) -> Iterator[str]:
+    for lead in list(ordered.leads.values())[:1]:
+        cited = draft.cite(*sources_of(lead.name, lead.weights))
+        yield (
+            f"That takes the labels as unordered. For {some(list(ordered.parts))}, whose labels "
+            f"may be ordered, we also computed {lead.title}{cited} with "
+            f"{weights_in_words(lead.weights)}. {STATE_THE_SCALE}"
+        )
+
+
+def _results(lines: Lines, opening: str, result: VariablesSummary) -> Iterator[str]:
+    totals = result.across.totals or ()
+    values = [float(lead) for name, lead in lines.defined_leads.items() if name not in totals]
+    mean = ""
+    if result.pooled_leads and len(values) > 1:
+        without = f" without {some(totals)}" if set(totals) & set(lines.leads) else ""
+        mean = f", with a mean of {Figure(fmean(values))}{without}"
+    yield from _range(opening, lines.leads, f"{mean} [the table]")
     observed = [line.agreement.pairs for line in lines.analysed.values() if line.agreement]
     if len(observed) > 1 and values:
         yield f"Exact agreement ran from {interval((min(observed), max(observed)), '.1%')}."

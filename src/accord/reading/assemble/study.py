@@ -36,6 +36,7 @@ from accord.data.scale import find, number_of, without_thousands
 from accord.data.study import Part, Study
 from accord.reading.assemble import layouts
 from accord.reading.assemble.counts import check_sum, check_totals
+from accord.reading.assemble.file_scales import with_scale_of_file
 from accord.reading.assemble.ids import item_keys, within
 from accord.reading.assemble.ratings import NO_ITEMS, Coded, without_raters
 from accord.reading.assemble.reference import with_reference
@@ -77,6 +78,8 @@ def build_study(
             context.parts[variable] = rows
         try:
             ratings = _with_checked_traits(layouts.ratings_of(rows, table, reading), table, reading)
+            if reading.uses_file_scales:
+                ratings = with_scale_of_file(ratings, rows, table, variable)
             ratings = with_reference(ratings, rows, reference, variable)
             parts.append(Part(variable, occasion, without_raters(ratings, reading)))
         except RepeatedRatingError:

@@ -12,10 +12,10 @@ from accord.data.errors import OptionError
 from accord.data.items import Factor
 from accord.data.matrices import Array
 from accord.data.messages import option
-from accord.data.reading import Numbers, Reading, Role, Variable
+from accord.data.reading import Reading, Role, Variable
 from accord.data.scale import OCCURRENCE_MARKS, find, fold, number_of, values_of
 from accord.data.study import matching
-from accord.data.weights import ORDERED_WEIGHTS
+from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS
 from accord.reading.assemble.cells import Cells
 from accord.reading.assemble.gaps import means_missing
 from accord.reading.assemble.ratings import Coded
@@ -64,16 +64,22 @@ def on_its_own_scale(variable: Variable, reading: Reading, heading: str) -> Vari
     """Return the variable as the codebook describes it. One with no name goes by its heading."""
     if (entry := entry_for(variable.name or heading, reading.codebook)) is None:
         return variable
-    numbers: Numbers = "values" if entry.weights in ORDERED_WEIGHTS else "codes"
-    is_kept = entry.weights is None or variable.numbers == "measurements"
-    return replace(
+    variable = replace(
         variable,
         categories=entry.categories or variable.categories,
         missing=variable.missing + entry.missing,
-        multi_label=None if entry.weights in ORDERED_WEIGHTS else variable.multi_label,
-        numbers=variable.numbers if is_kept else numbers,
         weights=entry.weights,
     )
+    if entry.scale in ORDERED_KINDS or entry.weights in ORDERED_WEIGHTS:
+        variable = replace(variable, multi_label=None)
+    are_all_scores = variable.numbers == "measurements" and variable.scale is None
+    if entry.scale:
+        variable = variable.on_scale(entry.scale)
+    if are_all_scores:  # since only the ICC was asked for
+        return replace(variable, numbers="measurements")
+    if entry.weights is None:
+        return variable
+    return replace(variable, numbers="values" if entry.weights in ORDERED_WEIGHTS else "codes")
 
 
 def _without_reference_rater(coded: Coded, reading: Reading) -> Coded:

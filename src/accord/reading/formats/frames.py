@@ -16,11 +16,17 @@ from accord.data.receipt import Receipt
 from accord.data.scale import tidy
 from accord.data.source import Source
 from accord.data.text import text_of
+from accord.data.weights import ScaleKind
 from accord.reading.formats import exports, format_2
 from accord.reading.formats.exports.answers import Export
 from accord.reading.formats.table import SET_MARK, Levels, Table, cell_text, sample_rows
 
 _OBJECT_TYPES = repeat((dict, type(None)))  # a null in a list of objects is one with no fields
+_SPSS_LEVELS: dict[str, ScaleKind] = {
+    "nominal": "nominal",
+    "ordinal": "ordinal",
+    "scale": "interval",
+}
 _SLICE_CELLS = 2**21
 
 
@@ -145,13 +151,17 @@ def table_of_columns(headings: Sequence[Any], columns: Sequence[Any], receipt: R
     def batches(wanted: Sequence[int]) -> Iterator[pl.DataFrame]:
         yield pl.DataFrame([as_series(columns[index]).alias(str(index)) for index in wanted])
 
+    names = [tidy(text_of(heading)) for heading in headings]
+    levels = {n: levels for n, column in enumerate(columns) if (levels := _levels(column))}
     return Table(
-        [tidy(text_of(heading)) for heading in headings],
+        names,
         [texts_of(cells[:rows]) for cells in by_position],
         batches,
         receipt,
         complete=max(lengths) <= rows,
-        levels={n: levels for n, column in enumerate(columns) if (levels := _levels(column))},
+        levels=levels,
+        # Polars has no unordered Enum, so one says nothing of the scale.
+        scales={names[n]: "ordinal" for n in levels if not isinstance(columns[n], pl.Series)},
         types=dict(enumerate(map(_type_of, columns))),
     )
 
@@ -352,4 +362,6 @@ def read_statistical(source: Source, kind: str, encoding: str | None) -> Table:
         elif codes := sorted(code for code in labels or () if not isinstance(code, str)):
             levels[index] = Levels(tuple(labels[code] for code in codes), tuple(map(float, codes)))
     receipt = Receipt(format=kind, sources=(source.name,))
-    return replace(table_of_columns(frame.columns, columns, receipt), levels=levels)
+    measures = metadata.variable_measure.items()
+    scales = {name: _SPSS_LEVELS[level] for name, level in measures if level in _SPSS_LEVELS}
+    return replace(table_of_columns(frame.columns, columns, receipt), levels=levels, scales=scales)

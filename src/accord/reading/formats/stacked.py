@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from accord.data.reading import SHEET, FileReading
+from accord.data.weights import ScaleKind
 from accord.reading.formats.table import SAMPLE_ROWS, Levels, Table
 
 _FEWEST_SAMPLE_ROWS = 20  # of each file
@@ -67,5 +68,15 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
         complete,
         place=place,
         levels=levels,
+        scales=_scales_in_common(tables),
         flattened=frozenset().union(*(table.flattened for table in tables)),
     )
+
+
+def _scales_in_common(tables: Sequence[Table]) -> dict[str, ScaleKind]:
+    scales = {heading: kind for table in tables for heading, kind in table.scales.items()}
+    return {
+        heading: kind
+        for heading, kind in scales.items()
+        if all(table.scales.get(heading, kind) == kind for table in tables)
+    }

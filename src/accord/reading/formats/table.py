@@ -16,6 +16,7 @@ from accord.data.reading import FileReading, Role
 from accord.data.receipt import Receipt
 from accord.data.scale import find
 from accord.data.text import split_list, text_of
+from accord.data.weights import ScaleKind
 
 if TYPE_CHECKING:
     import polars as pl
@@ -104,6 +105,8 @@ class Table:
     roles: Mapping[int, Role] = field(default_factory=dict)  # where the format itself says
     place: Callable[[int], str] = row_place
     levels: Mapping[int, Levels] = field(default_factory=dict)
+    # The kinds of scale that the source declares, by heading or by an export's question.
+    scales: Mapping[str, ScaleKind] = field(default_factory=dict)
     types: Mapping[int, Any] = field(default_factory=dict)  # of the caller's own columns
     row_labels: Any = None  # a pandas index of integers, which is no column
     files: tuple[FileReading, ...] = ()  # in place of `file`, for a table made of exports

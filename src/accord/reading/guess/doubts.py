@@ -32,6 +32,7 @@ from accord.reading.assemble.gaps import LabelError
 from accord.reading.assemble.variables import are_ticks
 from accord.reading.formats.table import SAMPLE_ROWS
 from accord.reading.guess.agreement import seldom_outvoted
+from accord.reading.guess.grades import ask_about_labels_beside_grades
 from accord.reading.guess.measurements import ask_about_measurements
 from accord.reading.guess.thresholds import (
     A_FEW,
@@ -65,7 +66,7 @@ def ask_if_study_is_ambiguous(study: Study, request: Request, is_analysed: bool)
         for part in study.parts:
             ask_if_ambiguous(part.ratings, study.plan, request)
             if is_analysed:
-                ask_about_measurements(part.ratings, request)
+                ask_about_the_scale(part.ratings, request)
         return
     _ask_about_ticks(study, request)
     _ask_about_raters_of_variables(study, request)
@@ -74,11 +75,16 @@ def ask_if_study_is_ambiguous(study: Study, request: Request, is_analysed: bool)
         try:
             _ask_about_labels(ratings, study.plan, request)
             if is_analysed:
-                ask_about_measurements(ratings, request)
+                ask_about_the_scale(ratings, request)
         except AmbiguityError as error:
             doubts.setdefault(name, error)
     if doubts:
         raise _together(doubts)
+
+
+def ask_about_the_scale(ratings: Ratings, request: Request) -> None:
+    ask_about_measurements(ratings, request)
+    ask_about_labels_beside_grades(ratings, request)
 
 
 def ask_if_ambiguous(ratings: Ratings, reading: Reading, request: Request) -> None:

@@ -38,6 +38,9 @@ def item_column(columns: Sequence[Column], within: Sequence[Column] = ()) -> Col
             return len(column.heading) > len("ID") or not is_rating
         if column in raters or (not column.is_headed_as_ids and _cannot_be_ids(column, others)):
             return False
+        counts_the_rows = column.is_row_number and column.filled >= ENOUGH_ROWS
+        if counts_the_rows and column.kind != "one rater" and raters and raters.issuperset(others):
+            return True  # even beside ranks, which run over the same numbers
         if within and not repeats(column, *within):
             fewest_repeats = 1 if column.is_headed_as_ids else MANY_ROWS
             if repeats(*within) >= fewest_repeats:

@@ -95,13 +95,13 @@ export function connectCheck(entries, afterAnswer) {
       const redrawWith = (own) => (changed.scales[place] = own);
       return scaleCard(scale, place, variables, { takeAnswer, redrawWith });
     };
-    const { weights, coefficient } = options();
+    const { weights, scale } = options();
     const shown = [
       scales,
       variables,
       hasCodebook,
       weights,
-      coefficient,
+      scale,
       task().title,
       check.number,
     ];

@@ -44,7 +44,7 @@ function showValue(field, value) {
 }
 
 function definitionInWords(rule) {
-  const [, variable, field, text] = rule.match(/^(.+?)\.(categories|weights|missing)=(.*)$/s);
+  const [, variable, field, text] = rule.match(/^(.+?)\.(categories|scale|weights|missing)=(.*)$/s);
   const said = inWords(field, text).replace(/./, (first) => first.toLowerCase());
   return `${variable}, ${said}`;
 }

@@ -1,12 +1,9 @@
 // Each variable's scale, and its categories in order.
 
-import { choose, joinList, options, task } from "./choices.js";
+import { choose, joinList, options } from "./choices.js";
 import { button, byId, h, moved, select } from "./dom.js";
 import { cellButton } from "./problem.js";
 import { page } from "./store.js";
-
-const ICC = "icc";
-const PLACE_OF_ICC = 5; // in the list of scales
 
 // A named variable's choice is a definition, and an only variable's a plain option.
 function define(own, variable, field, value) {
@@ -34,31 +31,27 @@ function declare({ variable }, categories, isInOrder) {
   });
 }
 
-function scaleList(scale, id, isAlone) {
-  const mayBeIcc = isAlone && !scale.areScores && task().fields.includes("coefficient");
-  const offered = [
-    [
-      "",
-      scale.areScores
-        ? "Measurements: near misses earn credit (ICC)"
-        : "Not set: only equal labels agree",
-    ],
-    ...Object.entries(page.fields.weights.choices),
-  ];
-  if (mayBeIcc) {
-    offered.splice(PLACE_OF_ICC, 0, [ICC, "Scores whose differences are amounts (ICC)"]);
-  }
+// One list holds the three kinds of scale, and then the weights that refine them.
+function scaleList(scale, id) {
+  const kinds = page.fields.scale.choices;
+  const undeclared = scale.areScores
+    ? "Not declared: taken as measurements (ICC)"
+    : "Not declared: both figures, if they may be ordered";
+  const refinements = Object.entries(page.fields.weights.choices).filter(
+    ([name]) => !Object.hasOwn(kinds, name),
+  );
+  const offered = [["", undeclared], ...Object.entries(kinds), ...refinements];
   const onchange = ({ target }) =>
     choose((own) => {
       // A named variable would otherwise take the scale that was set for all.
-      const unset = scale.variable && own.options.weights ? "nominal" : "";
-      const isIcc = target.value === ICC;
-      define(own, scale.variable, "weights", isIcc ? unset : target.value || unset);
-      if (mayBeIcc && isIcc) own.options.coefficient = ICC;
-      else if (mayBeIcc && own.options.coefficient === ICC) delete own.options.coefficient;
+      const unset = scale.variable && (own.options.weights || own.options.scale) ? "nominal" : "";
+      const chosen = target.value || unset;
+      const isKind = Object.hasOwn(kinds, chosen);
+      define(own, scale.variable, "scale", isKind ? chosen : "");
+      define(own, scale.variable, "weights", isKind ? "" : chosen);
     });
-  const weights = (!scale.variable && options().weights) || scale.weights;
-  const value = weights || (mayBeIcc && options().coefficient === ICC ? ICC : "");
+  const forAll = scale.variable ? {} : options();
+  const value = forAll.weights || forAll.scale || scale.weights || scale.kind;
   return h(
     "div",
     { className: "field" },
@@ -176,7 +169,7 @@ export function scaleCard(scale, place, variables, { redrawWith, takeAnswer }) {
     "fieldset",
     { className: "scale" },
     h("legend", {}, scale.title || (scale.areScores ? "The scores" : "The categories")),
-    scaleList(scale, id, variables.length < 2),
+    scaleList(scale, id),
     h("p", { className: "aside" }, scale.says),
     scale.categories && categoryList(scale, id, redrawWith),
     (scale.typos ?? []).map((typo) => typoNotice(typo, takeAnswer)),

@@ -14,6 +14,7 @@ from accord.data.errors import InputError
 from accord.data.reading import FileReading
 from accord.data.receipt import Note, Receipt
 from accord.data.text import text_of
+from accord.data.weights import ScaleKind
 from accord.reading.formats.table import SAMPLE_ROWS, SET_MARK, Table, cell_text
 
 UNTICKED, BLANK = "questions with nothing chosen", "blank answers"
@@ -89,6 +90,7 @@ class Export:
     minor: set[str] = field(default_factory=set)  # a task's own data
     aside: set[str] = field(default_factory=set)  # comments and timers
     multiple: set[str] = field(default_factory=set)  # questions known to take several choices
+    scales: dict[str, ScaleKind] = field(default_factory=dict)  # as a question's control says
     regions: list[str] = field(default_factory=list)  # beside which a choice may be about one
     columns: list[SurveyColumn] = field(default_factory=list)  # of a survey, each an item
     rater_names: dict[str, str] = field(default_factory=dict)  # by id

@@ -38,6 +38,11 @@ def _why_void(value: Any, status: Any) -> str:
     return f"{status} responses" if status in _NOT_SUBMITTED else ""
 
 
+def _note_control(question: str, value: Any, export: Export) -> None:
+    if type(value) is int:  # only a rating question gives numbers; a label is a text
+        export.scales[question] = "ordinal"
+
+
 def _count_suggestions(count: int, export: Export) -> None:
     if count:
         export.dropped["model suggestions"] += count
@@ -64,6 +69,7 @@ def from_nested(records: Sequence[Any], export: Export) -> Answers:
             for answer in responses:
                 if "status" not in answer:
                     export.note(_NO_STATUS)
+                _note_control(question, answer["value"], export)
                 void = _why_void(answer["value"], answer.get("status"))
                 yield record["id"], answer["user_id"], question, answer["value"], void, row
 
@@ -86,6 +92,7 @@ def from_flat(records: Sequence[Any], export: Export) -> Answers:
                 continue
             item, is_rated = record["id"], True
             values = record[question + ".responses"]
+            _note_control(question, values[0], export)
             statuses = record.get(question + ".responses.status") or [None] * len(users)
             for user, value, status in zip(users, values, statuses, strict=True):
                 is_plain = type(value) is not list and status not in _NOT_SUBMITTED

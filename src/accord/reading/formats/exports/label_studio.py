@@ -59,6 +59,13 @@ def _label(value: Mapping[str, Any]) -> Any:
     return None
 
 
+def _note_control(question: str, value: Mapping[str, Any], export: Export) -> None:
+    if "rating" in value:
+        export.scales[question] = "ordinal"
+    elif "number" in value:
+        export.scales[question] = "interval"
+
+
 def annotations_of(task: Mapping[str, Any]) -> Sequence[Any]:
     return task.get("annotations") or task.get("completions") or ()
 
@@ -114,6 +121,8 @@ def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
                 questions.append(question := result["from_name"])
                 if isinstance(label, list):
                     choices[question] = None
+                else:
+                    _note_control(question, value, export)
                 yield task["id"], rater, question, label, "", row
     for row, rater, questions in answered:
         for question in choices:
@@ -138,10 +147,13 @@ def is_regions(cell: Any) -> bool:
     return any(isinstance(part, dict) and not _OF_A_PART.isdisjoint(part) for part in parts)
 
 
-def _cell_label(cell: Any) -> Any:
+def _cell_label(cell: Any, question: str, export: Export) -> Any:
     if isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], dict):
         cell = cell[0]
-    return _label(cell) if isinstance(cell, dict) else cell
+    if not isinstance(cell, dict):
+        return cell
+    _note_control(question, cell, export)
+    return _label(cell)
 
 
 def counting_rows(table: Table, export: Export) -> pl.DataFrame:
@@ -171,7 +183,7 @@ def from_rows(rows: Sequence[Any], export: Export) -> Answers:
             )
         for name in names:
             values_in_task[name, row["id"]].add(fold(str(row.get(name))))
-            label = _cell_label(parsed(row.get(name)))
+            label = _cell_label(parsed(row.get(name)), name, export)
             label, void = ([], UNTICKED) if label in (None, "") else (label, "")
             yield row["id"], row["annotator"], name, label, void, number
     # Only a task's own data is certain to be the same in all its annotations.

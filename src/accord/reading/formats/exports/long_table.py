@@ -75,6 +75,7 @@ def as_table(
         about_items=partial(_about_items, exports) if keeps_context else None,
         place=lambda position: f"answer {position + 1}",
         other_columns=nameable,
+        scales={name: kind for export in exports for name, kind in export.scales.items()},
     )
 
 
