@@ -316,3 +316,21 @@ def test_rare_codes_are_no_totals():
     rng = np.random.default_rng(2)
     codes = {f"code{n}": np.repeat(rng.random((200, 1)) < 0.03, 2, 1) * 1 for n in range(12)}
     assert accord.analyze(rubric(**codes), variables="code*").summary.across.totals is None
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        ["02/11/2023", "20/01/2024", "15/03/2024"],
+        ["11/2/2023", "1/20/2024", "3/15/2024"],
+        ["Nov 2023", "Jan 2024", "Mar 2024"],
+        ["2023-11-02", "2024-01-20", "2024-03-15"],
+    ],
+)
+def test_occasions_that_are_dates_go_in_their_order_in_rows_and_in_headings(dates):
+    codes = {(who, date): grades()[:, 0] for date in dates[::-1] for who in ("ann", "bo")}
+    wide = pd.DataFrame({f"{who}_{date}": column for (who, date), column in codes.items()})
+    assert list(accord.analyze(wide, headings="{rater}_{occasion}").occasions) == dates
+    rows = [(n, *key, code) for key, column in codes.items() for n, code in enumerate(column)]
+    long = pd.DataFrame(rows, columns=["item", "rater", "date", "label"])
+    assert list(accord.analyze(long, occasion="date").occasions) == dates

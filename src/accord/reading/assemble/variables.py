@@ -36,7 +36,12 @@ def by_variable_and_occasion(
         columns_of.setdefault(column.variable, {}).setdefault(column.occasion, []).append(number)
     skipped = _skipped_rows(coded, reading) if reading.blank_is_unticked else []
     variables = progress.each("Sorting the ratings by variable", reading.variables)
-    parts = ((variable, headed) for variable in variables for headed in columns_of[variable.name])
+    turn = {occasion: number for number, occasion in enumerate(reading.occasions)}
+    parts = (
+        (variable, headed)
+        for variable in variables
+        for headed in sorted(columns_of[variable.name], key=lambda name: turn.get(name, 0))
+    )
     for variable, headed in parts:
         numbers = columns_of[variable.name][headed]
         columns = _with_levels(replace(coded.of_columns(numbers), variable=variable), table)

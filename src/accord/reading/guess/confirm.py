@@ -42,6 +42,8 @@ def confirmed_by_scan(reading: Reading, scan: Scan, table: Table, request: Reque
     _ask_about_lists(reading, scan, table, request)
     if occasions := scan.names.get("occasion"):
         reading = replace(reading, occasions=_in_date_order(spellings_joined(occasions).names))
+    elif headed := dict.fromkeys(filter(None, (c.occasion for c in reading.rating_columns))):
+        reading = replace(reading, occasions=_in_date_order(list(headed)))
     reading = with_reference_raters(reading, rater.names if rater else (), request.known_raters)
     raters = rater.names if rater else [column.rater or "" for column in reading.columns]
     if (name := reading.reference_rater) and find(name, raters) is None:
