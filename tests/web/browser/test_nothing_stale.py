@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import accord
-from accord.documents.blocks import Figure
+from accord.documents.blocks import Figure, interval
 from tests.web.browser.actions import (
     AS_COUNTS,
     PANEL,
@@ -189,9 +189,14 @@ class Visitor:
 
     def expected(self):
         data = io.StringIO(self.box.input_value())
-        lead = accord.analyze(data, confidence_level=self.level, **self.choices).lead
-        low, high = map(Figure, lead.ci)
-        return f"{Figure(lead.estimate)} ({self.level:.0%} interval {low} to {high})"
+        result = accord.analyze(data, confidence_level=self.level, **self.choices)
+        ordered = result.if_ordered
+        leads = [result.lead, *([ordered.lead, ordered.icc] if ordered else [])]
+        return [
+            f"{Figure(lead)} ({self.level:.0%} interval {interval(lead.ci)})"
+            for lead in leads
+            if lead is not None
+        ]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -202,7 +207,8 @@ def test_what_is_shown_as_current_is_the_result_for_what_is_on_the_page(page, se
     steps = "paste delete_a_row undo undo answer answer choose_a_scale choose_a_level start_a_run"
     for step in visitor.random.choices([*steps.split(), *["finish_a_run"] * 5], k=60):
         getattr(visitor, step)()
-        for headline in current(page).locator(".headline").all_inner_texts():
-            assert " ".join(headline.split()).endswith(visitor.expected()), step
+        if headlines := current(page).locator(".headline").all_inner_texts():
+            figures = [" ".join(headline.split()).rpartition(": ")[2] for headline in headlines]
+            assert figures == visitor.expected(), step
             compared += 1
     assert compared >= 5
