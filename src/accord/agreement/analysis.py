@@ -159,7 +159,8 @@ class Analysis:
         names = [ordered.primary.coefficient]
         if whole:
             names.append("krippendorff")
-        if whole and values_of(categories):
+        is_crowd = len(self.ratings.raters or ()) > limits.UNASKED_RATERS_IN_A_MODEL
+        if whole and values_of(categories) and not is_crowd:
             for_scores = primary.for_the_design([self.ratings], is_weighted=True, are_scores=True)
             names.append(for_scores.coefficient)
         return IfOrdered(

@@ -28,12 +28,15 @@ def totals_among(variables: Mapping[str, Ratings]) -> list[str]:
     means = _means_of_shared_items(list(numeric.values()))
     has_fractions = [bool((numbers_of(ratings.scale) % 1).any()) for ratings in numeric.values()]
     is_total = np.zeros(len(numeric), dtype=bool)
+    sums, sizes = means.sum(1), np.abs(means).sum(1)
     # A grand total has the larger scores, so the subtotals are known by the time it is tried.
-    for place in np.argsort(np.abs(means).sum(1), kind="stable").tolist():
-        is_total[place] = any(
-            _adds_up(means[place], parts, may_be_mean=has_fractions[place])
-            for parts in _runs_beside(means, place, is_total)
-        )
+    for place in np.argsort(sizes, kind="stable").tolist():
+        for run in _runs_beside(place, is_total):
+            if not has_fractions[place]:  # a quick test on the sums over all items rules most out
+                is_near = np.abs(np.cumsum(sums[run]) - sums[place]) <= sizes[place] / 2
+                run = run[: np.flatnonzero(is_near).max(initial=0) + 1]
+            if len(run) >= _FEWEST_PARTS:
+                is_total[place] |= _adds_up(means[place], means[run], has_fractions[place])
     return [name for name, total in zip(numeric, is_total, strict=True) if total]
 
 
@@ -54,15 +57,15 @@ def _means_of_shared_items(variables: list[Ratings]) -> Array:
     return np.array(means)
 
 
-def _runs_beside(means: Array, place: int, is_total: Array) -> Iterator[Array]:
+def _runs_beside(place: int, is_total: Array) -> Iterator[Array]:
     """Yields the possible parts, the nearest first: before it, after it, and all around it."""
     parts = np.flatnonzero(~is_total)
-    yield means[parts[parts < place][::-1]]
-    yield means[parts[parts > place]]
-    yield means[parts[parts != place]]
+    yield parts[parts < place][::-1]
+    yield parts[parts > place]
+    yield parts[parts != place]
 
 
-def _adds_up(total: Array, parts: Array, *, may_be_mean: bool) -> bool:
+def _adds_up(total: Array, parts: Array, may_be_mean: bool) -> bool:
     """Whether the first two or more of the parts give the total."""
     sums = np.cumsum(parts, 0)[_FEWEST_PARTS - 1 :]
     matches = np.isclose(sums, total)

@@ -26,4 +26,5 @@ REGION_PAIRS = 50_000_000  # that overlap along the first axis, or lie within th
 INTERVALS = 50_000_000  # that timed events are counted into, over all behaviours
 ENGINE_ROWS = 1_000_000  # in any one summary that an engine sends
 UNASKED_PAIRS = 500_000  # of a crowd that has no Light's kappa, for its JSON to list the weakest
+UNASKED_RATERS_IN_A_MODEL = 200  # for the ICC of numbers whose scale is not declared
 UNASKED_ROWS = 15_000  # in the summary for a table by rater that was not asked for by name

@@ -220,7 +220,7 @@ _COLUMNS = {
 
 _OF_THE_SCALES = {
     "categories": Field("Categories"),
-    "scale": Field("Kind of scale", choices=KINDS_OF_SCALE),
+    "scale": Field("Scale", choices=KINDS_OF_SCALE),
     "weights": Field("Scale", choices=SCALES),
     "define": Field("Scales of single variables"),
 }

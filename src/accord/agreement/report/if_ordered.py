@@ -13,10 +13,7 @@ from accord.documents.blocks import Block, Text, shortened
 IF_NAMES = "If the labels are only names"
 IF_ORDERED = "If they are ordered"
 IF_SCORES = "If they are evenly spaced scores"
-SAY_THE_SCALE = (
-    f"Say which with {option('scale', 'nominal')}, {option('scale', 'ordinal')} or "
-    f"{option('scale', 'interval')}."
-)
+SAY_THE_SCALE = f"Say which it is with {option('scale')}: nominal, ordinal or interval."
 STATE_THE_SCALE = "[State which the scale is, and keep only its figure.]"
 _MOST_GRADES_NAMED = 7
 
