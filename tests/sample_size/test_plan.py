@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import accord
-from benchmarks import coverage
+from benchmarks.coverage import labels
 from tests.conftest import refusal, run
 
 
@@ -13,7 +13,7 @@ def test_a_planned_study_reaches_its_width(source):
     rng, shares = np.random.default_rng(0), np.array([0.6, 0.3, 0.1])
 
     def study(items):
-        return coverage.draw(rng, "latent", items, 3, shares, 0.6)[0]
+        return labels.draw(rng, "latent", items, 3, shares, 0.6)[0]
 
     basis = (
         {"pilot": study(1500)}

@@ -26,6 +26,7 @@ class Term(NamedTuple):
     expected: float
     moments: Moments
     floor: float
+    reach: float  # of plus-four's added items
     ratings_per_item: float
     unit: Array  # the item's number, or its cluster's, which is the same in every variable
     value_score: Array  # its share of the error in the variable's coefficient
@@ -106,6 +107,7 @@ def _term(name: str, sample: Sample, unit: Array, options: EstimateOptions) -> T
         expected=float(fitted.expected),
         moments=variable_evidence.moments,
         floor=variable_evidence.floor,
+        reach=variable_evidence.reach,
         ratings_per_item=variable_evidence.ratings_per_item,
         unit=unit[is_item_used],
         value_score=fitted.influence()[rows] * share,
@@ -144,4 +146,5 @@ def pooled_evidence(terms: Sequence[Term], unit_count: int) -> Evidence:
         ratings_per_item=np.mean([term.ratings_per_item for term in terms]),
         moments=Moments(*np.mean([term.moments for term in terms], 0)),
         floor=np.fmin.reduce([term.floor for term in terms]),  # one category has none
+        reach=np.average([term.reach for term in terms], weights=expected),
     )

@@ -36,7 +36,8 @@ def plan(
 ) -> PlanReport:
     """How many items an interval of a given width needs, or how many raters a reliable mean score.
 
-    For labels it plans for Fleiss' kappa, unless another coefficient is named.
+    With a pilot it plans for the coefficient that leads the pilot's analysis. From assumptions
+    about labels it plans for Fleiss' kappa, unless another coefficient is named.
 
     Parameters
     ----------
@@ -110,7 +111,8 @@ def plan(
     if isinstance(shares, str):
         shares = [number_of(share) or 0.0 for share in split_list(shares)]
     population = assumed_population(as_number("kappa", kappa), int(str(raters)), list(shares))
-    return plan_labels(population, width, parsed, is_pilot=False)
+    analysis = Analysis(population, parsed)
+    return plan_labels(analysis, next(iter(analysis.asked), "fleiss"), width, is_pilot=False)
 
 
 def _from_pilot(
@@ -128,4 +130,4 @@ def _from_pilot(
     analysis = Analysis(ratings, options)
     if analysis.primary.coefficient in ICC_FORMS or width is None:
         return for_scores.plan_scores(for_scores.from_pilot(analysis), width, target, options)
-    return plan_labels(ratings, width, options, is_pilot=True)
+    return plan_labels(analysis, analysis.primary.coefficient, width, is_pilot=True)

@@ -17,10 +17,10 @@ from accord.data.ratings import Ratings
 from accord.data.receipt import Note, Receipt
 from accord.data.rows import Grid
 from accord.data.scale import Scale
-from accord.options.values import Options
 from accord.sample_size.result import PlanReport
 from accord.stats.coefficients import fit
-from accord.stats.interval import Evidence, as_a_kappa, evidence, on_own_scale
+from accord.stats.interval import Evidence, as_a_kappa, evidence, misses_of, on_own_scale
+from accord.stats.misses import Misses
 
 _MOST_ITEMS = 10**9
 _SIMULATED_RATINGS = 2_000_000
@@ -65,19 +65,19 @@ def assumed_population(kappa: float, raters: int, shares: Sequence[float]) -> Ra
     return Ratings(scale, names, Grid(rows), frequency, Items(key, row_of_key), Receipt())
 
 
-def plan_labels(study: Ratings, width: float, options: Options, *, is_pilot: bool) -> PlanReport:
-    analysis = Analysis(study, options)
-    name = next(iter(analysis.asked), "fleiss")
+def plan_labels(analysis: Analysis, name: str, width: float, *, is_pilot: bool) -> PlanReport:
+    options = analysis.options
     sample = analysis.sample
     estimate = analysis.estimate(name)
     if obstacle := estimate.reason or estimate.inference.reason:
         advice = estimate.advice or estimate.inference.advice or ""
         raise InputError(f"No study can be planned from this. {obstacle}", advice)
     study_evidence = as_a_kappa(name, evidence(name, sample, fit(name, sample, options.estimation)))
+    misses = misses_of(name, sample)
     items = analysis.ratings.item_count
 
     def limits(count: int) -> tuple[float, float]:
-        low, high = _at_size(study_evidence, count / items).limits(
+        low, high = _at_size(study_evidence, misses, count / items).limits(
             options.estimation.interval, options.estimation.confidence_level
         )
         return float(on_own_scale(name, study_evidence, low)), float(
@@ -107,13 +107,14 @@ def plan_labels(study: Ratings, width: float, options: Options, *, is_pilot: boo
     )
 
 
-def _at_size(basis: Evidence, factor: float) -> Evidence:
+def _at_size(basis: Evidence, misses: Misses | None, factor: float) -> Evidence:
     """Returns the evidence that `factor` times as many items of the same kind would give."""
     return replace(
         basis,
         se=basis.se / math.sqrt(factor),
         items=basis.items * factor,
         df=max((basis.df + 1) * factor - 1, 1),
+        reach=1.0 if misses is None else misses.reach(basis.moments, basis.items * factor),
     )
 
 

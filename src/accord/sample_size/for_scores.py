@@ -56,13 +56,13 @@ def from_pilot(analysis: Analysis) -> Basis:
         f"The study is assumed to be like the pilot's {analysis.data.items:,} items, with raters "
         "like its own. A small pilot can misjudge the need by a wide margin."
     )
-    single_ci = analysis.coefficient(lead.name.removesuffix("k")).ci
     unadjusted_width = unadjusted[1] - unadjusted[0]
     actual_width = lead.ci[1] - lead.ci[0]
     efficiency = min((unadjusted_width / actual_width) ** 2, 1)
     note = Note("from-pilot", message)
     items = lead.details.items or 0
-    lowest = single_ci[0] if single_ci else None
+    averaged = lead.details.averaged or 1
+    lowest = lead.ci[0] / (averaged - (averaged - 1) * lead.ci[0])  # Spearman-Brown, inverted
     return Basis(lead.name, variances, items, note, analysis.data, lowest, efficiency)
 
 
@@ -112,7 +112,7 @@ def plan_scores(
 ) -> PlanReport:
     level = options.estimation.confidence_level
     pilot = basis.pilot
-    single = basis.variances.reliability(is_absolute=icc.is_absolute(basis.form))
+    single = icc.of_one_score(basis.form, basis.variances)
     items = None if width is None else _items_for(basis, width, level)
     clusters = None
     if pilot and pilot.clusters:

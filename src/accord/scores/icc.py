@@ -8,10 +8,12 @@ import numpy as np
 
 from accord.data.estimate import Inference
 from accord.data.matrices import ROUNDING_ERROR, compact
-from accord.scores.variances import ScoreModel, Variances
+from accord.scores.variances import Design, ScoreModel, Variances
 from accord.stats.chance import divide
 
 _FEWEST_UNITS = 3
+NEW_RATERS = "new items and new raters"
+SAME_RATERS = "new items, the same raters"
 
 
 def has_raters(form: str) -> bool:
@@ -24,8 +26,23 @@ def is_absolute(form: str) -> bool:
     return not form.startswith("icc3")
 
 
+def offsets_counted(form: str, design: Design) -> float:
+    """The share of the raters' variance that the form counts as noise.
+
+    With gaps, ICC(3,k) is ten Hove's ICC(Q,k): offsets blur the means of items whose raters differ.
+    """
+    if form == "icc3k":
+        return design.unshared
+    return float(has_raters(form) and is_absolute(form))
+
+
+def of_one_score(form: str, variances: Variances) -> Any:
+    """The reliability that the form is stepped up from."""
+    return variances.reliability(offsets=offsets_counted(form, variances.design))
+
+
 def icc(form: str, variances: Variances) -> Any:
-    return _stepped_up(form, variances, variances.reliability(is_absolute=is_absolute(form)))
+    return _stepped_up(form, variances, of_one_score(form, variances))
 
 
 def _stepped_up(form: str, variances: Variances, single: Any) -> Any:
@@ -41,7 +58,7 @@ def f_interval(form: str, variances: Variances, level: float) -> Inference:
     """McGraw & Wong's (1996) interval, on the mean squares that these variances imply."""
     from scipy.special import fdtrc, fdtri
 
-    item_df, rater_df, error_df, per_item, per_rater, _ = variances.design
+    item_df, rater_df, error_df, per_item, per_rater, *_ = variances.design
     ms_error = variances.error
     if ms_error == 0:
         return Inference(reason="The scores have no residual variance, so F is undefined.")
@@ -50,18 +67,18 @@ def f_interval(form: str, variances: Variances, level: float) -> Inference:
     p_value = float(fdtrc(item_df, error_df, ms_items / ms_error))
     df = error_df
     leniency = 0.0
-    if has_raters(form) and is_absolute(form):  # Satterthwaite's degrees of freedom
-        single = variances.reliability(is_absolute=True)
-        leniency = per_item * variances.rater
-        of_raters = per_item * single * ms_raters / ms_error
-        of_error = per_rater * (1 + (per_item - 1) * single) - per_item * single
+    if offsets := offsets_counted(form, variances.design):  # Satterthwaite's degrees of freedom
+        single = of_one_score(form, variances)
+        leniency = offsets * per_item * variances.rater
+        of_raters = offsets * per_item * single * ms_raters / ms_error
+        of_error = per_rater * (1 + (per_item - 1) * single) - offsets * per_item * single
         df = divide((of_raters + of_error) ** 2, of_raters**2 / rater_df + of_error**2 / error_df)
     quantile = (1 + level) / 2
     ends = [
         divide(f * ms_items - ms_error, f * ms_items + (per_item - 1) * ms_error + leniency)
         for f in (1 / fdtri(item_df, df, quantile), fdtri(df, item_df, quantile))
     ]
-    covers = "new items and new raters" if is_absolute(form) else "new items, the same raters"
+    covers = NEW_RATERS if offsets or not has_raters(form) else SAME_RATERS
     return _with_interval(
         form, variances, ends, Inference(p_value=p_value, method="F", covers=covers)
     )
@@ -95,7 +112,7 @@ def jackknife_interval(form: str, model: ScoreModel, whole: Variances, level: fl
         return Inference(reason="Without some of the items, the variances cannot be fitted.")
 
     def log_f_of(variances: Variances) -> Any:
-        single = variances.reliability(is_absolute=is_absolute(form))
+        single = of_one_score(form, variances)
         return np.log(np.divide(1 + (per_item - 1) * single, 1 - single))
 
     with np.errstate(all="ignore"):
@@ -113,10 +130,17 @@ def jackknife_interval(form: str, model: ScoreModel, whole: Variances, level: fl
 
 
 def between_units(form: str, model: ScoreModel, whole: Variances, level: float) -> Inference:
-    """The jackknife interval. It holds raters fixed, so for ICC(2) it is widened to cover F's."""
+    """The jackknife interval. It holds raters fixed, so where their offsets count it spans F's."""
     jackknife = jackknife_interval(form, model, whole, level)
-    f_ends = f_interval(form, whole, level).ci if has_raters(form) and is_absolute(form) else None
-    if not (jackknife.ci and f_ends and jackknife.covers):
+    if not offsets_counted(form, whole.design):
         return jackknife
-    ends = min(jackknife.ci[0], f_ends[0]), max(jackknife.ci[1], f_ends[1])
-    return replace(jackknife, ci=ends, covers=jackknife.covers.replace(", the same", " and new"))
+    return spanning(jackknife, f_interval(form, whole, level))
+
+
+def spanning(inference: Inference, for_new_raters: Inference) -> Inference:
+    """Returns `inference` with each end the wider of the two intervals'."""
+    ci, other = inference.ci, for_new_raters.ci
+    if not (ci and other and inference.covers):
+        return inference
+    ends = min(ci[0], other[0]), max(ci[1], other[1])
+    return replace(inference, ci=ends, covers=inference.covers.replace(", the same", " and new"))

@@ -78,7 +78,7 @@ class ScorePairs:
         return ScorePairs(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
 
     @cached_property
-    def _difference_variance(self) -> Array:
+    def difference_variance(self) -> Array:
         both = self.first_variance + self.second_variance
         variance = both - 2 * self.covariance
         return np.asarray(variance * (variance > _DIFFERENCE_NOISE * both))
@@ -86,7 +86,7 @@ class ScorePairs:
     @cached_property
     def sd(self) -> Array:
         """The standard deviation of the differences."""
-        return np.asarray(np.sqrt(divide(self._difference_variance * self.items, self.items - 1)))
+        return np.asarray(np.sqrt(divide(self.difference_variance * self.items, self.items - 1)))
 
     @cached_property
     def _unrelated(self) -> Array:
@@ -96,7 +96,7 @@ class ScorePairs:
     @cached_property
     def concordance(self) -> Array:
         """Lin's (1989) concordance correlation."""
-        mean_squared_difference = self._difference_variance + self.bias**2
+        mean_squared_difference = self.difference_variance + self.bias**2
         return np.asarray(1 - divide(mean_squared_difference, self._unrelated * (self.items > 1)))
 
     def trend(self) -> tuple[Array, Array]:
@@ -108,7 +108,7 @@ class ScorePairs:
         df = np.where(self.items > 2, self.items - 2, np.nan)
         with np.errstate(all="ignore"):
             slope = divide(covariance, mean_variance)
-            r_squared = divide(covariance**2, mean_variance * self._difference_variance)
+            r_squared = divide(covariance**2, mean_variance * self.difference_variance)
             r_squared = np.minimum(r_squared, 1)
             t = np.sqrt(df * r_squared / (1 - r_squared))
             return slope, 2 * stdtr(df, -t)
@@ -150,7 +150,7 @@ class ScorePairs:
         first_deviation = first[shared] - (weight * copies) @ first[shared]
         second_deviation = second[shared] - (weight * copies) @ second[shared]
         bias = self.bias[pair]
-        variance = self._difference_variance[pair]
+        variance = self.difference_variance[pair]
 
         # Each item's influence on each figure.
         on_bias = first_deviation - second_deviation

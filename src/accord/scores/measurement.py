@@ -78,8 +78,8 @@ def in_full(models: ScoreModels, brief: Measurement) -> Measurement:
 def mean_of(variances: Variances, raters: int, by_rater: bool) -> MeanOfRaters:
     return MeanOfRaters(
         raters=raters,
-        agreement=figure(variances.reliability(raters, is_absolute=True)),
-        consistency=figure(variances.reliability(raters, is_absolute=False)) if by_rater else None,
+        agreement=figure(variances.reliability(raters, offsets=1)),
+        consistency=figure(variances.reliability(raters, offsets=0)) if by_rater else None,
         sem=variances.sem / math.sqrt(raters),
     )
 

@@ -1,11 +1,12 @@
 """Each form of the ICC as an `Estimate`: its value or the reason for none, and its interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from accord.data import limits
 from accord.data.estimate import Details, Estimate, Inference
 from accord.data.lazy import cached_property
+from accord.data.matrices import tally
 from accord.data.messages import Message, option
 from accord.data.ratings import Ratings
 from accord.options.declarations import EstimateOptions
@@ -17,6 +18,10 @@ from accord.stats.sample import Sample
 
 _FAILED = "The fit of the variances did not converge."
 _ONE_WAY_REMAINS = " The one-way forms, ICC(1), remain."
+_POOL_IN_AN_ENGINE = (
+    "Raters who score many items need their offsets allowed for. That takes each rater's scores, "
+    "and the engine sent only summaries."
+)
 
 
 def why_no_rater_term(ratings: Ratings) -> str | None:
@@ -118,5 +123,41 @@ class ScoreModels:
                 reason="With item weights this needs each item, and the engine sent sums."
             )
         if items.cluster is not None or items.weight is not None:
-            return icc.between_units(form, model, variances, options.confidence_level)
-        return icc.f_interval(form, variances, options.confidence_level)
+            inference = icc.between_units(form, model, variances, options.confidence_level)
+        else:
+            inference = icc.f_interval(form, variances, options.confidence_level)
+        if icc.has_raters(form) or sample.ratings.raters is None or not inference.ci:
+            return inference
+        return self._with_named_raters(form, variances, inference)
+
+    def _with_named_raters(self, form: str, variances: Variances, one_way: Inference) -> Inference:
+        """Returns ICC(1)'s inference, mended for its taking every score to be a new rater's.
+
+        A complete panel keeps Shrout & Fleiss' interval, which holds for these raters alone.
+        """
+        ratings, level = self.sample.ratings, self.options.confidence_level
+        sizes = ratings.rows.size
+        if (sizes[sizes > 1] == self.sample.rater_count).all():
+            is_f = one_way.covers == icc.NEW_RATERS
+            return replace(one_way, covers=icc.SAME_RATERS) if is_f else one_way
+        if ratings.patterns is None:
+            advice = Message("Collect the ratings into a data frame first.")
+            return Inference(reason=_POOL_IN_AN_ENGINE, advice=advice)
+        two_way = None if self.why_one_way else self.two_way.variances
+        if two_way is not None and two_way.error:
+            for_the_pool = icc.f_interval(form.replace("1", "2"), two_way, level)
+        else:  # at worst, all the variance within items is that of the raters' offsets
+            error_df = min(variances.design.error_df, self._effective_raters() - 1)
+            design = variances.design._replace(error_df=error_df)
+            for_the_pool = icc.f_interval(form, variances._replace(design=design), level)
+        if not for_the_pool.ci:
+            return Inference(reason=for_the_pool.reason)
+        p_value = max(one_way.p_value, for_the_pool.p_value)
+        return replace(icc.spanning(one_way, for_the_pool), p_value=p_value)
+
+    def _effective_raters(self) -> float:
+        """Returns how many equally busy raters the pool is worth."""
+        entries = self.table.entries
+        mass = self.sample.mass * self.one_way.is_used
+        workload = tally(entries.rater, mass[entries.row], self.table.rater_count)
+        return float(workload.sum() ** 2 / (workload @ workload))

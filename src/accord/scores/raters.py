@@ -12,6 +12,7 @@ from accord.data.lazy import cached_property
 from accord.data.matrices import Array, tally
 from accord.data.ratings import Ratings
 from accord.data.scale import number_of
+from accord.scores.clustered_differences import ClusteredDifferences
 from accord.scores.limits_of_agreement import Z_95, Errors, ScorePairs, scores_by_row
 from accord.scores.models import ScoreModels
 from accord.scores.offsets import Offsets, items_and_means
@@ -24,8 +25,12 @@ _FEW_SHARED = 10  # items, on which limits of agreement say little
 _MOST_LINEARISED = 100_000_000  # pairs × scores
 
 
-def _intervals(centre: Array, reach: Array) -> list[tuple[float, float] | None]:
-    ends = zip((centre - reach).tolist(), (centre + reach).tolist(), strict=True)
+def _intervals(
+    centre: Array, below: Array, above: Array | None = None
+) -> list[tuple[float, float] | None]:
+    """They reach as far above the centre as below it, unless `above` is given."""
+    highs = centre + (below if above is None else above)
+    ends = zip((centre - below).tolist(), highs.tolist(), strict=True)
     return [(low, high) if low < high else None for low, high in ends]
 
 
@@ -86,7 +91,8 @@ class ScoreRaters:
         pairs = self.pairs if chosen is None else self.pairs.only(chosen)
         table = self.models.table
         items = table.ratings.items
-        quantile = (1 + self.models.options.confidence_level) / 2
+        level = self.models.options.confidence_level
+        quantile = (1 + level) / 2
         slope, slope_p = pairs.trend()
         if items.cluster is None and items.weight is None:
             errors = pairs.errors()
@@ -97,7 +103,18 @@ class ScoreRaters:
             z = stdtrit(errors.df, quantile)
             slope_p = slope_p * np.nan
         t = stdtrit(errors.df, quantile)
-        reach = Z_95 * pairs.sd
+        clustered = None if items.cluster is None else ClusteredDifferences.of(table, pairs)
+        reach = Z_95 * (pairs.sd if clustered is None else clustered.sd)
+        if clustered is None:
+            lower_ci = _intervals(pairs.bias - reach, t * errors.lower)
+            upper_ci = _intervals(pairs.bias + reach, t * errors.upper)
+        else:  # MOVER, on the intervals of the bias and of the standard deviation
+            inward, outward = (
+                np.hypot(t * errors.bias, Z_95 * end - reach)
+                for end in clustered.sd_interval(level)
+            )
+            lower_ci = _intervals(pairs.bias - reach, outward, inward)
+            upper_ci = _intervals(pairs.bias + reach, inward, outward)
         ccc = pairs.concordance
         with np.errstate(all="ignore"):  # Lin's interval is on Fisher's scale
             fisher_intervals = _intervals(np.arctanh(ccc), z * errors.concordance / (1 - ccc**2))
@@ -106,14 +123,15 @@ class ScoreRaters:
                 np.c_[pairs.first, pairs.second]
             ].tolist(),
             "items": pairs.items.astype(np.int64),
+            **({} if clustered is None else {"clusters": clustered.clusters.astype(np.int64)}),
             "bias": pairs.bias,
             "bias_ci": _intervals(pairs.bias, t * errors.bias),
             "limits": [
                 (bias - half_width, bias + half_width) if half_width >= 0 else None
                 for bias, half_width in zip(pairs.bias.tolist(), reach.tolist(), strict=True)
             ],
-            "lower_limit_ci": _intervals(pairs.bias - reach, t * errors.lower),
-            "upper_limit_ci": _intervals(pairs.bias + reach, t * errors.upper),
+            "lower_limit_ci": lower_ci,
+            "upper_limit_ci": upper_ci,
             "ccc": ccc,
             "ccc_ci": [ends and tuple(np.tanh(ends).tolist()) for ends in fisher_intervals],
             "slope": slope,

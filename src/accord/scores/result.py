@@ -88,6 +88,7 @@ class RaterPair(Fields):
 
     raters: list[str]
     items: int
+    clusters: int | None = None  # that their items lie in; the limits allow for them
     bias: float | None = None
     bias_ci: Interval | None = None
     limits: Interval | None = None  # of agreement, for 95% of the differences

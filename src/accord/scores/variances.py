@@ -25,6 +25,8 @@ class Design(NamedTuple):
     per_item: Any  # scores
     per_rater: Any
     averaged: float  # the scores in an item's mean: their harmonic mean
+    # Of the raters' variance, the share that blurs items' means because their raters differ.
+    unshared: float = 0.0  # ten Hove's q, times `averaged`
 
     @staticmethod
     def complete(items: Any, raters: int, by_rater: bool) -> "Design":
@@ -40,9 +42,13 @@ class Variances(NamedTuple):
     error: Any
     design: Design
 
-    def reliability(self, scores: Any = 1, *, is_absolute: bool) -> Any:
-        """The reliability of the mean of so many scores. Consistency ignores raters' offsets."""
-        noise = self.error + self.rater * is_absolute
+    def reliability(self, scores: Any = 1, *, offsets: float) -> Any:
+        """The reliability of the mean of so many scores.
+
+        `offsets` is the share of the raters' variance that counts as noise: 1 for absolute
+        agreement, and 0 for consistency.
+        """
+        noise = self.error + self.rater * offsets
         total = self.item + noise / scores
         return divide(self.item, total * (total > ROUNDING_ERROR * (abs(self.item) + noise)))
 
@@ -185,6 +191,16 @@ class ScoreModel:
         return np.asarray(net_of_rater - item_effect[block.row])
 
 
+def _unshared(sums: Sums, averaged: float) -> float:
+    """Returns q k of ten Hove et al. (2025): 0 if all items have the same raters, 1 if none do."""
+    items = sums.items.sum()
+    by_rater = sums.sizes**-2 @ sums.between[:, :-2, -2]  # the sum of 1 / k over their items
+    # Over pairs of items, the mean of their shared raters over the product of their sizes.
+    overlap = (by_rater @ by_rater - items / averaged) / (items * (items - 1))
+    unshared = float(1 - averaged * overlap)
+    return unshared if unshared > ROUNDING_ERROR else 0.0
+
+
 def _with_gaps(sums: Sums, effects: RaterEffects | None) -> Variances | None:
     items = sums.items.sum()
     scores = sums.scores
@@ -199,7 +215,8 @@ def _with_gaps(sums: Sums, effects: RaterEffects | None) -> Variances | None:
         rater_df = sums.raters - effects.teams
         per_item = divide(scores - sums.raters, item_df)
         per_rater = divide(scores - items, rater_df)
-        design = Design(item_df, rater_df, effects.df, per_item, per_rater, averaged)
+        unshared = _unshared(sums, averaged)
+        design = Design(item_df, rater_df, effects.df, per_item, per_rater, averaged, unshared)
         residual = effects.residual
         effect = effects.effect
     # The least-squares effects' own variances are the answer if there is no error, or else a start.

@@ -11,6 +11,7 @@ from accord.data.matrices import ROUNDING_ERROR, Array, compact, tally
 from accord.options.declarations import EstimateOptions
 from accord.stats.chance import Fit, divide
 from accord.stats.coefficients import PAIRED_ONLY, distances_of, summarised_conger_squares
+from accord.stats.misses import Misses
 from accord.stats.sample import Sample
 from accord.stats.weights import Moments
 
@@ -31,6 +32,7 @@ class Evidence:
     ratings_per_item: Any
     moments: Moments
     floor: float = -1.0
+    reach: Any = 1.0  # how far the added items lie from the estimate, as a share of the whole way
 
     @property
     def size(self) -> Any:
@@ -46,16 +48,19 @@ class Evidence:
     def plus_four(self) -> tuple[Any, Any]:
         """The centre and spread after pooling with two unanimous and two random items.
 
-        accord's own extension of Agresti & Coull (1998); docs/methods.md derives it.
+        With weights, these are drawn toward the estimate where raters miss by little. It is
+        accord's own extension of Agresti & Coull (1998); docs/intervals.md has the recipe.
         """
         estimate, size, moments = self.estimate, self.size, self.moments
         m = self.ratings_per_item
         cell_variance = moments.variance + 2 * (m - 2) * moments.row_mean_variance
         random_item_variance = cell_variance / (moments.mean**2 * m * (m - 1) / 2)
-        centre = (size * estimate + 2) / (size + 4)
+        unanimous = 1 - (1 - self.reach) * (1 - estimate)
+        random = (1 - self.reach) * estimate
+        centre = (size * estimate + 2 * (unanimous + random)) / (size + 4)
         real_squares = (size * self.se) ** 2 + size * (estimate - centre) ** 2
-        unanimous_squares = 2 * (1 - centre) ** 2
-        random_squares = 2 * (centre**2 + random_item_variance)
+        unanimous_squares = 2 * (unanimous - centre) ** 2
+        random_squares = 2 * ((random - centre) ** 2 + self.reach**2 * random_item_variance)
         squares = real_squares + (unanimous_squares + random_squares)
         return centre, np.sqrt(squares) / (size + 4)
 
@@ -110,6 +115,20 @@ def _total(mass: Array, by_row: Array) -> Any:
     return np.einsum("...i,i", mass, by_row.astype(mass.dtype))
 
 
+def misses_of(name: str, sample: Sample) -> Misses | None:
+    """Returns the means over the items with two ratings; None without weights."""
+    if sample.distances.table is None:
+        return None
+    distances = distances_of(name, sample)
+    if distances is not sample.distances:
+        sample = replace(sample, distances=distances)
+    mass = sample.profiles.gather(sample.mass) * (sample.pairings > 0)
+    return Misses(
+        divide(_total(mass, sample.spread), mass.sum(-1)),
+        divide(_total(mass, sample.squared_spread), mass.sum(-1)),
+    )
+
+
 def evidence(name: str, sample: Sample, fitted: Fit) -> Evidence:
     ratings, items = sample.ratings, sample.ratings.items
     sizes = ratings.rows.size
@@ -143,8 +162,10 @@ def evidence(name: str, sample: Sample, fitted: Fit) -> Evidence:
         floor = -1.0
     se = np.sqrt(divide(squares * units, units - 1))
     mean_size = _total(sample.mass, paired * sizes) / paired_mass
+    misses = misses_of(name, sample)
+    reach = 1.0 if misses is None else misses.reach(moments, effective_items)
     return Evidence(
-        fitted.value, se, fitted.expected, effective_items, df, mean_size, moments, floor
+        fitted.value, se, fitted.expected, effective_items, df, mean_size, moments, floor, reach
     )
 
 

@@ -9,6 +9,7 @@ from accord.data.matrices import Array, chunks, compact, dense, row_sums, sparse
 from accord.options.declarations import EstimateOptions
 from accord.stats.chance import divide
 from accord.stats.interval import Evidence
+from accord.stats.misses import Misses
 from accord.stats.pair_tables import Tables
 from accord.stats.pairs import Pairs
 from accord.stats.sample import Sample
@@ -39,8 +40,14 @@ def pair_intervals(
         squares, units, effective = sums_of(sample, pairs, block, part)
         se = np.sqrt(divide(squares * units, units - 1)) / pairs.mass[part]
         first_totals, second_totals = block.margins(size)
+        mean_square = _mean_squared_distance(pairs, block, part)
         for chunk in chunks(len(se), size, _MARGIN_CELLS_AT_ONCE):
             is_used = dense(first_totals[chunk] + second_totals[chunk]) > 0
+            moments = pairs.distances.moments(is_used)
+            reach = 1.0
+            if mean_square is not None:
+                misses = Misses(pairs.observed[part][chunk], mean_square[chunk])
+                reach = misses.reach(moments, effective[chunk])
             yield from Evidence(
                 estimate=pairs.kappa[part][chunk],
                 se=se[chunk],
@@ -48,8 +55,17 @@ def pair_intervals(
                 items=effective[chunk],
                 df=units[chunk] - 1,
                 ratings_per_item=2,
-                moments=pairs.distances.moments(is_used),
+                moments=moments,
+                reach=reach,
             ).intervals(options)
+
+
+def _mean_squared_distance(pairs: Pairs, block: Tables, part: slice) -> Array | None:
+    """Returns each pair's mean over its items; None without weights."""
+    if pairs.distances.table is None:
+        return None
+    distance = pairs.distances.between(block.row, block.column) / pairs.distances.unit
+    return np.asarray(block.sums(distance**2) / pairs.mass[part])
 
 
 def _sums_from_tables(sample: Sample, pairs: Pairs, block: Tables, part: slice) -> _Sums:

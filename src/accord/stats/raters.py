@@ -19,6 +19,7 @@ from accord.data.matrices import (
 from accord.stats.categories import paired_mass
 from accord.stats.chance import divide
 from accord.stats.interval import Evidence
+from accord.stats.misses import Misses
 from accord.stats.sample import Sample
 from accord.stats.weights import Distances
 
@@ -144,7 +145,14 @@ class Standing:
             effective_items = np.sqrt(effective_items * units)
         se = divide(np.sqrt(divide(squares * units, units - 1)), self._expected * self._pairings)
         moments = self._distances.moments(self.sample.ratings.totals > 0)
-        return Evidence(self.kappa, se, self._expected, effective_items, units - 1, 2, moments)
+        reach = 1.0
+        if self._distances.table is not None:
+            squared = self._distances.squared.to_counts(code, self._counts, votes.profile)
+            mean_square = divide(self._by_rater(self._mass * squared), self._pairings)
+            reach = Misses(self._observed, mean_square).reach(moments, effective_items)
+        return Evidence(
+            self.kappa, se, self._expected, effective_items, units - 1, 2, moments, reach=reach
+        )
 
     @cached_property
     def fleiss_without(self) -> Array:

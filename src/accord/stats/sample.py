@@ -84,6 +84,11 @@ class Sample:
         """Each profile's mean disagreement."""
         return mean_disagreement(self.profiles.counts, self.pairings, self.distances)
 
+    @cached_property
+    def squared_spread(self) -> Array:
+        """Each profile's mean squared distance."""
+        return mean_disagreement(self.profiles.counts, self.pairings, self.distances.squared)
+
     @property
     def rater_count(self) -> int:
         return len(self.ratings.raters or ())

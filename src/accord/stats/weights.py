@@ -92,6 +92,12 @@ class Distances:
         total = self.size * (self.size - 1) if self.table is None else self.table.sum()
         return total / self.unit / self.size**2
 
+    @cached_property
+    def squared(self) -> "Distances":
+        if self.table is None:
+            return self
+        return Distances(self.name, self.size, self.table**2, self.unit**2)
+
     def moments(self, among: Array | None = None) -> Moments:
         """The moments over all categories, or over those marked in (each row of) `among`."""
         size: Any = np.float64(self.size) if among is None else among.sum(-1, dtype=float)
