@@ -186,7 +186,7 @@ STEP_STUDIES = {
             steps.items_cell,
             list(product(ITEMS, RATERS, EITHER, WEIGHTS, [how])),
             24,
-            400,
+            1000,
         )
         for key, title, how in (
             ("steps-gaps", "Steps, 20% gaps", "gaps"),

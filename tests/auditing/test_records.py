@@ -123,7 +123,7 @@ def test_any_other_damage_fails_without_a_traceback(folder, change):
 
 def test_a_newer_format_is_refused(folder):
     accord.analyze("panel.csv", record="record.json")
-    rewrite(lambda content: content.update(format=4))
+    rewrite(lambda content: content.update(format=records.FORMAT + 1))
     assert "upgrade accord" in refusal("verify", "record.json")
     edit("protocol.toml", "format = 1", "format = 2")
     assert "upgrade accord" in refusal(*WORKSHEET)

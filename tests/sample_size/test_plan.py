@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import accord
+from benchmarks import synthetic
 from benchmarks.coverage import labels
 from tests.conftest import refusal, run
 
@@ -45,3 +46,22 @@ def test_plan_says_what_it_lacks(folder):
             "reader_1,reader_2",
         ).stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("raters", "options", "coefficient"),
+    [
+        (2, {}, "cohen"),
+        (3, {}, "fleiss"),
+        (3, {"weights": "quadratic"}, "krippendorff"),
+        (2, {"coefficient": "gwet"}, "gwet"),
+    ],
+)
+def test_a_pilot_is_planned_for_the_coefficient_that_leads_its_analysis(
+    raters, options, coefficient
+):
+    pilot = synthetic.panel(40, raters)
+    plan = accord.plan(pilot=pilot, width=0.2, **options)
+    lead = accord.analyze(pilot, **options).lead
+    assert (plan.coefficient, plan.weights) == (coefficient, lead.weights)
+    assert plan.estimate == pytest.approx(lead)

@@ -43,5 +43,5 @@ def test_items_in_clusters():
     plan = accord.plan(pilot=pilot, cluster="patient", width=0.3, confidence_level=0.9)
     assert text(plan, "Result", brief=True).startswith(
         f"Items needed: {plan.items} Rate {plan.items} items in about {math.ceil(plan.items / 2)} "
-        "clusters for a 90% interval of full width 0.3. At a value of 0.467 for Fleiss' kappa"
+        "clusters for a 90% interval of full width 0.3. At a value of 0.479 for Cohen's kappa"
     )

@@ -196,7 +196,7 @@ def test_with_gaps_the_f_intervals_take_the_mean_squares_that_the_variances_impl
 
 def test_with_gaps_the_one_way_interval_takes_the_usual_group_size():
     grid = with_gaps()
-    icc = accord.icc(grid, confidence_level=LEVEL)["icc1"]
+    icc = accord.icc(grid, confidence_level=LEVEL, unnamed_raters=True)["icc1"]
     size = np.isfinite(grid).sum(1)
     per_item = (size.sum() - size @ size / size.sum()) / 19  # n0 of the unbalanced one-way ANOVA
     f = 1 + per_item * icc / (1 - icc)

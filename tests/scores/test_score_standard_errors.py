@@ -37,10 +37,11 @@ def test_a_pairs_intervals_are_linearised_over_the_units(sampling):
         margins = np.outer(errors, stats.t.interval(LEVEL, sampled.units - 1))
 
         assert pair.items == shared.sum()
-        assert pair.limits == pytest.approx((bias - reach, bias + reach))
         assert pair.bias_ci == pytest.approx(bias + margins[0])
-        assert pair.lower_limit_ci == pytest.approx(bias - reach + margins[1])
-        assert pair.upper_limit_ci == pytest.approx(bias + reach + margins[2])
+        if design.cluster is None:  # test_clustered_limits.py has the others
+            assert pair.limits == pytest.approx((bias - reach, bias + reach))
+            assert pair.lower_limit_ci == pytest.approx(bias - reach + margins[1])
+            assert pair.upper_limit_ci == pytest.approx(bias + reach + margins[2])
         on_fishers_scale = np.arctanh(concordance) + margins[3] / (1 - concordance**2)
         assert pair.ccc_ci == pytest.approx(np.tanh(on_fishers_scale))
         assert pair.slope_p is None

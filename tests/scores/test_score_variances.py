@@ -1,5 +1,7 @@
 """Variances and ICCs of scores with gaps, held against the dense textbook formulas."""
 
+from itertools import combinations
+
 import numpy as np
 import polars as pl
 import pytest
@@ -53,7 +55,11 @@ def test_with_gaps_the_variances_maximise_the_restricted_likelihood(design):
     found = result.measurement.variance
     assert (found.item, found.rater, found.error) == pytest.approx((item, rater, error), abs=1e-4)
     k = stats.hmean(frame["item"].value_counts()["count"])
-    assert result.coefficients["icc3k"] == pytest.approx(item / (item + error / k), abs=1e-4)
+    # Ten Hove's q, from each pair of items.
+    teams = [set(raters) for raters in frame.group_by("item").agg("rater")["rater"].to_list()]
+    q = 1 / k - np.mean([len(a & b) / len(a) / len(b) for a, b in combinations(teams, 2)])
+    of_the_mean = item / (item + q * rater + error / k)
+    assert result.coefficients["icc3k"] == pytest.approx(of_the_mean, abs=1e-4)
     item, error = dense_reml(frame, ["item"])
     assert result.coefficients["icc1"] == pytest.approx(item / (item + error), abs=1e-4)
     assert accord.icc(frame, unnamed_raters=True)["icc1"] == pytest.approx(

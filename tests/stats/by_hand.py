@@ -77,6 +77,15 @@ def grid_with_gaps(items=36, raters=4, categories=3, seed=0, gaps=0.25):
     return np.where(is_gap, np.nan, codes)
 
 
+def grid_of_near_misses(items=36, raters=4, categories=7, seed=0):
+    """Raters who miss by a step at most. The first two rate every item."""
+    rng = np.random.default_rng(seed)
+    codes = rng.integers(categories, size=(items, 1)) + rng.choice([-1, 0, 0, 1], (items, raters))
+    is_gap = rng.random(codes.shape) < 0.25
+    is_gap[:, :2] = False
+    return np.where(is_gap, np.nan, codes.clip(0, categories - 1))
+
+
 def distance_matrix(weights, categories):
     steps = abs(np.subtract.outer(range(categories), range(categories))) / (categories - 1)
     return {"nominal": np.sign(steps), "linear": steps, "quadratic": steps**2}[weights]
@@ -120,8 +129,20 @@ def coefficient(name, grid, weight, distance):
     return 1 - observed / expected
 
 
+def misses(grid, weight, distance):
+    """D₁ and D₂: the mean over items of their pairs' mean distance, and mean squared distance."""
+    return [disagreements("percent", grid, weight, distance**power)[0] for power in (1, 2)]
+
+
+def reach(seen, items, distance):
+    """Step 4. `distance` holds only the categories that count."""
+    uniform, uniform_square = distance.mean(), (distance**2).mean()
+    size = (items * seen[1] + 0.1 * uniform_square) / (items * seen[0] + 0.1 * uniform)
+    return np.sqrt(min(1, size / (uniform_square / uniform)))
+
+
 class PlusFour(NamedTuple):
-    """Steps 4 to 6 of the recipe."""
+    """Steps 5 to 7 of the recipe."""
 
     kappa: float
     se: float
@@ -129,24 +150,32 @@ class PlusFour(NamedTuple):
     random_variance: float  # v
     df: float
     floor: float = -1
+    reach: float = 1  # rho
 
     @staticmethod
-    def of(kappa, se, expected, design, distance, per_item=2, floor=-1):
-        """Steps 2 and 3. `distance` holds only the categories that count."""
+    def of(kappa, se, expected, design, distance, seen, per_item=2, floor=-1):
+        """Steps 2 to 4. `distance` holds only the categories that count; `seen` is D₁ and D₂."""
         cells = distance.var() + 2 * (per_item - 2) * distance.mean(1).var()
         random_variance = cells / (distance.mean() ** 2 * per_item * (per_item - 1) / 2)
         size = design.effective_items * expected / distance.mean()
-        return PlusFour(kappa, se, size, random_variance, design.units - 1, floor)
+        rho = reach(seen, design.effective_items, distance)
+        return PlusFour(kappa, se, size, random_variance, design.units - 1, floor, rho)
+
+    @property
+    def added(self):
+        """The values of the two better items, and of the two worse."""
+        return self.kappa + self.reach * (1 - self.kappa), self.kappa - self.reach * self.kappa
 
     @property
     def centre(self):
-        return (self.size * self.kappa + 2) / (self.size + 4)
+        return (self.size * self.kappa + 2 * sum(self.added)) / (self.size + 4)
 
     @property
     def spread(self):
         real_items = (self.size * self.se) ** 2 + self.size * (self.kappa - self.centre) ** 2
-        unanimous_items = 2 * (1 - self.centre) ** 2
-        random_items = 2 * (self.centre**2 + self.random_variance)
+        better, worse = self.added
+        unanimous_items = 2 * (better - self.centre) ** 2
+        random_items = 2 * ((worse - self.centre) ** 2 + self.reach**2 * self.random_variance)
         return np.sqrt(real_items + unanimous_items + random_items) / (self.size + 4)
 
     @property
@@ -165,6 +194,7 @@ def plus_four(name, grid, design, distance):
     observed, expected = disagreements(name, grid, design.weight, distance)
     se = design.standard_error(lambda weight: coefficient(name, grid, weight, distance))
     is_rated = ~np.isnan(grid)
+    seen = misses(grid, design.weight, distance)
     if name == "krippendorff":
         observed *= 1 - 1 / is_rated.sum()
     if name in ("randolph", "gwet"):
@@ -173,7 +203,9 @@ def plus_four(name, grid, design, distance):
         used = np.unique(grid[is_rated]).astype(int)
         distance, floor = distance[np.ix_(used, used)], -1
     per_item = np.average(is_rated.sum(1), weights=design.weight)
-    return PlusFour.of(1 - observed / expected, se, expected, design, distance, per_item, floor)
+    return PlusFour.of(
+        1 - observed / expected, se, expected, design, distance, seen, per_item, floor
+    )
 
 
 def wilson(share, items):

@@ -57,8 +57,9 @@ def test_a_rater_has_cohens_interval_on_the_table_of_all_their_pairings(rater, w
         return 1 - (table(weight) * distance).sum() / expected(weight)
 
     se = sampled.standard_error(kappa)
+    seen = [(table(sampled.weight) * distance**power).sum() for power in (1, 2)]
     recipe = PlusFour.of(
-        kappa(sampled.weight), se, expected(sampled.weight), sampled, distance[:3, :3]
+        kappa(sampled.weight), se, expected(sampled.weight), sampled, distance[:3, :3], seen
     )
     row = analysed(design, weights).by_rater.row(rater, named=True)
     assert (row["items"], row["kappa"]) == (is_theirs.sum(), pytest.approx(recipe.kappa))

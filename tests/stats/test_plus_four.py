@@ -120,7 +120,8 @@ def test_lights_interval_follows_the_recipe(pair_weighting, sampling):
         GRID, weights="linear", pair_weighting=pair_weighting, min_overlap=1, **design.options
     )
     assert (light.observed, light.expected) == pytest.approx((1 - observed, 1 - expected))
-    assert_follows(light, PlusFour.of(kappa, se, expected, design, distance, per_item))
+    seen = by_hand.misses(GRID, design.weight, distance)
+    assert_follows(light, PlusFour.of(kappa, se, expected, design, distance, seen, per_item))
 
 
 def test_two_items_are_the_fewest_that_give_an_interval():

@@ -1,5 +1,6 @@
 """A record's verification, as a report."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ _KIND_BY_COMMAND = {
     "worksheet": "A free-marginal worksheet",
     "regions": "An analysis of regions",
 }
+_MOST_FIGURES_NAMED = 6
 _COUNTED = ("variables", "items", "raters", "ratings", "regions")
 
 
@@ -37,9 +39,15 @@ def describe_verification(result: VerificationReport) -> Document:
     if not result.verified:
         differences = Section("What differs", [Bullets(result.problems, brief=True)])
         return document("The record is NOT verified", [differences])
+    which = "other results" if result.not_recomputed else "results"
     lines = [
         "Every seal holds.",
-        f"The results were recomputed from the ratings, and agree to {result.tolerance:g}.",
+        *(
+            "Sealed, but not recomputed, since the definition has changed: "
+            f"{kind} ({some(paths, _MOST_FIGURES_NAMED)})."
+            for kind, paths in result.not_recomputed.items()
+        ),
+        f"The {which} were recomputed from the ratings, and agree to {result.tolerance:g}.",
     ]
     if result.sources_checked:
         lines.append(f"Source files given, each with a recorded hash: {result.sources_checked}.")
@@ -77,19 +85,24 @@ def describe_record(
     blocks: list[Block] = [
         Facts([(name, text) for name, text in facts.items() if text], brief=True)
     ]
-    is_format_1 = content["format"] == 1 and content["command"] == "analyze"
-    if is_format_1 or verification.bootstrap_replayed is False:
-        why = (
-            "This version of accord may lead with another coefficient, and its ICCs use every "
-            "score."
-            if is_format_1
-            else "Its bootstrap is drawn anew, so its intervals may differ a little."
-        )
+    if why := " ".join(_why_the_report_may_differ(verification, content)):
         blocks.append(_sealed_figures(content["results"]))
         blocks.append(
             Text(f"The report below is computed again from the ratings. {why}", brief=True)
         )
     return replace(verdict, sections=[Section("The record", blocks), *verdict.sections])
+
+
+def _why_the_report_may_differ(verification: VerificationReport, content: Json) -> Iterator[str]:
+    if content["format"] == 1 and content["command"] == "analyze":
+        yield (
+            "This version of accord may lead with another coefficient, and its ICCs use every "
+            "score."
+        )
+    elif verification.bootstrap_replayed is False:
+        yield "Its bootstrap is drawn anew, so its intervals may differ a little."
+    if kinds := "; ".join(verification.not_recomputed):
+        yield f"These now follow another definition, and differ from those sealed: {kinds}."
 
 
 def _sealed_figures(results: Json) -> Table:

@@ -8,7 +8,11 @@ from accord.documents.blocks import Document
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class VerificationReport(Report):
-    """`verified` is the verdict, and `problems` lists what differs."""
+    """`verified` is the verdict, and `problems` lists what differs.
+
+    `not_recomputed` lists, by kind, an older record's figures that are now defined otherwise.
+    Their seal is checked, and their value is not.
+    """
 
     kind: str = "verification"
     verified: bool
@@ -18,6 +22,7 @@ class VerificationReport(Report):
     corrections: int
     sources_checked: int
     tolerance: float
+    not_recomputed: dict[str, list[str]]
     bootstrap_replayed: bool | None
 
     @property

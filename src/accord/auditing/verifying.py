@@ -34,13 +34,14 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport
             f"give the file with {option('source')}.",
         )
     resampled = False
+    not_recomputed: dict[str, list[str]] = {}
     try:
         resampled = record.options.estimation.bootstrap is not None
         problems += _foreign_sources(record, sources)
         protocol = record.protocol
         if protocol is not None and protocol.state != "frozen":
             problems.append("The seal of the protocol inside the record is broken.")
-        found = differences(content["results"], _recomputed(record, sources), resampled)
+        found, not_recomputed = differences(content, _recomputed(record, sources), resampled)
         problems += islice(found, _MOST_DIFFERENCES_NAMED)
     except (AccordError, LookupError, TypeError, ValueError, AttributeError) as error:
         detail = (
@@ -58,6 +59,7 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport
         corrections=len(corrections) if isinstance(corrections, list) else 0,
         sources_checked=len(sources),
         tolerance=TOLERANCE,
+        not_recomputed=not_recomputed,
         bootstrap_replayed=False if resampled else None,
     )
 

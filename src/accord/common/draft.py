@@ -95,8 +95,8 @@ class Draft:
             )
         if method == "wald":
             return f"linearised standard errors{self.cite('Gwet, 2014')} and the t distribution"
-        if method == "F":
-            return f"the F distribution{self.cite('Shrout & Fleiss, 1979')}"
+        if method.partition(",")[0] == "F":  # what follows says how it was widened
+            return f"the F distribution{self.cite('Shrout & Fleiss, 1979')}{method[1:]}"
         if "bootstrap" in method:
             self.cite("Efron & Tibshirani, 1993")
             return f"Efron and Tibshirani's (1993) {method}"

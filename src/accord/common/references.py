@@ -8,6 +8,11 @@ REFERENCES = {
         "Bland, J. M., & Altman, D. G. (1999). Measuring agreement in method comparison studies. "
         "Statistical Methods in Medical Research, 8(2), 135-160."
     ),
+    "Bland & Altman, 2007": (
+        "Bland, J. M., & Altman, D. G. (2007). Agreement between methods of measurement with "
+        "multiple observations per individual. Journal of Biopharmaceutical Statistics, 17(4), "
+        "571-582."
+    ),
     "de Vet et al., 2006": (
         "de Vet, H. C. W., Terwee, C. B., Knol, D. L., & Bouter, L. M. (2006). When to use "
         "agreement versus reliability measures. Journal of Clinical Epidemiology, 59(10), "

@@ -29,6 +29,7 @@ from accord.data.ratings import Ratings
 from accord.data.receipt import Note
 from accord.data.scale import fold
 from accord.data.study import Study
+from accord.documents.blocks import joined
 from accord.options.values import Options
 from accord.scores import icc
 from accord.scores.raters import ScoreRaters
@@ -36,6 +37,7 @@ from accord.stats.coefficients import fit
 from accord.stats.interval import NO_VARIANCE, difference_limits, unit_scores
 
 _MOST_ROUNDS = 30
+_FORMS_FOR_NEW_RATERS = {"icc1": "ICC(1)", "icc2": "ICC(2)", "icc3": "ICC(3,k)"}
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,19 @@ def _item_scores(analysis: Analysis, name: str) -> tuple[Array, Array]:
     return items.position, influence * items.copies * items.unit_weight / model.mass.sum()
 
 
-def _for_these_raters(analysis: Analysis, estimate: Estimate) -> Interval | None:
-    """Returns an ICC(2)'s interval with its raters taken as fixed; None for any other form.
+def _samples_raters(analysis: Analysis, form: str) -> bool:
+    """Whether an ICC's interval allows for other raters than these named ones."""
+    covers = analysis.coefficient(form).inference.covers or ""
+    return analysis.ratings.raters is not None and covers.endswith("new raters")
 
-    ICC(2) allows for sampling raters, which cancels where both rounds have the same ones.
+
+def _for_these_raters(analysis: Analysis, estimate: Estimate) -> Interval | None:
+    """Returns an ICC's interval with its raters taken as fixed.
+
+    The sampling of raters cancels where both rounds have the same ones.
     """
     model = analysis.models.of_form(estimate.name)
-    if not estimate.name.startswith("icc2") or model.variances is None:
+    if model.variances is None:
         return None
     return icc.jackknife_interval(
         estimate.name, model, model.variances, estimate.confidence_level
@@ -90,7 +98,9 @@ def _for_these_raters(analysis: Analysis, estimate: Estimate) -> Interval | None
 
 def _share_of_items(analysis: Analysis, form: str, scores: Array) -> float:
     """Returns the share of an ICC's uncertainty that comes from its items, and not its raters."""
-    single = analysis.coefficient(form.removesuffix("k"))
+    # With gaps, the raters' offsets enter ICC(3,k) at most as much as they do ICC(2).
+    has_offsets = form == "icc3k" and _samples_raters(analysis, form)
+    single = analysis.coefficient("icc2" if has_offsets else form.removesuffix("k"))
     low, high = single.ci or (0, 0)
     z = NormalDist().inv_cdf((1 + single.confidence_level) / 2)
     standard_error = np.sqrt(scores @ scores)
@@ -243,13 +253,12 @@ class Comparer:
             return {}
         by_form = {}
         for name in self.coefficient_names:
-            if name not in ICC_FORMS:
+            analyses = self.rounds.values()
+            if name not in ICC_FORMS or not any(_samples_raters(one, name) for one in analyses):
                 continue
             intervals = [
                 _for_these_raters(analysis, coefficients[name]) if coefficients[name].ci else None
-                for analysis, coefficients in zip(
-                    self.rounds.values(), self._estimates, strict=True
-                )
+                for analysis, coefficients in zip(analyses, self._estimates, strict=True)
             ]
             if all(intervals):
                 by_form[name] = list(filter(None, intervals))
@@ -373,7 +382,8 @@ class Comparer:
                 f"{listing(self._with_real_names[0].scale.categories, 12)}.",
             )
         if self._fixed_intervals:
-            message = "The interval of a difference in ICC(2) is for these same raters."
+            forms = sorted({_FORMS_FOR_NEW_RATERS[name[:4]] for name in self._fixed_intervals})
+            message = f"The interval of a difference in {joined(forms)} is for these same raters."
             yield Note("same-raters", message, method=message)
         if not self._have_the_same_raters:
             yield Note(

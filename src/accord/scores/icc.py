@@ -13,6 +13,7 @@ from accord.stats.chance import divide
 
 _FEWEST_UNITS = 3
 NEW_RATERS = "new items and new raters"
+FOR_THE_POOL = "widened for raters who score many items"
 SAME_RATERS = "new items, the same raters"
 
 

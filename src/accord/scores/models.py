@@ -142,7 +142,7 @@ class ScoreModels:
             return replace(one_way, covers=icc.SAME_RATERS) if is_f else one_way
         if ratings.patterns is None:
             advice = Message("Collect the ratings into a data frame first.")
-            return Inference(reason=_POOL_IN_AN_ENGINE, advice=advice)
+            return Inference(one_way.se, reason=_POOL_IN_AN_ENGINE, advice=advice)
         two_way = None if self.why_one_way else self.two_way.variances
         if two_way is not None and two_way.error:
             for_the_pool = icc.f_interval(form.replace("1", "2"), two_way, level)
@@ -151,9 +151,10 @@ class ScoreModels:
             design = variances.design._replace(error_df=error_df)
             for_the_pool = icc.f_interval(form, variances._replace(design=design), level)
         if not for_the_pool.ci:
-            return Inference(reason=for_the_pool.reason)
+            return Inference(one_way.se, reason=for_the_pool.reason)
         p_value = max(one_way.p_value, for_the_pool.p_value)
-        return replace(icc.spanning(one_way, for_the_pool), p_value=p_value)
+        method = f"{one_way.method}, {icc.FOR_THE_POOL}"
+        return replace(icc.spanning(one_way, for_the_pool), p_value=p_value, method=method)
 
     def _effective_raters(self) -> float:
         """Returns how many equally busy raters the pool is worth."""

@@ -12,11 +12,17 @@ from accord.scores.result import ScoreFigures
 
 
 def how_fitted(draft: Draft, reported: Iterable[Estimate]) -> Iterator[str]:
-    if any(estimate.details.method == "REML" for estimate in reported):
+    fitted = {estimate.name for estimate in reported if estimate.details.method == "REML"}
+    if fitted:
         yield (
             "Since not every rater scored every item, the variances were estimated from all "
             f"scores by restricted maximum likelihood{draft.cite('ten Hove et al., 2025')}, and "
             "the intervals are approximate."
+        )
+    if "icc3k" in fitted:
+        yield (
+            "ICC(3,k) is their ICC(Q,k), which counts the raters' offsets as error as far as items "
+            "had different raters."
         )
 
 
@@ -43,11 +49,12 @@ def score_results(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
         which = " minus ".join(map(quote, pair.raters))
         if len(pairs) > 1:
             which += f", the farthest apart of {counted(len(pairs), 'pair')}"
+        source = draft.cite("Bland & Altman, 2007" if pair.clusters else "Bland & Altman, 1999")
+        allowing = ", allowing for the clusters" if pair.clusters else ""
         yield (
             f"For {which}, the mean difference was "
             f"{words.with_interval(Figure(pair.bias, style), pair.bias_ci, level)}, with 95% "
-            f"limits of agreement{draft.cite('Bland & Altman, 1999')} of "
-            f"{interval(pair.limits, style)}."
+            f"limits of agreement{source} of {interval(pair.limits, style)}{allowing}."
         )
     offsets = [row.offset for row in scores.by_rater.values() if row.offset is not None]
     if measurement and len(offsets) > 2:

@@ -20,6 +20,7 @@ from accord.documents.blocks import (
     shortened,
 )
 from accord.documents.charts import BlandAltman, Forest, Point
+from accord.scores.icc import FOR_THE_POOL
 from accord.scores.result import Measurement, RaterPair, ScoreFigures, style_for
 
 _BRIEF_RATERS = 10
@@ -38,13 +39,22 @@ _NAMES_ELSEWHERE = {  # McGraw and Wong's, and SPSS's
 }
 _WHICH_FORM = (
     "ICC(3) forgives a rater who is always higher or lower, so it fits only if one rater scores "
-    "all the items that you compare. ICC(1) ignores who scored, so its interval is too narrow "
-    "where a few raters score many items."
+    "all the items that you compare. ICC(1) ignores who scored{}."
+)
+_WITH_GAPS = (
+    " With gaps, ICC(3,k) is ten Hove's ICC(Q,k): it counts the raters' offsets as far as items "
+    "had different raters."
 )
 
 
 def known_elsewhere(form: str) -> str:
     return "McGraw and Wong call it {}; in SPSS it is {} Measures.".format(*_NAMES_ELSEWHERE[form])
+
+
+def _about_its_interval(one_way: Estimate | None) -> str:
+    if one_way is not None and FOR_THE_POOL in (one_way.inference.method or ""):
+        return f", but its interval is {FOR_THE_POOL}"
+    return ", so its interval is too narrow where a few raters score many items"
 
 
 def icc_forms(shown: Sequence[Estimate], level: str) -> Iterator[Block]:
@@ -56,9 +66,12 @@ def icc_forms(shown: Sequence[Estimate], level: str) -> Iterator[Block]:
     yield Table(
         "", ["Form", "Estimate", level, "McGraw-Wong", "In SPSS"], rows, brief=True, words=[3, 4]
     )
-    aside = _WHICH_FORM
+    one_way = next((form for form in shown if form.name in ("icc1", "icc1k")), None)
+    aside = _WHICH_FORM.format(_about_its_interval(one_way))
     if averaged := next((form.details.averaged for form in shown if form.details.averaged), None):
         aside += f" The k forms are for the mean of an item's scores, of which k = {averaged:.3g}."
+    if any(form.name == "icc3k" and form.details.method == "REML" for form in shown):
+        aside += _WITH_GAPS
     yield Text(aside, brief=True, style="aside")
 
 
@@ -226,11 +239,10 @@ def _pairs(scores: ScoreFigures) -> Iterator[Block]:
 
     yield table(_BRIEF_PAIRS, False)._replace(brief=scores.are_measured, excerpt=True)
     yield table(_MOST_PAIRS, True)
-    yield Text(
-        "The bias is the mean difference. About 95% of differences lie within the limits.",
-        brief=scores.are_measured,
-        style="aside",
-    )
+    aside = "The bias is the mean difference. About 95% of differences lie within the limits."
+    if pairs[0].clusters:
+        aside += " The limits and the intervals allow for the clusters."
+    yield Text(aside, brief=scores.are_measured, style="aside")
     by_raters = {tuple(pair.raters): pair for pair in pairs}
     for number, points in enumerate(scores.measurement.points):
         if (pair := by_raters.get(tuple(points.raters))) and pair.limits and pair.bias is not None:

@@ -147,7 +147,7 @@ class Standing:
         moments = self._distances.moments(self.sample.ratings.totals > 0)
         reach = 1.0
         if self._distances.table is not None:
-            squared = self._distances.squared.to_counts(code, self._counts, votes.profile)
+            squared = self._distances.squares_to_counts(code, self._counts, votes.profile)
             mean_square = divide(self._by_rater(self._mass * squared), self._pairings)
             reach = Misses(self._observed, mean_square).reach(moments, effective_items)
         return Evidence(

@@ -87,7 +87,9 @@ class Sample:
     @cached_property
     def squared_spread(self) -> Array:
         """Each profile's mean squared distance."""
-        return mean_disagreement(self.profiles.counts, self.pairings, self.distances.squared)
+        return np.asarray(
+            self.distances.squares_within(self.profiles.counts) / np.maximum(self.pairings, 1)
+        )
 
     @property
     def rater_count(self) -> int:

@@ -1,7 +1,7 @@
 """How far apart two categories are: 1 minus their agreement weight."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -87,16 +87,31 @@ class Distances:
             return np.asarray(row_sums(counts)[row] - dense(counts[row, code]))
         return np.asarray(gathered_dots(counts, row, self.table, code) / self.unit)
 
+    def _squared_columns(self) -> Iterator[tuple[slice, Array]]:
+        """Yields the squared distances a few columns at a time, since the table may be huge."""
+        assert self.table is not None
+        for columns in chunks(self.size, self.size, _CELLS_AT_ONCE):
+            yield columns, (self.table[:, columns] / self.unit) ** 2
+
+    def squares_within(self, counts: Matrix) -> Array:
+        """Row by row, the total squared distance over the ordered pairs of its ratings."""
+        totals = np.zeros(counts.shape[0])
+        for columns, squares in self._squared_columns():
+            for rows in chunks(len(totals), squares.shape[1], _CELLS_AT_ONCE):
+                totals[rows] += row_dots(counts[rows, columns], counts[rows] @ squares)
+        return totals
+
+    def squares_to_counts(self, code: Array, counts: Matrix, row: Array) -> Array:
+        """As `to_counts`, of the squared distances."""
+        totals = np.zeros(len(code))
+        for columns, squares in self._squared_columns():
+            totals += gathered_dots(counts[:, columns], row, squares, code)
+        return totals
+
     @cached_property
     def mean(self) -> Any:
         total = self.size * (self.size - 1) if self.table is None else self.table.sum()
         return total / self.unit / self.size**2
-
-    @cached_property
-    def squared(self) -> "Distances":
-        if self.table is None:
-            return self
-        return Distances(self.name, self.size, self.table**2, self.unit**2)
 
     def moments(self, among: Array | None = None) -> Moments:
         """The moments over all categories, or over those marked in (each row of) `among`."""
