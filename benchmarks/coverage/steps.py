@@ -7,7 +7,7 @@ import polars as pl
 from scipy.special import ndtr
 
 import accord
-from benchmarks.coverage.labels import EVERY, POOLED
+from benchmarks.coverage.labels import EVERY
 
 _DIFFICULTIES = (0.6, 1.0, 1.4)  # of clusters and of shared items, as factors on the noise
 
@@ -137,7 +137,7 @@ def difference_cell(rng, items, raters, model, weights, noise_after, shared):
         codes = in_round.rate(rng, truth[part], raters, difficulty[part])
         frame = pl.DataFrame(codes, [f"r{n}" for n in range(raters)], orient="row")
         rounds.append(frame.with_columns(item=np.arange(pool)[part]))
-    options = {"categories": range(model.grades), "weights": weights, "coefficient": POOLED}
+    options = {"categories": range(model.grades), "weights": weights, "coefficient": EVERY}
     for found in accord.compare(*rounds, item="item", **options).differences:
         name = found.coefficient
         earlier, later = (in_round.true_value(name, weights, _DIFFICULTIES) for in_round in models)

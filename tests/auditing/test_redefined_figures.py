@@ -142,7 +142,7 @@ def test_in_a_record_of_format_4_all_figures_are_recomputed(folder, name):
 
 def test_such_a_record_can_be_corrected(folder):
     items = json.loads((STORED / "weighted.json").read_bytes())["ratings"]["items"]
-    rows = [[item["item"], *item["labels"].values()] for item in items]
+    rows = [[item["id"], *item["labels"].values()] for item in items]
     rows[0][1] = "4" if rows[0][1] != "4" else "3"
     Path("grades.csv").write_text("\n".join(map(",".join, [["item", "r1", "r2", "r3"], *rows])))
     options = ("--reason", "Misread", "--record", "record.json")
