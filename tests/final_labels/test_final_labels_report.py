@@ -60,7 +60,7 @@ def test_what_the_other_method_would_do(by_majority):
     )
     by_model = accord.consensus(panel(), method="dawid-skene")
     assert text(by_model, "Result", brief=True).endswith(
-        "The majority would change 0 labels and leave 1 more open."
+        "A plain vote would change 0 labels and leave 1 more open."
     )
 
 

@@ -90,31 +90,38 @@ def compare(files: tuple[str, ...], **options: Any) -> None:
 
 @app.command()
 @take.files
-@click.option("--decisions", type=PATH, help="An earlier sheet, whose decisions are kept.")
+@click.option(
+    "--decisions",
+    type=PATH,
+    multiple=True,
+    help="An earlier sheet, whose decisions are kept. Repeatable.",
+)
 @take.as_json
 @take.full
 @take.outputs
-def reconcile(files: tuple[str, ...], **options: Any) -> None:
+def reconcile(files: tuple[str, ...], decisions: tuple[Path, ...], **options: Any) -> None:
     """The conflicts alone, for people to decide.
 
     Write them with --output NAME.xlsx or NAME.csv, fill in the column "decision", and give that
     file to consensus as --decisions.
     """
-    run(partial(accord.reconcile, files), **options)
+    run(partial(accord.reconcile, files, decisions=decisions or None), **options)
 
 
 @app.command()
 @take.files
-@click.option("--decisions", type=PATH, help="A sheet from reconcile, filled in.")
+@click.option(
+    "--decisions", type=PATH, multiple=True, help="A sheet from reconcile, filled in. Repeatable."
+)
 @take.as_json
 @take.full
 @take.outputs
-def consensus(files: tuple[str, ...], **options: Any) -> None:
+def consensus(files: tuple[str, ...], decisions: tuple[Path, ...], **options: Any) -> None:
     """One final label for every item.
 
     Write them with --output NAME.csv or NAME.xlsx.
     """
-    run(partial(accord.consensus, files), **options)
+    run(partial(accord.consensus, files, decisions=decisions or None), **options)
 
 
 @app.command()

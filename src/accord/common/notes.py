@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+from accord.common.typos import UsesOf, typos_mended, uses_in
 from accord.data.coefficients import ICC_FORMS
 from accord.data.errors import AccordError, counted, listing, quote
 from accord.data.estimate import Estimate
@@ -131,8 +133,9 @@ def _about_gaps(source: Ratings, ratings: Ratings, options: Options) -> Iterator
         )
 
 
-def disclosures(options: Options) -> Iterator[Note]:
-    yield from changes_to_the_data(options)
+def disclosures(options: Options, as_read: Sequence[Ratings] = ()) -> Iterator[Note]:
+    """`as_read` are the ratings before any merge, which show whether one mends a typo."""
+    yield from changes_to_the_data(options, as_read)
     design, estimation = options.design, options.estimation
     if design.item_weight:
         weighted = f"Items were weighted by {quote(design.item_weight)}"
@@ -162,13 +165,22 @@ def disclosures(options: Options) -> Iterator[Note]:
         yield Note("anonymized", "Names of items, raters, files and columns were replaced.")
 
 
-def changes_to_the_data(options: Options) -> Iterator[Note]:
-    reading = options.reading
-    for rule in options.scale.merge:
-        members, name = parse_merge(rule)
+def merges(rules: Sequence[str], uses_of: UsesOf) -> Iterator[Note]:
+    """Yields a note for each rule. Only one that joins real categories can flatter."""
+    for members, name in map(parse_merge, rules):
+        if typos := typos_mended(members, name, uses_of):
+            noun, verb = ("misspellings", "were") if typos[1:] else ("misspelling", "was")
+            change = f"{listing(typos)} {verb} merged into {quote(name)}"
+            yield Note("merged", f"{change}, which mends a typo.", method=f"The {noun} {change}.")
+            continue
         noun, verb = ("category", "was") if len(members) == 1 else ("categories", "were")
         change = f"{listing(members)} {verb} merged into {quote(name)}"
         yield Note("merged", f"{change}. {_FLATTERS}", method=f"The {noun} {change} {_WHY}.")
+
+
+def changes_to_the_data(options: Options, as_read: Sequence[Ratings] = ()) -> Iterator[Note]:
+    reading = options.reading
+    yield from merges(options.scale.merge, partial(uses_in, as_read))
     if reading.drop_rater:
         yield Note(
             "rater-dropped",

@@ -15,6 +15,7 @@ from accord.data.scale import find, fold, number_of, tidy
 from accord.data.source import Source, sources_of
 from accord.data.weights import WEIGHTS, WeightMatrix
 from accord.options.declarations import ReadOptions
+from accord.reading.formats.exports.answers import Export
 from accord.reading.formats.files import open_file
 from accord.reading.formats.sheet import Sheet
 from accord.reading.formats.table import SET_MARK, Table, members_of
@@ -25,6 +26,19 @@ _FOR_PEOPLE = ("note", "notes", "description", "definition", "comment", "comment
 _CODEBOOK_HINT = "head its columns variable, and any of categories, weights, missing and notes."
 
 
+def open_side_file(source: Source, sheet: str | None = None) -> Sheet | Table | Export:
+    try:
+        return open_file(source, ReadOptions(sheet=sheet), FileReading())
+    except AmbiguityError as error:
+        error.readings = ()  # they would be options for the ratings
+        raise
+
+
+def as_written(cell: str) -> str:
+    """Returns the cell without outer spaces, or the apostrophe that kept it from being run."""
+    return _DEFUSED.sub("", cell.strip(" "))
+
+
 def table_headed(given: Any, heading: str, sheet: str) -> Table | None:
     """Returns the table, if some column has this heading. Of several sheets, `sheet` counts."""
     from accord.reading.formats.frames import table_of_frame
@@ -33,10 +47,8 @@ def table_headed(given: Any, heading: str, sheet: str) -> Table | None:
         try:
             opened = open_file(sources[0], ReadOptions(), FileReading())
         except AmbiguityError as error:
-            if not any(answer.options.get("sheet") == sheet for answer in error.readings):
-                error.readings = ()  # they would be options for the ratings
-                raise
-            opened = open_file(sources[0], ReadOptions(sheet=sheet), FileReading())
+            has_sheet = any(answer.options.get("sheet") == sheet for answer in error.readings)
+            opened = open_side_file(sources[0], sheet if has_sheet else None)
     else:
         opened = table_of_frame(given, {}, Receipt())
     if isinstance(opened, Sheet):
@@ -51,10 +63,10 @@ def table_headed(given: Any, heading: str, sheet: str) -> Table | None:
 
 def filled_rows(table: Table) -> Iterator[tuple[str, dict[str, str]]]:
     """Yields each filled row's place, and its cells under their folded headings."""
-    headings = [fold(_DEFUSED.sub("", name)) for name in table.headings]
+    headings = [fold(as_written(name)) for name in table.headings]
     for position, row in enumerate(table.rows()):
         if any(map(tidy, row)):
-            cells = (_DEFUSED.sub("", cell.strip(" ")) for cell in row)
+            cells = map(as_written, row)
             yield (
                 table.place(position),
                 {heading: cell for heading, cell in zip(headings, cells, strict=True) if heading},

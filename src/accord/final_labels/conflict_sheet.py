@@ -10,7 +10,7 @@ from accord.documents.spreadsheet import CELL_LETTERS, check_fits_a_sheet
 if TYPE_CHECKING:
     import polars as pl
 
-SHEET = "Conflicts"
+SHEET, CHOICES = "Conflicts", "Choices"
 _NARROWEST, _WIDEST = 10, 60
 
 
@@ -24,7 +24,7 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
     decision_column = table.columns.index("decision")
     with Workbook(stream, {"in_memory": True}) as book:
         sheet = book.add_worksheet(SHEET)
-        lists = book.add_worksheet("Choices")
+        lists = book.add_worksheet(CHOICES)
         text = {"num_format": "@", "valign": "top", "text_wrap": True}
         styles: dict[str, dict[str, object]] = {
             "decision": {"bg_color": "#FFF6CC", "border": 1, "border_color": "#CCCCCC"},
@@ -51,7 +51,7 @@ def conflict_workbook(table: "pl.DataFrame", choices: Mapping[str, Sequence[str]
             if labels and runs:
                 rule = {
                     "validate": "list",
-                    "source": f"=Choices!{xl_range_abs(0, place, len(labels) - 1, place)}",
+                    "source": f"={CHOICES}!{xl_range_abs(0, place, len(labels) - 1, place)}",
                     "multi_range": " ".join(
                         xl_range(first, decision_column, last, decision_column)
                         for first, last in runs

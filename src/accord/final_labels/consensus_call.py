@@ -14,6 +14,7 @@ from accord.data.lazy import cached_property
 from accord.data.receipt import Note
 from accord.documents.blocks import Document
 from accord.final_labels import result as results
+from accord.final_labels.conflicts import Decisions
 from accord.final_labels.one_variable import FinalLabels
 from accord.final_labels.report import describe_consensus
 from accord.final_labels.whole_study import Labelling, items_by_variable
@@ -48,13 +49,8 @@ class ConsensusResult(Shown):
         if len({frame["label"].dtype for frame in frames}) > 1:
             frames = [frame.cast({"label": pl.String}) for frame in frames]
         whole = pl.concat(frames, how="diagonal_relaxed")
-        items_by_part = [labels.variable.ratings.items for labels in variables.values()]
-        identities = [
-            items.identity[items.position] for items in items_by_part if items.identity is not None
-        ]
-        context = context_of(
-            study, np.concatenate(identities) if identities else None, whole.columns
-        )
+        every_item = [(labels.variable, slice(None)) for labels in variables.values()]
+        context = context_of(study, every_item, whole.columns)
         return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
 
     @cached_property
@@ -141,8 +137,8 @@ def consensus(
     data
         The ratings, in any form that `analyze` takes.
     decisions
-        A sheet that `reconcile` wrote, filled in; any table of `item` and `decision`; or a dict
-        by item. These go before the method.
+        A sheet that `reconcile` wrote, filled in, or several; any table of `item` and
+        `decision`; or a dict by item. These go before the method.
     {options}
 
     Examples
@@ -157,13 +153,18 @@ def consensus(
     Dawid, A. P., & Skene, A. M. (1979). Maximum likelihood estimation of observer error-rates
     using the EM algorithm. Applied Statistics, 28(1), 20-28.
     """
-    from accord.final_labels.item_tables import read_decisions
-
     parsed, extra = parse_for("consensus", options, data)
-    data = buffered(data)
+    data, decisions = buffered(data), buffered(decisions)
     study = load_study("consensus", data, parsed, extra)
     variables = items_by_variable(study, parsed)
-    decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
+    decided = Decisions()
+    if decisions is not None:
+        from accord.final_labels.decisions import read_decisions
+
+        decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
     result = ConsensusResult(Labelling.of(study, parsed, variables, decided))
-    result.inputs = paths_of(data, decisions, options.get("reference"), options.get("codebook"))
+    result.inputs = [
+        *paths_of(data, options.get("reference"), options.get("codebook")),
+        *paths_of(decisions),
+    ]
     return result

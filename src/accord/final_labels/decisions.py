@@ -1,248 +1,247 @@
-"""People's decisions, matched to the items and checked against their ratings and their scale."""
+"""People's decisions. Each is taken for its item, refused, or named in a note."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from difflib import get_close_matches
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from accord.data.errors import InputError, counted, listing, quote
-from accord.data.lazy import cached_property
 from accord.data.messages import command, option
 from accord.data.receipt import Note
-from accord.data.scale import find, fold, number_of
-from accord.data.text import text_of
-from accord.final_labels.conflicts import VariableItems, split_key
-from accord.options.declarations import parse_merge
-from accord.reading.assemble.labels import TRUTH_VALUES
-from accord.reading.formats.table import EMPTY_SET
+from accord.data.scale import fold
+from accord.final_labels.conflicts import OWN_HEADINGS, UNNAMED, Decisions, Fault, VariableItems
+from accord.final_labels.decision_items import ItemFinder, ItemGone, OfAnotherVariable
+from accord.final_labels.decision_labels import LabelReader
+from accord.final_labels.decision_rows import Row, decision_rows
+from accord.final_labels.row_checks import AnotherItem, Placed, RowChecks, Stale
 
-_MOST_NAMED = 8
-
-_NO_DECISIONS = Note("no-decisions", "The column 'decision' is empty in every row of the sheet.")
-
-
-class Decisions(NamedTuple):
-    by_item: Mapping[str, Mapping[int, str]]  # by variable, and by the item's place
-    notes: Sequence[Note] = ()
+_MOST_REFUSED = 8
+_MOST_NOTED = 20
 
 
-class _Fault(Exception):
-    """What is wrong with one row of decisions."""
+class _NoDecision(Fault):
+    """The cell means 'not rated', as NA does."""
 
 
-class _Stale(_Fault):
-    """The row was decided on other ratings than there are now."""
+class _Unused(NamedTuple):
+    code: str
+    says: str
 
 
-class _OfAnotherVariable(_Fault):
-    """The row belongs to a variable that was not asked for."""
+_UNUSED = {
+    Stale: _Unused("decisions-stale", "Not kept, since their ratings or texts have changed"),
+    ItemGone: _Unused("decisions-unused", "Not used, since no rated item has their ids"),
+    OfAnotherVariable: _Unused("other-variables", "Not used, since they are on other variables"),
+    _NoDecision: _Unused("decisions-missing", "Not used, since they mean 'not rated'"),
+}
 
 
-def choices(variable: VariableItems) -> Sequence[str]:
-    """What a decision may be. For sets, any of these labels; for measurements, any number."""
-    scale = variable.ratings.scale
-    if scale.measured:
-        return ()
-    return scale.categories if scale.sets is None else scale.members
-
-
-def _label(text: str, variable: VariableItems, takes_numbers: bool) -> str:
-    """The label, set of labels or number that a decision's text stands for."""
-    scale = variable.ratings.scale
-    allowed = choices(variable)
-    merges = map(parse_merge, variable.options.scale.merge)
-    merged = {fold(member): name for members, name in merges for member in members}
-
-    def label_for(word: str) -> str:
-        word = merged.get(fold(word), word)
-        spellings = (
-            word.strip(),
-            TRUTH_VALUES.get(fold(word)),
-            *(spelling for spelling, value in TRUTH_VALUES.items() if value == fold(word)),
-        )
-        for spelling in filter(None, spellings):
-            if (place := find(spelling, allowed)) is not None:
-                return allowed[place]
-        if close := get_close_matches(fold(word), {fold(label): label for label in allowed}, 1):
-            advice = f"Did you mean {quote(allowed[find(close[0], allowed) or 0])}?"
-        else:
-            advice = f"If it is a label that no rater used, list it in {option('categories')}."
-        raise _Fault(f"{quote(word.strip())} is not one of {listing(allowed, 8)}. {advice}")
-
-    if scale.sets is not None:
-        words = [] if fold(text) == EMPTY_SET else text.split(variable.voting.separator)
-        return variable.voting.set_named(list({label_for(word) for word in words if word.strip()}))
-    if scale.measured or (takes_numbers and scale.values):
-        if (value := number_of(text.strip())) is None:
-            raise _Fault(f"{quote(text)} is not a number.")
-        low, high = variable.ends
-        room = high - low if scale.measured else 0
-        if not low - room <= value <= high + room:
-            raise _Fault(f"{quote(text)} lies outside the ratings' range ({low:g} to {high:g}).")
-        return text_of(value)
-    return label_for(text)
-
-
-@dataclass(frozen=True)
-class _Index:
-    """Finds the item that a row of decisions is about, by its key or else by its id."""
-
-    variables: Mapping[str, VariableItems]
-
-    @cached_property
-    def by_key(self) -> dict[str, tuple[str, int]]:
-        return {
-            key: (name, place)
-            for name, variable in self.variables.items()
-            for place, key in enumerate(variable.item_keys(np.arange(len(variable.ids))))
-        }
-
-    @cached_property
-    def by_id(self) -> dict[tuple[str, str], list[int]]:
-        places = defaultdict(list)
-        for name, variable in self.variables.items():
-            for place, item in enumerate(variable.ids):
-                places[name, fold(item)].append(place)
-        return dict(places)
-
-    def item_of(self, cells: Mapping[str, str]) -> tuple[str, int]:
-        item = fold(cells.get("item", ""))
-        key, _ = split_key(cells.get("key", ""))
-        if key in self.by_key:
-            name, place = self.by_key[key]
-            ids = self.variables[name].ids
-            # A spreadsheet may have dropped an id's zeros, but must not have moved it.
-            if (name, item) in self.by_id and item.lstrip("0") != fold(ids[place]).lstrip("0"):
-                raise _Fault(
-                    f"its key belongs to {quote(ids[place])}, so the columns were sorted apart."
-                )
-            return name, place
-        name = self._variable_of(cells.get("variable", ""))
-        places = self.by_id.get((name, item), [])
-        if len(places) != 1:
-            raise _Fault(
-                f"{'several items are' if places else 'no item is'} named "
-                f"{quote(cells.get('item', ''))}."
-            )
-        return name, places[0]
-
-    def _variable_of(self, cell: str) -> str:
-        first, *others = self.variables
-        known_as = [variable.known_as for variable in self.variables.values()]
-        if not others and not (cell and known_as[0]):
-            return first
-        if (place := find(cell, known_as)) is not None:
-            return [first, *others][place]
-        options = self.variables[first].options
-        if cell and (options.reading.variables or options.scale.codebook or not others):
-            raise _OfAnotherVariable
-        raise _Fault(f"its variable, {quote(cell)}, is not one of {listing(known_as)}.")
-
-
-def _has_lost_zeros(cells: Mapping[str, str], ratings: Mapping[str, str]) -> bool:
-    """Whether a spreadsheet took a code such as 1.10 for the number 1.1, as it does in a CSV."""
-    pairs = ((fold(cells.get(fold(rater), label)), fold(label)) for rater, label in ratings.items())
-    return any(
-        in_sheet != rated
-        and number_of(in_sheet) is not None
-        and number_of(in_sheet) == number_of(rated)
-        for in_sheet, rated in pairs
-    )
-
-
-def _check_spelling(label: str, variable: VariableItems) -> None:
-    value = number_of(label)
-    if value is None:
-        return
-    twins = [name for name in choices(variable) if name != label and number_of(name) == value]
-    if twins:
-        raise _Fault(
-            f"{quote(label)} may have been {quote(twins[0])}, since a spreadsheet took the labels "
-            "for numbers. Use the .xlsx sheet."
-        )
-
-
-def _check_ratings(cells: Mapping[str, str], key: str, ratings: Mapping[str, str]) -> None:
-    if digest_in_sheet := split_key(cells.get("key", ""))[1]:
-        has_changed = digest_in_sheet != split_key(key)[1]
-    else:
-        has_changed = any(
-            fold(cells.get(fold(rater), label)) != fold(label) for rater, label in ratings.items()
-        )
-    if has_changed:
-        shown = listing((f"{rater}: {label}" for rater, label in ratings.items()), 4)
-        raise _Stale(f"its ratings have changed since, or its text. They are now {shown}.")
-
-
-def match_decisions(
-    rows: Sequence[tuple[str, Mapping[str, str]]],
+def read_decisions(
+    given: object,
     variables: Mapping[str, VariableItems],
     takes_numbers: bool,
-    skips_stale: bool = False,
+    for_new_sheet: bool = False,
 ) -> Decisions:
-    """The decisions in these rows. One made on other ratings is a fault, unless `skips_stale`."""
-    index = _Index(variables)
-    faults: dict[str, _Fault] = {}
-    matched: dict[str, list[tuple[int, str, Mapping[str, str]]]] = defaultdict(list)
-    for place, cells in rows:
-        try:
-            name, item = index.item_of(cells)
-            matched[name].append((item, place, cells))
-        except _Fault as fault:
-            if cells["decision"].strip():
-                faults[place] = fault
-    decisions: dict[str, dict[int, str]] = {name: {} for name in variables}
-    for name, decided_rows in matched.items():
-        variable = variables[name]
-        chosen = np.array([item for item, *_ in decided_rows])
-        given = variable.given(chosen)
-        lines = list(zip(decided_rows, variable.keys(chosen, given), given, strict=True))
-        is_mangled = any(_has_lost_zeros(cells, ratings) for (*_, cells), _, ratings in lines)
-        for (item, place, cells), key, ratings in lines:
-            if not cells["decision"].strip():
-                continue
+    """Return the decisions by item. One on other ratings is a fault, unless `for_new_sheet`."""
+    if given is None:
+        return Decisions()
+    rows, notes = decision_rows(given)
+    matching = _Matching(variables, rows, takes_numbers)
+    matching.run()
+    matching.refuse(() if for_new_sheet else (Stale,))
+    by_item = matching.by_item
+    if for_new_sheet:
+        by_item = {
+            name: {place: matching.readers[name].as_shown(text) for place, text in decided.items()}
+            for name, decided in by_item.items()
+        }
+    all_notes = [*notes, *matching.notes(for_new_sheet)]
+    return Decisions(by_item, matching.own_columns(), all_notes)
+
+
+@dataclass
+class _Matching:
+    variables: Mapping[str, VariableItems]
+    rows: Sequence[Row]
+    takes_numbers: bool
+    by_item: dict[str, dict[int, str]] = field(default_factory=dict)
+    readers: dict[str, LabelReader] = field(default_factory=dict)
+    _items: dict[Row, tuple[str, int]] = field(default_factory=dict)  # where the item is certain
+    _faults: dict[Row, Fault] = field(default_factory=dict)  # also of rows with no decision
+    _deciders: dict[tuple[str, int], Row] = field(default_factory=dict)
+    _own_headings: dict[str, str] = field(default_factory=dict)  # as written, by folded form
+    _passed_over: list[tuple[Row, str]] = field(default_factory=list)  # labels in other columns
+
+    def run(self) -> None:
+        finder = ItemFinder(self.variables, self.rows)
+        placed: dict[str, list[Placed]] = defaultdict(list)
+        for row in self.rows:
             try:
-                _check_ratings(cells, key, ratings)
-                label = _label(cells["decision"], variable, takes_numbers)
-                if is_mangled:
-                    _check_spelling(label, variable)
-                if decisions[name].setdefault(item, label) != label:
-                    raise _Fault("another row decides it otherwise.")
-            except _Fault as fault:
-                faults[place] = type(fault)(f"item {quote(variable.ids[item])}: {fault}")
-    kinds = Counter(map(type, faults.values()))
-    refused = (_Fault,) if skips_stale else (_Fault, _Stale)
-    lines_refused = [
-        f"{place.capitalize()}, {faults[place]}"
-        for place, _ in rows
-        if type(faults.get(place)) in refused
-    ]
-    if lines_refused:
-        raise _refusal(lines_refused, bool(kinds[_Stale]) and not skips_stale)
-    notes = []
-    if rows and not faults and not any(decisions.values()):
-        notes.append(_NO_DECISIONS)
-    if kinds[_Stale]:
-        message = f"Decisions on ratings that have since changed were not kept ({kinds[_Stale]:,})."
-        notes.append(Note("decisions-stale", message))
-    if unused := kinds[_OfAnotherVariable]:
-        notes.append(
-            Note("other-variables", f"Decisions on other variables ({unused:,}) were not used.")
-        )
-    return Decisions(decisions, notes)
+                name, place, is_renamed = finder.match(row)
+                placed[name].append(Placed(row, place, is_renamed))
+            except Fault as fault:
+                self._faults[row] = fault
+        checks = {name: RowChecks(self.variables[name], rows) for name, rows in placed.items()}
+        self._own_headings = self._users_headings(list(checks.values()))
+        for name, of_variable in checks.items():
+            rows = [row for row, *_ in of_variable.placed]
+            self.readers[name] = LabelReader(of_variable.variable, rows, self.takes_numbers)
+            self.by_item[name] = {}
+            for row, place, is_renamed in of_variable.placed:
+                self._items[row] = name, place
+                try:
+                    of_variable.check(row, place, is_renamed)
+                    self._take(row, name, place, row.table in of_variable.lost_zeros)
+                except Fault as fault:
+                    item = quote(of_variable.variable.ids[place])
+                    self._faults[row] = type(fault)(f"item {item}: {fault}")
+                    if isinstance(fault, AnotherItem):
+                        del self._items[row]
+        self._find_labels_elsewhere()
+
+    def _take(self, row: Row, name: str, place: int, has_lost_zeros: bool) -> None:
+        read = (self.readers[name].label(row, column, has_lost_zeros) for column in row.decisions)
+        labels = list(dict.fromkeys(label for label in read if label is not None))
+        if len(labels) > 1:
+            raise Fault(f"its columns of decisions differ: {listing(labels)}.")
+        if row.decisions and not labels:
+            raise _NoDecision
+        for label in labels:
+            first = self._deciders.setdefault((name, place), row)
+            if (earlier := self.by_item[name].setdefault(place, label)) != label:
+                where = str(first).replace("Row", "row", 1)
+                raise Fault(f"it is {quote(label)} here, but {quote(earlier)} in {where}.")
+
+    def _users_headings(self, checks: Sequence[RowChecks]) -> dict[str, str]:
+        """Return the headings that a new sheet would not have, but for renamed raters'."""
+        known = {*OWN_HEADINGS, UNNAMED}
+        for variable in self.variables.values():
+            known |= variable.rater_headings | {f"{name} (rater)" for name in OWN_HEADINGS}
+            known |= set(map(fold, variable.context_headings))
+        of_raters, of_others = set(), set()
+        for check in checks:
+            for row, names in check.former_names.items():
+                if row not in check.changed:
+                    of_raters |= set(names.values())
+                    of_others |= {n for n, cell in row.cells.items() if cell} - {*names.values()}
+        known |= of_raters - of_others
+        return {
+            name: heading
+            for table in dict.fromkeys(row.table for row in self.rows)
+            for name, heading in table.headings.items()
+            if name.removesuffix(" (context)") not in known
+            if name not in table.decision_columns
+        }
+
+    def _find_labels_elsewhere(self) -> None:
+        """A label in a column of the user's own may have been meant as the decision."""
+        for row, (name, place) in self._items.items():
+            decided = self.by_item[name].get(place)
+            for column in self._own_headings:
+                is_called_so = "decision" in column
+                if not row.cells.get(column) or (decided is not None and not is_called_so):
+                    continue
+                label = None
+                with suppress(Fault):
+                    label = self.readers[name].label(row, column)
+                if label not in (None, decided):
+                    self._passed_over.append((row, column))
+
+    def refuse(self, kinds: tuple[type[Fault], ...]) -> None:
+        """Raise for the decisions that are faulty, or have a fault of these `kinds`."""
+        faults = {
+            row: fault
+            for row, fault in self._faults.items()
+            # A row whose key is damaged may have had its decision typed there.
+            if row.decisions or (row.key.item and not row.key.ratings)
+            if type(fault) is Fault or isinstance(fault, kinds)
+        }
+        for row, column in self._passed_over:
+            if "decision" in column and self._items[row] not in self._deciders:
+                heading = quote(self._own_headings[column])
+                faults[row] = Fault(
+                    f"it has {quote(row.cells[column])} under {heading}, and no decision. Head "
+                    "that column 'decision' too, or else leave the word out of its heading."
+                )
+        gone = [row for row in self.rows if isinstance(self._faults.get(row), ItemGone)]
+        if kinds and len(gone) == len(self.rows) > 1:  # it is the sheet of another study
+            faults = {
+                row: Fault(f"no item is named {quote(row.item)}.") for row in gone if row.decisions
+            }
+        if not faults:
+            return
+        title, *other_titles = dict.fromkeys(row.table.title for row in self.rows)
+        lines = [
+            f"{row if other_titles else row.place.capitalize()}, {faults[row]}"
+            for row in self.rows
+            if row in faults
+        ]
+        if len(lines) > _MOST_REFUSED:
+            lines[_MOST_REFUSED:] = [f"And {len(lines) - _MOST_REFUSED:,} more."]
+        hint = "correct those rows."
+        if any(isinstance(fault, Stale) for fault in faults.values()):
+            hint = (
+                f"{command('reconcile')} with {option('decisions')} writes a new sheet, which "
+                "keeps the decisions that still hold."
+            )
+        where = f" in {title}" if title and not other_titles else ""
+        heading = f"{counted(len(faults), 'decision')}{where} cannot be taken:"
+        raise InputError("\n".join([heading, *lines]), hint)
+
+    def own_columns(self) -> dict[str, dict[tuple[str, int], str]]:
+        """Return the user's own cells, by heading and item. Those of several sheets are joined."""
+        columns = {}
+        for name, heading in self._own_headings.items():
+            cells: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)
+            for row, item in self._items.items():
+                if cell := row.cells.get(name):
+                    cells[item][cell] = None
+            columns[heading] = {item: "; ".join(texts) for item, texts in cells.items()}
+        return columns
+
+    def notes(self, for_new_sheet: bool) -> Iterator[Note]:
+        if self.rows and not any(row.decisions for row in self.rows):
+            yield Note("no-decisions", "The column 'decision' is empty in every row of the sheet.")
+        for kind, (code, says) in _UNUSED.items():
+            rows = [r for r in self.rows if r.decisions and isinstance(self._faults.get(r), kind)]
+            if rows:
+                shown = [f"{_name(row)} ({listing(row.decisions.values())})" for row in rows]
+                yield Note(code, f"{says}: {counted(len(rows), 'decision')}, on {_some(shown)}.")
+        for column, heading in self._own_headings.items():
+            if shown := [_name(row) for row, name in self._passed_over if name == column]:
+                yield Note(
+                    "decisions-elsewhere",
+                    f"The labels under {quote(heading)} were not taken as decisions, on "
+                    f"{_some(shown)}.",
+                    "If they are decisions, head their column 'decision' too.",
+                )
+        if for_new_sheet:
+            yield from self._cells_left_behind()
+
+    def _cells_left_behind(self) -> Iterator[Note]:
+        listed = {
+            (name, place)
+            for name, decided in self.by_item.items()
+            for place in (*decided, *self.variables[name].conflicts().tolist())
+        }
+        names = [
+            _name(row)
+            for row in self.rows
+            if self._items.get(row) not in listed and any(map(row.cells.get, self._own_headings))
+        ]
+        if names:
+            yield Note(
+                "cells-not-carried",
+                f"Your own cells on {_some(names)} remain only in the earlier sheet, since those "
+                "are no longer conflicts, or not the same items.",
+            )
 
 
-def _refusal(faults: list[str], are_stale: bool) -> InputError:
-    unnamed = len(faults) - _MOST_NAMED
-    more = [f"And {unnamed:,} more."] if unnamed > 0 else []
-    hint = "correct those rows."
-    if are_stale:
-        hint = (
-            f"{command('reconcile')} with {option('decisions')} writes a new sheet, which keeps "
-            "the decisions that still hold."
-        )
-    lines = [f"{counted(len(faults), 'decision')} cannot be taken:", *faults[:_MOST_NAMED], *more]
-    return InputError("\n".join(lines), hint)
+def _name(row: Row) -> str:
+    return quote(row.item) if row.item else row.place
+
+
+def _some(texts: Sequence[str]) -> str:
+    more = len(texts) - _MOST_NOTED
+    return ", ".join(texts[:_MOST_NOTED]) + (f" and {more:,} more" if more > 0 else "")

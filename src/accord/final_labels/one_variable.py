@@ -16,7 +16,7 @@ from accord.final_labels.conflicts import VariableItems
 from accord.final_labels.voting import OTHER_METHOD, Outcome, with_names
 from accord.stats.accuracy import ReferencedItems, Share
 
-_UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN = range(5)
+_UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN, _PLURALITY = range(6)
 _CALIBRATION_EDGES = np.array([0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1])
 _MOST_MISTAKES = 3
 _RARE = 0.05  # a mistake that is made less often is not listed
@@ -54,10 +54,17 @@ class FinalLabels:
         label = outcome.label[self._row]
         code = {name: place for place, name in enumerate(outcome.names)}
         label[self._decided] = [
-            float(decision) if outcome.code is None else code[decision]
+            self._score(decision) if outcome.code is None else code[decision]
             for decision in self.decisions.values()
         ]
         return np.asarray(label)
+
+    def _score(self, decision: str) -> float:
+        """A decision is a number, or a label that stands for one, as SPSS's do."""
+        scale = self.variable.ratings.scale
+        if scale.measured or scale.values is None or decision not in scale.categories:
+            return float(decision)
+        return scale.values[scale.categories.index(decision)]
 
     @cached_property
     def _how(self) -> Array:
@@ -65,14 +72,17 @@ class FinalLabels:
         is_kept = voting.is_unanimous
         if self.method == "dawid-skene":  # which may overrule even a unanimous vote
             is_kept = is_kept & _are_same(self.outcome, voting.by("majority"))
-        how = np.where(is_kept, np.where(size > 1, _UNANIMOUS, _RATED_ONCE), _VOTED)[self._row]
+        by_row = np.where(is_kept, np.where(size > 1, _UNANIMOUS, _RATED_ONCE), _VOTED)
+        if self.method == "majority" and self.outcome.probability is not None:
+            by_row[self.outcome.probability <= 1 / 2] = _PLURALITY
+        how = by_row[self._row]
         how[np.isnan(self.label)] = _OPEN
         how[self._decided] = _DECIDED
         return np.asarray(how)
 
     @property
     def ways(self) -> list[str]:
-        return ["unanimous", "single rating", self.method, "decision", "undecided"]
+        return ["unanimous", "single rating", self.method, "decision", "undecided", "plurality"]
 
     def columns(self, chosen: slice = slice(None)) -> Columns:
         """`label` and `decided_by` are codes, into `outcome.names` and `ways`."""
@@ -90,25 +100,32 @@ class FinalLabels:
         }
 
     def probabilities(self) -> Columns:
-        """A column of the method's probabilities for each label, whatever was decided."""
+        """A column for each label: the method's probability, or 1 and 0 after a decision."""
         scale, questions = self.variable.ratings.scale, self.outcome.questions
         if not questions or len(scale.members or scale.categories) > limits.TABLE_CATEGORIES:
             return {}
-        if scale.sets is not None:
-            return {
-                f"p_{label}": question.votes[self._row, 1]
-                for label, question in zip(scale.members, questions, strict=True)
-            }
-        return {
-            f"p_{label}": by_row[self._row]
-            for label, by_row in zip(scale.categories, questions[0].votes.T, strict=True)
-        }
+        if scale.sets is None:
+            by_row = dict(zip(scale.categories, questions[0].votes.T, strict=True))
+            decided = [[decision] for decision in self.decisions.values()]
+        else:
+            present = (question.votes[:, 1] for question in questions)
+            by_row = dict(zip(scale.members, present, strict=True))
+            separator = self.variable.voting.separator
+            decided = [decision.split(separator) for decision in self.decisions.values()]
+        columns = {}
+        for label, probabilities in by_row.items():
+            columns[f"p_{label}"] = column = probabilities[self._row]
+            column[self._decided] = [label in labels for labels in decided]
+        return columns
+
+    @cached_property
+    def _items_by_way(self) -> list[int]:
+        return list(map(int, tally(self._how, self._copies, len(self.ways))))
 
     @cached_property
     def counts(self) -> results.HowDecided:
-        unanimous, once, voted, decided, still_open = map(
-            int, tally(self._how, self._copies, _OPEN + 1)
-        )
+        unanimous, once, voted, decided, still_open, by_plurality = self._items_by_way
+        voted += by_plurality
         return results.HowDecided(
             unanimous=unanimous, rated_once=once, voted=voted, decided=decided, open=still_open
         )
@@ -272,6 +289,7 @@ class FinalLabels:
             method=self.method,
             items=self.variable.ratings.item_count,
             counts=self.counts,
+            pluralities=self._items_by_way[_PLURALITY] if self.method == "majority" else None,
             label_totals=self._label_totals(),
             other_method=self._other_method(),
             by_rater=self._by_rater(),

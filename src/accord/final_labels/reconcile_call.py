@@ -10,8 +10,7 @@ from accord.common.report import Shown
 from accord.data.fields import Json
 from accord.data.lazy import cached_property
 from accord.documents.blocks import Document
-from accord.final_labels.conflicts import UNNAMED
-from accord.final_labels.decisions import choices
+from accord.final_labels.conflicts import OWN_HEADINGS, UNNAMED
 from accord.final_labels.report import describe_conflicts
 from accord.final_labels.result import Conflicts
 from accord.final_labels.whole_study import ConflictList, items_by_variable
@@ -20,15 +19,16 @@ from accord.options.keywords import ReconcileKeywords
 if TYPE_CHECKING:
     import polars as pl
 
-_MOST_RATER_COLUMNS = 20  # a crowd's ratings share one cell
-_OWN_HEADINGS = ("item", "variable", "decision", "key")
-
 
 class ReconcileResult(Shown):
     """`conflicts` is the sheet to fill in, and `save` writes it to a .xlsx or .csv."""
 
     def __init__(self, conflict_list: ConflictList) -> None:
+        from accord.final_labels.decision_labels import choices
+
         self._conflict_list = conflict_list
+        self.on_decisions = conflict_list.decisions.notes  # what became of an earlier sheet's
+        self._has_users_work = any(conflict_list.decisions.own_columns.values())
         # A set takes several labels, which no list can offer.
         self.choices = {
             variable.name: () if variable.ratings.scale.sets else choices(variable)
@@ -36,7 +36,8 @@ class ReconcileResult(Shown):
         }
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in ("conflicts", "summary", "inputs", "choices")}
+        names = ("conflicts", "summary", "inputs", "choices", "on_decisions", "_has_users_work")
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def conflicts(self) -> "pl.DataFrame":
@@ -45,14 +46,15 @@ class ReconcileResult(Shown):
 
         from accord.common.frames import in_callers_types
         from accord.final_labels.item_tables import context_of
+        from accord.final_labels.rater_notes import MOST_RATER_COLUMNS
 
         conflict_list = self._conflict_list
         rows = conflict_list.rows()
         raters = conflict_list.study.raters or (UNNAMED,)
         by_rater: dict[str, list[str | None]] = {}
-        if len(raters) <= _MOST_RATER_COLUMNS:
+        if len(raters) <= MOST_RATER_COLUMNS:
             for rater in raters:
-                heading = f"{rater} (rater)" if rater.casefold() in _OWN_HEADINGS else rater
+                heading = f"{rater} (rater)" if rater.casefold() in OWN_HEADINGS else rater
                 by_rater[heading] = [row.ratings.get(rater) for row in rows]
         else:
             by_rater[UNNAMED] = [
@@ -65,18 +67,18 @@ class ReconcileResult(Shown):
             **({"variable": [row.variable for row in rows]} if has_names else {}),
             **by_rater,
             "decision": [row.decision for row in rows],
+            **conflict_list.own_columns(),
             "key": [row.key for row in rows],
         }
         whole = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
         whole = in_callers_types(whole, conflict_list.variables[0].ratings, {"item": "item"})
-        identities = np.zeros(len(rows), dtype=np.uint64)
-        for number, variable in enumerate(conflict_list.variables):
-            items = variable.ratings.items
-            if items.identity is not None:
-                is_its_row = conflict_list.variable == number
-                positions = items.position[conflict_list.item[is_its_row]]
-                identities[is_its_row] = items.identity[positions]
-        context = context_of(conflict_list.study, identities, (*whole.columns, *_OWN_HEADINGS))
+        by_variable = [
+            (variable, conflict_list.item[conflict_list.variable == number])
+            for number, variable in enumerate(conflict_list.variables)
+        ]
+        stacked = context_of(conflict_list.study, by_variable, (*whole.columns, *OWN_HEADINGS))
+        in_row_order = np.argsort(np.argsort(conflict_list.variable, kind="stable"))
+        context = (column.gather(in_row_order) for column in stacked)
         return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
 
     @cached_property
@@ -99,7 +101,7 @@ class ReconcileResult(Shown):
         return csv_bytes(self.conflicts) if suffix == ".csv" else super().render(suffix)
 
     def _may_be_replaced(self, suffix: str) -> bool:
-        return not self.summary.decided
+        return not (self.summary.decided or self._has_users_work)
 
 
 @documented("reconcile")
@@ -115,7 +117,8 @@ def reconcile(
     data
         The ratings, in any form that `analyze` takes.
     decisions
-        An earlier sheet. Its decisions are kept, unless their ratings have changed.
+        An earlier sheet, or several. Its decisions are kept, unless their ratings or texts have
+        changed, and so are any columns of your own.
     {options}
 
     Examples
@@ -128,13 +131,13 @@ def reconcile(
     ----------
     docs/guide-annotation.md goes from conflicts to final labels.
     """
-    from accord.final_labels.item_tables import read_decisions
+    from accord.final_labels.decisions import read_decisions
 
     parsed, extra = parse_for("reconcile", options, data)
-    data = buffered(data)
+    data, decisions = buffered(data), buffered(decisions)
     study = load_study("reconcile", data, parsed, extra)
     variables = items_by_variable(study, parsed)
-    decided = read_decisions(decisions, variables, takes_numbers=True, skips_stale=True)
+    decided = read_decisions(decisions, variables, takes_numbers=True, for_new_sheet=True)
     result = ReconcileResult(ConflictList.of(study, parsed, variables, decided))
-    result.inputs = paths_of(data, decisions, options.get("codebook"))
+    result.inputs = [*paths_of(data, options.get("codebook")), *paths_of(decisions)]
     return result

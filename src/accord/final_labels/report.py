@@ -41,7 +41,7 @@ from accord.final_labels.result import (
 from accord.scores.result import style_for
 
 _METHODS = {
-    "majority": "the majority",
+    "majority": "a plain vote",
     "dawid-skene": "Dawid and Skene's method",
     "mean": "the mean",
     "median": "the median",
@@ -99,12 +99,20 @@ def _headline(counts: HowDecided, are_several: bool) -> Iterator[Block]:
     )
 
 
+def _by_the_method(variable: OfVariable) -> dict[str, int]:
+    voted, pluralities = variable.counts.voted, variable.pluralities
+    if pluralities is None:
+        return {f"By {_METHODS[variable.method]}": voted}
+    ways = {"By the majority": voted - pluralities, "By a plurality": pluralities}
+    return {way: items for way, items in ways.items() if items} or {"By the most votes": 0}
+
+
 def _one_variable(variable: OfVariable) -> Iterator[Block]:
     counts = variable.counts
     ways = {
         "The raters were unanimous": counts.unanimous,
         "One rater rated it": counts.rated_once,
-        f"By {_METHODS[variable.method]}": counts.voted,
+        **_by_the_method(variable),
         "By a person's decision": counts.decided,
         "Still open": counts.open,
     }
@@ -134,7 +142,7 @@ def _several_variables(parts: Mapping[str, OfVariable | NoResult]) -> Iterator[B
     rows: list[list[Cell]] = [
         [
             name,
-            variable.method,
+            "most votes" if variable.pluralities else variable.method,
             *map(count, vars(variable.counts).values()),
             count(variable.other_method.changed) if variable.other_method else "",
         ]

@@ -82,6 +82,7 @@ class OfVariable(Fields):
     method: str
     items: int
     counts: HowDecided
+    pluralities: int | None = None  # of the voted labels, those with half of the votes or fewer
     label_totals: dict[str, int] | None = None
     other_method: OtherMethod | None = None
     by_rater: dict[str, EstimatedRater] | None = None

@@ -15,8 +15,7 @@ from accord.data.receipt import Note
 from accord.data.scores import Scores
 from accord.data.study import Study
 from accord.final_labels import result as results
-from accord.final_labels.conflicts import VariableItems
-from accord.final_labels.decisions import Decisions
+from accord.final_labels.conflicts import Decisions, VariableItems
 from accord.final_labels.one_variable import FinalLabels
 from accord.options.values import Options
 
@@ -30,7 +29,7 @@ _HEURISTIC = Note(
     "They were softened by a rule of thumb, which changes no label. Check them against a "
     "reference.",
 )
-_VOTE_SHARES = Note("vote-shares", "A majority's probability is only its share of the votes.")
+_VOTE_SHARES = Note("vote-shares", "A voted label's probability is only its share of the votes.")
 _FEW_RATINGS = Note(
     "few-ratings",
     "With under three ratings of an item, the ratings cannot show which rater is right, so the "
@@ -73,7 +72,8 @@ def items_by_variable(study: Study, options: Options) -> dict[str, VariableItems
 def _shared_notes(study: Study, options: Options) -> list[Note]:
     left_out = notes.variables_left_out(_left_out(study))
     as_read = (note for part in study.parts for note in part.ratings.receipt.notes)
-    return list(dict.fromkeys([*notes.changes_to_the_data(options), *left_out, *as_read]))
+    changes = notes.changes_to_the_data(options, [part.ratings for part in study.parts])
+    return list(dict.fromkeys([*changes, *left_out, *as_read]))
 
 
 def _unrated(name: str, variable: VariableItems) -> Iterator[Note]:
@@ -201,7 +201,7 @@ class ConflictList(NamedTuple):
                 its_rows.tolist(),
                 chosen.tolist(),
                 variable.keys(chosen, given),
-                self._as_typed(variable, chosen, given),
+                variable.as_typed(chosen, given),
                 strict=True,
             ):
                 by_row[row] = results.Conflict(
@@ -213,19 +213,14 @@ class ConflictList(NamedTuple):
                 )
         return [by_row[row] for row in range(len(item))]
 
-    def _as_typed(
-        self, variable: VariableItems, chosen: Array, given: list[dict[str, str]]
-    ) -> list[dict[str, str]]:
-        """The `given` ratings in the raters' own spellings, where those were kept."""
-        items, context = variable.ratings.items, self.study.context
-        if context is None or items.identity is None:
-            return given
-        identities = items.identity[items.position[chosen]]
-        typed = context.typed(variable.name, identities)
-        return [
-            {rater: typed.get((identity, rater), label) for rater, label in ratings.items()}
-            for identity, ratings in zip(identities.tolist(), given, strict=True)
-        ]
+    def own_columns(self) -> dict[str, list[str | None]]:
+        """The columns that the user added to an earlier sheet, with a cell for each row."""
+        names = [self.variables[number].name for number in self.variable.tolist()]
+        rows = list(zip(names, self.item.tolist(), strict=True))
+        return {
+            heading: list(map(cells.get, rows))
+            for heading, cells in self.decisions.own_columns.items()
+        }
 
     def summary(self) -> results.Conflicts:
         all_notes = [*self.decisions.notes, *_shared_notes(self.study, self.options)]

@@ -54,11 +54,10 @@ def with_decisions(arguments: Arguments) -> tuple[dict[str, Any], list[str]]:
     sheet = result.conflicts.with_columns(
         decision=pl.col("key").replace_strict(typed, default=pl.col("decision"))
     )
-    notices = [note.message for note in result.summary.notes if note.code == "decisions-stale"]
+    notices = [note.message for note in result.on_decisions if note.code != "no-decisions"]
     if stale := {key for key, label in typed.items() if label}.difference(sheet["key"]):
         notices.append(
             f"Not used: {counted(len(stale), 'decision')} that you made on this page for other "
             "ratings than there are now."
         )
-    columns = [name for name in ("item", "variable", "decision", "key") if name in sheet.columns]
-    return keywords | {"decisions": sheet[columns].cast(pl.String)}, notices
+    return keywords | {"decisions": sheet}, notices

@@ -25,7 +25,7 @@ class ItemContext:
     rows: Coded  # all that count
     parts: dict[str, Coded] = field(default_factory=dict)  # by variable
 
-    def _places(self) -> list[int]:
+    def places(self) -> list[int]:
         return [
             place
             for place, column in enumerate(self.reading.columns)
@@ -38,7 +38,7 @@ class ItemContext:
     @property
     def types(self) -> dict[str, Any]:
         types = self.table.types if not self.table.about_items else {}
-        return {self.table.name(n): types[n] for n in self._places() if n in types}
+        return {self.table.name(n): types[n] for n in self.places() if n in types}
 
     @cached_property
     def columns(self) -> pl.DataFrame:
@@ -46,7 +46,7 @@ class ItemContext:
         frame = pl.DataFrame()
         if self.table.about_items is not None:
             frame = self._of_an_export()
-        elif (places := self._places()) and not self.reading.headings_name_items:
+        elif (places := self.places()) and not self.reading.headings_name_items:
             names = {self.table.name(place): str(place) for place in reversed(places)}
             whole = pl.concat(self.table.batches(places), how="vertical_relaxed")
             frame = whole.select(pl.col(at).alias(name) for name, at in reversed(names.items()))

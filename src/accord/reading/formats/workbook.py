@@ -132,6 +132,20 @@ def sheets_as_files(source: Source) -> tuple[list[Source], list[str]]:
     return [replace(source, sheet=name) for name in names], others
 
 
+def sheet_names(source: Source) -> list[str]:
+    """Return the names of the sheets that hold anything, hidden or not."""
+    with _opened(source) as book:
+        return [name for name in book.sheet_names if book.load_sheet(name, header_row=None).height]
+
+
+def number_cells(source: Source, name: str) -> list[tuple[bool, ...]]:
+    """Return for each row of `read_workbook` which cells are stored as numbers, not as text."""
+    with _opened(source) as book:
+        # A number can be read as true or false, and a text cannot.
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean")
+        return sheet.to_polars().select(pl.all().is_not_null()).rows()
+
+
 def _sheet_xml(source: Source, name: str) -> bytes:
     """Return the sheet's XML, or nothing for a workbook that is not xlsx."""
     if source.head(2) != b"PK":
