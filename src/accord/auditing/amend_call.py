@@ -10,6 +10,7 @@ from accord.agreement.fields import Summary, VariablesSummary
 from accord.agreement.variables import summary_of_study
 from accord.auditing import amending
 from accord.auditing.neutral_log import neutral_log
+from accord.auditing.unnamed_rows import with_recorded_numbers
 from accord.common.anonymizing import anonymized_study
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, load_study, one_file, parse_for, paths_of
@@ -85,8 +86,9 @@ def amend(
     else:
         if old.options.report.anonymize:  # so that its cells match the record's
             study, as_recorded = anonymized_study(study, as_recorded)
+            study = with_recorded_numbers(study, old.study())
         study = amending.on_recorded_scale(study, old)
-        report = corrected(old, study, as_recorded, reason, sources, path)
+        report = corrected(old, study, as_recorded, reason, sources, path, is_read_again=True)
     if isinstance(report, StoppedWorksheetReport):
         report = replace(report, stop=with_command(report, ["FILE"], "PROTOCOL", given).stop)
     return replace(report, inputs=inputs)
@@ -99,9 +101,10 @@ def corrected(
     reason: str,
     sources: Sequence[Source] = (),
     path: Path | None = None,
+    is_read_again: bool = False,
 ) -> AmendmentReport:
     """Return the report, with its new record. The study has the old record's names and scales."""
-    log = amending.corrections(old, study, reason)
+    log = amending.corrections(old, study, reason, is_read_again)
     if options.report.anonymize and not old.options.report.anonymize:
         named = study
         study, options = anonymized_study(named, options)

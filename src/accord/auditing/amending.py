@@ -1,19 +1,16 @@
 """What a new record takes over from the one that it amends: options, scales and the log."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import starmap
 from typing import Any
 
+from accord.auditing.unnamed_rows import refuse_other_order
 from accord.common.anonymizing import LISTS_OF_NAMES
 from accord.data.errors import InputError, OptionError, listing
 from accord.data.messages import option
 from accord.data.study import Study
 from accord.options.values import DEFAULTS, Options
 from accord.records.record import Record
-from accord.records.seals import content_hash
 from accord.records.stored_ratings import changed_cells, store_ratings
 
 _NAMES_OF_COLUMNS = (
@@ -29,8 +26,6 @@ _NAMES_OF_COLUMNS = (
     "raters",
     *LISTS_OF_NAMES,
 )
-_MANY_CHANGES = 6  # labels taken away or added, so three cells that changed
-_MOST_TRIED = 50  # raters who are compared in pairs, to find two that were swapped
 _NEEDED_AGAIN = ("where", "cluster", "by", "item_weight", "reference", "drop_rater", "occasion")
 
 
@@ -93,46 +88,6 @@ def _refuse_other_scales(study: Study, earlier: Study) -> None:
         )
 
 
-def _unordered(stored: dict[str, Any]) -> object:
-    """Return a key that is the same whatever the order of the rows and of the raters."""
-    rows = [
-        {**row, "id": "", "labels": sorted(row.get("labels", {}).values())}
-        for row in stored["items"]
-    ]
-    raters = [
-        sorted(row.get("labels", {}).get(rater, "") for row in stored["items"])
-        for rater in stored["raters"] or ()
-    ]
-    return sorted(map(content_hash, rows)), sorted(raters)
-
-
-def _differ_only_in_order(
-    before: Iterable[dict[str, Any]], after: Iterable[dict[str, Any]]
-) -> bool:
-    return list(map(_unordered, before)) == list(map(_unordered, after))
-
-
-def _has_raters_in_another_order(before: dict[str, Any], after: dict[str, Any]) -> bool:
-    """Whether a rater's labels changed in many items, yet nearly match what another's were."""
-
-    def labels_of(stored: dict[str, Any]) -> dict[str, set[tuple[str, str]]]:
-        labels = defaultdict(set)
-        for row in stored["items"]:
-            for rater, label in row.get("labels", {}).items():
-                labels[rater].add((row["id"], label))
-        return labels
-
-    old, new = labels_of(before), labels_of(after)
-    changed = {rater: len(labels ^ old[rater]) for rater, labels in new.items() if rater in old}
-    suspects = [rater for rater, count in changed.items() if count >= _MANY_CHANGES][:_MOST_TRIED]
-    return any(
-        2 * len(new[rater] ^ old[other]) < changed[rater]
-        and len(new[rater] ^ old[other]) < changed[other]
-        for rater in suspects
-        for other in suspects
-    )
-
-
 def _main_results(results: dict[str, Any]) -> dict[str, Any]:
     main: dict[str, Any] = {
         key: results[key]
@@ -146,8 +101,13 @@ def _main_results(results: dict[str, Any]) -> dict[str, Any]:
     return main
 
 
-def corrections(record: Record, study: Study, reason: str) -> list[dict[str, Any]]:
-    """Return the record's log, with an entry for this correction."""
+def corrections(
+    record: Record, study: Study, reason: str, is_read_again: bool
+) -> list[dict[str, Any]]:
+    """Return the record's log, with an entry for this correction.
+
+    Unless the study `is_read_again`, it is the record's own with some cells changed.
+    """
     if not reason.strip():
         raise OptionError("The reason must say why the ratings were corrected.")
     content = record.content
@@ -160,22 +120,11 @@ def corrections(record: Record, study: Study, reason: str) -> list[dict[str, Any
         for key in before | after
         for cell in changed_cells(before.get(key, nothing), after.get(key, nothing))
     ]
-    has_ids = record.parts[0]["ratings"]["explicit_ids"]
+    has_ids = all(stored["explicit_ids"] for stored in (*before.values(), *after.values()))
     if not cells:
         raise InputError("These are the record's own ratings, so there is nothing to amend.")
-    if not has_ids and _differ_only_in_order(before.values(), after.values()):
-        raise InputError(
-            "This record has no names to match cells by, and the file differs from it "
-            "only in order.",
-            "keep the rows and the raters' columns in their original order.",
-        )
-    pairs = ((before[key], after[key]) for key in before.keys() & after.keys())
-    if record.options.report.anonymize and any(starmap(_has_raters_in_another_order, pairs)):
-        raise InputError(
-            "This record has no names to match raters by, and the corrected ratings seem to have "
-            "them in another order.",
-            "keep the rows and the raters' columns in their original order.",
-        )
+    if is_read_again and not has_ids:
+        refuse_other_order(before, after, are_raters_named=not record.options.report.anonymize)
     entry = {
         "at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         "reason": reason.strip(),

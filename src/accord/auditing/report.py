@@ -43,6 +43,10 @@ def describe_verification(result: VerificationReport) -> Document:
     ]
     if result.sources_checked:
         lines.append(f"Source files given, each with a recorded hash: {result.sources_checked}.")
+    lines += [
+        f"{name!r} is the file from before correction {number}, so it lacks that correction."
+        for name, number in result.sources_before_correction.items()
+    ]
     if result.bootstrap_replayed is False:
         lines.append("Bootstrap intervals are sealed, but were not drawn again.")
     lines.append(

@@ -17,6 +17,7 @@ class VerificationReport(Report):
     created: str
     corrections: int
     sources_checked: int
+    sources_before_correction: dict[str, int]  # by name, the correction that replaced each
     tolerance: float
     bootstrap_replayed: bool | None
 

@@ -34,9 +34,11 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport
             f"give the file with {option('source')}.",
         )
     resampled = False
+    superseded: dict[str, int] = {}
     try:
         resampled = record.options.estimation.bootstrap is not None
         problems += _foreign_sources(record, sources)
+        superseded = _superseded(record, sources)
         protocol = record.protocol
         if protocol is not None and protocol.state != "frozen":
             problems.append("The seal of the protocol inside the record is broken.")
@@ -57,13 +59,30 @@ def verify(record: Record, sources: Sequence[Source] = ()) -> VerificationReport
         created=str(content.get("created")),
         corrections=len(corrections) if isinstance(corrections, list) else 0,
         sources_checked=len(sources),
+        sources_before_correction=superseded,
         tolerance=TOLERANCE,
         bootstrap_replayed=False if resampled else None,
     )
 
 
+def _hashes_by_version(record: Record) -> list[set[str]]:
+    """Return the hashes of the sources before each correction, and last of the record's own."""
+    earlier = (entry["earlier_sources"] for entry in record.content["corrections"])
+    return [{file["sha256"] for file in files} for files in (*earlier, record.content["sources"])]
+
+
+def _superseded(record: Record, sources: Sequence[Source]) -> dict[str, int]:
+    """Return the names of the files that a correction replaced, each with its number."""
+    *earlier, own = _hashes_by_version(record)
+    replaced_by = {
+        digest: number for number, hashes in enumerate(earlier, 1) for digest in hashes - own
+    }
+    digests = ((source.name, source.digest()) for source in sources if replaced_by)
+    return {name: replaced_by[digest] for name, digest in digests if digest in replaced_by}
+
+
 def _foreign_sources(record: Record, sources: Sequence[Source]) -> list[str]:
-    hashes = [source["sha256"] for source in record.content["sources"]]
+    hashes = set[str]().union(*_hashes_by_version(record))
     return [
         f"{source.title} is not a source of this record: its hash differs."
         for source in sources

@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from hashlib import blake2b
+
+import numpy as np
 
 from accord.data.errors import InputError
-from accord.data.items import Factor
+from accord.data.items import Factor, Items
 from accord.data.matrices import Array
 from accord.data.ratings import Ratings
 from accord.data.reading import ROLE_OF_OPTION
 from accord.data.receipt import CallersTypes, Note, Receipt
+from accord.data.scale import fold
 from accord.data.study import Part, Study
 from accord.options.values import Options
 
@@ -17,6 +21,8 @@ LISTS_OF_NAMES = ("fill_down", "unnest", "stack", "split", "where", "headings", 
 _FILTERED = "Only the rows that passed a filter were counted."
 _SOME_ROWS = Note("filtered", _FILTERED, method=_FILTERED)
 _NOTES_WITH_NAMES = ("never-differs", "reference-unused", "sheets-left-out", "idle-raters")
+# The order of fewer known ids could be found by trial, and a record holds no more.
+_CHECKSUMMED_ITEMS = range(12, 250_001)
 _LABEL_ROLES = ("ratings", "reference")
 
 
@@ -66,6 +72,14 @@ def anonymized_receipt(
     return neutral_receipt, neutral_options
 
 
+def _checksum(items: Items) -> str:
+    """Returns what shows that a corrected file kept its order. It is too short to yield an id."""
+    if not items.explicit or items.examples or len(items.key) not in _CHECKSUMMED_ITEMS:
+        return ""
+    ids = (fold(name).lstrip("0") for name in items.ids(np.arange(len(items.key))))
+    return blake2b("\0".join(ids).encode(errors="replace"), digest_size=2).hexdigest()
+
+
 def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
     """Returns one variable's ratings and the options, with numbers in the place of names."""
 
@@ -74,6 +88,7 @@ def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
 
     raters = ratings.raters and numbered("rater", len(ratings.raters))
     receipt, options = anonymized_receipt(ratings.receipt, options, raters)
+    receipt = replace(receipt, item_order=_checksum(ratings.items) or receipt.item_order)
     items = replace(
         ratings.items,
         ids=lambda positions: [f"item {position + 1}" for position in positions.tolist()],

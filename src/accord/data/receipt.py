@@ -48,6 +48,7 @@ class Receipt:
     plan: Reading | None = None  # None for ratings that came from a record
     variable: Variable = field(default=Variable())  # the scale on which it was read
     ids_recur_in_groups: bool = False
+    item_order: str = ""  # a checksum of the ids in their order, once they are anonymized
     types: CallersTypes = field(default=CallersTypes(), compare=False)
 
     def dropping(self, kind: str, count: int) -> "Receipt":

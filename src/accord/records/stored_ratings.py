@@ -59,6 +59,7 @@ class StoredRatings(BaseModel):
     explicit_ids: bool
     raters: list[str] | None
     ids_recur_in_groups: bool = False
+    item_order: str = ""
     items: list[StoredItem]
 
 
@@ -128,6 +129,7 @@ def store_ratings(ratings: Ratings) -> dict[str, Any]:
         "explicit_ids": items.explicit,
         "raters": raters,
         **({"ids_recur_in_groups": True} if ratings.receipt.ids_recur_in_groups else {}),
+        **({"item_order": ratings.receipt.item_order} if ratings.receipt.item_order else {}),
         "items": rows,
     }
 
@@ -166,6 +168,7 @@ def restore_ratings(
         sources,
         variable=Variable(numbers=numbers, weights=categories.weights),
         ids_recur_in_groups=stored.ids_recur_in_groups,
+        item_order=stored.item_order,
     )
     if stored.raters is None:
         cells = [
@@ -193,26 +196,32 @@ def _factor(values: list[str | None]) -> Factor | None:
     return Factor(np.array(codes), tuple(names)) if names else None
 
 
-def _cells_of(stored: dict[str, Any]) -> dict[tuple[str, int, str, str], Any]:
+def _cells_of(
+    stored: dict[str, Any], recurring: set[str]
+) -> dict[tuple[str, object, str, str], Any]:
     """Return each cell by its item's id and turn, and by its column's kind and name."""
-    cells: dict[tuple[str, int, str, str], Any] = {}
-    turns = Counter[str]()  # an id may recur in another group
+    cells: dict[tuple[str, object, str, str], Any] = {}
+    turns = Counter[object]()
     for row in stored["items"]:
         item = row["id"]
-        turns[item] += 1
+        within = (row.get("group"), row.get("cluster")) if item in recurring else None
+        turns[item, within] += 1
+        turn = within, turns[item, within]
         by_kind = {
             "rater": row.get("labels", {}),
             "category": row.get("counts", {}),
             "field": {name: row[name] for name in (*_TRAITS, "weight", "copies") if name in row},
         }
         for kind, values in by_kind.items():
-            cells |= {(item, turns[item], kind, name): value for name, value in values.items()}
+            cells |= {(item, turn, kind, name): value for name, value in values.items()}
     return cells
 
 
 def changed_cells(before: dict[str, Any], after: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield each cell in which two sets of stored ratings differ; None where one lacks it."""
-    old, new = _cells_of(before), _cells_of(after)
+    uses = (Counter(row["id"] for row in stored["items"]) for stored in (before, after))
+    recurring = {item for counts in uses for item, count in counts.items() if count > 1}
+    old, new = _cells_of(before, recurring), _cells_of(after, recurring)
     for key in {**old, **new}:
         item, _, kind, name = key
         blank = 0 if kind == "category" else None
