@@ -61,7 +61,7 @@ class Details:
         return [
             *analysis.departures,
             *(notes.unplanned(planned, analysis.coefficients) if planned else ()),
-            *notes.disclosures(self.options),
+            *notes.disclosures(self.options, [analysis.source]),
             *notes.assumptions(analysis.merged, analysis.ratings, self.options),
             *icc_notes(iccs),
             *fixed_raters(iccs),

@@ -83,7 +83,8 @@ def every_item(details: Details) -> "pl.DataFrame":
 def items_to_save(details: Details) -> "pl.DataFrame":
     """Returns the items for a CSV. That has no notes, so each row says what changed the data."""
     columns = details.item_columns()
-    if changes := " ".join(note.message for note in disclosures(details.options)):
+    disclosed = disclosures(details.options, [details.analysis.source])
+    if changes := " ".join(note.message for note in disclosed):
         columns["disclosures"] = [changes] * len(columns["item"])
     return _frame(details.analysis, columns, {})
 

@@ -200,9 +200,10 @@ class AllVariables:
 
     @cached_property
     def notes(self) -> list[Note]:
-        disclosed = list(notes.disclosures(self.options))
+        disclosed = list(notes.disclosures(self.options, [p.ratings for p in self.study.parts]))
+        codes = {note.code for note in disclosed}
         by_variable = {
-            name: [note for note in variable.details.notes if note not in disclosed]
+            name: [note for note in variable.details.notes if note.code not in codes]
             for name, variable in self.breakdowns.items()
         }
         all_notes = [*self._departures, *disclosed, *notes_of_parts(by_variable, _SAID_ONCE)]

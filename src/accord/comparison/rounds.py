@@ -332,12 +332,12 @@ class Comparer:
                 )
 
     def _notes(self) -> Iterator[Note]:
-        yield from disclosures(self.options)
+        yield from disclosures(self.options, [one.source for one in self.rounds.values()])
         by_round = [Details(analysis).notes for analysis in self.rounds.values()]
         for one_round, analysis, notes in zip(
             self._rounds, self.rounds.values(), by_round, strict=True
         ):
-            disclosed = set(disclosures(analysis.options))
+            disclosed = set(disclosures(analysis.options, [analysis.source]))
             for note in (*one_round.notes, *(note for note in notes if note not in disclosed)):
                 is_shared = all(note in others for others in by_round)
                 yield note if is_shared else about(one_round.name, note)

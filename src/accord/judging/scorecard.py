@@ -111,7 +111,7 @@ def scorecard(
         scorecard=rows,
         receipt=HowRead.of(study.receipt()),
         options=options,
-        notes=[*disclosures(options), *notes],
+        notes=[*disclosures(options, [part.ratings for part in study.parts]), *notes],
     )
 
 

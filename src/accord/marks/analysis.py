@@ -243,7 +243,9 @@ class RegionAnalysis:
 
     def _notes(self) -> Iterator[Note]:
         source, regions = self.source, self.regions
-        yield from disclosures(self.options)
+        # The receipt has the notes on merges, unless the regions come from a record.
+        are_noted = any(note.code == "merged" for note in source.receipt.notes)
+        yield from disclosures(self.options.updated(merge=()) if are_noted else self.options)
         yield from source.receipt.notes
         if lone_items := len(source.items) - len(regions.items):
             yield Note(

@@ -1,5 +1,6 @@
 """Checks the marks that a reader gave, and codes them as `Regions`."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from accord.common.notes import merges
 from accord.data import limits
 from accord.data.errors import (
     AmbiguityError,
@@ -165,6 +167,11 @@ def _labels(marks: Marks, rows: Array, options: Options) -> tuple[Array, tuple[s
             f"{marks.place(row)} has the label {quote(error.spelling)}, which {error.fault}", hint
         ) from None
     names = list(labelled.scale.categories)
+
+    def uses_of(label: str) -> Counter[str]:
+        has_label = labelled.code[code] == find(label, labelled.scale.categories)
+        return Counter(marks.rows["rater"].gather(rows[has_label]))
+
     for members, name in map(parse_merge, options.scale.merge):
         if unknown := [text for text in members if fold(text) not in map(fold, names)]:
             raise OptionError(
@@ -175,7 +182,8 @@ def _labels(marks: Marks, rows: Array, options: Options) -> tuple[Array, tuple[s
     used, label = compact(
         np.array(list(map(merged.index, names)))[labelled.code[code]], len(merged)
     )
-    return label, tuple(merged[place] for place in used), labelled.added_to(marks.receipt)
+    receipt = labelled.added_to(marks.receipt).noting(*merges(options.scale.merge, uses_of))
+    return label, tuple(merged[place] for place in used), receipt
 
 
 def _ask_about_the_unmarked(views: Array, items: list[str], raters: list[str]) -> None:

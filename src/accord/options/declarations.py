@@ -207,7 +207,7 @@ class TaskOptions:
 
     method: str | None = _option(
         "text",
-        "How labels are chosen. By default the majority, and for measurements the mean.",
+        "How labels are chosen. By default the most votes, and for measurements the mean.",
         choices="majority dawid-skene mean median",
     )
     humans: tuple[str, ...] | None = _option("list", "The raters who are people.", "A,B,C")

@@ -103,7 +103,7 @@ def plan_labels(study: Ratings, width: float, options: Options, *, is_pilot: boo
         confidence_level=options.estimation.confidence_level,
         pilot=data if is_pilot else None,
         options=analysis.options,
-        notes=[_basis(is_pilot, items), *disclosures(analysis.options)],
+        notes=[_basis(is_pilot, items), *disclosures(analysis.options, [analysis.source])],
     )
 
 

@@ -78,8 +78,8 @@ _OF_THE_TASK = {
         method=_pick(
             "How a label is chosen",
             {
-                "": "The majority; for measurements the mean",
-                "majority": "The majority",
+                "": "The most votes; for measurements the mean",
+                "majority": "The most votes",
                 "dawid-skene": "Weighing each rater's reliability (Dawid-Skene)",
                 "mean": "The mean",
                 "median": "The median",

@@ -219,14 +219,15 @@ def _items(result: Summary) -> Iterator[Block]:
 def _reference(result: Summary) -> Iterator[Block]:
     if not result.reference:
         return
-    *raters, majority = result.reference.items()
+    *raters, (_, of_votes) = result.reference.items()
+    commonest = ("Commonest label", of_votes)
     # Whoever rated three items may be lowest by chance, so the interval's upper end sorts them.
     raters.sort(key=lambda named: (named[1].items < limits.FEWEST_TO_RANK, _upper_end(named[1].ci)))
 
     def table(most: int, brief: bool) -> Table:
         rows: list[list[Cell]] = [
             [name, count(row.items), share(row.accuracy), interval(row.ci, ".1%")]
-            for name, row in (*raters[:most], majority)
+            for name, row in (*raters[:most], commonest)
         ]
         caption = ""
         if len(raters) > most:
@@ -238,16 +239,16 @@ def _reference(result: Summary) -> Iterator[Block]:
     yield table(_MOST_RATERS_BY_ACCURACY, brief=False)
     yield Text(
         f"Accuracy is not agreement, and {quote(result.options.to_dict()['reference'])} was not "
-        "counted as a rater. The majority is the commonest label; a tie "
-        f"({majority[1].ties:,}) counts as a draw among the tied labels.",
+        "counted as a rater. A tie for the commonest label "
+        f"({of_votes.ties:,}) counts as a draw among the tied labels.",
         brief=True,
         style="aside",
     )
-    names = list(majority[1].sensitivity or ())
+    names = list(of_votes.sensitivity or ())
     if 0 < len(names) <= _MOST_CATEGORIES_BY_SENSITIVITY:
         shown: list[tuple[str, ReferenceAccuracy]] = [
             *raters[:_MOST_RATERS_BY_SENSITIVITY],
-            majority,
+            commonest,
         ]
         for measure, by_rater in (
             ("Sensitivity", [(name, row.sensitivity) for name, row in shown]),
