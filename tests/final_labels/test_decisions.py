@@ -287,6 +287,7 @@ def whole(value):
         (lambda value: f"{value:.1f}", "1,200", 1200),
         (lambda value: f"{value:.1f}".replace(".", ","), "1.200", 1200),
         (lambda value: f"{value:.1f}".replace(".", ","), "1200,5", 1200.5),
+        (lambda value: f"{value:.1f}", "1.200,5", 1200.5),
         (whole, "1 200", 1200),
         (lambda value: f"{value / 100:.1f} mm", "12.5 mm", 12.5),
         (lambda value: f"{value / 100:.1f} mm", "12,5mm", 12.5),
@@ -310,6 +311,13 @@ def test_a_doubtful_mark_is_asked_about_and_another_unit_refused():
     ]
     in_mm = scores(lambda value: f"{value / 100:.1f} mm")
     assert "unit of the ratings" in refused(in_mm, {"i8": "12.5 cm"})
+
+
+def test_a_sheet_may_have_another_decimal_mark_than_the_ratings(write):
+    ratings = scores(lambda value: f"{value:.1f}")
+    sheet = write("item;anna;decision\ni8;1.164,0;1.200\ni9;1.247,0;1250,5\n")
+    assert decided(ratings, sheet) == {"i8": 1200, "i9": 1250.5}
+    assert "outside the ratings' range" in refused(ratings, {"i8": "1.200"})
 
 
 def test_a_decided_number_survives_a_new_sheet_among_decimal_commas():

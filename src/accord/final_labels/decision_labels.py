@@ -1,6 +1,7 @@
 """What a decision's text stands for. It is read as the variable's ratings were."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,10 +10,10 @@ from accord.data.errors import AmbiguityError, listing, quote
 from accord.data.lazy import cached_property
 from accord.data.messages import option
 from accord.data.reading import Variable
-from accord.data.scale import GROUPED_NUMBER, find, fold, number_of
+from accord.data.scale import GROUPED_NUMBER, find, fold, number_of, without_thousands
 from accord.data.text import text_of
 from accord.final_labels.conflicts import Fault, VariableItems
-from accord.final_labels.decision_rows import Row
+from accord.final_labels.decision_rows import DecisionTable, Row
 from accord.options.declarations import parse_merge
 from accord.reading.assemble.gaps import LabelError
 from accord.reading.assemble.labels import read_labels, without_unit
@@ -37,23 +38,22 @@ class LabelReader:
     variable: VariableItems
     rows: Sequence[Row]
     takes_numbers: bool  # any number may be decided, since the final labels may be scores
-    _read: dict[tuple[str, bool], str | None] = field(default_factory=dict)
+    _read: dict[tuple[str, str | None], str | None] = field(default_factory=dict)
 
     def label(self, row: Row, heading: str, has_lost_zeros: bool = False) -> str | None:
         """Return the label, set of labels or number in a cell; None if it means 'not rated'."""
-        text, is_number = cell = row.cells[heading], heading in row.numbers
+        decimal = None if heading in row.numbers else self._decimals[row.table]
+        text, _ = cell = row.cells[heading], decimal
         if cell not in self._read:
-            self._read[cell] = self._label(text, is_number)
+            self._read[cell] = self._label(text, decimal)
         if has_lost_zeros or row.may_have_lost_zeros(heading):
             self._refuse_twins(text)
         return self._read[cell]
 
     def as_shown(self, label: str) -> str:
         """Return a decided number as a new sheet must hold it, lest 1.234 be read as 1234."""
-        if label in choices(self.variable) or not GROUPED_NUMBER.fullmatch(label):
-            return label
-        has_commas = any("," in text for text in self._spellings)
-        return label.replace(".", self._decimal or ("," if has_commas else "."))
+        is_doubtful = label not in choices(self.variable) and GROUPED_NUMBER.fullmatch(label)
+        return f"{label}0" if is_doubtful else label
 
     @cached_property
     def _spellings(self) -> list[str]:
@@ -81,30 +81,36 @@ class LabelReader:
         return scale.measured or (self.takes_numbers and scale.values is not None)
 
     @cached_property
-    def _decimal(self) -> str | None:
-        if mark := self.variable.source.receipt.variable.decimal:
-            return mark
-        typed = [
-            (row, without_unit(text))
-            for row in self.rows
-            for heading, text in row.decisions.items()
-            if heading not in row.numbers
-        ]
-        texts = [*map(without_unit, self._spellings), *(text for _, text in typed)]
+    def _decimals(self) -> dict[DecisionTable, str | None]:
+        """Each table's mark before decimals."""
+        typed: dict[DecisionTable, dict[str, Row]] = {row.table: {} for row in self.rows}
+        for row in self.rows:
+            for heading, text in row.decisions.items():
+                if heading not in row.numbers:
+                    typed[row.table].setdefault(without_unit(text), row)
+        return {table: self._decimal(numbers) for table, numbers in typed.items()}
+
+    def _decimal(self, typed: Mapping[str, Row]) -> str | None:
+        """A table may have been saved in another country, so its own cells count first."""
+        if given := self.variable.options.reading.decimal:
+            return given
+        with suppress(AmbiguityError):  # which a doubtful number gives unless the others settle it
+            return decimal_mark([*typed, "1,001"], are_whole=False)
+        if of_ratings := self.variable.source.receipt.variable.decimal:
+            return of_ratings
+        texts = [*typed, *map(without_unit, self._spellings)]
         try:
             return decimal_mark(texts, are_whole=False, are_values=self._takes_any_number)
         except AmbiguityError as error:
-            row = next((row for row, text in typed if quote(text) in error.cause), None)
+            row = next((row for text, row in typed.items() if quote(text) in error.cause), None)
             if row is None:  # the ratings are labels, which were not in doubt as such
                 return None
             raise AmbiguityError(
                 f"{row}: {error.cause}", error.readings, question=error.question
             ) from None
 
-    def _label(self, text: str, is_number: bool) -> str | None:
-        rules = replace(
-            self.variable.source.receipt.variable, decimal=None if is_number else self._decimal
-        )
+    def _label(self, text: str, decimal: str | None) -> str | None:
+        rules = replace(self.variable.source.receipt.variable, decimal=decimal)
         number = without_unit(text) if _unit_of(text) in self._units else text
         if self._labels:
             try:
@@ -150,6 +156,9 @@ class LabelReader:
             raise Fault(f"{quote(text)} is not a number{' in the unit of the ratings' * has_unit}.")
         low, high = self.variable.ends
         room = high - low if self.variable.ratings.scale.measured else 0
+        other_reading = number_of(without_thousands(text, "," if rules.decimal == "." else "."))
+        if rules.decimal and not self.variable.options.reading.decimal and other_reading:
+            room *= not low <= other_reading <= high  # 1.200 is no 1.2 if 1200 would fit
         if not low - room <= scale.values[code] <= high + room:
             raise Fault(f"{quote(text)} lies outside the ratings' range ({low:g} to {high:g}).")
         return text_of(scale.values[code])

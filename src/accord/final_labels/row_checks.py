@@ -9,7 +9,7 @@ import numpy as np
 
 from accord.data.errors import listing, quote
 from accord.data.lazy import cached_property
-from accord.data.scale import fold, number_of
+from accord.data.scale import fold, number_of, without_thousands
 from accord.final_labels.conflicts import OWN_HEADINGS, UNNAMED, Fault, VariableItems
 from accord.final_labels.decision_rows import DecisionTable, Row
 from accord.final_labels.item_texts import plain
@@ -45,7 +45,9 @@ def shown_texts(row: Row, variable: VariableItems) -> dict[str, str]:
 
 
 def _are_alike(cell: str, *spellings: str) -> bool:
-    return any(plain(cell) == plain(text) for text in spellings)
+    """Whether a cell shows a rating, perhaps in a spreadsheet's format for numbers."""
+    readings = {plain(without_thousands(cell, decimal)) for decimal in ".,"}
+    return not readings.isdisjoint(map(plain, spellings))
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,9 @@ class RowChecks:
             for row, place, _ in self.placed
             if row.key.item
             for cell, text in pairs(row, place)
-            if fold(cell) != fold(text) and number_of(cell) is not None and _are_alike(cell, text)
+            if fold(cell) != fold(text)
+            and number_of(cell) is not None
+            and plain(cell) == plain(text)
         }
 
     @cached_property
