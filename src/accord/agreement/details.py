@@ -63,7 +63,7 @@ class Details:
         return [
             *analysis.departures,
             *(notes.unplanned(planned, analysis.coefficients) if planned else ()),
-            *notes.disclosures(self.options),
+            *notes.disclosures(self.options, [analysis.source]),
             *(note for note in assumed if note.code not in said_by_the_lead),
             *icc_notes(iccs),
             *fixed_raters(iccs),

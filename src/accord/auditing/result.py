@@ -21,6 +21,7 @@ class VerificationReport(Report):
     created: str
     corrections: int
     sources_checked: int
+    sources_before_correction: dict[str, int]  # by name, the correction that replaced each
     tolerance: float
     not_recomputed: dict[str, list[str]]
     bootstrap_replayed: bool | None
