@@ -270,7 +270,7 @@ def test_accuracy_sensitivity_and_precision(three):
         "Ann | 10 | 70.0% | 39.7% to 89.2%",
         "Bo | 10 | 80.0% | 49.0% to 94.3%",
         "Cy | 10 | 90.0% | 59.6% to 98.2%",
-        "majority | 10 | 83.3% | 52.4% to 95.8%",
+        "Commonest label | 10 | 83.3% | 52.4% to 95.8%",
     ]
     assert [grid(table) for table in tables(three, title, brief=True)] == [grid(accuracy)]
     assert sensitivity.caption == "Sensitivity by category"

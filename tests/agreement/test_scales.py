@@ -13,7 +13,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import accord
 from tests.conftest import refusal, run, run_json
-from tests.documents.report_parts import paper, text
+from tests.documents.report_parts import column, paper, tables, text
 
 SEVERITY = ["none", "mild", "moderate", "severe"]
 
@@ -334,3 +334,116 @@ def test_occasions_that_are_dates_go_in_their_order_in_rows_and_in_headings(date
     rows = [(n, *key, code) for key, column in codes.items() for n, code in enumerate(column)]
     long = pd.DataFrame(rows, columns=["item", "rater", "date", "label"])
     assert list(accord.analyze(long, occasion="date").occasions) == dates
+
+
+def two_rounds(labels=SEVERITY):
+    codes = grades(seed=1), grades(seed=2)
+    return codes, [frame(one_round, labels) for one_round in codes]
+
+
+def gain(codes, level):
+    before, after = (krippendorff.alpha(one.T, level_of_measurement=level) for one in codes)
+    return after - before
+
+
+def test_a_comparison_gives_both_differences_where_the_scale_is_in_doubt():
+    codes, rounds = two_rounds()
+    result = accord.compare(*rounds)
+    (difference,) = result.if_ordered.differences
+    assert difference.estimate == pytest.approx(gain(codes, "ordinal"))
+    words = text(result, "Result")
+    assert "If the labels are only names, Fleiss' kappa, round 2 minus round 1" in words
+    assert f"round 2 minus round 1: {gain(codes, 'ordinal'):+.3f}" in words
+    assert "It fits" not in words
+    assert "For ordered grades, Krippendorff's alpha was" in paper(result)
+
+
+def test_a_comparison_of_variables_gives_both_for_those_in_doubt():
+    rounds = [rubric(tone=grades(seed=seed), kind=grades(steps=2, seed=seed)) for seed in (1, 2)]
+    result = accord.compare(*rounds, variables=["tone", "kind"])
+    assert result.variables["kind"].if_ordered is None
+    (difference,) = result.variables["tone"].if_ordered.differences
+    assert difference.estimate == pytest.approx(gain(two_rounds()[0], "ordinal"))
+    assert column(tables(result, "Result")[-1], "Difference") == [f"{difference.estimate:+.3f}"]
+
+
+@pytest.mark.parametrize("said_by", ["option", "first file", "second file", "record"])
+def test_a_scale_that_one_round_declares_holds_for_both(folder, said_by):
+    codes, rounds = two_rounds()
+    options = {"scale": "ordinal"} if said_by == "option" else {}
+    if said_by == "record":
+        accord.analyze(rounds[0], scale="ordinal", record="first.json")
+        rounds[0] = "first.json"
+    elif said_by != "option":
+        place = said_by == "second file"
+        rounds[place] = rounds[place].astype(pd.CategoricalDtype(SEVERITY, ordered=True))
+    result = accord.compare(*rounds, **options)
+    change = next(one for one in result.differences if one.coefficient == "krippendorff")
+    assert (result.primary.coefficient, result.if_ordered) == ("krippendorff", None)
+    assert change.estimate == pytest.approx(gain(codes, "ordinal"))
+
+
+def test_rounds_that_declare_different_scales_are_refused(folder):
+    accord.analyze(frame(grades()), scale="nominal", record="names.json")
+    with pytest.raises(accord.AccordError, match="keeps the scale"):
+        accord.compare("names.json", "names.json", scale="ordinal")
+    with pytest.raises(accord.AccordError, match="different scales"):
+        accord.compare(spss(grades(), "ordinal"), rubric_record("interval"))
+
+
+def rubric_record(kind):
+    accord.analyze(rubric(tone=grades()), define=f"tone.scale={kind}", record="tone.json")
+    return "tone.json"
+
+
+def test_a_pilot_whose_scale_is_in_doubt_is_planned_both_ways():
+    pilot = frame(grades(), SEVERITY)
+    result = accord.plan(pilot=pilot, width=0.1)
+    assert result.if_ordered.estimate == alpha(grades(), "ordinal")
+    assert result.if_ordered.items == accord.plan(pilot=pilot, width=0.1, scale="ordinal").items
+    assert f"If they are ordered, items needed: {result.if_ordered.items:,}" in text(
+        result, "Result"
+    )
+
+
+def test_kendalls_w_is_neither_compared_nor_planned():
+    with pytest.raises(accord.AccordError, match="no interval"):
+        accord.compare(*two_rounds(None)[1], coefficient="kendall")
+    with pytest.raises(accord.AccordError, match="no interval"):
+        accord.plan(pilot=frame(grades()), width=0.1, coefficient="kendall")
+
+
+@pytest.mark.parametrize("variables", [1, 2])
+def test_a_correction_keeps_the_scale_that_the_first_file_declared(folder, variables):
+    def study(codes):
+        named = np.array(SEVERITY)
+        table = frame(codes, SEVERITY)
+        if variables == 2:
+            table = rubric(tone=named[codes], pace=named[grades(seed=5)]).to_pandas()
+        graded = [name for name in table if table[name].isin(SEVERITY).all()]
+        return table.astype(dict.fromkeys(graded, pd.CategoricalDtype(SEVERITY, ordered=True)))
+
+    codes = grades()
+    accord.analyze(study(codes), record="first.json")
+    codes[0, 0] = 3 - codes[0, 0]
+    result = accord.amend("first.json", study(codes), reason="A slip", record="second.json")
+    tone = result if variables == 1 else result.variables["tone"]
+    assert tone.coefficients["krippendorff"] == alpha(codes, "ordinal")
+    assert accord.verify("second.json").verified
+
+
+def test_conflicts_on_an_ordinal_scale_come_widest_first():
+    ratings = pd.DataFrame(
+        {
+            "item": ["near", "far", "same"],
+            "anna": ["none"] * 2 + ["moderate"],
+            "ben": ["mild", "severe", "moderate"],
+        }
+    )
+    conflicts = accord.reconcile(ratings, raters="anna,ben", scale="ordinal").conflicts
+    assert conflicts["item"].to_list() == ["far", "near"]
+
+
+def test_the_final_score_on_an_interval_scale_is_the_mean():
+    labels = accord.consensus(frame(grades()), scale="interval").labels
+    assert labels["label"].to_list() == pytest.approx(grades().mean(1))

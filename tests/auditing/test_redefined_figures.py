@@ -48,6 +48,14 @@ def test_weighted_intervals_are_named():
     assert {path.rpartition(".")[2] for path in figures[WEIGHTED]} == {"ci", "p_value"}
 
 
+def test_figures_that_pooled_a_total_with_its_parts_are_named():
+    verdict = run_json("verify", FIXTURES / "format-2" / "with-total.json")
+    assert verdict["verified"]
+    assert verdict["not_recomputed"] == {
+        "figures over variables that include a total": ["across", "pooled"]
+    }
+
+
 def test_they_are_named_in_every_part_of_a_study():
     assert {
         "pooled.fleiss.ci",

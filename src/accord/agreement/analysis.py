@@ -114,7 +114,7 @@ class Analysis:
     @cached_property
     def cheapest_sample(self) -> Sample:
         """The sample for unweighted figures. It spares measurements a huge matrix of weights."""
-        if not (self.options.estimation.icc_only or self.has_no_labels):
+        if not (self.options.estimation.scores_only or self.has_no_labels):
             return self.sample
         return Sample.of(self.ratings, weights.distances(None, self.ratings.scale))
 

@@ -8,6 +8,7 @@ from accord.auditing.unnamed_rows import refuse_other_order
 from accord.common.anonymizing import LISTS_OF_NAMES
 from accord.data.errors import InputError, OptionError, listing
 from accord.data.messages import option
+from accord.data.ratings import Ratings
 from accord.data.study import Study
 from accord.options.values import DEFAULTS, Options
 from accord.records.record import Record
@@ -55,15 +56,30 @@ def on_recorded_scale(study: Study, record: Record) -> Study:
     if "parts" in record.content:
         earlier = record.study()
         _refuse_other_scales(study, earlier)
+        study = _with_recorded_kinds(study, earlier)
         measured = tuple(part.variable for part in earlier.parts if part.ratings.scale.measured)
         return replace(study, plan=replace(study.plan, measured=measured)).measured_as_planned()
     ratings = study.only_ratings()
     ratings = ratings.as_measured() if record.scale.measured else ratings
     if record.scale.sets is None and not record.takes_any_number(record.content["categories"]):
         ratings = replace(ratings, scale=record.scale)
-    weights = record.content["categories"].get("weights")
-    receipt = replace(ratings.receipt, variable=replace(ratings.receipt.variable, weights=weights))
-    return Study.of(replace(ratings, receipt=receipt))
+    return Study.of(_as_declared_for(ratings, record.study().only_ratings()))
+
+
+def _as_declared_for(ratings: Ratings, earlier: Ratings) -> Ratings:
+    """Return the ratings with the kind of scale and the weights of the `earlier` ones."""
+    declared = earlier.receipt.variable
+    variable = replace(ratings.receipt.variable, scale=declared.scale, weights=declared.weights)
+    return replace(ratings, receipt=replace(ratings.receipt, variable=variable))
+
+
+def _with_recorded_kinds(study: Study, earlier: Study) -> Study:
+    recorded = {part.variable: part.ratings for part in earlier.parts}
+    parts = (
+        part._replace(ratings=_as_declared_for(part.ratings, recorded[part.variable]))
+        for part in study.parts
+    )
+    return replace(study, parts=tuple(parts))
 
 
 def _scales(study: Study) -> dict[str, object]:

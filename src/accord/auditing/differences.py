@@ -58,8 +58,8 @@ def differences(content: Json, fresh: Json, resampled: bool) -> Differences:
     redefined = redefined_figures(fresh) if is_older else {}
     problems, not_recomputed = [], defaultdict(set)
     for place, problem in _of_result(content["results"], fresh, resampled, ()):
-        figure = place[:-1] if place and isinstance(place[-1], int) else place  # or one end of it
-        if figure in redefined:
+        wholes = (place[:length] for length in range(1, len(place) + 1))
+        if figure := next((whole for whole in wholes if whole in redefined), None):
             not_recomputed[redefined[figure]].add(_path(figure))
         else:
             problems.append(problem)

@@ -17,6 +17,7 @@ _WEIGHTED = "intervals and p-values with weights"
 _ICC_3K = "ICC(3,k) with gaps"
 _ICC_1 = "ICC(1)'s interval and p-value with gaps"
 _LIMITS = "limits of agreement with clusters"
+_TOTALS = "figures over variables that include a total"
 
 
 def pair_name(pair: Json) -> str:
@@ -36,6 +37,8 @@ def _of_result(result: Json) -> _Figures:
     coefficients = result.get("coefficients") or {}
     for key in ("coefficients", "pooled"):
         yield from _of_estimates((key,), result.get(key) or {})
+    if (result.get("across") or {}).get("totals"):
+        yield from (((key,), _TOTALS) for key in ("pooled", "across"))
     if within := result.get("within"):
         yield from _of_estimates(("within", "coefficients"), within["coefficients"])
         for rater, estimates in within["by_rater"].items():

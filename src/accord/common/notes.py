@@ -69,27 +69,28 @@ def _about_the_scale(ratings: Ratings, options: Options) -> Iterator[Note]:
     scale = ratings.scale
     weights = options.scale.weights
     estimation = options.estimation
-    if isinstance(scale, Scores) and not estimation.icc_only:
+    is_undeclared = options.scale.scale is None and not estimation.scores_only
+    if isinstance(scale, Scores) and is_undeclared:
         yield Note(
             "numbers-as-measurements",
             "The numbers were taken as measurements, so a small difference counts for little.",
-            f"If they are codes, use {option('weights', 'nominal')}.",
+            f"If they are codes, use {option('scale', 'nominal')}.",
         )
     if scale.measured:
         return
-    if not scale.declared and scale.sets is None and not estimation.icc_only:
+    if not scale.declared and scale.sets is None and not estimation.scores_only:
         yield Note(
             "categories-inferred",
             f"Randolph's kappa and AC1 depend on K: the {counted(len(scale), 'label')} seen.",
             f"Declare any others with {option('categories')}.",
         )
-    if scale.values is not None and weights is None and len(scale) > 2 and not estimation.icc_only:
+    if scale.values is not None and weights is None and len(scale) > 2 and is_undeclared:
         yield Note(
             "numbers-as-labels",
             "The numbers were taken as unordered labels, so a near miss counts as a full "
             "disagreement.",
-            f"For an ordered scale, use {option('weights', 'linear')} or 'quadratic'; for scores, "
-            f"{option('coefficient', 'icc')}.",
+            f"For an ordered scale, use {option('scale', 'ordinal')}; for scores, "
+            f"{option('scale', 'interval')}.",
         )
     if (weights in ORDERED_WEIGHTS or estimation.wants_icc) and scale.values is None:
         message = (
@@ -123,7 +124,7 @@ def _about_gaps(source: Ratings, ratings: Ratings, options: Options) -> Iterator
             ": each item is scored on the ratings it has, and each pair on the items both rated. "
             "Items weigh equally, except in alpha, where ratings do"
         )
-        if options.estimation.icc_only or ratings.scale.measured:
+        if options.estimation.scores_only or ratings.scale.measured:
             scoring = ""
         yield Note(
             "gaps",
@@ -214,7 +215,8 @@ def without_effect(options: Options, names: Sequence[str]) -> Iterator[Note]:
     estimation, default = options.estimation, DEFAULTS.estimation
     has_icc = any(name in ICC_FORMS for name in names)
     is_wald = estimation.interval != default.interval
-    if has_icc and options.scale.weights is not None:
+    are_the_iccs_own = (options.scale.scale, options.scale.weights) == ("interval", "quadratic")
+    if has_icc and options.scale.weights is not None and not are_the_iccs_own:
         yield Note("no-effect", "The ICCs take the scores as they are, without the weights.")
     if is_wald and (has_icc or estimation.bootstrap):
         instead = "the bootstrap gives" if estimation.bootstrap else "the ICCs have"

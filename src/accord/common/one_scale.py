@@ -1,10 +1,11 @@
 """Rounds or occasions, recoded to one set of categories."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from accord.data.errors import InputError, OptionError
+from accord.data.errors import InputError, OptionError, listing
 from accord.data.messages import option
 from accord.data.ratings import Ratings
 from accord.data.scale import Scale, fold, number_of, values_of
@@ -34,8 +35,29 @@ def _on_all_numbers(studies: Sequence[Ratings]) -> list[Ratings]:
     ]
 
 
+def _declared_alike(studies: Sequence[Ratings]) -> list[Ratings]:
+    """A kind of scale, or weights, that one round declares holds for the others too."""
+    variables = [ratings.receipt.variable for ratings in studies]
+    kinds = {variable.scale for variable in variables if variable.scale}
+    weights = {variable.weights for variable in variables if variable.weights}
+    if len(kinds) > 1 or len(weights) > 1:
+        raise InputError(
+            f"The rounds declare different scales: {listing(sorted({*kinds, *weights}))}.",
+            f"compare the ratings files, with one {option('scale')} for all.",
+        )
+    declaring = max(variables, key=lambda variable: (bool(variable.scale), variable.by_value))
+    shared = replace(declaring, weights=next(iter(weights), None))
+    return [
+        replace(ratings, receipt=replace(ratings.receipt, variable=shared))
+        if (variable.scale, variable.weights) != (shared.scale, shared.weights)
+        else ratings
+        for ratings, variable in zip(studies, variables, strict=True)
+    ]
+
+
 def on_one_scale(studies: Sequence[Ratings], by_value: bool) -> list[Ratings]:
     """Gives all rounds the same categories and weights, so that these cause no difference."""
+    studies = _declared_alike(studies)
     scales = [ratings.scale for ratings in studies]
     if any(scale.measured for scale in scales) and all(scale.values for scale in scales):
         studies = [ratings.as_measured() for ratings in studies]

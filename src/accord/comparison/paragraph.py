@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from accord.agreement.fields import IfOrdered
+from accord.agreement.report.if_ordered import STATE_THE_SCALE
 from accord.agreement.report.paragraph import (
     coefficient_sentences,
     light_conventions,
@@ -36,6 +38,15 @@ def comparison_paragraph(result: ComparisonReport) -> Section:
         others = [other for other in others if other.name not in ICC_FORMS]
     changes = [change for change in result.differences if change.coefficient == lead.name]
     by = options.design.by
+    results = list(_changes_in(result, lead, "For unordered labels, " if result.if_ordered else ""))
+    if_ordered = None
+    if ordered := result.if_ordered:
+        if_ordered = IfOrdered(
+            order=ordered.rounds[0].data.categories,
+            primary=ordered.primary,
+            coefficients=ordered.rounds[0].coefficients,
+        )
+        results += _changes_in(ordered, if_ordered.lead, "For ordered grades, ")
     methods = [
         *_samples(result),
         scale_sentence(first.data, options, lead),
@@ -43,7 +54,7 @@ def comparison_paragraph(result: ComparisonReport) -> Section:
         f"The groups are the values of {quote(by)}." if by else _WHAT_CHANGED,
         *(note.method for note in result.notes if note.method),
         *coefficient_sentences(
-            draft, lead, others, first.data, words.how_chosen(), not first.data.measured
+            draft, lead, others, first.data, words.how_chosen(), not first.data.measured, if_ordered
         ),
         *how_fitted(draft, (one_round.coefficients[lead.name] for one_round in result.rounds)),
         *light_conventions([lead, *others], options),
@@ -56,7 +67,7 @@ def comparison_paragraph(result: ComparisonReport) -> Section:
             f"allowing for shared {shared}" if are_correlated else "taking them as independent"
         )
         methods.append(f"{_by_mover(draft, are_correlated)}, {pairing}.")
-    return draft.section(methods, _results(result, lead, others))
+    return draft.section(methods, [*results, *_beside_the_lead(result, others)])
 
 
 def _by_mover(draft: Draft, are_correlated: bool = False) -> str:
@@ -76,40 +87,47 @@ def _samples(result: ComparisonReport) -> list[str]:
     return [f"We compared {len(rounds)} sets of {min(sizes):,} to {max(sizes):,} items each."]
 
 
-def _results(result: ComparisonReport, lead: Estimate, others: Sequence[Estimate]) -> Iterator[str]:
-    rounds = result.rounds
+def _in_each_round(result: ComparisonReport, values: Iterable[object]) -> str:
+    return joined(
+        f"{value} in {quote(one_round.name)}"
+        for value, one_round in zip(values, result.rounds, strict=True)
+    )
 
-    def in_each_round(values: Iterable[object]) -> str:
-        return joined(
-            f"{value} in {quote(one_round.name)}"
-            for value, one_round in zip(values, rounds, strict=True)
-        )
 
-    def values_of(name: str) -> str:
-        return in_each_round(words.value_of(one_round.coefficients[name]) for one_round in rounds)
+def _values_of(result: ComparisonReport, name: str) -> str:
+    values = (words.value_of(one_round.coefficients[name]) for one_round in result.rounds)
+    return _in_each_round(result, values)
 
-    if len(rounds) > _MOST_ROUNDS_IN_TURN:
-        leads = {one_round.name: one_round.coefficients[lead.name] for one_round in rounds}
+
+def _changes_in(result: ComparisonReport, lead: Estimate, condition: str) -> Iterator[str]:
+    if len(result.rounds) > _MOST_ROUNDS_IN_TURN:
+        leads = {one_round.name: one_round.coefficients[lead.name] for one_round in result.rounds}
         defined = sorted((name for name in leads if not leads[name].reason), key=leads.__getitem__)
-        figures = [f"{words.value_of(leads[name])} in {name!r}" for name in defined]
-        yield f"{lead.title} ran from {figures[0]} to {figures[-1]}." if figures else ""
+        if figures := [f"{words.value_of(leads[name])} in {name!r}" for name in defined]:
+            yield f"{condition}{lead.title} ran from {figures[0]} to {figures[-1]}."
         yield "[Each one's figures, and their differences, as a table.]"
         return
-    yield f"{lead.title} was {values_of(lead.name)}."
+    yield f"{condition}{lead.title} was {_values_of(result, lead.name)}."
     for change in result.differences:
         if change.coefficient == lead.name and change.estimate is not None:
             difference = Figure(change.estimate, "+.3f")
             value = words.with_interval(difference, change.ci, lead.confidence_level)
             step = f"{quote(change.later)} minus {quote(change.earlier)}"
             yield f"The difference, {step}, was {value}."
+
+
+def _beside_the_lead(result: ComparisonReport, others: Sequence[Estimate]) -> Iterator[str]:
+    rounds = result.rounds
+    if len(rounds) > _MOST_ROUNDS_IN_TURN:
+        return
     if not rounds[0].data.measured:
         observed = (observed_share(one_round.agreement) for one_round in rounds)
-        yield f"Exact agreement was {in_each_round(observed)}."
+        yield f"Exact agreement was {_in_each_round(result, observed)}."
     if rounds[0].measurement:
         errors = (sem_of(one_round.measurement) for one_round in rounds)
-        yield f"The standard error of measurement was {in_each_round(errors)}."
+        yield f"The standard error of measurement was {_in_each_round(result, errors)}."
     for other in others:
-        yield f"{other.title} was {values_of(other.name)}."
+        yield f"{other.title} was {_values_of(result, other.name)}."
 
 
 def variables_paragraph(result: ComparisonReport, compared: dict[str, ComparisonReport]) -> Section:
@@ -145,14 +163,30 @@ def variables_paragraph(result: ComparisonReport, compared: dict[str, Comparison
         *draft.intervals(leads),
         f"{_by_mover(draft)}, and is not adjusted for the number of variables.",
     ]
+    results = [f"Of {_directions(compared)}."]
+    if ordered := those_if_ordered(compared):
+        lead = next(iter(ordered.values())).primary.coefficient
+        methods.append(
+            f"The labels of {counted(len(ordered), 'variable')} may be ordered, so we also "
+            f"compared {title_of(lead)} with ordinal weights. {STATE_THE_SCALE}"
+        )
+        results.append(f"Taking those as ordered: of {_directions(ordered)}.")
+    return draft.section(methods, results)
+
+
+def _directions(compared: dict[str, ComparisonReport]) -> str:
     intervals = [change.ci for change in primary_changes(compared) if change.ci]
     rose = sum(low > 0 for low, _ in intervals)
     fell = sum(high < 0 for _, high in intervals)
-    results = [
-        f"Of {counted(len(intervals), 'difference')}, the interval lay above zero for {rose:,} and "
-        f"below zero for {fell:,} [the table]."
-    ]
-    return draft.section(methods, results)
+    return (
+        f"{counted(len(intervals), 'difference')}, the interval lay above zero for {rose:,} and "
+        f"below zero for {fell:,} [the table]"
+    )
+
+
+def those_if_ordered(compared: dict[str, ComparisonReport]) -> dict[str, ComparisonReport]:
+    """Returns the comparison as ordered grades, of each variable whose scale is in doubt."""
+    return {name: part.if_ordered for name, part in compared.items() if part.if_ordered}
 
 
 def primary_changes(compared: dict[str, ComparisonReport]) -> list[Difference]:

@@ -11,7 +11,7 @@ from accord.data.source import Source
 from accord.options.values import DEFAULTS, READING, Options
 from accord.records.record import Record
 
-_CONVENTIONS = ("weights", "merge", "single_ratings", "min_overlap", "pair_weighting")
+_CONVENTIONS = ("scale", "weights", "merge", "single_ratings", "min_overlap", "pair_weighting")
 _DESIGN = ("cluster", "item_weight")
 
 
@@ -25,6 +25,14 @@ def recorded_rounds(
     records = {place: Record.read(source) for place, source in sources.items()}
     rounds = {place: _round(record, titles[place], given) for place, record in records.items()}
     stored = [record.options for record in records.values()]
+    if given.scale.scale and {options.scale.scale for options in stored} - {
+        None,
+        given.scale.scale,
+    }:
+        raise OptionError(
+            f"A record keeps the {option('scale')} that it was made with.",
+            "leave it out, or compare the ratings files.",
+        )
     for name in _DESIGN:
         records_differ = len({bool(options[name]) for options in stored}) > 1
         if records_differ or (given[name] and not stored[0][name]):

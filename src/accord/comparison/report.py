@@ -2,6 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from accord.agreement.report.if_ordered import (
+    IF_NAMES,
+    IF_ORDERED,
+    SAY_THE_SCALE,
+    order_in_words,
+    what_ordered_means,
+)
 from accord.common.estimate_words import (
     distinct_coefficients,
     duplicates_line,
@@ -13,7 +20,7 @@ from accord.common.estimate_words import (
     what_intervals_allow_for,
     why_missing,
 )
-from accord.common.result_parts import NoResult
+from accord.common.result_parts import NoResult, Primary
 from accord.common.sections import (
     assumptions_section,
     lowest_first,
@@ -22,7 +29,12 @@ from accord.common.sections import (
     study_line,
     what_was_rated_section,
 )
-from accord.comparison.paragraph import comparison_paragraph, primary_changes, variables_paragraph
+from accord.comparison.paragraph import (
+    comparison_paragraph,
+    primary_changes,
+    those_if_ordered,
+    variables_paragraph,
+)
 from accord.comparison.result import ComparisonReport, Difference, RaterChange, RoundResult
 from accord.data.coefficients import title_of, weights_in_words
 from accord.data.errors import quote
@@ -44,6 +56,7 @@ from accord.documents.blocks import (
     some,
 )
 from accord.documents.charts import Point, Trend
+from accord.options.values import Options
 from accord.scores.report import sem_of
 
 _MOST_PLOTTED = 3
@@ -77,7 +90,7 @@ def _sections_of_one_variable(result: ComparisonReport) -> list[Section]:
     readings = [(one_round.name, reading_line(one_round.receipt)) for one_round in result.rounds]
     distinct = _distinct(result)
     return [
-        Section("Result", list(_answer(result))),
+        Section("Result", list(_answers(result))),
         what_was_rated_section(facts, result.notes),
         Section("Other coefficients", list(_others(result, distinct))),
         _rater_changes_section(result),
@@ -95,7 +108,7 @@ def _sections_of_variables(
         (one_round.name, reading_line(one_round.receipt, of_variables=True)) for one_round in rounds
     ]
     return [
-        Section("Result", list(_answer_by_variable(result, compared))),
+        Section("Result", list(_answers_by_variable(result, compared))),
         what_was_rated_section(readings, result.notes),
         _rater_changes_section(result),
         assumptions_section(result.notes),
@@ -124,7 +137,16 @@ def _pairing(change: Difference) -> str:
     return f"paired on {change.shared_items:,} items" if change.paired else "not paired"
 
 
-def _answer(result: ComparisonReport) -> Iterator[Block]:
+def _answers(result: ComparisonReport) -> Iterator[Block]:
+    if result.if_ordered is None:
+        yield from _answer(result)
+        return
+    yield from _answer(result, f"{IF_NAMES}, ")
+    yield from _answer(result.if_ordered, f"{IF_ORDERED}, ")
+    yield what_ordered_means(result.if_ordered.rounds[0].data.categories)
+
+
+def _answer(result: ComparisonReport, condition: str = "") -> Iterator[Block]:
     name = result.primary.coefficient
     first = result.rounds[0]
     lead = first.coefficients[name]
@@ -132,10 +154,11 @@ def _answer(result: ComparisonReport) -> Iterator[Block]:
     changes = [change for change in result.differences if change.coefficient == name]
     if len(changes) == 1:
         only = changes[0]
-        title = f"{lead.full_title}, {only.later} minus {only.earlier}"
+        title = f"{condition}{lead.full_title}, {only.later} minus {only.earlier}"
         level = level_of(lead.confidence_level)
         yield Headline(title, Figure(only.estimate, "+.3f"), interval(only.ci), level)
-        yield Text(f"{result.primary.why} The difference is {_pairing(only)}.", brief=True)
+        why = "" if condition else f"{result.primary.why} "
+        yield Text(f"{why}The difference is {_pairing(only)}.", brief=True)
     else:
         yield Text(f"The coefficient is {lead.full_title}. {result.primary.why}", brief=True)
     has_randolph = name != "randolph" and "randolph" in first.coefficients
@@ -240,11 +263,29 @@ def _trend(result: ComparisonReport, names: list[str]) -> Plot:
     return Plot("rounds", description, Trend(lines), Table("Each round", headers, rows, words=[1]))
 
 
-def _answer_by_variable(
+def _answers_by_variable(
     result: ComparisonReport, compared: dict[str, ComparisonReport]
 ) -> Iterator[Block]:
-    name = result.primary.coefficient
-    yield Text(f"{title_of(name)}, by variable. {result.primary.why}", brief=True)
+    yield from _answer_by_variable(result.primary, result.options, compared)
+    if ordered := those_if_ordered(compared):
+        yield from _answer_by_variable(
+            next(iter(ordered.values())).primary, result.options, ordered
+        )
+        orders = (order_in_words(part.rounds[0].data.categories) for part in ordered.values())
+        text = f"Ordered means {some(list(dict.fromkeys(orders)), 3)}."
+        yield Text(text, brief=True, advice=SAY_THE_SCALE)
+    for variable, part in (result.variables or {}).items():
+        if isinstance(part, NoResult):
+            yield Text(
+                f"No comparison for {quote(variable)}. {part.reason}", brief=True, style="aside"
+            )
+
+
+def _answer_by_variable(
+    primary: Primary, options: Options, compared: dict[str, ComparisonReport]
+) -> Iterator[Block]:
+    name = primary.coefficient
+    yield Text(f"{title_of(name)}, by variable. {primary.why}", brief=True)
 
     def row(change: Difference) -> list[Cell]:
         leads = {
@@ -257,7 +298,7 @@ def _answer_by_variable(
         values = [value_cells(before)[0], value_cells(after)[0]]
         return [title, *values, *_change_cells(change), count(change.shared_items)]
 
-    heading = interval_heading_under(result.options)
+    heading = interval_heading_under(options)
     headers = ["Variable", "Earlier", "Later", "Difference", heading, "Shared items"]
     for (earlier, later), changes in _by_step(primary_changes(compared)).items():
         rows = list(map(row, sorted(changes, key=lambda change: lowest_first(change.estimate))))
@@ -270,11 +311,6 @@ def _answer_by_variable(
             excerpt=True,
         )
         yield Table(caption, headers, rows[:_MOST_VARIABLES])
-    for variable, part in (result.variables or {}).items():
-        if isinstance(part, NoResult):
-            yield Text(
-                f"No comparison for {quote(variable)}. {part.reason}", brief=True, style="aside"
-            )
     undefined = {
         quote(str(change.variable)): change.reason
         for change in primary_changes(compared)

@@ -69,7 +69,8 @@ class RaterChange(Fields):
 class ComparisonReport(Report):
     """Each round's coefficients in `rounds`, and each change in `differences`.
 
-    With several variables, `rounds` is empty, and each of `variables` has its own.
+    With several variables, `rounds` is empty, and each of `variables` has its own. Where the
+    labels may be ordered and no scale is declared, `if_ordered` compares them as ordered.
     """
 
     kind: str = "comparison"
@@ -77,6 +78,7 @@ class ComparisonReport(Report):
     options: Options
     rounds: list[RoundResult]
     differences: list[Difference]
+    if_ordered: "ComparisonReport | None" = None
     by_rater: list[RaterChange] | None = None
     variables: "dict[str, ComparisonReport | NoResult] | None" = None
     notes: list[Note]

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from accord.agreement import estimates
+from accord.agreement import estimates, primary
 from accord.agreement.analysis import Analysis
 from accord.agreement.details import Details
 from accord.agreement.raters import rater_columns
@@ -15,7 +15,9 @@ from accord.common.anonymizing import anonymized
 from accord.common.columns import plain
 from accord.common.notes import about, disclosures
 from accord.common.one_scale import identities, on_one_scale
+from accord.common.preparing import merged
 from accord.common.result_parts import HowRead, Interval, Primary
+from accord.common.scale_kinds import in_spelled_order
 from accord.comparison.result import ComparisonReport, Difference, RaterChange, RoundResult
 from accord.data import limits
 from accord.data.coefficients import ICC_FORMS
@@ -139,13 +141,18 @@ class Comparer:
             )
         if options.estimation.bootstrap:
             raise OptionError("compare has no interval for a difference of bootstraps.")
+        if "kendall" in options.estimation.named:
+            raise OptionError(
+                "Kendall's W has no interval, so neither has a difference in it.",
+                f"compare the rounds with {option('scale', 'ordinal')}.",
+            )
         if len({one_round.name for one_round in rounds}) < len(rounds) or options.report.anonymize:
             rounds = [
                 replace(one_round, name=f"round {number}")
                 for number, one_round in enumerate(rounds, 1)
             ]
         self._rounds = rounds
-        self.options = options
+        self.options = self._options_with_real_names = options
         self._with_real_names = on_one_scale(
             [one_round.ratings for one_round in rounds], options.numeric
         )
@@ -396,6 +403,24 @@ class Comparer:
             )
             yield Note("rubrics-differ", f"The rubric versions differ ({'; '.join(versions)}).")
 
+    def _if_ordered(self) -> ComparisonReport | None:
+        """Returns the comparison that an ordinal scale would give, if the scale is in doubt."""
+        first = next(iter(self.rounds.values()))
+        if not first.may_be_ordered or self.primary.why != primary.IF_UNORDERED:
+            return None
+        options = self._options_with_real_names
+        ordered = [
+            in_spelled_order(merged(ratings, options.scale.merge))
+            for ratings in self._with_real_names
+        ]
+        name = primary.for_the_design(ordered, is_weighted=True, are_scores=False).coefficient
+        rounds = [
+            replace(one_round, study=Study.of(ratings))
+            for one_round, ratings in zip(self._rounds, ordered, strict=True)
+        ]
+        comparer = Comparer(rounds, options.updated(scale="ordinal", merge=(), coefficient=(name,)))
+        return replace(comparer.result(), primary=Primary(name, primary.IF_ORDERED), notes=[])
+
     def result(self) -> ComparisonReport:
         rounds = [
             RoundResult(
@@ -416,6 +441,7 @@ class Comparer:
             options=self.options,
             rounds=rounds,
             differences=self.differences,
+            if_ordered=self._if_ordered(),
             by_rater=list(self._rater_changes()) or None,
             notes=list(dict.fromkeys(self._notes())),
         )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from accord.agreement.items import split_text
+from accord.common.scale_kinds import options_on_its_scale
 from accord.data.items import Factor
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array, nonzeros
@@ -126,7 +127,7 @@ class VariableItems:
             spread = within / np.maximum(ratings.rows.size - 1, 1)
             by_row = spread / max(mean.var() + spread.mean(), 1e-300)
         else:
-            family = ratings.receipt.variable.weights or self.options.scale.weights
+            family = options_on_its_scale(ratings, self.options).scale.weights
             family = family or ("jaccard" if ratings.scale.sets else None)
             sample = Sample.of(ratings, weights.distances(family, ratings.scale))
             by_row = sample.profiles.spread(sample.spread)

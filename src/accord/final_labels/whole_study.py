@@ -100,7 +100,9 @@ class Labelling(NamedTuple):
         study: Study, options: Options, variables: Mapping[str, VariableItems], decisions: Decisions
     ) -> "Labelling":
         def labelled(variable: VariableItems) -> FinalLabels:
-            usual = "mean" if isinstance(variable.ratings.scale, Scores) else "majority"
+            scale, kind = variable.ratings.scale, variable.ratings.receipt.variable.scale
+            are_scores = isinstance(scale, Scores) or (kind == "interval" and scale.values)
+            usual = "mean" if are_scores else "majority"
             decided = decisions.by_item.get(variable.name, {})
             labels = FinalLabels(variable, options.task.method or usual, decided)
             _ = labels.outcome  # so that a method that does not fit fails here

@@ -197,7 +197,7 @@ class EstimateOptions:
         return self.positive is None and all(map(_is_of_scores, self.named))
 
     @property
-    def icc_only(self) -> bool:
+    def scores_only(self) -> bool:
         return bool(self.coefficient) and all(map(_is_of_scores, self.named))
 
     @property

@@ -106,7 +106,7 @@ def spelled_out(options: ReadOptions) -> ReadOptions:
 _OPTIONS_TAKING_COLUMNS = (*ROLE_OF_OPTION, "fill_down", "split", "where", "ignore")
 _NOTHING_SAID = Request()
 _COMMANDS_LISTING_ITEMS = ("consensus", "reconcile")
-_COMMANDS_RANKING_GRADES = ("analyze", "compare", "judge")
+_COMMANDS_RANKING_GRADES = ("analyze", "compare", "judge", "plan")
 _COMMANDS_TAKING_SCORES = (
     "analyze",
     "compare",
@@ -128,7 +128,7 @@ def request_of(options: Options, command: str = "analyze") -> Request:
     numbers: Numbers = "undeclared" if scale.weights is None and not scale.scale else "codes"
     if options.numeric:
         are_scores = scale.scale == "interval" and scale.weights is None and estimation.takes_scores
-        numbers = "measurements" if estimation.icc_only or are_scores else "values"
+        numbers = "measurements" if estimation.scores_only or are_scores else "values"
     if options.task.method in ("mean", "median") and not options.numeric:
         numbers = "measurements"
     variable = Variable(

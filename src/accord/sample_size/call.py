@@ -82,6 +82,10 @@ def plan(
         )
     if len(parsed.estimation.coefficient) > 1:
         raise OptionError(f"plan takes one {option('coefficient')}.")
+    if "kendall" in parsed.estimation.named:
+        raise OptionError(
+            "Kendall's W has no interval to plan for.", f"plan with {option('scale', 'ordinal')}."
+        )
     if pilot is not None:
         if any(assumed is not None for assumed in (kappa, icc, shares)) or str(raters).isdecimal():
             raise OptionError(
@@ -130,4 +134,9 @@ def _from_pilot(
     analysis = Analysis(ratings, options)
     if analysis.primary.coefficient in ICC_FORMS or width is None:
         return for_scores.plan_scores(for_scores.from_pilot(analysis), width, target, options)
-    return plan_labels(analysis, analysis.primary.coefficient, width, is_pilot=True)
+    planned = plan_labels(analysis, analysis.primary.coefficient, width, is_pilot=True)
+    if not analysis.may_be_ordered:
+        return planned
+    ordered = analysis.as_ordered
+    if_ordered = plan_labels(ordered, ordered.primary.coefficient, width, is_pilot=True)
+    return replace(planned, if_ordered=replace(if_ordered, notes=[]))

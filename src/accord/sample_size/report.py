@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from accord.agreement.report.if_ordered import IF_NAMES, IF_ORDERED, what_ordered_means
 from accord.common.sections import assumptions_section, changes_as_facts
 from accord.data.coefficients import full_title_of
 from accord.data.errors import counted
@@ -22,7 +23,13 @@ from accord.sample_size.result import PlanReport
 
 
 def describe_plan(result: PlanReport) -> Document:
-    blocks = [*_raters(result), *_items(result)]
+    blocks = [*_raters(result), *_items(result, "Items needed")]
+    if (ordered := result.if_ordered) and ordered.pilot:
+        blocks = [
+            *_items(result, f"{IF_NAMES}, items needed"),
+            *_items(ordered, f"{IF_ORDERED}, items needed"),
+            what_ordered_means(ordered.pilot.categories),
+        ]
     if changes := changes_as_facts(result.notes):
         blocks.append(Facts(changes, brief=True))
     sections = [Section("Result", blocks), assumptions_section(result.notes)]
@@ -48,12 +55,12 @@ def _raters(result: PlanReport) -> Iterator[Block]:
     yield Text(text, brief=True)
 
 
-def _items(result: PlanReport) -> Iterator[Block]:
+def _items(result: PlanReport, title: str) -> Iterator[Block]:
     if result.items is None:
         return
     clusters = f" in about {result.clusters:,} clusters" if result.clusters else ""
     as_assumed = ", each by as many raters as were assumed," if result.raters is not None else ""
-    yield Headline("Items needed", count(result.items))
+    yield Headline(title, count(result.items))
     yield Text(
         f"Rate {result.items:,} items{clusters}{as_assumed} for a "
         f"{level_of(result.confidence_level)} "

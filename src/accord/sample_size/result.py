@@ -12,7 +12,8 @@ from accord.options.values import Options
 @dataclass(frozen=True, kw_only=True, repr=False)
 class PlanReport(Report):
     """`items` is how many to rate for a `width`, and `ci` the interval to expect around
-    `estimate`. `raters` is how many a mean score needs to reach a `target` reliability."""
+    `estimate`. `raters` is how many a mean score needs to reach a `target` reliability.
+    `if_ordered` is the plan for ordered grades, where the pilot's scale is in doubt."""
 
     kind: str = "plan"
     items: int | None
@@ -26,6 +27,7 @@ class PlanReport(Report):
     estimate: float
     ci: Interval | None
     confidence_level: float
+    if_ordered: "PlanReport | None" = None
     pilot: Data | None
     options: Options
     notes: list[Note]

@@ -1,6 +1,6 @@
 """The words for a result whose labels may be ordered, in which two figures lead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from accord.agreement.fields import IfOrdered
 from accord.common.draft import Draft, value_of
@@ -18,8 +18,8 @@ STATE_THE_SCALE = "[State which the scale is, and keep only its figure.]"
 _MOST_GRADES_NAMED = 7
 
 
-def order_in_words(if_ordered: IfOrdered) -> str:
-    grades = list(shortened(if_ordered.order, 30).values())
+def order_in_words(order: Sequence[str]) -> str:
+    grades = list(shortened(order, 30).values())
     if len(grades) > _MOST_GRADES_NAMED:
         grades = [*grades[:2], "…", grades[-1]]
     return " < ".join(grades)
@@ -33,13 +33,17 @@ def conditional_leads(lead: Estimate, if_ordered: IfOrdered, data: Data) -> Iter
     for condition, estimate in leads.items():
         line = headline(estimate, data)
         yield line._replace(name=f"{condition}, {line.name}")
-    yield Text(
+    yield what_ordered_means(if_ordered.order)
+    yield from why_missing(leads.values())
+
+
+def what_ordered_means(order: Sequence[str]) -> Text:
+    return Text(
         f"No scale was declared, and the ratings cannot tell it. Ordered means "
-        f"{order_in_words(if_ordered)}, so that a near miss earns part credit.",
+        f"{order_in_words(order)}, so that a near miss earns part credit.",
         brief=True,
         advice=SAY_THE_SCALE,
     )
-    yield from why_missing(leads.values())
 
 
 def conditional_methods(
@@ -50,7 +54,7 @@ def conditional_methods(
 
     sentence = (
         f"Taking the labels as unordered, we computed {named(lead)}; taking them as ordered "
-        f"({order_in_words(if_ordered)}), {named(if_ordered.lead)}"
+        f"({order_in_words(if_ordered.order)}), {named(if_ordered.lead)}"
     )
     if if_ordered.icc is not None:
         sentence += f"; and taking them as evenly spaced scores, {named(if_ordered.icc)}"

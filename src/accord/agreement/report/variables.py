@@ -103,7 +103,9 @@ def _table(result: VariablesSummary, lines: Lines, plot: str) -> Iterator[Block]
     if in_doubt:
         opening = f"By variable. {why}" if result.data.only_within else "By variable."
         example = option("define", f"{next(iter(in_doubt))}.scale=ordinal")
-        orders = (f"{quote(name)} ({order_in_words(scale)})" for name, scale in in_doubt.items())
+        orders = (
+            f"{quote(name)} ({order_in_words(part.order)})" for name, part in in_doubt.items()
+        )
         yield Text(
             f"{opening} Two figures lead where the labels may be ordered and no scale was "
             f"declared: {some(list(orders), _MOST_ORDERS_NAMED)}.",
