@@ -278,8 +278,8 @@ def test_accuracy_sensitivity_and_precision(three):
     assert precision.caption == "Precision by category"
     assert grid(precision)[:2] == ["Rater | a | b | c", "Ann | 66.7% | 66.7% | 100.0%"]
     assert text(three, title, brief=True) == (
-        "Accuracy is not agreement, and 'gold' was not counted as a rater. The majority is the "
-        "commonest label; a tie (1) counts as a draw among the tied labels."
+        "Accuracy is not agreement, and 'gold' was not counted as a rater. A tie for the "
+        "commonest label (1) counts as a draw among the tied labels."
     )
 
 

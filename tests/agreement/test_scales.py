@@ -447,3 +447,15 @@ def test_conflicts_on_an_ordinal_scale_come_widest_first():
 def test_the_final_score_on_an_interval_scale_is_the_mean():
     labels = accord.consensus(frame(grades()), scale="interval").labels
     assert labels["label"].to_list() == pytest.approx(grades().mean(1))
+
+
+def test_a_declared_order_never_stands_under_only_names(folder):
+    study = rubric(tone=grades(), pace=grades(seed=2))
+    result = accord.analyze(study, define="tone.scale=ordinal")
+    result.save("table.csv")
+    tone, pace = pl.read_csv("table.csv").to_dicts()
+    names, ordered = (f"If {kind}: Krippendorff's alpha" for kind in ("only names", "ordered"))
+    assert not tone[names]
+    assert tone[ordered] == alpha(grades(), "ordinal")
+    assert float(pace[names]) == alpha(grades(seed=2), "nominal")
+    assert pace[ordered] == alpha(grades(seed=2), "ordinal")

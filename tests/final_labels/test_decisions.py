@@ -450,3 +450,32 @@ def test_a_plurality_is_not_called_a_majority():
 def test_a_stored_sheet_with_texts_is_taken(sheet):
     stored = FIXTURES / "decisions-2"
     assert decided(stored / "tickets.csv", stored / sheet) == {"1.10": "late", "1.2": "refund"}
+
+
+def test_a_row_that_was_typed_below_the_sheet_is_taken():
+    sheet = filled(tickets(), {"1": "late"})
+    typed = pl.DataFrame({"item": ["7"], "decision": ["refund"]})
+    both = pl.concat([sheet, typed], how="diagonal_relaxed")
+    assert decided(tickets(), both) == {"1": "late", "7": "refund"}
+
+
+def test_a_score_between_grades_in_a_column_of_ones_own_is_named():
+    scores = pl.DataFrame({"id": list("abcd"), "anna": [1, 2, 4, 5], "ben": [1, 2, 5, 5]})
+    sheet = filled(scores, {}).with_columns(agreed=pl.lit("4.5"))
+    notes = accord.consensus(scores, decisions=sheet, **PANEL).notes
+    assert any("under 'agreed' were not taken" in note.message for note in notes)
+
+
+def test_a_decision_may_be_the_code_that_spss_stores(folder):
+    import pyreadstat
+
+    table = pd.DataFrame({"id": list("123"), "anna": [1, 2, 2], "ben": [1, 1, 2]})
+    names = {1: "late", 2: "refund"}
+    pyreadstat.write_sav(table, "t.sav", variable_value_labels={"anna": names, "ben": names})
+    assert decided("t.sav", {"2": "2"}) == {"2": "refund"}
+
+
+def test_conflicts_are_counted_in_items_where_a_row_stands_for_several():
+    patterns = pl.DataFrame({"anna": list("aabb"), "ben": list("abab"), "n": [40, 7, 3, 50]})
+    summary = accord.reconcile(patterns, count="n", raters="anna,ben").summary
+    assert summary.conflicts_total == 7 + 3

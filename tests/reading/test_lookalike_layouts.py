@@ -94,3 +94,15 @@ def test_names_in_the_slots_of_a_tiny_table_are_no_variable(write):
     (stacked,) = [offer for offer in asked.value.readings if "stack" in offer.options]
     study = accord.read("ratings.csv", **stacked.options)
     assert (set(study.raters), study.table().height) == ({"Anna", "Bo"}, 6)
+
+
+def test_an_unheaded_column_that_rises_with_the_grades_and_never_matches_is_asked_about(write):
+    rows = [f"e{n},{n % 4 + 2},{n % 4 + 1},{n % 4 + 1 + (n % 11 == 0)}" for n in range(60)]
+    with pytest.raises(accord.AmbiguityError, match=r"'column 2'.*no more than by chance"):
+        accord.analyze(write("\n".join(rows)), header=False)
+
+
+def test_cross_tables_side_by_side_are_not_taken_for_ratings(write):
+    text = ",mild.north,severe.north,mild.south,severe.south\nmild,30,4,21,3\nsevere,5,12,2,9\n"
+    with pytest.raises(accord.AmbiguityError, match="cross-table"):
+        accord.analyze(write(text))

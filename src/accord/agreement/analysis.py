@@ -63,7 +63,9 @@ class Analysis:
 
     def of_part(self, source: Ratings, options: Options) -> "Analysis":
         """Returns the analysis of one group, occasion or label, with this one's coefficients."""
-        part = Analysis(source, options)
+        return self.sharing_coefficients(Analysis(source, options))
+
+    def sharing_coefficients(self, part: "Analysis") -> "Analysis":
         part.primary, part.asked = self.primary, self.asked
         part.may_be_ordered = self.may_be_ordered
         part.names = list(dict.fromkeys([*part.names, *self.names]))
@@ -97,7 +99,7 @@ class Analysis:
     @property
     def is_withheld(self) -> bool:
         """Whether an overall figure would credit the raters for telling the groups apart."""
-        return self.options.design.by is not None and self.source.receipt.ids_recur_in_groups
+        return self.options.design.by is not None and self.source.receipt.ids_recur_in_groups > 0
 
     @cached_property
     def sample(self) -> Sample:
@@ -270,19 +272,34 @@ class Analysis:
         """The numbers of items, raters, ratings and categories."""
         return Data.of(self.ratings, self.source)
 
+    @property
+    def has_steps(self) -> bool:
+        """Whether the labels are a few ordered grades, so that agreement can be adjacent."""
+        options, scale = self.options, self.ratings.scale
+        is_taken_as_ordered = (
+            options.scale.weights in ORDERED_WEIGHTS or options.estimation.wants_icc
+        )
+        is_short = not self.has_no_labels and 2 < len(scale) <= _MOST_STEPS
+        return is_taken_as_ordered and scale.ordered and is_short
+
+    @cached_property
+    def _step(self) -> float:
+        return weights.step_of(self.ratings.scale, self.ratings.totals)
+
+    @property
+    def within_step(self) -> weights.Distances:
+        """The distances under which grades agree if they are at most a step apart."""
+        return weights.within_step(self.ratings.scale, self._step)
+
     @cached_property
     def agreement(self) -> Agreement:
         """Exact matches: of pairs of ratings, of unanimous items, and of strict majorities."""
-        sample, scale = self.sample_of_labels, self.ratings.scale
+        sample = self.sample_of_labels
         shares = categories.overall_agreement(sample)
-        is_taken_as_ordered = (
-            self.options.scale.weights in ORDERED_WEIGHTS or self.options.estimation.wants_icc
-        )
-        if is_taken_as_ordered and scale.ordered and 2 < len(scale) <= _MOST_STEPS:
-            step = weights.step_of(scale, self.ratings.totals)
-            within_step = categories.item_agreement(sample, weights.within_step(scale, step))
+        if self.has_steps:
             mass = categories.paired_mass(sample)
-            shares["step"] = step
+            within_step = categories.item_agreement(sample, self.within_step)
+            shares["step"] = self._step
             shares["within_one"] = float(mass @ within_step / mass.sum())
         return Agreement(**shares)
 
@@ -299,7 +316,8 @@ class Analysis:
         ratings = self.ratings
         agreement = None
         if not self.has_no_labels:
-            agreement = Observed(categories.observed_agreement(self.cheapest_sample))
+            within_one = self.agreement.within_one if self.has_steps else None
+            agreement = Observed(categories.observed_agreement(self.cheapest_sample), within_one)
         return Brief(
             data=Size(
                 items=ratings.item_count,
@@ -310,4 +328,5 @@ class Analysis:
             measurement=self.measurement,
             if_ordered=self.if_ordered(whole=False),
             coefficients={name: self.coefficient(name) for name in names},
+            is_withheld=self.is_withheld,
         )

@@ -1,7 +1,7 @@
 """The parts of one variable's study: its groups, its occasions, and the labels of its sets."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from accord.agreement import pooling, primary, side_by_side
 from accord.agreement.analysis import Analysis
 from accord.agreement.details import Details
-from accord.agreement.fields import Brief, IfOrdered, Size, Within
+from accord.agreement.fields import Brief, IfOrdered, Size, Summary, Within
 from accord.agreement.within import within_raters
 from accord.common import notes
 from accord.common.label_sets import by_presence
@@ -19,12 +19,13 @@ from accord.common.result_parts import Check, NoResult, Observed
 from accord.common.splitting import OneVariable, split
 from accord.data import limits, progress
 from accord.data.estimate import Estimate
-from accord.data.items import Factor
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array
 from accord.data.ratings import Ratings
+from accord.data.reading import Reading
 from accord.data.receipt import Note
-from accord.data.study import Study
+from accord.data.study import Part, Study
+from accord.data.text import join_list, split_list
 from accord.options.values import Options
 
 if TYPE_CHECKING:
@@ -42,21 +43,42 @@ _NOT_PICKLED = (
 NO_PAIRS_IN_GROUP = NoResult("No item in this group has two ratings.")
 
 
-def _for_units(options: Options) -> Options:
+def for_units(options: Options) -> Options:
     """Returns the options for the analysis within raters, where a unit is an item and a rater."""
-    return options.updated(by=None, reference=None, fail_under=(), resample="items")
+    return options.updated(reference=None, fail_under=(), resample="items")
 
 
-def _clustered_by_item(units: Ratings, item: Factor) -> Ratings:
-    """Returns the units clustered by item, since several raters' units of one item are related."""
-    has_several_raters = units.items.group is not None and len(units.items.group.names) > 1
-    cluster = units.items.cluster or (item if has_several_raters else None)
-    return replace(units, items=replace(units.items, cluster=cluster, group=None))
+def _leading(
+    occasions: Mapping[str, Ratings],
+    options: Options,
+    protocol: "FrozenTerms | None" = None,
+    departures: Sequence[Note] = (),
+) -> Analysis:
+    leading = next((name for name, ratings in occasions.items() if ratings.paired_item_count), None)
+    if leading is None and (units := within_raters(occasions)) is not None:
+        caveats = [*departures, notes.ONLY_WITHIN]
+        analysis = Analysis(units.clustered_by_item(), for_units(options), protocol, caveats)
+        if analysis.source.paired_item_count:
+            analysis.primary = replace(analysis.primary, why=primary.WITHIN_RATERS)
+            raters = {name for ratings in occasions.values() for name in ratings.raters or ()}
+            analysis.data = replace(
+                analysis.data, raters=len(raters) or None, occasions=len(occasions)
+            )
+        return analysis
+    leading = leading or next(iter(occasions))
+    caveats = [*departures, notes.first_occasion(leading)]
+    return Analysis(occasions[leading], options, protocol, caveats)
 
 
-def _units_within(occasions: Mapping[str, Ratings]) -> Ratings | None:
-    units_and_item = within_raters(occasions)
-    return _clustered_by_item(*units_and_item) if units_and_item else None
+def lines_at_all_levels(
+    lines: Mapping[str, "Summary | Brief | NoResult"] | None,
+) -> Iterator[tuple[str, "Summary | Brief | NoResult"]]:
+    """Yields each group's line, and after it those of its own groups, named as "north, new"."""
+    for name, line in (lines or {}).items():
+        inner = None if isinstance(line, NoResult) else line.groups
+        if isinstance(line, NoResult) or not line.is_withheld:
+            yield name, line
+        yield from ((f"{name}, {within}", part) for within, part in lines_at_all_levels(inner))
 
 
 class Breakdown:
@@ -81,31 +103,14 @@ class Breakdown:
 
         Where raters never meet, the agreement within raters leads.
         """
-        options = variable.options
         by_occasion = split(variable.study, "occasion")
         if len(by_occasion) == 1:
-            return Breakdown(Analysis(variable.source, options, protocol, departures))
+            return Breakdown(Analysis(variable.source, variable.options, protocol, departures))
         recoded = on_one_scale(
-            [study.only_ratings() for study in by_occasion.values()], options.numeric
+            [study.only_ratings() for study in by_occasion.values()], variable.options.numeric
         )
         occasions = dict(zip(by_occasion, recoded, strict=True))
-        leading = next(
-            (name for name, ratings in occasions.items() if ratings.paired_item_count), None
-        )
-        if leading is None and (units := _units_within(occasions)) is not None:
-            analysis = Analysis(
-                units, _for_units(options), protocol, [*departures, notes.ONLY_WITHIN]
-            )
-            analysis.primary = replace(analysis.primary, why=primary.WITHIN_RATERS)
-            raters = {name for ratings in recoded for name in ratings.raters or ()}
-            analysis.data = replace(
-                analysis.data, raters=len(raters) or None, occasions=len(recoded)
-            )
-        else:
-            leading = leading or next(iter(occasions))
-            caveats = [*departures, notes.first_occasion(leading)]
-            analysis = Analysis(occasions[leading], options, protocol, caveats)
-        return Breakdown(analysis, occasions)
+        return Breakdown(_leading(occasions, variable.options, protocol, departures), occasions)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
@@ -122,7 +127,7 @@ class Breakdown:
         if not names:
             return []
         checks = [] if self.analysis.is_withheld else self._checked(self.analysis.line(names))
-        for name, line in self.group_lines(names).items():
+        for name, line in lines_at_all_levels(self.group_lines(names)):
             checks += [replace(check, group=name) for check in self._checked(line)]
         for name, occasion in list(self.occasions.items())[1:]:
             if occasion is not None:
@@ -130,10 +135,10 @@ class Breakdown:
                 checks += [replace(check, occasion=name) for check in self._checked(line)]
         return checks
 
-    def _checked(self, line: Brief | NoResult) -> list[Check]:
+    def _checked(self, line: Summary | Brief | NoResult) -> list[Check]:
         checks = []
         for name, threshold in self.analysis.thresholds:
-            ci = line.coefficients[name].ci if isinstance(line, Brief) else None
+            ci = None if isinstance(line, NoResult) else line.coefficients[name].ci
             lower = ci[0] if ci else None
             met = lower is not None and bool(lower >= threshold)
             checks.append(Check(coefficient=name, threshold=threshold, lower=lower, met=met))
@@ -141,18 +146,48 @@ class Breakdown:
 
     @cached_property
     def _options_of_a_group(self) -> Options:
-        return self.analysis.options.updated(by=None, fail_under=())
+        options = self.analysis.options
+        inner = join_list(split_list(options.design.by or "")[1:]) if self._has_subgroups else None
+        return options.updated(by=inner, fail_under=())
+
+    @property
+    def _has_subgroups(self) -> bool:
+        group = self.analysis.source.items.group
+        return group is not None and group.inner is not None
 
     @cached_property
     def groups(self) -> dict[str, "Breakdown | None"]:
         """Each group on the one scale; None where no item has two ratings."""
         if self.analysis.source.items.group is None:
             return {}
-        by_group = split(Study.of(self.analysis.source), "group")
+        occasions = self._occasions or {"": self.analysis.source}
+        parts = tuple(Part("", name, ratings) for name, ratings in occasions.items())
+        by_group = split(Study(Reading(), parts), "group")
         return {
-            name: self._of_part(group.only_ratings(), self._options_of_a_group)
+            name: self._of_group({part.occasion: part.ratings for part in group.parts})
             for name, group in progress.each("Analysing the groups", by_group.items())
         }
+
+    def _of_group(self, occasions: Mapping[str, Ratings]) -> "Breakdown | None":
+        if not self._occasions:
+            return self._of_part(occasions[""], self._options_of_a_group)
+        analysis = _leading(occasions, self._options_of_a_group)
+        is_of_the_same_kind = analysis.source.paired_item_count and (
+            analysis.data.occasions is None
+        ) == (self.analysis.data.occasions is None)
+        if not is_of_the_same_kind:  # a figure within raters cannot stand among those between them
+            return None
+        return Breakdown(self.analysis.sharing_coefficients(analysis), occasions, self.most_items)
+
+    def _line(self, names: Sequence[str]) -> Brief:
+        """Returns a group's line, with its own groups and its agreement within raters."""
+        occasions = self.occasions.items()
+        return replace(
+            self.analysis.line(names),
+            occasions={name: part.analysis.line(names) for name, part in occasions if part} or None,
+            groups={**self.group_lines(names)} or None,
+            within=self.within,
+        )
 
     @cached_property
     def _estimates_one_by_one(self) -> dict[int, dict[str, Estimate]]:
@@ -165,14 +200,17 @@ class Breakdown:
         group = analysis.ratings.items.group
         if group is None or analysis.options.design.by is None:
             return {}
-        if analysis.are_scores:
+        if analysis.are_scores or self._has_subgroups or self._occasions:
             return {
-                name: NO_PAIRS_IN_GROUP if part is None else part.analysis.line(names)
+                name: NO_PAIRS_IN_GROUP if part is None else part._line(names)
                 for name, part in progress.each("Analysing the groups", self.groups.items())
             }
         sample, estimation = analysis.cheapest_sample, analysis.options.estimation
         stacked = {name: side_by_side.estimates(name, sample, estimation) for name in names}
         sizes = [column.tolist() for column in side_by_side.sizes(sample)]
+        adjacent = [None] * len(group.names)
+        if analysis.has_steps:
+            adjacent = side_by_side.sizes(sample, analysis.within_step)[2].tolist()
         lines: dict[str, Brief | NoResult] = {}
         for code, members in analysis.source.group_members():
             progress.report("Analysing the groups", code, len(group.names))
@@ -191,7 +229,7 @@ class Breakdown:
             )
             lines[group.names[code]] = Brief(
                 data=size,
-                agreement=Observed(observed),
+                agreement=Observed(observed, adjacent[code]),
                 coefficients=coefficients,
                 if_ordered=self._groups_if_ordered.get(group.names[code]),
             )
@@ -229,24 +267,21 @@ class Breakdown:
 
     @cached_property
     def within(self) -> Within | None:
-        """Each rater against themselves, over the occasions."""
-        units_and_item = within_raters(self._occasions) if self._occasions else None
-        if units_and_item is None:
+        """Each rater against themselves. Groups that share their items are not pooled."""
+        units = within_raters(self._occasions) if self._occasions else None
+        if units is None or not units.ratings.paired_item_count or self.analysis.is_withheld:
             return None
-        units, item = units_and_item
-        options = _for_units(self.analysis.options)
-        if not units.paired_item_count:
-            return None
-        all_raters = Analysis(_clustered_by_item(units, item), options)
+        options = for_units(self.analysis.options)
+        all_raters = Analysis(units.clustered_by_item(), options.updated(by=None))
         all_raters.may_be_ordered = self.analysis.may_be_ordered
-        each_rater = Analysis(units, options.updated(by="rater"))
+        each_rater = Analysis(units.grouped_by_rater(), options.updated(by="rater"))
         each_rater.may_be_ordered = False
         lines = Breakdown(each_rater).group_lines(all_raters.names)
         by_rater = {name: line for name, line in lines.items() if isinstance(line, Brief)}
         return Within(
             primary=replace(all_raters.primary, why=primary.WITHIN_RATERS),
             units=all_raters.ratings.paired_item_count,
-            items=len(np.unique(item.codes[all_raters.ratings.items.position])),
+            items=len(np.unique(units.item.codes[all_raters.ratings.items.position])),
             agreement=None if all_raters.has_no_labels else all_raters.agreement,
             coefficients=all_raters.coefficients,
             if_ordered=all_raters.if_ordered(whole=False),
@@ -261,7 +296,7 @@ class Breakdown:
         analysis = self.analysis
         if analysis.is_withheld or not 0 < len(analysis.ratings.scale.members) <= _MOST_LABELS:
             return {}
-        options = self._options_of_a_group.updated(weights=None, positive=None)
+        options = analysis.options.updated(by=None, fail_under=(), weights=None, positive=None)
         presence = by_presence(analysis.ratings)
         return {label: analysis.of_part(ratings, options) for label, ratings in presence}
 

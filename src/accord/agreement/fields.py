@@ -86,6 +86,8 @@ class Brief(Fields):
     by_rater: dict[str, Rater] | None = None
     reference: dict[str, ReferenceAccuracy] | None = None
 
+    is_withheld: bool = field(default=False, compare=False)  # it has figures only by group
+
 
 @dataclass(frozen=True, kw_only=True)
 class Within(Fields):
@@ -200,6 +202,7 @@ class VariablesSummary(Report):
     receipt: HowRead
     options: Options
     variables: dict[str, Summary | Brief | NoResult]
+    groups: "dict[str, VariablesSummary | NoResult] | None" = None
     pooled: dict[str, Estimate]
     across: AcrossVariables
     by_rater: dict[str, dict[str, float | None]] | None = None  # each one's kappa against the rest

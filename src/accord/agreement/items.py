@@ -180,7 +180,7 @@ def agreement_levels(sample: Sample) -> list[AgreementLevel]:
 def traits(sample: Sample) -> Columns:
     """Each item's cluster, group, reference and weight, where the study has them."""
     items = sample.ratings.items
-    factors = {"cluster": items.cluster, "group": items.group, "reference": items.reference}
+    factors = {"cluster": items.cluster, **items.group_columns, "reference": items.reference}
     columns: Columns = {
         name: np.array([*factor.names, None], dtype=object)[factor.codes[items.position]].tolist()
         for name, factor in factors.items()

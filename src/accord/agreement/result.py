@@ -126,7 +126,7 @@ class Result(Shown):
     @cached_property
     def groups(self) -> dict[str, "Result | None"]:
         """A result for each group, on the one scale; None where no item has two ratings."""
-        return _results(self._only_variable.groups)
+        return _results(self._analysed.groups)
 
     @cached_property
     def occasions(self) -> dict[str, "Result | None"]:
@@ -254,5 +254,5 @@ class Result(Shown):
         return csv_bytes(frames.items_to_save(self._only_variable.details))
 
 
-def _results(parts: Mapping[str, Breakdown | None]) -> dict[str, Result | None]:
+def _results(parts: Mapping[str, Breakdown | AllVariables | None]) -> dict[str, Result | None]:
     return {name: None if part is None else Result(part) for name, part in parts.items()}

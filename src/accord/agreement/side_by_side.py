@@ -18,6 +18,7 @@ from accord.stats.categories import item_agreement
 from accord.stats.coefficients import POOLED_MODELS, fit
 from accord.stats.interval import closed_forms
 from accord.stats.sample import Sample
+from accord.stats.weights import Distances
 
 _STACK_CELLS = 2**21
 _FEWEST_STACKED = 4  # variables; fewer are as fast one at a time
@@ -34,13 +35,16 @@ def _stacks(sample: Sample) -> Iterator[Sample]:
         yield Sample.of(replace(ratings, frequency=dense(frequency[part])), sample.distances)
 
 
-def sizes(sample: Sample) -> tuple[Array, Array, Array]:
-    """Each group's items, its ratings, and the share of its pairs of ratings that match."""
+def sizes(sample: Sample, distances: Distances | None = None) -> tuple[Array, Array, Array]:
+    """Each group's items, its ratings, and the share of its pairs of ratings that match.
+
+    With `distances`, that share is of the pairs that these count as alike.
+    """
     items = sample.ratings.items
     assert items.group is not None
     size = sample.ratings.rows.size[items.row]
     mass = items.copies * items.unit_weight * (size > 1)
-    matching = sample.profiles.spread(item_agreement(sample))[items.row]
+    matching = sample.profiles.spread(item_agreement(sample, distances))[items.row]
     group_codes = items.group.codes[items.position]
     group_count = len(items.group.names)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from accord.agreement import pooling, raters, side_by_side
 from accord.agreement.analysis import Analysis
-from accord.agreement.breakdown import Breakdown
+from accord.agreement.breakdown import NO_PAIRS_IN_GROUP, Breakdown
 from accord.agreement.estimates import rater_obstacle
 from accord.agreement.fields import AcrossVariables, Brief, Summary, VariablesSummary
 from accord.agreement.primary import IF_UNORDERED, WITHIN_RATERS
@@ -17,12 +17,20 @@ from accord.agreement.summary import line_of, summary_of
 from accord.agreement.totals import totals_among
 from accord.common import notes
 from accord.common.result_parts import Check, HowRead, NoResult, Primary, StudyData
-from accord.common.splitting import OneVariable, Outcomes, for_each, notes_of_parts, variables_of
+from accord.common.splitting import (
+    OneVariable,
+    Outcomes,
+    for_each,
+    notes_of_parts,
+    split,
+    variables_of,
+)
 from accord.data import limits, progress
-from accord.data.errors import AccordError, listing, quote
+from accord.data.errors import AccordError, InputError, listing, quote
 from accord.data.estimate import Estimate
 from accord.data.fields import figure
 from accord.data.lazy import cached_property
+from accord.data.matrices import Array
 from accord.data.messages import Message, option
 from accord.data.receipt import Note
 from accord.data.study import Study
@@ -170,6 +178,32 @@ class AllVariables:
         return {name: self.breakdowns.get(name) for name in names if name in attempted}
 
     @cached_property
+    def groups(self) -> dict[str, "AllVariables | None"]:
+        """Each group's variables; None where no item has two ratings."""
+        if self.options.design.by is None:
+            return {}
+        groups: dict[str, AllVariables | None] = {}
+        for name, study in split(self.study, "group").items():
+            parts = {variable: part.groups.get(name) for variable, part in self.breakdowns.items()}
+            analysed = {variable: part for variable, part in parts.items() if part}
+            unpaired = dict.fromkeys(parts.keys() - analysed, InputError(NO_PAIRS_IN_GROUP.reason))
+            groups[name] = None
+            for first in list(analysed.values())[:1]:
+                options = self.options.updated(by=first.analysis.options.design.by, fail_under=())
+                outcomes = Outcomes(analysed, {**self._refused, **unpaired})
+                groups[name] = AllVariables(study, options, outcomes, self.primary, ())
+        return groups
+
+    def _summaries_of_groups(self) -> dict[str, VariablesSummary | NoResult] | None:
+        group = self.study.parts[0].ratings.items.group
+        if group is None or len(group.names) * len(self.breakdowns) > limits.LISTED:
+            return None
+        return {
+            name: NO_PAIRS_IN_GROUP if group is None else group.summary(whole=True)
+            for name, group in self.groups.items()
+        }
+
+    @cached_property
     def _totals(self) -> list[str]:
         return totals_among({name: analysis.ratings for name, analysis in self._analyses.items()})
 
@@ -277,6 +311,17 @@ class AllVariables:
                     kappas.setdefault(rater, {})[name] = figure(kappa)
         return {rater: by_variable for rater, by_variable in kappas.items() if by_variable} or None
 
+    def _items_rated_once(self, analysed: list[Array]) -> int:
+        """Returns how many items have a single rating, and are `analysed` in no variable."""
+        rated_once = [
+            items.identity[items.position[source.rows.size[items.row] == 1]]
+            for source in (analysis.source for analysis in self._analyses.values())
+            if (items := source.items).identity is not None and source.rows.size.min() == 1
+        ]
+        if not rated_once:
+            return 0
+        return len(np.setdiff1d(np.concatenate(rated_once), np.concatenate(analysed)))
+
     def _data(self) -> StudyData:
         by_variable = [analysis.ratings for analysis in self._analyses.values()]
         item_ids = [
@@ -284,8 +329,10 @@ class AllVariables:
             for ratings in by_variable
             if ratings.items.identity is not None
         ]
+        singles = 0
         if len(item_ids) == len(by_variable) and by_variable[0].items.count is None:
             item_count = len(np.unique(np.concatenate(item_ids)))
+            singles = self._items_rated_once(item_ids)
         else:
             item_count = max(ratings.item_count for ratings in by_variable)
         clusters = {
@@ -304,6 +351,7 @@ class AllVariables:
             raters=len({name for ratings in counted for name in ratings.raters or ()}) or None,
             ratings=sum(ratings.rating_count for ratings in counted),
             clusters=len(clusters) or None,
+            single_rating_items=singles or None,
             occasions=len(self.study.occasions) if has_occasions else None,
             only_within=all(analysis.data.occasions for analysis in self._analyses.values())
             or None,
@@ -345,6 +393,7 @@ class AllVariables:
             receipt=HowRead.of(self.study.receipt()),
             options=self.options,
             variables={name: self._summary_of_one(name, whole) for name in names},
+            groups=self._summaries_of_groups() if whole else None,
             pooled=self.pooled if whole else self._pooled(first.names_in_a_line),
             across=self._across,
             by_rater=self._kappas_by_rater,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,27 @@ def _ratings_of(ratings: Ratings) -> tuple[Array, list[str], Array, Array] | Non
     return items.position[row], [_ONLY_RATER], np.zeros(len(row), dtype=int), code
 
 
-def within_raters(occasions: Mapping[str, Ratings]) -> tuple[Ratings, Factor] | None:
-    """Returns ratings with a unit for each item and rater, grouped by rater; and each unit's item.
+class Units(NamedTuple):
+    """Ratings with a unit for each item and rater, and with the occasions in the raters' place."""
+
+    ratings: Ratings
+    item: Factor
+    rater: Factor
+
+    def clustered_by_item(self) -> Ratings:
+        """Several raters' units of one item are related."""
+        items = self.ratings.items
+        cluster = items.cluster or (self.item if len(self.rater.names) > 1 else None)
+        return replace(self.ratings, items=replace(items, cluster=cluster))
+
+    def grouped_by_rater(self) -> Ratings:
+        receipt = replace(self.ratings.receipt, ids_recur_in_groups=0)
+        items = replace(self.ratings.items, group=self.rater)
+        return replace(self.ratings, items=items, receipt=receipt)
+
+
+def within_raters(occasions: Mapping[str, Ratings]) -> Units | None:
+    """Returns each rater's ratings of each item as a unit.
 
     The occasions must be on one scale. None if it is not known who gave each rating.
     """
@@ -57,18 +77,16 @@ def within_raters(occasions: Mapping[str, Ratings]) -> tuple[Ratings, Factor] | 
     entries = Entries(
         size, occasion[order], code[order].astype(code_type(len(scale))), len(occasions)
     )
-    items = replace(
-        _end_to_end(item_sets).take(source[first]),
-        group=Factor(rater[first], tuple(rater_codes)),
-        identity=identity[first],
+    items = replace(_end_to_end(item_sets).take(source[first]), identity=identity[first])
+    return Units(
+        from_entries(entries, scale, tuple(occasions), items, first_occasion.receipt),
+        item=Factor(item[first], tuple(map(str, distinct.tolist()))),
+        rater=Factor(rater[first], tuple(rater_codes)),
     )
-    receipt = replace(first_occasion.receipt, ids_recur_in_groups=False)
-    by_item = Factor(item[first], tuple(map(str, distinct.tolist())))
-    return from_entries(entries, scale, tuple(occasions), items, receipt), by_item
 
 
 def _end_to_end(parts: list[Items]) -> Items:
-    """The ids, counts, weights and clusters of all the occasions' items."""
+    """The ids, counts, weights, clusters and groups of all the occasions' items."""
     starts = np.cumsum([0, *(len(part.key) for part in parts)])
 
     def ids(positions: Array) -> list[str]:
@@ -83,20 +101,28 @@ def _end_to_end(parts: list[Items]) -> Items:
         given = [array for array in values if array is not None]
         return np.concatenate(given) if len(given) == len(values) else None
 
-    number_of: dict[str, int] = {}
-
-    def renumbered(cluster: Factor | None) -> Array | None:
-        if cluster is None:
-            return None
-        numbers = np.array([number_of.setdefault(name, len(number_of)) for name in cluster.names])
-        return np.asarray(numbers[cluster.codes])
-
-    clusters = joined([renumbered(part.cluster) for part in parts])
     return Items(
         np.zeros(0, dtype=int),
         np.zeros(0, dtype=int),
         ids,
         count=joined([part.count for part in parts]),
         weight=joined([part.weight for part in parts]),
-        cluster=None if clusters is None else Factor(clusters, tuple(number_of)),
+        cluster=_joined_factor([part.cluster for part in parts]),
+        group=_joined_factor([part.group for part in parts]),
     )
+
+
+def _joined_factor(parts: list[Factor | None]) -> Factor | None:
+    """The occasions of a record each number their clusters and groups in their own way."""
+    factors = list(filter(None, parts))
+    if len(factors) < len(parts):
+        return None
+    number_of: dict[str, int] = {}
+    codes = [
+        np.array([number_of.setdefault(name, len(number_of)) for name in factor.names])[
+            factor.codes
+        ]
+        for factor in factors
+    ]
+    inner = _joined_factor([factor.inner for factor in factors])
+    return Factor(np.concatenate(codes), tuple(number_of), inner)

@@ -6,7 +6,7 @@ from accord.common.anonymizing import WITHHELD
 from accord.data.fields import Json
 from accord.data.study import Study
 
-_NAMED_FIELDS = ("cluster", "group")
+_NAMED_FIELDS = ("cluster", "group", "subgroups")
 
 
 def neutral_log(log: Sequence[Json], named: Study, neutral: Study) -> list[Json]:

@@ -17,6 +17,7 @@ _WEIGHTED = "intervals and p-values with weights"
 _ICC_3K = "ICC(3,k) with gaps"
 _ICC_1 = "ICC(1)'s interval and p-value with gaps"
 _LIMITS = "limits of agreement with clusters"
+_POOLED_WITHIN = "agreement within raters, pooled over groups that share items"
 _TOTALS = "figures over variables that include a total"
 
 
@@ -39,6 +40,8 @@ def _of_result(result: Json) -> _Figures:
         yield from _of_estimates((key,), result.get(key) or {})
     if (result.get("across") or {}).get("totals"):
         yield from (((key,), _TOTALS) for key in ("pooled", "across"))
+    if any("within" in group for group in (result.get("groups") or {}).values()):
+        yield from [] if result.get("within") else [(("within",), _POOLED_WITHIN)]
     if within := result.get("within"):
         yield from _of_estimates(("within", "coefficients"), within["coefficients"])
         for rater, estimates in within["by_rater"].items():

@@ -174,5 +174,7 @@ def _renumbered(
         name for name in numbered(word, len(new.names) + len(recorded)) if name not in recorded
     )
     return Factor(
-        new.codes, tuple(names.get(code) or next(unused) for code in range(len(new.names)))
+        new.codes,
+        tuple(names.get(code) or next(unused) for code in range(len(new.names))),
+        _renumbered(new.inner, old.inner, shared, f"sub{word}"),
     )

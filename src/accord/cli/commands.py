@@ -82,10 +82,13 @@ def codebook(files: tuple[str, ...], **options: Any) -> None:
 def compare(files: tuple[str, ...], **options: Any) -> None:
     """Rounds side by side, with each difference's interval.
 
-    Give ratings files or records, the earliest first; or one file and --by.
+    Give ratings files or records, the earliest first; or one study and --by. A round of several
+    files is a folder, a "pattern*" in quotes, or its files with commas between them.
     """
     is_series = len(files) == 1 and options["by"] is None  # else each pattern is one round's files
-    run(partial(accord.compare, *(_expanded(files) if is_series else files)), **options)
+    rounds = _expanded(files) if is_series else files
+    as_lists = (name if Path(name).exists() else name.split(",") for name in rounds)
+    run(partial(accord.compare, *as_lists), **options)
 
 
 @app.command()
@@ -165,9 +168,10 @@ def plan(**options: Any) -> None:
 @app.command()
 @take.files
 @take.as_json
+@take.full
 @take.outputs
 def ioa(files: tuple[str, ...], **options: Any) -> None:
-    """Two observers' interobserver agreement, by behaviour and period.
+    """Two observers' interobserver agreement, by behaviour, participant and phase.
 
     FILE holds counts, durations or trials; or, with --bin or --tolerance, timed events.
     """

@@ -30,6 +30,7 @@ _MORE = {
     "Result": "--full for every table, --output report.html or .docx, --output items.csv, --json",
     "ConsensusResult": "--output labels.csv or .xlsx for every item's label",
     "ReconcileResult": "--output conflicts.xlsx or .csv for the sheet to fill in",
+    "IoaReport": "--full for every measure and session, --primary MEASURE, --output report.docx",
     "RegionsReport": "--full for every pair and more items, --output report.html, --json",
 }
 _MORE_OF_VARIABLES = "--variables NAME for one in full, --full, --output report.docx or .csv"

@@ -14,6 +14,7 @@ from accord.data.reading import ROLE_OF_OPTION
 from accord.data.receipt import CallersTypes, Note, Receipt
 from accord.data.scale import fold
 from accord.data.study import Part, Study
+from accord.data.text import join_list
 from accord.options.values import Options
 
 WITHHELD = "(withheld)"
@@ -43,6 +44,8 @@ def anonymized_receipt(
         for keyword in (*ROLE_OF_OPTION, "sheet", "question")
         if options[keyword] is not None
     } | {keyword: (WITHHELD,) for keyword in LISTS_OF_NAMES if options[keyword]}
+    if receipt.plan and receipt.plan.nested_groups:
+        hidden["by"] = join_list(numbered("grouping", len(receipt.plan.nested_groups)))
     neutral_receipt = replace(
         receipt,
         sources=numbered("file", len(receipt.sources)),
@@ -84,7 +87,10 @@ def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
     """Returns one variable's ratings and the options, with numbers in the place of names."""
 
     def neutral(factor: Factor | None, word: str) -> Factor | None:
-        return Factor(factor.codes, numbered(word, len(factor.names))) if factor else None
+        if factor is None:
+            return None
+        inner = neutral(factor.inner, f"sub{word}")
+        return Factor(factor.codes, numbered(word, len(factor.names)), inner)
 
     raters = ratings.raters and numbered("rater", len(ratings.raters))
     receipt, options = anonymized_receipt(ratings.receipt, options, raters)

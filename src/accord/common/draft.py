@@ -11,10 +11,12 @@ from accord.data.errors import counted
 from accord.data.estimate import Estimate
 from accord.data.version import __version__
 from accord.documents.blocks import (
+    FOR_YOUR_PAPER,
     Block,
     Bullets,
     Figure,
     Section,
+    Table,
     Text,
     interval,
     level_of,
@@ -67,6 +69,10 @@ class Draft:
             categories_in_words = f"K = {data.category_count:,} categories"
             words = " and ".join(filter(None, [weights_in_words(weights), categories_in_words]))
             return f"{title.replace('kappa', 'free-marginal kappa')}{cited} with {words}"
+        if known_as(name, weights) == "QWK":
+            return f"the quadratic weighted kappa{self.cite(*sources, before='QWK')}" + (
+                ", in Fleiss' form for any number of raters" if name == "fleiss" else ""
+            )
         words = weights_in_words(weights)
         named = title + self.cite(*sources, before=known_as(name, weights))
         return f"{named} with {words}" if words else named
@@ -102,7 +108,7 @@ class Draft:
             return f"Efron and Tibshirani's (1993) {method}"
         return f"the {method}"
 
-    def section(self, methods: Iterable[str], results: Iterable[str]) -> Section:
+    def section(self, methods: Iterable[str], results: Iterable[str], *tables: Table) -> Section:
         blocks: list[Block] = [
             Text(_ABOUT, style="aside"),
             Text(
@@ -110,11 +116,12 @@ class Draft:
                 style="draft",
             ),
             Text(" ".join(["Results.", *results]), style="draft"),
+            *(table._replace(is_for_paper=True) for table in tables if table.rows),
         ]
         # Only now are all citations known, since the sentences may come from generators.
         if cited := sorted((REFERENCES[key] for key in self._cited), key=str.casefold):
             blocks.append(Bullets(cited))
-        return Section("For your paper", blocks)
+        return Section(FOR_YOUR_PAPER, blocks)
 
 
 def how_chosen(is_under_protocol: bool = False) -> str:
@@ -128,6 +135,11 @@ def in_clusters(clusters: int | None) -> str:
 
 def by_raters(raters: int | None) -> str:
     return f" by {counted(raters, 'rater')}" if raters else ""
+
+
+def share_rated_twice(twice: int, all_items: int, most_ratings: int) -> str:
+    how_often = "twice" if most_ratings == 2 else "twice or more"
+    return f"{twice:,} of {all_items:,} items ({share(twice / all_items)}) were rated {how_often}"
 
 
 def sample(data: Data, options: Options) -> str:
@@ -149,7 +161,11 @@ def sample(data: Data, options: Options) -> str:
     if singles and not options.estimation.complete_items:
         fate = _IN_THE_MARGINS if are_kept else "left out"
         verb = "was" if singles == 1 else "were"
-        phrase += f"; a further {counted(singles, 'item')} had only one rating and {verb} {fate}"
+        twice = data.items - singles * are_kept
+        phrase += (
+            f"; {share_rated_twice(twice, twice + singles, high)}, and the other {singles:,} had "
+            f"only one rating and {verb} {fate}"
+        )
     return phrase
 
 
@@ -175,6 +191,11 @@ def with_interval(value: Figure, ci: Sequence[float] | None, level: float) -> st
     return f"{value} ({level_of(level)} CI {interval(ci, style)})" if ci else str(value)
 
 
+def in_a_paper(estimate: Estimate) -> str:
+    """Returns its title, or the name that papers know it by."""
+    return "QWK" if known_as(estimate.name, estimate.weights) == "QWK" else estimate.title
+
+
 def value_of(estimate: Estimate) -> str:
     return with_interval(Figure(estimate), estimate.ci, estimate.confidence_level)
 
@@ -189,7 +210,7 @@ def range_of(estimates: Sequence[tuple[str, Estimate]]) -> str:
 
 def result_sentence(estimate: Estimate) -> str:
     if estimate.reason:
-        return f"{estimate.title} could not be computed [why: {estimate.reason}]."
+        return f"{in_a_paper(estimate)} could not be computed [why: {estimate.reason}]."
     details = estimate.details
     also = ""
     if details.range and (details.pairs_used or 0) > 1:
@@ -198,4 +219,4 @@ def result_sentence(estimate: Estimate) -> str:
         also = f", for the mean of {details.averaged:.3g} scores"
     if details.df:
         also = f", corrected for ties, with {kendalls_test(estimate)}"
-    return f"{estimate.title} was {value_of(estimate)}{also}."
+    return f"{in_a_paper(estimate)} was {value_of(estimate)}{also}."

@@ -16,7 +16,7 @@ from accord.data.source import Source, sources_of
 from accord.data.study import Study
 from accord.data.text import as_texts
 from accord.data.weights import WEIGHTS
-from accord.options.checks import adds_to
+from accord.options.checks import adds_to, check_primary
 from accord.options.declarations import SPECS
 from accord.options.keywords import TAKES
 from accord.options.request import request_of
@@ -24,6 +24,7 @@ from accord.options.values import DEFAULTS, DESIGN, READING, Options
 from accord.reading.guess.doubts import ask_if_study_is_ambiguous
 from accord.reading.load import Purpose, read_study
 
+_MOST_COLUMNS_OF_GROUPS = 4
 _PURPOSES: dict[str, Purpose] = {
     **dict.fromkeys(("read", "codebook"), "reading"),
     **dict.fromkeys(
@@ -68,6 +69,7 @@ def parse(keywords: Mapping[str, Any], *data: Any) -> tuple[Options, dict[str, A
         for name in DESIGN
         if hasattr(keywords.get(name), "__len__") or hasattr(type(keywords.get(name)), "columns")
         if not isinstance(keywords[name], (str, os.PathLike))
+        if not (name == "by" and _are_headings(keywords[name]))
     }
     read: dict[str, Any] = {name: name for name in extra}
     if keywords.get("codebook") is not None:
@@ -97,6 +99,14 @@ def parse(keywords: Mapping[str, Any], *data: Any) -> tuple[Options, dict[str, A
     return options, extra
 
 
+def _are_headings(values: Any) -> bool:
+    """A few different names stand for columns, since rows' groups would recur."""
+    is_list = isinstance(values, (list, tuple)) and 0 < len(values) <= _MOST_COLUMNS_OF_GROUPS
+    return (
+        is_list and all(isinstance(name, str) for name in values) and len({*values}) == len(values)
+    )
+
+
 def _is_empty(value: Any) -> bool:
     """The command line gives this for a repeatable option that was not used."""
     return type(value) is tuple and not value
@@ -108,6 +118,7 @@ def parse_for(
     options, extra = parse(keywords, *data)
     if others := [option(name) for name in options.changed() if name not in TAKES[command]]:
         raise OptionError(f"{', '.join(others)} cannot be used in {command}.")
+    check_primary(options.estimation.primary, command)
     return options, extra
 
 

@@ -47,7 +47,9 @@ class Shown:
             )
         if suffix == ".json":
             return (readable_json(self.to_dict()) + "\n").encode()
-        return saving.rendered(suffix, self.document())
+        document = self.document()
+        is_for_readers = suffix not in (".xlsx", ".csv")
+        return saving.rendered(suffix, document.to_hand_in() if is_for_readers else document)
 
     def save(self, path: FilePath) -> None:
         """Write a report: .html, .docx, .md, .json, .xlsx, or .csv (for an analysis, every item).

@@ -157,6 +157,7 @@ class StudyData(Fields):
     raters: int | None
     ratings: int
     clusters: int | None
+    single_rating_items: int | None = None  # further ones, on which no variable has two ratings
     occasions: int | None = None
     only_within: bool | None = None  # no item has two raters, so occasions take their place
 
@@ -164,3 +165,4 @@ class StudyData(Fields):
 @dataclass(frozen=True)
 class Observed(Fields):
     pairs: float  # the share of pairs of ratings that match
+    within_one: float | None = None  # and that of those at most a step apart

@@ -8,7 +8,9 @@ from accord.common.result_parts import Check, Data, HowRead, StudyData
 from accord.data.coefficients import title_of
 from accord.data.errors import counted, quote
 from accord.data.receipt import Note
+from accord.data.text import split_list
 from accord.documents.blocks import Block, Bullets, Facts, Figure, Section, Table, Text, some
+from accord.options.values import Options
 
 _LONGEST_NAME = 24
 # Notes on what changed the data or the estimand, which stand at the top of a report.
@@ -24,6 +26,10 @@ _DISCLOSURES = (
 
 def source_of(receipt: HowRead) -> str:
     return some(receipt.sources, 3) if receipt.sources else "ratings"
+
+
+def groups_heading(options: Options) -> str:
+    return ", ".join(split_list(options.design.by or ""))
 
 
 def part_of(shown: int, total: int, which: str) -> str:

@@ -1,7 +1,9 @@
 """The call behind `accord compare`."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from accord.common.documented import documented
@@ -10,15 +12,21 @@ from accord.common.splitting import split
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Round
 from accord.comparison.variables import compared
-from accord.data.errors import OptionError
-from accord.data.messages import option
-from accord.data.scale import find
+from accord.data.errors import AmbiguityError, Offer, OptionError, listing
+from accord.data.messages import Message, option
+from accord.data.scale import find, fold
 from accord.data.source import Source
 from accord.data.study import Study
 from accord.options.keywords import CompareKeywords
 from accord.options.values import Options
 from accord.records.seals import RECORD_MARK
 
+_MOST_OFFERED_TO_DROP = 20
+_FEWEST_RATERS_FILES = 4  # two raters in two rounds
+_JOIN_THE_FILES = (
+    "each file was taken as a round. If it is one rater's, give each round as a folder, or as a "
+    '"pattern*" in quotes.'
+)
 _HEAD_BYTES = 4096  # a record's mark stands near its start
 
 
@@ -30,7 +38,8 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
     ----------
     rounds
         Ratings or records, the earliest first; or a dict of them by name; or one study,
-        with `by`. Where item ids match, the differences are paired.
+        with `by`. A round of several files is a list of them, or their folder. Where item ids
+        match, the differences are paired.
     {options}
 
     Examples
@@ -51,11 +60,9 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
     if len(rounds) == 1 and isinstance(rounds[0], Mapping) and options.get("by") is None:
         named = list(rounds[0].items())
     parsed, extra = parse_for("compare", options, *(data for _, data in named))
-    if parsed.design.by is not None and len(named) != 1:
-        raise OptionError(
-            f"{option('by')} compares the groups of one study.", "give one file, or leave it out."
-        )
-    read = [(name, buffered(data)) for name, data in named]
+    read = [(name, buffered(_files_in(data))) for name, data in named]
+    if parsed.design.by is not None and len(read) != 1:
+        read = [(None, _one_study([data for _, data in read]))]
     files = [files_of(data) for _, data in read]
     titles = [
         _title(name, sources, number)
@@ -74,14 +81,19 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
     studies = _load_rounds(
         [data for place, (_, data) in enumerate(read) if place not in stored], parsed, extra
     )
-    all_rounds = [
-        recorded.get(place) or Round(title, next(studies)) for place, title in enumerate(titles)
-    ]
-    if parsed.design.by is not None:
-        groups = split(all_rounds[0].study, "group")
+    try:
         all_rounds = [
-            replace(all_rounds[0], name=name, study=group) for name, group in groups.items()
+            recorded.get(place) or Round(title, next(studies)) for place, title in enumerate(titles)
         ]
+    except AmbiguityError as error:
+        if len(files) >= _FEWEST_RATERS_FILES and error.columns:
+            error.hint = Message(f"{_JOIN_THE_FILES} Otherwise, {error.hint.template}")
+        raise
+    if parsed.design.by is not None:
+        groups = _innermost_groups(all_rounds[0].study)
+        all_rounds = [replace(all_rounds[0], name=name, study=group) for name, group in groups]
+    elif not (parsed.task.all_raters or parsed.reading.raters):
+        _ask_if_raters_differ(all_rounds, can_drop=not stored)
     inputs = [
         path
         for sources in files
@@ -94,7 +106,56 @@ def _title(name: object, sources: list[Source], number: int) -> str:
     """Returns the round's name if it was given one, or else its file's, or else its number."""
     if name is not None:
         return str(name)
-    return str(sources[0].name) if sources else f"round {number}"
+    if not sources[1:]:
+        return str(sources[0].name) if sources else f"round {number}"
+    folders = {source.content.parent.name for source in sources if isinstance(source.content, Path)}
+    folder = folders.pop() if len(folders) == 1 else ""
+    return folder or f"round {number}"
+
+
+def _files_in(data: object) -> object:
+    """Returns a folder's files, and any other data as it is."""
+    if not (isinstance(data, (str, os.PathLike)) and os.path.isdir(data)):
+        return data
+    files = (path for path in Path(data).iterdir() if path.is_file())
+    return sorted(path for path in files if not path.name.startswith(".")) or data
+
+
+def _one_study(all_data: list[Any]) -> list[Source]:
+    files = list(map(files_of, all_data))
+    if not files or not all(files) or any(is_record(sources[0]) for sources in files):
+        raise OptionError(
+            f"{option('by')} compares the groups of one study.", "give one study, or leave it out."
+        )
+    return [source for sources in files for source in sources]
+
+
+def _innermost_groups(study: Study) -> Iterator[tuple[str, Study]]:
+    """Yields each group; of groups within groups, each under a name such as "north, new"."""
+    for name, group in split(study, "group").items():
+        if group.parts[0].ratings.items.group is None:
+            yield name, group
+        else:
+            yield from ((f"{name}, {inner}", part) for inner, part in _innermost_groups(group))
+
+
+def _ask_if_raters_differ(rounds: Sequence[Round], *, can_drop: bool) -> None:
+    """A rater whom only some rounds have may be a model or a reference, and changes the figure."""
+    panels = [{fold(name): name for name in one_round.study.raters} for one_round in rounds]
+    shared = set.intersection(*map(set, panels)) if panels else set()
+    strangers = {key: name for panel in panels for key, name in panel.items() if key not in shared}
+    if not strangers or len(shared) < 2 or any(one_round.anonymous for one_round in rounds):
+        return
+    names = list(strangers.values())
+    offers = [Offer("All of them, though that may explain a change.", {"all_raters": True})]
+    if can_drop and len(names) <= _MOST_OFFERED_TO_DROP:
+        only_shared = f"Only the {len(shared):,} who rated in every round."
+        offers.insert(0, Offer(only_shared, {"drop_rater": names}))
+    raise AmbiguityError(
+        f"The rounds' raters differ: not every round has {listing(names)}.",
+        offers,
+        question="Which raters count?",
+    )
 
 
 def is_record(source: Source) -> bool:

@@ -15,6 +15,7 @@ from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.estimate_words import observed_share
 from accord.common.references import sources_of
+from accord.comparison.parts import table_of_parts
 from accord.comparison.result import ComparisonReport, Difference
 from accord.data.coefficients import ICC_FORMS, title_of, weights_in_words
 from accord.data.errors import counted, quote
@@ -67,7 +68,11 @@ def comparison_paragraph(result: ComparisonReport) -> Section:
             f"allowing for shared {shared}" if are_correlated else "taking them as independent"
         )
         methods.append(f"{_by_mover(draft, are_correlated)}, {pairing}.")
-    return draft.section(methods, [*results, *_beside_the_lead(result, others)])
+    return draft.section(
+        methods,
+        [*results, *_beside_the_lead(result, others), *_within(result)],
+        table_of_parts({"": result}),
+    )
 
 
 def _by_mover(draft: Draft, are_correlated: bool = False) -> str:
@@ -104,16 +109,31 @@ def _changes_in(result: ComparisonReport, lead: Estimate, condition: str) -> Ite
         leads = {one_round.name: one_round.coefficients[lead.name] for one_round in result.rounds}
         defined = sorted((name for name in leads if not leads[name].reason), key=leads.__getitem__)
         if figures := [f"{words.value_of(leads[name])} in {name!r}" for name in defined]:
-            yield f"{condition}{lead.title} ran from {figures[0]} to {figures[-1]}."
-        yield "[Each one's figures, and their differences, as a table.]"
+            yield f"{condition}{words.in_a_paper(lead)} ran from {figures[0]} to {figures[-1]}."
+        yield "Table 1 has each one's figure, and the differences."
         return
-    yield f"{condition}{lead.title} was {_values_of(result, lead.name)}."
+    yield f"{condition}{words.in_a_paper(lead)} was {_values_of(result, lead.name)}."
     for change in result.differences:
         if change.coefficient == lead.name and change.estimate is not None:
             difference = Figure(change.estimate, "+.3f")
             value = words.with_interval(difference, change.ci, lead.confidence_level)
             step = f"{quote(change.later)} minus {quote(change.earlier)}"
             yield f"The difference, {step}, was {value}."
+
+
+def _within(result: ComparisonReport) -> Iterator[str]:
+    if (within := result.within) is None:
+        return
+    conditions = {"Within raters, ": within}
+    if within.if_ordered:
+        conditions = {
+            "Within raters and for unordered labels, ": within,
+            "Within raters and for ordered grades, ": within.if_ordered,
+        }
+    for condition, part in conditions.items():
+        yield from _changes_in(
+            part, part.rounds[0].coefficients[part.primary.coefficient], condition
+        )
 
 
 def _beside_the_lead(result: ComparisonReport, others: Sequence[Estimate]) -> Iterator[str]:
@@ -171,7 +191,7 @@ def variables_paragraph(result: ComparisonReport, compared: dict[str, Comparison
             f"compared {title_of(lead)} with ordinal weights. {STATE_THE_SCALE}"
         )
         results.append(f"Taking those as ordered: of {_directions(ordered)}.")
-    return draft.section(methods, results)
+    return draft.section(methods, results, table_of_parts(compared))
 
 
 def _directions(compared: dict[str, ComparisonReport]) -> str:
@@ -180,7 +200,7 @@ def _directions(compared: dict[str, ComparisonReport]) -> str:
     fell = sum(high < 0 for _, high in intervals)
     return (
         f"{counted(len(intervals), 'difference')}, the interval lay above zero for {rose:,} and "
-        f"below zero for {fell:,} [the table]"
+        f"below zero for {fell:,} (Table 1)"
     )
 
 

@@ -23,6 +23,7 @@ from accord.common.estimate_words import (
 from accord.common.result_parts import NoResult, Primary
 from accord.common.sections import (
     assumptions_section,
+    groups_heading,
     lowest_first,
     part_of,
     reading_line,
@@ -35,6 +36,7 @@ from accord.comparison.paragraph import (
     those_if_ordered,
     variables_paragraph,
 )
+from accord.comparison.parts import table_of_parts
 from accord.comparison.result import ComparisonReport, Difference, RaterChange, RoundResult
 from accord.data.coefficients import title_of, weights_in_words
 from accord.data.errors import quote
@@ -89,10 +91,12 @@ def _sections_of_one_variable(result: ComparisonReport) -> list[Section]:
         facts.append(("Categories", f"{k_in_words(data)}, for all: {some(data.categories)}"))
     readings = [(one_round.name, reading_line(one_round.receipt)) for one_round in result.rounds]
     distinct = _distinct(result)
+    others = Section("Other coefficients", list(_others(result, distinct)))
     return [
         Section("Result", list(_answers(result))),
         what_was_rated_section(facts, result.notes),
-        Section("Other coefficients", list(_others(result, distinct))),
+        _occasions({"": result}),
+        others if result.options.estimation.coefficient else others.in_full_only(),
         _rater_changes_section(result),
         Section("Rounds", [_trend(result, list(distinct))]),
         assumptions_section(result.notes),
@@ -110,10 +114,19 @@ def _sections_of_variables(
     return [
         Section("Result", list(_answers_by_variable(result, compared))),
         what_was_rated_section(readings, result.notes),
+        _occasions(compared),
         _rater_changes_section(result),
         assumptions_section(result.notes),
         variables_paragraph(result, compared),
     ]
+
+
+def _occasions(compared: dict[str, ComparisonReport]) -> Section:
+    blocks = []
+    if any(part.occasions for part in compared.values()):
+        table = table_of_parts(compared)
+        blocks = [table._replace(brief=True, excerpt=True, rows=table.rows[:_BRIEF_VARIABLES])]
+    return Section("Each occasion, and within raters", blocks)
 
 
 def _round_line(one_round: RoundResult) -> str:
@@ -176,7 +189,7 @@ def _answer(result: ComparisonReport, condition: str = "") -> Iterator[Block]:
             row.append(sem_of(one_round.measurement))
         row += [value_cells(one_round.coefficients[other.name])[0] for other in beside]
         rows.append(row)
-    headers = [result.options.design.by or "Round", "Items", lead.title, heading]
+    headers = [groups_heading(result.options) or "Round", "Items", lead.title, heading]
     if not first.data.measured:
         headers.append("Observed agreement")
     if first.measurement:
@@ -228,7 +241,7 @@ def _others(result: ComparisonReport, distinct: dict[str, list[str]]) -> Iterato
             for change in changes
         ]
         heading = interval_heading(first[others[0]])
-        headers = ["Coefficient", "Earlier", "Later", "Difference", heading]
+        headers = ["Coefficient", earlier, later, "Difference", heading]
         caption = f"{later} minus {earlier}, {_pairing(changes[0])}"
         yield Table(caption, headers, rows, brief=place < len(rounds) - 1)
     for name, duplicates in distinct.items():
@@ -299,8 +312,8 @@ def _answer_by_variable(
         return [title, *values, *_change_cells(change), count(change.shared_items)]
 
     heading = interval_heading_under(options)
-    headers = ["Variable", "Earlier", "Later", "Difference", heading, "Shared items"]
     for (earlier, later), changes in _by_step(primary_changes(compared)).items():
+        headers = ["Variable", earlier, later, "Difference", heading, "Shared items"]
         rows = list(map(row, sorted(changes, key=lambda change: lowest_first(change.estimate))))
         caption = f"{later} minus {earlier}, the least gain first"
         yield Table(
@@ -329,33 +342,35 @@ def _rater_changes_section(result: ComparisonReport) -> Section:
         ("kappa", "Kappa against the rest, the least gain first"),
         ("offset", "Offset from the average rater, the greatest fall first"),
     ):
-        changes = [change for change in result.by_rater or () if change.measure == measure]
-        blocks += _rater_changes(result, changes, caption)
+        steps: dict[tuple[str, str], list[RaterChange]] = {}
+        for change in result.by_rater or ():
+            if change.measure == measure:
+                steps.setdefault((change.earlier, change.later), []).append(change)
+        for changes in steps.values():
+            blocks += _rater_changes(result, changes, caption, is_only_step=len(steps) == 1)
+    if blocks:
+        caveat = "These intervals take the rounds as independent, so shared items widen them."
+        blocks.append(Text(caveat, style="aside"))
     return Section("Each rater's change", blocks)
 
 
 def _rater_changes(
-    result: ComparisonReport, changes: list[RaterChange], caption: str
+    result: ComparisonReport, changes: list[RaterChange], caption: str, *, is_only_step: bool
 ) -> Iterator[Block]:
     changes.sort(key=lambda change: lowest_first(change.estimate))
-    has_several_steps = len({change.later for change in changes}) > 1
-
-    def row(change: RaterChange) -> list[Cell]:
-        step = f"to {change.later}" if has_several_steps else ""
-        title = ", ".join(filter(None, [change.rater, change.variable, step]))
-        return [title, Figure(change.before), Figure(change.after), *_change_cells(change)]
-
-    rows = list(map(row, changes[:_MOST_RATERS]))
-    if rows:
-        heading = interval_heading_under(result.options)
-        headers = ["Rater", "Earlier", "Later", "Difference", heading]
-        yield Table(
-            caption + part_of(_MOST_RATERS, len(changes), "lowest"),
-            headers,
-            rows,
-            brief=len(rows) <= _BRIEF_RATERS,
-        )
-        yield Text(
-            "These intervals take the rounds as independent, so shared items widen them.",
-            style="aside",
-        )
+    rows: list[list[Cell]] = [
+        [
+            ", ".join(filter(None, [change.rater, change.variable])),
+            Figure(change.before),
+            Figure(change.after),
+            *_change_cells(change),
+        ]
+        for change in changes[:_MOST_RATERS]
+    ]
+    heading = interval_heading_under(result.options)
+    yield Table(
+        caption + part_of(_MOST_RATERS, len(changes), "lowest"),
+        ["Rater", changes[0].earlier, changes[0].later, "Difference", heading],
+        rows,
+        brief=is_only_step and len(rows) <= _BRIEF_RATERS,
+    )

@@ -71,6 +71,7 @@ class ComparisonReport(Report):
 
     With several variables, `rounds` is empty, and each of `variables` has its own. Where the
     labels may be ordered and no scale is declared, `if_ordered` compares them as ordered.
+    `occasions` compares them on each occasion, and `within` each rater against themselves.
     """
 
     kind: str = "comparison"
@@ -79,6 +80,8 @@ class ComparisonReport(Report):
     rounds: list[RoundResult]
     differences: list[Difference]
     if_ordered: "ComparisonReport | None" = None
+    occasions: "dict[str, ComparisonReport] | None" = None
+    within: "ComparisonReport | None" = None
     by_rater: list[RaterChange] | None = None
     variables: "dict[str, ComparisonReport | NoResult] | None" = None
     notes: list[Note]

@@ -53,8 +53,8 @@ class Round:
 
     @property
     def ratings(self) -> Ratings:
-        """The ratings of its first occasion."""
-        return self.study.parts[0].ratings
+        """The ratings of its only variable and occasion."""
+        return self.study.only_ratings()
 
 
 def _analysed(name: str, ratings: Ratings, options: Options) -> Analysis:
@@ -372,9 +372,6 @@ class Comparer:
             yield Note("unpaired", "An engine keeps its item ids, so the rounds cannot be paired.")
         elif not all(ratings.items.explicit for ratings in self._with_real_names):
             yield Note("unpaired", "Without item ids of your own, the rounds count as independent.")
-        if any(len(one_round.study.occasions) > 1 for one_round in self._rounds):
-            message = "Only each round's first occasion was compared."
-            yield Note("first-occasion", message, method=message)
         if len(self.rounds) > 2:
             message = "The intervals are not adjusted for making several comparisons."
             yield Note("several-comparisons", message, method=message)

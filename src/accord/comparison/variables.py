@@ -5,19 +5,61 @@ from dataclasses import replace
 
 from accord.agreement.primary import FROM_PROTOCOL
 from accord.agreement.variables import share_primary
-from accord.common.anonymizing import anonymized_if_asked
+from accord.common.anonymizing import anonymized_if_asked, numbered
+from accord.common.notes import ONLY_WITHIN, first_occasion
 from accord.common.preparing import options_that_apply
 from accord.common.result_parts import NoResult, Primary
 from accord.common.splitting import for_each, notes_of_parts, split
+from accord.comparison.occasions import by_occasion, within_each_rater
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Comparer, Round
 from accord.data import progress
 from accord.data.errors import AccordError, InputError, quote
 from accord.data.scale import fold
+from accord.data.study import Study
 from accord.options.values import Options
 
 _TASK = "Comparing the variables"
+_NOT_OF_UNITS = ("unpaired", "raters-differ")
 _TOO_MANY_TO_LIST = ("categories-inferred", "gaps")  # notes that differ for each variable
+
+
+class _OfVariable:
+    """One variable's comparisons: on each occasion, and within raters."""
+
+    def __init__(self, rounds: Sequence[Round], options: Options) -> None:
+        self._has_occasions = any(one_round.study.occasions[1:] for one_round in rounds)
+        occasions, within = by_occasion(rounds), within_each_rater(rounds, options.numeric)
+        self._within = Comparer(within, options) if within else None
+        if not occasions and not within:  # which is refused, with the reason
+            occasions = {"": [replace(r, study=Study.of(r.study.parts[0].ratings)) for r in rounds]}
+        names = numbered("occasion", len(occasions)) if options.report.anonymize else occasions
+        self._occasions = {
+            name: Comparer(alike, options)
+            for name, alike in zip(names, occasions.values(), strict=True)
+        }
+
+    @property
+    def leading(self) -> list[Comparer]:
+        """Those that have the study's primary coefficient."""
+        return list(self._occasions.values()) or list(filter(None, [self._within]))
+
+    def result(self) -> ComparisonReport:
+        occasions = {name: comparer.result() for name, comparer in self._occasions.items()}
+        within = None
+        if self._within:
+            if occasions:
+                share_primary(list(self._within.rounds.values()))
+            within = self._within.result()
+            notes = [note for note in within.notes if note.code not in _NOT_OF_UNITS]
+            within = replace(within, by_rater=None, notes=notes)
+        for name, first in occasions.items():
+            if not self._has_occasions:
+                return first
+            notes = [first_occasion(name), *first.notes]
+            return replace(first, occasions=occasions, within=within, notes=notes)
+        assert within is not None
+        return replace(within, notes=[ONLY_WITHIN, *within.notes])
 
 
 def compared(rounds: Sequence[Round], options: Options) -> ComparisonReport:
@@ -26,14 +68,14 @@ def compared(rounds: Sequence[Round], options: Options) -> ComparisonReport:
     options_for = options_that_apply(options, studies)
     by_variable, refused = _by_variable(rounds, options)
 
-    def comparer_of(alone: list[Round]) -> Comparer:
-        return Comparer(alone, options_for(alone[0].study))
+    def comparers_of(alone: list[Round]) -> _OfVariable:
+        return _OfVariable(alone, options_for(alone[0].study))
 
-    outcomes = for_each(_TASK, by_variable, comparer_of, refused)
-    comparers = outcomes.results
-    primary = _share_primary(rounds, list(comparers.values()), options)
+    outcomes = for_each(_TASK, by_variable, comparers_of, refused)
+    comparers = [one for variable in outcomes.results.values() for one in variable.leading]
+    primary = _share_primary(rounds, comparers, options)
     results = {
-        name: comparer.result() for name, comparer in progress.each(_TASK, comparers.items())
+        name: variable.result() for name, variable in progress.each(_TASK, outcomes.results.items())
     }
     if not any(study.has_several_variables for study in studies):
         return results[""]

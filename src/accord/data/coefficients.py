@@ -101,3 +101,17 @@ def full_title_of(name: str, weights: str) -> str:
     words = words.replace("Krippendorff's ", "")  # which its title says
     title = title_of(name, weights)
     return f"{title} ({words})" if words else title
+
+
+IOA_MEASURES = {
+    "total_count": "Total count",
+    "mean_count": "Mean count",
+    "exact": "Exact count",
+    "interval": "Interval by interval",
+    "scored": "Scored interval",
+    "unscored": "Unscored interval",
+    "total_duration": "Total duration",
+    "mean_duration": "Mean duration",
+    "trial": "Trial by trial",
+    "window": "Within the window",
+}

@@ -1,6 +1,6 @@
 """What is known of each item beyond its ratings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,9 +18,33 @@ class Factor(NamedTuple):
 
     codes: Array
     names: tuple[str, ...]
+    inner: "Factor | None" = None  # the groups within these groups
+
+    @staticmethod
+    def nested(levels: Sequence["Factor"]) -> "Factor | None":
+        """Returns the first of them, with each further one inside the one before."""
+        return levels[0]._replace(inner=Factor.nested(levels[1:])) if levels else None
+
+    @property
+    def levels(self) -> list["Factor"]:
+        """Itself and the groups within it, the outermost first."""
+        return [Factor(self.codes, self.names), *(self.inner.levels if self.inner else ())]
 
     def take(self, positions: Array) -> "Factor":
-        return Factor(self.codes[positions], self.names)
+        return Factor(self.codes[positions], self.names, self.inner and self.inner.take(positions))
+
+    def combinations(self) -> tuple[Array, list[tuple[str, ...]]]:
+        """Returns each item's code for its names at all levels, and those names, as they come."""
+        combined = np.zeros(len(self.codes), dtype=np.int64)
+        for level in self.levels:
+            mixed = combined * (len(level.names) + 1) + level.codes + 1
+            _, first, combined = np.unique(mixed, return_index=True, return_inverse=True)
+        names = ((*level.names, "") for level in self.levels)
+        by_level = (
+            [of_level[code] for code in level.codes[np.sort(first)].tolist()]
+            for level, of_level in zip(self.levels, names, strict=True)
+        )
+        return np.argsort(np.argsort(first))[combined], list(zip(*by_level, strict=True))
 
 
 def row_numbers(positions: Array) -> list[str]:
@@ -95,6 +119,12 @@ class Items:
             return np.ones(len(self.row))
         weight = self.weight[self.position]
         return np.asarray(weight / weight.max(initial=0))
+
+    @property
+    def group_columns(self) -> dict[str, Factor]:
+        """Each level of its groups, under the heading that a table of items gives it."""
+        levels = enumerate(self.group.levels if self.group else (), 1)
+        return {"group" if number == 1 else f"group {number}": level for number, level in levels}
 
     def moved(self, new_row: Array) -> "Items":
         row_of_key = np.append(new_row, -1).astype(code_type(len(new_row)))[self.row_of_key]

@@ -176,8 +176,9 @@ class Ratings:
         part = self.of_items(members)
         receipt = self.receipt
         if receipt.ids_recur_in_groups:
-            receipt = replace(receipt, ids_recur_in_groups=False)
-        return replace(part, items=replace(part.items, group=None), receipt=receipt)
+            receipt = replace(receipt, ids_recur_in_groups=receipt.ids_recur_in_groups - 1)
+        inner = part.items.group and part.items.group.inner
+        return replace(part, items=replace(part.items, group=inner), receipt=receipt)
 
     def groups(self) -> Iterator[tuple[str, "Ratings"]]:
         names = self.items.group.names if self.items.group else ()

@@ -35,8 +35,10 @@ POSITION = ".#"  # ends the heading of the column that numbers a list's entries
 
 # What a label that spells a number is: a name that may turn out to be a measurement; a name for
 # certain; a value on a scale; a value of which there may be any number; or how often a behaviour
-# occurred, so that 9 is a count and "-" says that there was none.
-Numbers = Literal["undeclared", "codes", "values", "measurements", "occurrences"]
+# occurred, so that 9 is a count and "-" says that there was none. Or every cell, a blank one too,
+# is a label just as it was typed.
+Numbers = Literal["undeclared", "codes", "values", "measurements", "occurrences", "as typed"]
+BLANK_LABEL = "(blank)"
 _NUMBERS_ON_SCALE: dict[str, Numbers] = {
     "nominal": "codes",
     "ordinal": "values",
@@ -100,7 +102,7 @@ class Variable:
 
     @property
     def by_value(self) -> bool:
-        return self.numbers not in ("undeclared", "codes")
+        return self.numbers not in ("undeclared", "codes", "as typed")
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,8 @@ class Reading:
     ids: Literal["exact", "trimmed", "any spelling"] = "trimmed"
     ids_within_clusters: bool = False  # the numbering starts again in each cluster
     items_within_groups: bool = False  # the user says that an id names another item in each group
+    nested_groups: tuple[int, ...] = ()  # the places of several columns of groups, outermost first
+    groups_beside_ids: tuple[int, ...] = ()  # those of which the user does not say so
     codebook: tuple[Entry, ...] = ()
     uses_file_scales: bool = False  # a variable takes the kind of scale that the file declares
     blank_is_unticked: bool = False
@@ -175,6 +179,11 @@ class Reading:
 
     def places(self, role: Role) -> list[int]:
         return [place for place, column in enumerate(self.columns) if column.role == role]
+
+    @property
+    def group_places(self) -> list[int]:
+        """The columns of groups, the outermost first."""
+        return list(self.nested_groups) or self.places("group")
 
     def place(self, role: Role) -> int | None:
         return next(iter(self.places(role)), None)

@@ -47,7 +47,7 @@ class Receipt:
     notes: tuple[Note, ...] = ()
     plan: Reading | None = None  # None for ratings that came from a record
     variable: Variable = field(default=Variable())  # the scale on which it was read
-    ids_recur_in_groups: bool = False
+    ids_recur_in_groups: int = 0  # how many levels of groups it takes to tell the items apart
     item_order: str = ""  # a checksum of the ids in their order, once they are anonymized
     types: CallersTypes = field(default=CallersTypes(), compare=False)
 

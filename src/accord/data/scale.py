@@ -108,6 +108,10 @@ def find(name: str, names: Sequence[str]) -> int | None:
     return matches[0] if len(matches) == 1 else None
 
 
+ABOVE_SESSIONS_HEADING = re.compile(
+    r"(?i)(participant|client|child|student|learner|subject|patient|dyad|phase|condition)"
+    r"[ _]?(id|no|number|#|name|code)?"
+)
 PERIOD_HEADING = re.compile(r"(?i)(session|period)[ _]?(id|no|number|#)?")
 
 # How observers mark that a behaviour did or did not occur in an interval.

@@ -26,6 +26,11 @@ class Part(NamedTuple):
     ratings: Ratings
 
 
+def on_occasion(variable: str, occasion: str) -> str:
+    """Returns the name of a variable's ratings on one occasion, taken as a variable of its own."""
+    return ", ".join(filter(None, [variable, occasion and f"occasion {occasion}"]))
+
+
 @dataclass(frozen=True, repr=False)
 class Study:
     plan: Reading

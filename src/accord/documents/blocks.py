@@ -15,8 +15,11 @@ from accord.documents.charts import Chart
 
 COLOPHON = f"Computed with accord {__version__}. Only the display is rounded."
 BLANK = re.compile(r"(\[[^][]*\])")  # in a draft, a part for the author to fill in
+FOR_YOUR_PAPER = "For your paper"
+APPENDIX = "Appendix"
 P_VALUE = ".3f, or <0.001"
 _SMALLEST_P_SHOWN = 0.001
+_NO_FIGURE = ("", "undefined", "withheld", "none")
 _FLOAT_NOISE = 1e-12  # a figure this close to 0 or to 1 is taken to be that
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -146,9 +149,31 @@ class Table(NamedTuple):
     brief: bool = False
     words: Sequence[int] = ()  # the columns, beside the first, that hold words and not numbers
     excerpt: bool = False  # the short report's stand-in for a fuller table
+    is_for_paper: bool = False  # so a saved report has it at the start, below the paragraph
 
     def is_numeric(self, column: int) -> bool:
         return column > 0 and column not in self.words
+
+    def of_columns(self, kept: Sequence[int]) -> "Table":
+        return self._replace(
+            headers=[self.headers[column] for column in kept],
+            rows=[[row[column] for column in kept] for row in self.rows],
+            words=[place for place, column in enumerate(kept) if column in self.words],
+        )
+
+    def without_empty_columns(self) -> "Table":
+        """Returns it without any column of figures that holds none. The caption names those."""
+        empty = [
+            column
+            for column in filter(self.is_numeric, range(len(self.headers)))
+            if self.rows and all(str(row[column]) in _NO_FIGURE for row in self.rows)
+        ]
+        if not empty:
+            return self
+        kept = self.of_columns([n for n in range(len(self.headers)) if n not in empty])
+        undefined = [self.headers[n] for n in empty if any(row[n] for row in self.rows)]
+        remark = f"Undefined in every row: {', '.join(undefined)}" if undefined else ""
+        return kept._replace(caption=". ".join(filter(None, [self.caption, remark])))
 
 
 class Plot(NamedTuple):
@@ -169,6 +194,10 @@ class Section:
     title: str
     blocks: Sequence[Block]
 
+    def in_full_only(self) -> "Section":
+        """Returns it with nothing in the short report."""
+        return Section(self.title, [block._replace(brief=False) for block in self.shown()])
+
     def shown(self, brief: bool = False) -> list[Block]:
         if brief:
             return [block for block in self.blocks if block.brief]
@@ -180,6 +209,39 @@ class Document:
     title: str
     sections: Sequence[Section]
     notes: Sequence[Note] = ()  # for a format that holds only the tables
+
+    def to_hand_in(self) -> "Document":
+        """Returns it with the paragraph and the tables for a paper first, and then an appendix."""
+        paper = next(
+            (section for section in self.sections if section.title == FOR_YOUR_PAPER), None
+        )
+        if paper is None:
+            return self
+
+        def is_moved(block: Block) -> bool:
+            return isinstance(block, Table) and block.is_for_paper
+
+        tables = [
+            b for s in self.sections for b in s.blocks if isinstance(b, Table) and is_moved(b)
+        ]
+        numbered = [
+            table._replace(caption=f"Table {number}. {table.caption}")
+            for number, table in enumerate(tables, 1)
+        ]
+        paragraphs = [block for block in paper.blocks if isinstance(block, Text)]
+        references = [block for block in paper.blocks if isinstance(block, Bullets)]
+        rest = (
+            Section(section.title, [block for block in section.shown() if not is_moved(block)])
+            for section in self.sections
+            if section is not paper
+        )
+        sections = [
+            Section("Methods and results", [*paragraphs, *numbered]),
+            Section("References", references),
+            Section(APPENDIX, [Text("The figures and assumptions behind these results.")]),
+            *rest,
+        ]
+        return replace(self, sections=[section for section in sections if section.blocks])
 
     def with_advice(self, voice: Voice) -> "Document":
         """The document with its advice worded, for whoever runs accord.
@@ -204,7 +266,13 @@ class Document:
 
 
 def document(title: str, sections: Iterable[Section], notes: Sequence[Note] = ()) -> Document:
-    return Document(title, [section for section in sections if section.blocks], notes)
+    def tidied(block: Block) -> Block:
+        if isinstance(block, Plot):
+            return block._replace(table=block.table.without_empty_columns())
+        return block.without_empty_columns() if isinstance(block, Table) else block
+
+    filled = (section for section in sections if section.blocks)
+    return Document(title, [replace(s, blocks=list(map(tidied, s.blocks))) for s in filled], notes)
 
 
 def shortened(names: Sequence[str], width: int) -> dict[str, str]:

@@ -11,6 +11,7 @@ from docx.oxml import OxmlElement
 from docx.shared import Cm, Pt, RGBColor
 
 from accord.documents.blocks import (
+    APPENDIX,
     BLANK,
     COLOPHON,
     Block,
@@ -25,6 +26,7 @@ from accord.documents.blocks import (
     printable,
 )
 from accord.documents.plots import png
+from accord.documents.word_direction import mark_right_to_left
 
 _MARGIN = Cm(2)
 _TEXT_WIDTH = Cm(17)  # fits both A4 and US Letter
@@ -40,9 +42,11 @@ _MOST_COLUMNS = 14
 def render(document: Document) -> bytes:
     word = _blank_file(printable(document.title))
     for section in document.sections:
-        word.add_heading(printable(section.title), 1)
+        heading = word.add_heading(printable(section.title), 1)
+        heading.paragraph_format.page_break_before = section.title == APPENDIX or None
         for block in section.shown():
             _add(word, block)
+    mark_right_to_left(word)
     stream = io.BytesIO()
     word.save(stream)
     return stream.getvalue()
@@ -148,6 +152,4 @@ def _add_table(word: WordFile, table: Table) -> None:
     """Adds a table. One too wide for the page goes in parts, each with the first column."""
     for start in range(1, max(len(table.headers), 2), _MOST_COLUMNS):
         kept = [0, *range(start, min(start + _MOST_COLUMNS, len(table.headers)))]
-        headers, *rows = ([row[column] for column in kept] for row in (table.headers, *table.rows))
-        words = [place for place, column in enumerate(kept) if column in table.words]
-        _add_grid(word, Table(table.caption, list(map(str, headers)), rows, words=words))
+        _add_grid(word, table.of_columns(kept))

@@ -83,6 +83,7 @@ class VariableItems:
     ratings: Ratings  # after any merge
     options: Options
     context: Any = None  # see `reading.assemble.context`
+    real: "VariableItems | None" = None  # the same under real names, if these are neutral
 
     @cached_property
     def known_as(self) -> str:
@@ -134,7 +135,10 @@ class VariableItems:
         return np.asarray(by_row[ratings.items.row].round(12))
 
     def conflicts(self) -> Array:
-        return np.flatnonzero(~self.voting.is_unanimous[self.ratings.items.row])
+        differs = ~self.voting.is_unanimous
+        if self.options.task.every_difference:  # a record that only one typist entered
+            differs |= self.ratings.rows.size == 1
+        return np.flatnonzero(differs[self.ratings.items.row])
 
     def given(self, chosen: Array) -> list[dict[str, str]]:
         """These items' ratings by rater."""
@@ -178,6 +182,11 @@ class VariableItems:
 
         return RaterNotes(self.context, self.name)
 
+    @property
+    def headings_of_notes(self) -> list[str]:
+        """The columns that hold the raters' own notes, and so are no item's own."""
+        return list(self._notes.by_column)
+
     def own_columns(self, chosen: Array | slice, with_notes: bool = True) -> list["pl.Series"]:
         """These items' own columns, and then each rater's notes on them."""
         import polars as pl
@@ -187,7 +196,7 @@ class VariableItems:
         if (identities := self._identities(chosen)) is None:
             return []
         frame = pl.DataFrame({KEY: identities})
-        of_items = self.context.columns.drop(self._notes.by_column, strict=False)
+        of_items = self.context.columns.drop(self.headings_of_notes, strict=False)
         for columns in (of_items, *(self._notes.columns if with_notes else ())):
             if columns.width > 1:
                 frame = frame.join(columns, KEY, "left", maintain_order="left")
@@ -213,13 +222,14 @@ class VariableItems:
     def _key_factors(self) -> list[Factor]:
         """What tells items apart where their ids recur."""
         items, ids_recur = self.ratings.items, len(set(self.ids)) < len(self.ids)
-        return [factor for factor in (items.group, items.cluster) if factor and ids_recur]
+        factors = (*items.group_columns.values(), items.cluster)
+        return [factor for factor in factors if factor and ids_recur]
 
     def places_by_key(self) -> dict[str, int]:
         """Each item's place, also under the key that it had if ids recurred only in groups."""
         every_item, group = np.arange(len(self.ids)), self.ratings.items.group
         keys = list(self._item_keys(every_item, self._key_factors))
-        in_groups = list(self._item_keys(every_item, [group])) if group else []
+        in_groups = list(self._item_keys(every_item, group.levels)) if group else []
         uses = Counter(in_groups)
         places = {key: place for place, key in enumerate(in_groups) if uses[key] == 1}
         return places | {key: place for place, key in enumerate(keys)}

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Unpack
 
-import numpy as np
-
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load_study, parse_for, paths_of
 from accord.common.report import Shown
@@ -15,9 +13,13 @@ from accord.data.receipt import Note
 from accord.documents.blocks import Document
 from accord.final_labels import result as results
 from accord.final_labels.conflicts import Decisions
-from accord.final_labels.one_variable import FinalLabels
+from accord.final_labels.neutral_names import anonymized_if_asked
 from accord.final_labels.report import describe_consensus
-from accord.final_labels.whole_study import Labelling, items_by_variable
+from accord.final_labels.whole_study import (
+    Labelling,
+    items_by_variable,
+    with_occasions_as_variables,
+)
 from accord.options.keywords import ConsensusKeywords
 
 if TYPE_CHECKING:
@@ -25,33 +27,31 @@ if TYPE_CHECKING:
 
 
 class ConsensusResult(Shown):
-    """`labels` has a row for every item, and `save` writes it to a .csv or .xlsx."""
+    """`data_set` has a row for every item, and `save` writes it to a .csv or .xlsx."""
 
     def __init__(self, labelling: Labelling) -> None:
         self._labelling = labelling
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in ("labels", "summary", "inputs")}
+        return {name: getattr(self, name) for name in ("labels", "data_set", "summary", "inputs")}
 
     @cached_property
     def labels(self) -> "pl.DataFrame":
-        """Each item with its context, `label`, `probability`, `ratings`, `decided_by`, and a
-        column `p_CATEGORY` for each category. Several variables stand one below the other."""
-        import polars as pl
+        """Each rated item with its context, `label`, `probability`, `ratings`, `decided_by`, and
+        a column `p_CATEGORY` for each category. Several variables stand one below the other."""
+        from accord.final_labels.label_tables import one_below_the_other
 
-        from accord.final_labels.item_tables import context_of
+        return one_below_the_other(self._labelling)
 
-        study, variables = self._labelling.study, self._labelling.variables
-        frames = [
-            _frame(labels, name if study.has_several_variables else None)
-            for name, labels in variables.items()
-        ]
-        if len({frame["label"].dtype for frame in frames}) > 1:
-            frames = [frame.cast({"label": pl.String}) for frame in frames]
-        whole = pl.concat(frames, how="diagonal_relaxed")
-        every_item = [(labels.variable, slice(None)) for labels in variables.values()]
-        context = context_of(study, every_item, whole.columns)
-        return pl.DataFrame([whole["item"], *context, *whole.drop("item")])
+    @cached_property
+    def data_set(self) -> "pl.DataFrame":
+        """A row for every item, rated or not, with its own columns and a column for each variable.
+
+        Of one variable, it has the columns of `labels`.
+        """
+        from accord.final_labels.label_tables import one_row_for_each_item
+
+        return one_row_for_each_item(self._labelling)
 
     @cached_property
     def summary(self) -> results.Consensus | results.ConsensusOfVariables:
@@ -99,31 +99,12 @@ class ConsensusResult(Shown):
     def render(self, suffix: str) -> bytes:
         from accord.documents import spreadsheet
 
+        if suffix not in (".csv", ".xlsx"):
+            return super().render(suffix)
+        table = self.labels if self.summary.options.task.long else self.data_set
         if suffix == ".csv":
-            return spreadsheet.csv_bytes(self.labels)
-        if suffix == ".xlsx":
-            return spreadsheet.frame_bytes(self.labels, "Labels")
-        return super().render(suffix)
-
-
-def _frame(labels: FinalLabels, variable: str | None) -> "pl.DataFrame":
-    import polars as pl
-
-    from accord.common.frames import frame_of, in_callers_types
-
-    ratings = labels.variable.ratings
-    ids = labels.variable.ids
-    columns = labels.columns()
-    columns["decided_by"] = pl.Series(labels.ways).gather(columns["decided_by"])
-    if labels.outcome.code is not None:
-        codes = np.nan_to_num(columns["label"], nan=-1).astype(np.int64)
-        names = pl.DataFrame({"label": [*labels.outcome.names, None]}, {"label": pl.String})
-        typed_names = in_callers_types(names, ratings, {"label": "ratings"})["label"]
-        columns["label"] = typed_names.gather(codes)
-    named = {} if variable is None else {"variable": pl.repeat(variable, len(ids), eager=True)}
-    copies = {} if ratings.items.count is None else {"like_items": ratings.items.copies}
-    frame = frame_of({"item": ids, **named, **columns, **copies, **labels.probabilities()})
-    return in_callers_types(frame, ratings, {"item": "item"})
+            return spreadsheet.csv_bytes(table)
+        return spreadsheet.frame_bytes(table, "Labels")
 
 
 @documented("consensus")
@@ -155,14 +136,14 @@ def consensus(
     """
     parsed, extra = parse_for("consensus", options, data)
     data, decisions = buffered(data), buffered(decisions)
-    study = load_study("consensus", data, parsed, extra)
+    study = with_occasions_as_variables(load_study("consensus", data, parsed, extra))
     variables = items_by_variable(study, parsed)
     decided = Decisions()
     if decisions is not None:
         from accord.final_labels.decisions import read_decisions
 
         decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
-    result = ConsensusResult(Labelling.of(study, parsed, variables, decided))
+    result = ConsensusResult(Labelling.of(*anonymized_if_asked(study, parsed, variables, decided)))
     result.inputs = [
         *paths_of(data, options.get("reference"), options.get("codebook")),
         *paths_of(decisions),

@@ -17,6 +17,7 @@ from accord.final_labels.decision_rows import DecisionTable, Row
 from accord.options.declarations import parse_merge
 from accord.reading.assemble.gaps import LabelError
 from accord.reading.assemble.labels import read_labels, without_unit
+from accord.reading.assemble.scan import value_labels
 from accord.reading.formats.table import EMPTY_SET, SET_MARK
 from accord.reading.guess.confirm import decimal_mark
 
@@ -50,6 +51,11 @@ class LabelReader:
             self._refuse_twins(text)
         return self._read[cell]
 
+    def lies_between(self, text: str) -> bool:
+        """Whether it is a number within the range of the ratings."""
+        (low, high), number = self.variable.ends, number_of(text)
+        return number is not None and low <= number <= high
+
     def as_shown(self, label: str) -> str:
         """Return a decided number as a new sheet must hold it, lest 1.234 be read as 1234."""
         is_doubtful = label not in choices(self.variable) and GROUPED_NUMBER.fullmatch(label)
@@ -63,6 +69,17 @@ class LabelReader:
         cells = self.variable.context.parts[self.variable.name].cells
         used = np.flatnonzero(sum(map(cells.totals, cells.columns)))
         return [cells.spellings[code] for code in used.tolist()]
+
+    @cached_property
+    def _named_by_code(self) -> dict[str, str]:
+        """The label of each code that a file of SPSS or Stata stores."""
+        context = self.variable.context
+        places = context.parts[self.variable.name].table_columns if context else ()
+        return {
+            code: name
+            for place in places
+            for code, name in value_labels(context.table, place).items()
+        }
 
     @cached_property
     def _units(self) -> set[str]:
@@ -92,8 +109,9 @@ class LabelReader:
 
     def _decimal(self, typed: Mapping[str, Row]) -> str | None:
         """A table may have been saved in another country, so its own cells count first."""
-        if given := self.variable.options.reading.decimal:
-            return given
+        options = self.variable.options
+        if options.reading.decimal or options.task.every_difference:
+            return options.reading.decimal
         with suppress(AmbiguityError):  # which a doubtful number gives unless the others settle it
             return decimal_mark([*typed, "1,001"], are_whole=False)
         if of_ratings := self.variable.source.receipt.variable.decimal:
@@ -111,6 +129,8 @@ class LabelReader:
 
     def _label(self, text: str, decimal: str | None) -> str | None:
         rules = replace(self.variable.source.receipt.variable, decimal=decimal)
+        if rules.numbers == "as typed":
+            return text.strip()
         number = without_unit(text) if _unit_of(text) in self._units else text
         if self._labels:
             try:
@@ -126,6 +146,8 @@ class LabelReader:
         voting, are_sets = self.variable.voting, self.variable.ratings.scale.sets is not None
         if are_sets and (text == SET_MARK or fold(text) == EMPTY_SET):
             return EMPTY_SET
+        if find(text, self._labels) is None:
+            text = self._named_by_code.get(text, text)
         if find(text, self._labels) is None and len(twins := self._twins(text)) == 1:
             text = twins[0]
         rules = replace(

@@ -142,7 +142,9 @@ class _Matching:
                 is_called_so = "decision" in column
                 if not row.cells.get(column) or (decided is not None and not is_called_so):
                     continue
-                label = None
+                is_score = self.variables[name].ratings.scale.values is not None
+                is_between = is_score and self.readers[name].lies_between(row.cells[column])
+                label = row.cells[column] if is_between else None
                 with suppress(Fault):
                     label = self.readers[name].label(row, column)
                 if label not in (None, decided):

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from accord.common.columns import Columns, lowest, rows_of
+from accord.common.scale_kinds import options_on_its_scale
 from accord.data import limits
 from accord.data.fields import figure
 from accord.data.lazy import cached_property
 from accord.data.matrices import ROUNDING_ERROR, Array, dense, row_dots, tally
 from accord.data.scale import number_of
 from accord.final_labels import result as results
+from accord.final_labels.adjusted_scores import adjusted_scores
 from accord.final_labels.conflicts import VariableItems
 from accord.final_labels.voting import OTHER_METHOD, Outcome, with_names
 from accord.stats.accuracy import ReferencedItems, Share
@@ -65,6 +67,16 @@ class FinalLabels:
         if scale.measured or scale.values is None or decision not in scale.categories:
             return float(decision)
         return scale.values[scale.categories.index(decision)]
+
+    @cached_property
+    def adjusted(self) -> Array | None:
+        """For scores from raters who take turns, each item's mean without their offsets."""
+        ratings = self.variable.ratings
+        options = options_on_its_scale(ratings, self.variable.options)
+        if ratings.scale.values is None or not (self.outcome.code is None or options.numeric):
+            return None
+        by_row = adjusted_scores(ratings, options.estimation)
+        return None if by_row is None else by_row[self._row]
 
     @cached_property
     def _how(self) -> Array:

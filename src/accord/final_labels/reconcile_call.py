@@ -11,9 +11,14 @@ from accord.data.fields import Json
 from accord.data.lazy import cached_property
 from accord.documents.blocks import Document
 from accord.final_labels.conflicts import OWN_HEADINGS, UNNAMED
+from accord.final_labels.neutral_names import anonymized_if_asked
 from accord.final_labels.report import describe_conflicts
 from accord.final_labels.result import Conflicts
-from accord.final_labels.whole_study import ConflictList, items_by_variable
+from accord.final_labels.whole_study import (
+    ConflictList,
+    items_by_variable,
+    with_occasions_as_variables,
+)
 from accord.options.keywords import ReconcileKeywords
 
 if TYPE_CHECKING:
@@ -135,9 +140,11 @@ def reconcile(
 
     parsed, extra = parse_for("reconcile", options, data)
     data, decisions = buffered(data), buffered(decisions)
-    study = load_study("reconcile", data, parsed, extra)
+    study = with_occasions_as_variables(load_study("reconcile", data, parsed, extra))
     variables = items_by_variable(study, parsed)
     decided = read_decisions(decisions, variables, takes_numbers=True, for_new_sheet=True)
-    result = ReconcileResult(ConflictList.of(study, parsed, variables, decided))
+    result = ReconcileResult(
+        ConflictList.of(*anonymized_if_asked(study, parsed, variables, decided))
+    )
     result.inputs = [*paths_of(data, options.get("codebook")), *paths_of(decisions)]
     return result

@@ -11,6 +11,7 @@ from accord.common.sections import (
     receipt_section,
     source_of,
 )
+from accord.data import limits
 from accord.data.errors import counted, quote, shorten
 from accord.data.messages import command, option
 from accord.documents.blocks import (
@@ -233,11 +234,9 @@ def _raters(name: str, variable: OfVariable, level: str) -> Iterator[Block]:
 def describe_conflicts(result: Conflicts) -> Document:
     paired = sum(counts.items for counts in result.by_variable.values())
     are_several = len(result.by_variable) > 1
+    which = "cells" if result.options.task.every_difference else "that were rated twice or more"
     answer: list[Block] = [
-        Headline(
-            "Conflicts",
-            f"{result.conflicts_total:,} among {paired:,} that were rated twice or more",
-        )
+        Headline("Conflicts", f"{result.conflicts_total:,} among {paired:,} {which}")
     ]
     if are_several:
         rows: list[list[Cell]] = [
@@ -265,7 +264,7 @@ def describe_conflicts(result: Conflicts) -> Document:
         )
         answer.append(
             Table(
-                caption + part_of(len(rows), result.conflicts_total, "first"),
+                caption + part_of(limits.LISTED, result.conflicts_total, "first"),
                 headers,
                 rows,
                 words=[1, 2],

@@ -114,8 +114,8 @@ class RowChecks:
                 now = {rater: label for rater, (label, _) in ratings.items()}
                 then = {former.get(rater, rater): label for rater, label in now.items()}
                 holds = any(row.key.has_ratings(labels, texts) for labels in (now, then))
-            else:
-                holds = all(
+            else:  # a row that was typed in may show no rating at all
+                holds = not any(map(shown.get, self.variable.rater_headings)) or all(
                     _are_alike(shown[fold(rater)], *spellings)
                     for rater, spellings in ratings.items()
                     if fold(rater) in shown

@@ -13,7 +13,7 @@ from accord.data.errors import AccordError, InputError, counted, listing, quote
 from accord.data.matrices import Array
 from accord.data.receipt import Note
 from accord.data.scores import Scores
-from accord.data.study import Study
+from accord.data.study import Part, Study, on_occasion
 from accord.final_labels import result as results
 from accord.final_labels.conflicts import Decisions, VariableItems
 from accord.final_labels.one_variable import FinalLabels
@@ -28,6 +28,11 @@ _HEURISTIC = Note(
     "Dawid and Skene's probabilities are far too sure, since hard items are hard for everyone. "
     "They were softened by a rule of thumb, which changes no label. Check them against a "
     "reference.",
+)
+_ADJUSTED = Note(
+    "adjusted",
+    "The saved table also has each item's adjusted score: the mean of its scores, each less its "
+    "rater's offset from the average rater.",
 )
 _VOTE_SHARES = Note("vote-shares", "A voted label's probability is only its share of the votes.")
 _FEW_RATINGS = Note(
@@ -45,13 +50,17 @@ def _left_out(study: Study) -> dict[str, AccordError]:
     return {**study.refused, **unrated}
 
 
+def with_occasions_as_variables(study: Study) -> Study:
+    """Each occasion has its own conflicts and final labels."""
+    if not study.occasions[1:]:
+        return study
+    parts = (
+        Part(on_occasion(name, occasion), "", ratings) for name, occasion, ratings in study.parts
+    )
+    return Study(study.plan, tuple(parts), study.refused, context=study.context)
+
+
 def items_by_variable(study: Study, options: Options) -> dict[str, VariableItems]:
-    if study.occasions[1:]:
-        raise InputError(
-            f"The study has several occasions ({listing(study.occasions)}), and final labels are "
-            "for one.",
-            "keep the rows of one occasion, or take the occasions as variables.",
-        )
     if study.parts[0].ratings.items.examples:
         raise InputError("The engine sent counts, not items.", "write the frame to Parquet files.")
     rated = {
@@ -81,7 +90,7 @@ def _unrated(name: str, variable: VariableItems) -> Iterator[Note]:
     unrated = np.flatnonzero(items.row_of_key[items.key] < 0)
     if len(unrated) and items.explicit:
         message = (
-            f"Nobody rated {counted(len(unrated), 'item')}, so the labels lack "
+            f"Nobody rated {counted(len(unrated), 'item')}, so there is no label for "
             f"{listing(items.ids(unrated[:9]), 8)}."
         )
         note = Note("unrated", message)
@@ -132,6 +141,8 @@ class Labelling(NamedTuple):
                 and ratings.rating_count < len(ratings.raters or ()) * ratings.item_count
             ):
                 yield Note("offsets-stay", "A harsh or lenient rater's scores enter as they are.")
+            if labels.adjusted is not None:
+                yield _ADJUSTED
         yield _NOT_AGREEMENT
 
     def summary(self) -> results.Consensus | results.ConsensusOfVariables:
@@ -199,10 +210,11 @@ class ConflictList(NamedTuple):
             chosen = item[its_rows]
             decided = self.decisions.by_item.get(variable.name, {})
             given = variable.given(chosen)
+            real = variable.real or variable
             for row, place, key, typed in zip(
                 its_rows.tolist(),
                 chosen.tolist(),
-                variable.keys(chosen, given),
+                real.keys(chosen, real.given(chosen) if variable.real else given),
                 variable.as_typed(chosen, given),
                 strict=True,
             ):
@@ -230,16 +242,23 @@ class ConflictList(NamedTuple):
             variable.ratings.item_count - variable.ratings.paired_item_count
             for variable in self.variables
         )
-        if rated_once:
+        are_all_compared = self.options.task.every_difference
+        if rated_once and not are_all_compared:
             message = f"What only one rater rated ({rated_once:,}) cannot conflict."
             all_notes.append(Note("single-ratings", message))
-        counts = np.bincount(self.variable, minlength=len(self.variables)).tolist()
+        counts = [
+            int(variable.ratings.items.copies[self.item[self.variable == number]].sum())
+            for number, variable in enumerate(self.variables)
+        ]
         return results.Conflicts(
-            conflicts_total=len(self.item),
+            conflicts_total=sum(counts),
             decided=sum(map(len, self.decisions.by_item.values())),
             by_variable={
                 variable.name: results.ConflictCount(
-                    items=variable.ratings.paired_item_count, conflicts=count
+                    items=variable.ratings.item_count
+                    if are_all_compared
+                    else variable.ratings.paired_item_count,
+                    conflicts=count,
                 )
                 for variable, count in zip(self.variables, counts, strict=True)
             },

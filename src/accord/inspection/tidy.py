@@ -10,7 +10,7 @@ from accord.data.matrices import nonzeros
 from accord.data.scale import values_of
 from accord.data.scores import Scores
 from accord.data.study import Part, Study
-from accord.data.text import text_of
+from accord.data.text import join_list, text_of
 
 
 def options_for_tidy_table(study: Study) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def options_for_tidy_table(study: Study) -> dict[str, Any]:
         ("occasion", "occasion", bool(first.occasion)),
         ("count", "count", items.count is not None),
         ("cluster", "cluster", items.cluster is not None),
-        ("by", "group", items.group is not None),
+        ("by", join_list(items.group_columns), items.group is not None),
         ("item_weight", "weight", items.weight is not None),
         ("reference", "reference", items.reference is not None),
     )
@@ -67,7 +67,7 @@ def tidy_columns(part: Part, most_items: int | None = None) -> dict[str, Any]:
         columns["label"] = list(map(text_of, ratings.scale.numbers[code].tolist()))
     else:
         columns["label"] = named(ratings.scale.categories, code)
-    factors = {"cluster": items.cluster, "group": items.group, "reference": items.reference}
+    factors = {"cluster": items.cluster, **items.group_columns, "reference": items.reference}
     for heading, factor in factors.items():
         if factor:
             columns[heading] = named(factor.names, factor.codes[positions[item]])

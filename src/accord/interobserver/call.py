@@ -9,12 +9,12 @@ from accord.data.errors import OptionError
 from accord.data.messages import option
 from accord.interobserver.result import IoaReport
 from accord.interobserver.tables import ioa as interobserver_agreement
-from accord.options.keywords import TAKES, IoaKeywords
+from accord.options.keywords import FOR_TIMED_EVENTS, IoaKeywords
 
 
 @documented("ioa")
 def ioa(data: object, **options: Unpack[IoaKeywords]) -> IoaReport:
-    """Two observers' interobserver agreement, with its mean and range over periods.
+    """Two observers' interobserver agreement, with its mean and range over sessions.
 
     Parameters
     ----------
@@ -42,16 +42,15 @@ def ioa(data: object, **options: Unpack[IoaKeywords]) -> IoaReport:
         from accord.interobserver.events import ioa_of_events
         from accord.marks.load import read_regions
 
-        if others := [
-            option(name) for name in parsed.changed() if name not in (*TAKES["regions"], "bin")
-        ]:
-            raise OptionError(
-                f"{', '.join(others)} cannot be used with timed events.",
-                f"{option('item')} names the column of periods.",
-            )
-        report = ioa_of_events(read_regions(data, parsed, are_counted=True), parsed)
+        if others := [option(name) for name in parsed.changed() if name not in FOR_TIMED_EVENTS]:
+            raise OptionError(f"{', '.join(others)} cannot be used with timed events.")
+        if parsed.design.by and parsed.reading.item:
+            raise OptionError(f"{option('by')} and {option('item')} both name the sessions.")
+        as_read = parsed.updated(item=parsed.design.by or parsed.reading.item, by=None)
+        report = ioa_of_events(read_regions(data, as_read, are_counted=True), parsed)
     elif task.length or task.unmarked:
         raise OptionError(f"Timed events need {option('bin')} or {option('tolerance')}.")
     else:
-        report = interobserver_agreement(load_study("ioa", data, parsed, extra), parsed)
+        study = load_study("ioa", data, parsed.updated(primary=None), extra)
+        report = interobserver_agreement(study, parsed)
     return replace(report, inputs=paths_of(data))

@@ -1,15 +1,18 @@
-"""Interobserver agreement from timed events. An item is a period, and a label a behaviour."""
+"""Interobserver agreement from timed events. An item is a session, and a label a behaviour."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from accord.common.anonymizing import numbered
 from accord.data import limits
 from accord.data.errors import InputError, LimitError, quote
 from accord.data.matrices import Array, tally
 from accord.data.messages import option
 from accord.data.receipt import Note
 from accord.data.regions import Regions
+from accord.data.scale import PERIOD_HEADING, find
+from accord.data.text import split_list
 from accord.interobserver.measures import Shares, Units
 from accord.interobserver.periods import Observed, not_two_observers, summarised
 from accord.interobserver.result import IoaReport
@@ -26,8 +29,10 @@ _LASTING = Note(
 
 
 def ioa_of_events(regions: Regions, options: Options) -> IoaReport:
+    columns, sessions = _sessions(regions, options)
     if options.report.anonymize:
         regions, options = anonymized_regions(regions, options)
+        columns, sessions = _neutral(sessions)
     if regions.are_boxes:
         raise InputError("Boxes are not timed events.")
     if regions.raters_per_item.max() != 2:
@@ -48,11 +53,33 @@ def ioa_of_events(regions: Regions, options: Options) -> IoaReport:
         if task.tolerance is not None:
             shares["window"] = _in_window(marked, task.tolerance)
         units = events.total() if intervals is None else intervals
-        behaviours[label] = Observed(regions.items, is_paired, units, shares, _primary(shares))
+        is_empty = events.total() == 0
+        behaviours[label] = Observed(sessions, is_paired, is_empty, units, shares, _primary(shares))
     notes = list(regions.receipt.notes)
     if task.bin and not regions.is_instant.all():
         notes.append(_LASTING)
-    return summarised(behaviours, regions.raters, regions.receipt, options, notes)
+    return summarised(behaviours, columns, regions.raters, regions.receipt, options, notes)
+
+
+def _sessions(regions: Regions, options: Options) -> tuple[list[str], list[tuple[str, ...]]]:
+    """Returns the columns that name a session, its own last, and each session's cells in them."""
+    headings = [name for name, role in regions.receipt.columns if role == "item"]
+    cells = [item.split(" / ") for item in regions.items]
+    if any(len(of_item) != len(headings) for of_item in cells) or not headings[1:]:
+        return headings[:1] or ["session"], [(item,) for item in regions.items]
+    order = sorted(range(len(headings)), key=lambda n: bool(PERIOD_HEADING.fullmatch(headings[n])))
+    if options.design.by:
+        order = [find(name, headings) or 0 for name in split_list(options.design.by)]
+    return [headings[n] for n in order], [tuple(of_item[n] for n in order) for of_item in cells]
+
+
+def _neutral(sessions: list[tuple[str, ...]]) -> tuple[list[str], list[tuple[str, ...]]]:
+    columns = []
+    for depth, names in enumerate(zip(*sessions, strict=True)):
+        distinct = dict.fromkeys(names)
+        neutral = dict(zip(distinct, numbered(f"{'sub' * depth}group", len(distinct)), strict=True))
+        columns.append(list(map(neutral.__getitem__, names)))
+    return list(numbered("grouping", len(columns))), list(zip(*columns, strict=True))
 
 
 def _primary(shares: Shares) -> str:
@@ -63,12 +90,12 @@ def _primary(shares: Shares) -> str:
 
 
 def _side(regions: Regions) -> Array:
-    """0 for a period's first observer, and 1 for its second."""
+    """0 for a session's first observer, and 1 for its second."""
     return np.asarray(regions.view - regions.first_view[regions.item])
 
 
 def _intervals(regions: Regions, is_paired: Array, width: float) -> Array:
-    """Returns how many intervals each period has. The last may be shorter."""
+    """Returns how many intervals each session has. The last may be shorter."""
     length = np.where(is_paired, regions.length, 0)
     if np.isnan(length).any():
         raise InputError(

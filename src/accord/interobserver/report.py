@@ -8,6 +8,7 @@ from accord.common.sections import (
     source_of,
     what_was_rated_section,
 )
+from accord.data.coefficients import IOA_MEASURES
 from accord.data.errors import counted
 from accord.documents.blocks import (
     Block,
@@ -23,176 +24,163 @@ from accord.documents.blocks import (
     share,
     some,
 )
-from accord.interobserver.result import IoaMeasures, IoaOfBehaviour, IoaReport
+from accord.interobserver.paragraph import ioa_paragraph
+from accord.interobserver.result import IoaMeasures, IoaOfBehaviour, IoaOverSessions, IoaReport
 
-_TITLES = {
-    "total_count": "Total count",
-    "mean_count": "Mean count",
-    "exact": "Exact count",
-    "interval": "Interval by interval",
-    "scored": "Scored interval",
-    "unscored": "Unscored interval",
-    "total_duration": "Total duration",
-    "mean_duration": "Mean duration",
-    "trial": "Trial by trial",
-    "window": "Within the window",
-}
-_DEFINITIONS = {
-    "total_count": "Total count agreement (the smaller count over the larger)",
-    "exact": "Exact count-per-interval agreement (the share of intervals with the same count)",
-    "interval": "Interval-by-interval agreement (the share that both or neither scored)",
-    "total_duration": "Total duration agreement (the shorter duration over the longer)",
-    "mean_duration": "Mean duration-per-occurrence agreement (the shorter over the longer)",
-    "trial": "Trial-by-trial agreement (the share of trials with the same code)",
-    "window": "Time-window agreement (agreements over agreements and disagreements)",
-}
 _WHICH_TO_READ = (
     " For a rare behaviour read the scored interval figure; for a frequent one, the unscored."
 )
-_BRIEF_PERIODS = 12
-_PERIODS_ACROSS = 6
+_BRIEF_ROWS = 14
 _MOST_OBSERVERS_JOINED = 4  # with "and"; more are listed with commas
+_ALL = "All"
 
-
-def _measures(measures: IoaMeasures) -> list[str]:
-    return [
-        name for name in _TITLES if getattr(measures, name) is not None or name in measures.reasons
-    ]
+Behaviours = Mapping[str, IoaOfBehaviour]
 
 
 def describe_ioa(result: IoaReport) -> Document:
-    behaviours: Mapping[str, IoaOfBehaviour] = result.variables or {"": result}
-    reasons = {
-        _TITLES[name]: why
-        for behaviour in behaviours.values()
-        for measures in (behaviour, *(behaviour.groups or {}).values())
-        for name, why in measures.reasons.items()
-    }
-    left_out = " The mean leaves out such a period." if result.periods else ""
-    caution = "None of these allows for chance."
-    if any("scored" in _measures(behaviour) for behaviour in behaviours.values()):
-        caution += _WHICH_TO_READ
-    answer = [
-        *(_across(behaviours) if result.variables else _by_period("", result, True)),
-        *(
-            Text(
-                f"{name} is undefined where {why[0].lower()}{why[1:]}{left_out}",
-                brief=True,
-                style="aside",
-            )
-            for name, why in reasons.items()
-        ),
-        Text(caution, brief=True, style="aside"),
-    ]
+    behaviours: Behaviours = result.variables or {"": result}
     are_few = len(result.observers) <= _MOST_OBSERVERS_JOINED
     facts = [("Observers", joined(result.observers) if are_few else some(result.observers))]
-    if result.periods:
-        facts.append(("Periods", _second_observer(result)))
-    facts.append(("Read as", reading_line(result.receipt, bool(result.variables))))
-    with_periods = (result.variables or {}).items() if result.periods else ()
+    if periods := result.periods:
+        had = f"{periods.with_second_observer:,} of {counted(periods.observed, 'session')}"
+        facts.append(("Sessions", f"{had} ({share(periods.share)}) had a second observer"))
+    reading = reading_line(result.receipt, bool(result.variables))
+    facts.append(("Read as", reading.replace("; rater", "; observer")))
     sections = [
-        Section("Result", answer),
+        Section("Result", list(_for_the_paper(result, behaviours))),
+        ioa_paragraph(result, behaviours),
+        Section("Every measure", list(_every_measure(result, behaviours))),
         what_was_rated_section(facts, result.notes),
-        Section(
-            "Each period",
-            [
-                table
-                for name, behaviour in with_periods
-                for table in _by_period(name, behaviour, False)
-            ],
-        ),
-        Section("For your paper", [Text(_sentence(result, behaviours), brief=True, style="draft")]),
+        Section("Each session", list(_each_session(result, behaviours))),
         assumptions_section(result.notes),
     ]
     title = f"Interobserver agreement: {source_of(result.receipt)}"
     return document(title, sections, result.notes)
 
 
-def _second_observer(result: IoaReport) -> str:
-    periods = result.periods
-    if periods is None:
-        return ""
-    return (
-        f"{periods.with_second_observer:,} of {counted(periods.observed, 'period')} "
-        f"({share(periods.share)}) had a second observer"
-    )
+def _measures(measures: IoaMeasures) -> list[str]:
+    return [
+        name
+        for name in IOA_MEASURES
+        if getattr(measures, name) is not None or name in measures.reasons
+    ]
 
 
-def _by_period(caption: str, behaviour: IoaOfBehaviour, is_brief: bool) -> Iterator[Table]:
-    names = _measures(behaviour)
-
-    def row(title: str, measures: IoaMeasures) -> list[Cell]:
-        return [
-            title,
-            count(measures.intervals),
-            *(share(getattr(measures, name)) for name in names),
-        ]
-
-    rows = [row(period, measures) for period, measures in (behaviour.groups or {}).items()]
-    summary = [row("Mean" if rows else "All", behaviour)]
-    if rows:
-        ends = behaviour.range or {}
-        for end, title in enumerate(("Lowest", "Highest")):
-            summary.append(
-                [title, "", *(share(ends[name][end] if name in ends else None) for name in names)]
-            )
-    headers = ["Period", "n", *(_TITLES[name] for name in names)]
-    is_long = len(rows) > _BRIEF_PERIODS
-    if is_brief and is_long:
-        yield Table(f"Over {len(rows):,} periods", headers, summary, brief=True, excerpt=True)
-    yield Table(caption, headers, rows + summary, brief=is_brief and not is_long)
+def _range(summary: IoaOverSessions, measure: str) -> Cell:
+    ends = (summary.range or {}).get(measure)
+    return interval(ends, ".1%") if ends else ""
 
 
-def _across(behaviours: Mapping[str, IoaOfBehaviour]) -> Iterator[Block]:
-    """A line for each behaviour and measure, and a column for each of a few periods."""
-    periods: Sequence[str] = list(
-        dict.fromkeys(
-            period for behaviour in behaviours.values() for period in behaviour.groups or ()
-        )
-    )
-    shown = periods if len(periods) <= _PERIODS_ACROSS else ()
-    rows: list[list[Cell]] = []
+def _breakdowns(
+    whole: IoaOverSessions, columns: Sequence[str]
+) -> Iterator[tuple[dict[str, str], IoaOverSessions]]:
+    """Yields all sessions, those of each value of each column, and of each pair of values."""
+    yield {}, whole
+    summaries = whole.summaries or {}
+    for column, by_value in summaries.items():
+        yield from (({column: value}, summary) for value, summary in by_value.items())
+    for place, column in enumerate(columns):
+        for value, summary in summaries[column].items():
+            for inner in columns[place + 1 :]:
+                for inner_value, of_both in (summary.summaries or {})[inner].items():
+                    yield {column: value, inner: inner_value}, of_both
+
+
+def _for_the_paper(result: IoaReport, behaviours: Behaviours) -> Iterator[Block]:
+    """Yields the one table: each behaviour's primary measure, overall and broken down."""
+    if not result.periods:
+        yield _measures_table(behaviours, has_sessions=False)._replace(is_for_paper=True)
+        return
+    columns = result.session_columns[:-1]
+    measures = {behaviour.primary or "" for behaviour in behaviours.values()}
+    headers = [
+        *["Behaviour"] * bool(result.variables),
+        *columns,
+        *["Measure"] * (len(measures) > 1),
+    ]
+    rows_by_depth: list[tuple[int, list[Cell]]] = []
     for name, behaviour in behaviours.items():
-        groups = behaviour.groups or {}
-        for measure in _measures(behaviour):
-            row: list[Cell] = [name, _TITLES[measure], share(getattr(behaviour, measure))]
-            if periods:
-                row.append(interval((behaviour.range or {}).get(measure), ".1%"))
-            row += [
-                share(getattr(groups[period], measure)) if period in groups else ""
-                for period in shown
+        measure = behaviour.primary or ""
+        for values, summary in _breakdowns(behaviour, columns):
+            assert summary.periods is not None
+            paired = summary.periods.with_second_observer
+            names = [
+                *[name] * bool(result.variables),
+                *(values.get(column, _ALL) for column in columns),
+                *[IOA_MEASURES[measure]] * (len(measures) > 1),
             ]
-            rows.append(row)
-    headers = ["Behaviour", "Measure", *(["Mean", "Range"] if periods else ["Agreement"]), *shown]
-    yield Table("By behaviour and period" if shown else "", headers, rows, brief=True, words=[1])
-
-
-def _figure_in_words(name: str, behaviour: IoaOfBehaviour, measure: str) -> str:
-    figure = str(share(getattr(behaviour, measure)))
-    if len(behaviour.groups or ()) > 1:
-        figure += f" (range {interval((behaviour.range or {}).get(measure), '.1%')})"
-    return f"{figure} for {name}" if name else figure
-
-
-def _sentence(result: IoaReport, behaviours: Mapping[str, IoaOfBehaviour]) -> str:
-    periods, task = result.periods, result.options.task
-    during = (
-        f"{share(periods.share)} of the periods ({periods.with_second_observer:,} of "
-        f"{periods.observed:,})"
-        if periods
-        else "[share] of the periods"
+            figures = [
+                count(summary.periods.observed),
+                count(paired),
+                share(summary.periods.share),
+                share(getattr(summary, measure)) if paired else "",
+                _range(summary, measure) if paired > 1 else "",
+            ]
+            rows_by_depth.append((len(values), [*(names or [_ALL]), *figures]))
+    what = IOA_MEASURES[measures.pop()] if len(measures) == 1 else "Interobserver"
+    table = Table(
+        f"{what} agreement, over the sessions with two observers",
+        [*(headers or [""]), "Sessions", "With two observers", "Share", "Mean", "Range"],
+        [row for _, row in rows_by_depth],
+        brief=len(rows_by_depth) <= _BRIEF_ROWS,
+        words=range(len(headers)),
+        is_for_paper=True,
     )
-    text = f"A second observer [independently] recorded {during}."
-    if task.bin:
-        text += f" Events were counted in intervals of {task.bin:g} s."
-    if task.tolerance is not None:
-        text += f" Two events matched if they began within {task.tolerance:g} s."
-    for measure in dict.fromkeys(behaviour.primary or "" for behaviour in behaviours.values()):
-        figures = [
-            _figure_in_words(name, behaviour, measure)
-            for name, behaviour in behaviours.items()
-            if behaviour.primary == measure
+    if not table.brief:
+        overall = [row for depth, row in rows_by_depth if not depth]
+        by_one = [row for depth, row in rows_by_depth if depth <= 1]
+        rows = by_one if len(by_one) <= _BRIEF_ROWS else overall
+        yield table._replace(rows=rows, brief=True, excerpt=True, is_for_paper=False)
+    yield table
+
+
+def _measures_table(behaviours: Behaviours, *, has_sessions: bool) -> Table:
+    are_several = len(behaviours) > 1
+    rows: list[list[Cell]] = [
+        [
+            *[name] * are_several,
+            IOA_MEASURES[measure],
+            share(getattr(behaviour, measure)),
+            _range(behaviour, measure),
         ]
-        verb = "averaged" if periods and periods.with_second_observer > 1 else "was"
-        text += f" {_DEFINITIONS[measure]} {verb} {joined(figures)}."
-    return text
+        for name, behaviour in behaviours.items()
+        for measure in _measures(behaviour)
+    ]
+    headers = [*["Behaviour"] * are_several, "Measure", "Mean" if has_sessions else "Agreement"]
+    caption = "" if has_sessions else "Interobserver agreement, by each measure"
+    is_brief = len(rows) <= _BRIEF_ROWS or not has_sessions
+    return Table(caption, [*headers, "Range"], rows, brief=is_brief, words=[1] * are_several)
+
+
+def _every_measure(result: IoaReport, behaviours: Behaviours) -> Iterator[Block]:
+    is_brief = True
+    if result.periods:
+        table = _measures_table(behaviours, has_sessions=True)
+        is_brief = table.brief and not result.session_columns[1:]
+        yield table._replace(brief=is_brief)
+    reasons = {
+        IOA_MEASURES[name]: why
+        for behaviour in behaviours.values()
+        for measures in (behaviour, *(behaviour.groups or {}).values())
+        for name, why in measures.reasons.items()
+    }
+    left_out = " The mean leaves out such a session." if result.periods else ""
+    for name, why in reasons.items():
+        text = f"{name} is undefined where {why[0].lower()}{why[1:]}{left_out}"
+        yield Text(text, brief=is_brief, style="aside")
+    caution = "None of these allows for chance."
+    if any("scored" in _measures(behaviour) for behaviour in behaviours.values()):
+        caution += _WHICH_TO_READ
+    yield Text(caution, brief=is_brief, style="aside")
+
+
+def _each_session(result: IoaReport, behaviours: Behaviours) -> Iterator[Table]:
+    for name, behaviour in behaviours.items():
+        names = _measures(behaviour)
+        rows: list[list[Cell]] = [
+            [session, count(its.intervals), *(share(getattr(its, measure)) for measure in names)]
+            for session, its in (behaviour.groups or {}).items()
+        ]
+        if rows:
+            titles = (IOA_MEASURES[measure] for measure in names)
+            yield Table(name, [", ".join(result.session_columns), "n", *titles], rows)

@@ -33,19 +33,33 @@ class IoaMeasures(Fields):
 
 
 @dataclass(frozen=True, kw_only=True)
-class IoaOfBehaviour(IoaMeasures):
-    """With periods, each measure is the mean of those in `groups`, where it is defined."""
-
-    primary: str | None = None  # the measure that the sentence for a paper gives
-    range: dict[str, Interval] | None = None
-    groups: dict[str, IoaMeasures] | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
 class Periods(Fields):
+    """Numbers of sessions."""
+
     observed: int
     with_second_observer: int
     share: float
+    empty: int | None = None  # of the latter, those in which neither observer recorded anything
+
+
+@dataclass(frozen=True, kw_only=True)
+class IoaOverSessions(IoaMeasures):
+    """Each measure is its mean over the sessions in which it is defined.
+
+    `summaries` has the same for some of the sessions, by column and value: `["Phase"]["Baseline"]`.
+    """
+
+    range: dict[str, Interval] | None = None
+    periods: Periods | None = None
+    summaries: "dict[str, dict[str, IoaOverSessions]] | None" = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class IoaOfBehaviour(IoaOverSessions):
+    """`groups` has each session that had two observers."""
+
+    primary: str | None = None  # the measure that the paragraph and the table for a paper give
+    groups: dict[str, IoaMeasures] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -57,7 +71,7 @@ class IoaReport(IoaOfBehaviour, Report):
 
     kind: str = "ioa"
     observers: tuple[str, ...]
-    periods: Periods | None = None
+    session_columns: tuple[str, ...] = ()  # which together name a session
     variables: dict[str, IoaOfBehaviour] | None = None
     receipt: HowRead
     options: Options

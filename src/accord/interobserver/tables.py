@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from accord.common.anonymizing import anonymized_study
+from accord.common.anonymizing import anonymized_study, numbered
 from accord.common.notes import about, variables_left_out
 from accord.common.preparing import analysable
 from accord.common.splitting import for_each, variables_of
 from accord.data.errors import AmbiguityError, InputError, Offer, counted, listing, quote
-from accord.data.items import Factor
 from accord.data.matrices import Array, tally
 from accord.data.messages import option
 from accord.data.ratings import Ratings
 from accord.data.receipt import Note
-from accord.data.scale import OCCURRENCE_MARKS, PERIOD_HEADING, fold, number_of
+from accord.data.scale import OCCURRENCE_MARKS, fold, number_of
 from accord.data.study import Study
 from accord.interobserver.measures import Shares, Units
 from accord.interobserver.periods import Observed, not_two_observers, summarised
 from accord.interobserver.result import IoaReport
+from accord.interobserver.sessions import with_sessions
 from accord.options.values import Options
 
 _OF_TIME = re.compile(r"(?i)duration|episode|latency|\bsec(ond)?s\b|\(s\)")
@@ -30,17 +29,13 @@ def ioa(study: Study, options: Options) -> IoaReport:
     if study.occasions[1:]:
         raise InputError(
             f"The study has several occasions: {listing(study.occasions)}.",
-            f"give the column of observation periods to {option('by')}.",
+            f"give the column of sessions to {option('by')}.",
         )
     kinds = [_kinds(name, ratings, options) for name, _, ratings in study.parts]
-    study = replace(
-        study,
-        parts=tuple(
-            part._replace(ratings=_with_periods(part.ratings, options)) for part in study.parts
-        ),
-    )
+    study, columns = with_sessions(study, kinds, options)
     if options.report.anonymize:
         study, options = anonymized_study(study, options)
+        columns = list(numbered("grouping", len(columns)))
     variables = variables_of(study, options)
     kinds_of = dict(zip(variables, kinds, strict=True))
     outcomes = for_each(
@@ -58,23 +53,11 @@ def ioa(study: Study, options: Options) -> IoaReport:
             *(about(quote(name), note) if name else note for note in gaps),
         ]
     notes += variables_left_out(outcomes.refused)
-    return summarised(outcomes.results, study.raters, study.receipt(), options, notes)
+    return summarised(outcomes.results, columns, study.raters, study.receipt(), options, notes)
 
 
 def _headings(ratings: Ratings, role: str) -> str:
     return " ".join(name for name, its_role in ratings.receipt.columns if its_role == role)
-
-
-def _with_periods(ratings: Ratings, options: Options) -> Ratings:
-    """Returns the ratings with each row as a period, where each holds a session's total."""
-    items = ratings.items
-    are_periods = options.design.by or PERIOD_HEADING.fullmatch(_headings(ratings, "item"))
-    if items.group is not None or not are_periods:
-        return ratings
-    positions = np.arange(len(items.key))
-    return replace(
-        ratings, items=replace(items, group=Factor(positions, tuple(items.ids(positions))))
-    )
 
 
 def _about_gaps(ratings: Ratings, observed: Observed, options: Options) -> Iterator[Note]:
@@ -93,7 +76,7 @@ def _about_gaps(ratings: Ratings, observed: Observed, options: Options) -> Itera
             [
                 Offer(
                     "It means that nothing occurred, except where the second observer has no "
-                    "entry in a whole period.",
+                    "entry in a whole session.",
                     {"unticked": "answer"},
                 ),
                 Offer("It means not observed, which leaves out that row.", {"unticked": "gap"}),
@@ -147,7 +130,8 @@ def _by_period(ratings: Ratings) -> Units:
     items = ratings.items
     if items.group is None:
         return Units(np.zeros(len(ratings.rows), dtype=int), 1, ratings.frequency)
-    return Units(items.group.codes[items.position], len(items.group.names), items.copies)
+    session, names = items.group.combinations()
+    return Units(session[items.position], len(names), items.copies)
 
 
 def _numbers(ratings: Ratings) -> Array:
@@ -163,7 +147,7 @@ def _numbers(ratings: Ratings) -> Array:
 
 
 def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
-    """Returns one behaviour's shares. The second observer may change from period to period."""
+    """Returns one behaviour's shares. The second observer may change from session to session."""
     if source.patterns is None or not source.raters or source.rows.size.max() > 2:
         raise not_two_observers(source.raters)
     ratings = analysable(source, options)
@@ -180,8 +164,10 @@ def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
         if (pairs_by_period > 1).any():
             raise not_two_observers(source.raters)
     shares: Shares = {}
+    is_empty = np.zeros(units.periods, dtype=bool)
     if kinds != ["trials"]:
         values = _numbers(ratings)[codes]
+        is_empty = units.total(values.sum(1)) == 0
         if "counts" in kinds:
             shares |= units.counts(values, values > 0)
         if "durations" in kinds:
@@ -189,11 +175,7 @@ def _observed(source: Ratings, kinds: list[str], options: Options) -> Observed:
     if "trials" in kinds:
         shares |= units.trials(codes)
     is_observed = _by_period(source).total() > 0
-    names = (
-        [name if seen else "" for name, seen in zip(group.names, is_observed, strict=True)]
-        if group
-        else [""]
-    )
-    return Observed(
-        names, units.total() > 0, units.total(), shares, _primary(kinds, ratings, units)
-    )
+    names = group.combinations()[1] if group else [()]
+    sessions = [name if seen else () for name, seen in zip(names, is_observed, strict=True)]
+    usual = _primary(kinds, ratings, units)
+    return Observed(sessions, units.total() > 0, is_empty, units.total(), shares, usual)

@@ -18,6 +18,7 @@ from accord.data.coefficients import title_of
 from accord.data.errors import counted, quote, shorten
 from accord.documents import charts
 from accord.documents.blocks import (
+    FOR_YOUR_PAPER,
     Block,
     Cell,
     Document,
@@ -87,7 +88,7 @@ def describe_regions(result: RegionsReport) -> Document:
         ),
         assumptions_section(result.notes),
         receipt_section(result.receipt),
-        Section("For your paper", [Text(_sentence(result), style="draft")]),
+        Section(FOR_YOUR_PAPER, [Text(_sentence(result), style="draft")]),
     ]
     return document(f"Agreement on regions: {source_of(result.receipt)}", sections, result.notes)
 
@@ -112,9 +113,8 @@ def _answer(result: RegionsReport) -> Iterator[Block]:
         ]
         for name, score in by_criterion.items()
     ]
-    yield Table(
-        "", ["A match needs", "F1", f"{level} interval", "Labels ignored"], rows, brief=True
-    )
+    headers = ["A match needs", "F1", f"{level} interval", "Labels ignored"]
+    yield Table("Agreement by each criterion", headers, rows, brief=True, is_for_paper=True)
     yield Text(
         lead.reason or "Intervals allow for the sampling of items, with these same raters.",
         brief=True,

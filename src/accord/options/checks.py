@@ -7,7 +7,7 @@ from typing import Any
 
 from accord.data import limits
 from accord.data.codebook import Entry, entry_of, parse_definition
-from accord.data.coefficients import NAMES
+from accord.data.coefficients import IOA_MEASURES, NAMES
 from accord.data.errors import OptionError, listing, quote
 from accord.data.messages import option
 from accord.data.scale import seconds_of
@@ -53,12 +53,13 @@ def coerce(name: str, value: Any) -> Any:
         if not as_number(name, value).is_integer():
             raise OptionError(f"{option(name)} takes a whole number, not {value!r}.")
         return value if isinstance(value, int) else int(float(value))
-    if name in ("item", "label") and isinstance(value, (list, tuple)):
+    if name in ("item", "label", "by") and isinstance(value, (list, tuple)):
         return join_list(map(str, value))  # kept as text, since one heading may hold a comma
     if name == "codebook":  # the library has already read its file
         return tuple(entry if isinstance(entry, Entry) else entry_of(**entry) for entry in value)
     if name == "primary":
-        return str(value).strip().lower()
+        name = str(value).strip().lower()
+        return name.replace("-", "_") if name.replace("-", "_") in IOA_MEASURES else name
     if name == "positive":
         return text_of(value)
     if spec.kind == "text":
@@ -103,7 +104,7 @@ def adds_to(name: str, earlier: Any, later: Any) -> bool:
     """Whether a second value keeps all that the first said, as `a,b` does after `a`."""
     if SPECS[name].kind == "repeated":
         return True
-    if SPECS[name].kind != "list" and name not in ("item", "label"):
+    if SPECS[name].kind != "list" and name not in ("item", "label", "by"):
         return False
     before, after = (
         split_list(value) if isinstance(value, str) else value for value in (earlier, later)
@@ -162,8 +163,6 @@ def check_scale(options: ScaleOptions, estimation: EstimateOptions) -> None:
 def check_estimation(options: EstimateOptions) -> None:
     for name in options.coefficient:
         _check_choice("coefficient", name, (*NAMES, "icc"))
-    if options.primary is not None:
-        _check_choice("primary", options.primary, (*NAMES, "icc"))
     for rule in options.fail_under:
         if "=" not in rule:
             raise OptionError(f"{option('fail_under')} takes NAME=VALUE, not {quote(rule)}.")
@@ -181,6 +180,11 @@ def check_estimation(options: EstimateOptions) -> None:
         raise OptionError(
             f"{option('resample')} applies to the bootstrap.", f"add {option('bootstrap', 2000)}."
         )
+
+
+def check_primary(primary: str | None, command: str) -> None:
+    if primary is not None:
+        _check_choice("primary", primary, IOA_MEASURES if command == "ioa" else (*NAMES, "icc"))
 
 
 def check_task(options: TaskOptions) -> None:

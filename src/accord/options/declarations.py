@@ -134,7 +134,9 @@ class DesignOptions:
     """The columns that say how the items were sampled, and what they are held against."""
 
     cluster: str | None = _option("text", "Items that share this value are dependent.", "COLUMN")
-    by: str | None = _option("text", "A result for each value of this column.", "COLUMN")
+    by: str | None = _option(
+        "text", "A result for each value of this column; with more, groups within groups.", "A,B"
+    )
     item_weight: str | None = _option("text", "The items' sampling weights.", "COLUMN")
     reference: str | None = _option(
         "text", "A reference standard, which is not counted as a rater.", "COLUMN|RATER|FILE"
@@ -152,7 +154,9 @@ class EstimateOptions:
         "NAME",
     )
     primary: str | None = _option(
-        "text", "The coefficient that leads. By default the study's design chooses it.", "NAME"
+        "text",
+        "The coefficient, or measure of IOA, that leads. By default the design chooses.",
+        "NAME",
     )
     positive: str | None = _option(
         "text", "Of two categories, the positive one, such as the finding being present.", "LABEL"
@@ -219,8 +223,13 @@ class TaskOptions:
         "How labels are chosen. By default the most votes, and for measurements the mean.",
         choices="majority dawid-skene mean median",
     )
+    every_difference: bool = _option(
+        "flag", "For double data entry: compare every column as it was typed, blanks too."
+    )
+    long: bool = _option("flag", "Write the final labels with a row for each item and variable.")
     humans: tuple[str, ...] | None = _option("list", "The raters who are people.", "A,B,C")
     require_pass: bool = _option("flag", "Fail unless every model passes.")
+    all_raters: bool = _option("flag", "Each round keeps its raters, though they differ.")
     unmarked: str | None = _option(
         "text", "Whether a rater who has no row for an item saw it.", choices="seen unseen"
     )

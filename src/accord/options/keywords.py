@@ -18,6 +18,10 @@ CoefficientName = Literal[
     "icc", IccForm, "kendall",
     "pabak", "brennan-prediger", "free-marginal", "ac1", "ac2", "alpha", "qwk",
 ]  # fmt: skip
+IoaMeasure = Literal[
+    "total_count", "mean_count", "exact", "interval", "scored", "unscored", "total_duration",
+    "mean_duration", "trial", "window",
+]  # fmt: skip
 WeightsName = Literal[
     "nominal", "identity", "linear", "quadratic", "interval", "ordinal", "ratio", "radical",
     "circular", "bipolar", "masi", "jaccard",
@@ -111,7 +115,7 @@ class _Sampling(TypedDict, total=False):
 
 
 class _Groups(TypedDict, total=False):
-    by: str | int | Values | None
+    by: str | int | Sequence[str] | Values | None
 
 
 class _Design(_Sampling, _Groups, total=False):
@@ -174,8 +178,10 @@ class AnalyzeKeywords(CoefficientKeywords, _Design, _Primary, total=False):
     fail_under: Mapping[str, float] | str | Iterable[str] | None
 
 
-class CompareKeywords(_Reading, _Scale, _Sampling, _Groups, _Primary, _Conventions, _Anonymize):
-    pass
+class CompareKeywords(
+    _Reading, _Scale, _Sampling, _Groups, _Primary, _Conventions, _Anonymize, total=False
+):
+    all_raters: bool
 
 
 class JudgeKeywords(_Reading, _Scale, _Level, _Anonymize, total=False):
@@ -183,11 +189,12 @@ class JudgeKeywords(_Reading, _Scale, _Level, _Anonymize, total=False):
     require_pass: bool
 
 
-class ReconcileKeywords(_Reading, _Scale, _Groups):
-    pass
+class ReconcileKeywords(_Reading, _Scale, _Groups, _Anonymize, total=False):
+    every_difference: bool
 
 
-class ConsensusKeywords(_Reading, _Scale, _Design, _Level, total=False):
+class ConsensusKeywords(ReconcileKeywords, _Design, _Level, total=False):
+    long: bool
     method: Literal["majority", "dawid-skene", "mean", "median"] | None
 
 
@@ -204,6 +211,7 @@ class _Events(TypedDict, total=False):
 class IoaKeywords(_Reading, _Groups, _Events, _Anonymize, total=False):
     bin: float | None
     measure: Literal["counts", "durations", "trials"] | None
+    primary: IoaMeasure | None
 
 
 class RegionsKeywords(
@@ -244,3 +252,6 @@ TAKES = {
     "worksheet": options_among(WorksheetKeywords),
     "amend": options_among(AmendKeywords),
 }
+FOR_TIMED_EVENTS = tuple(
+    name for name in TAKES["ioa"] if name in (*TAKES["regions"], "bin", "by", "primary")
+)

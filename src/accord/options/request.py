@@ -131,6 +131,8 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         numbers = "measurements" if estimation.scores_only or are_scores else "values"
     if options.task.method in ("mean", "median") and not options.numeric:
         numbers = "measurements"
+    if options.task.every_difference:
+        numbers = "as typed"
     variable = Variable(
         categories=_with_merged_labels(scale.categories, scale.merge),
         missing=scale.missing,
@@ -162,6 +164,7 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         uses_file_scales=options.leaves_scale_open
         and not estimation.named
         and command in _COMMANDS_TAKING_SCORES
+        and not options.task.every_difference
         and command != "amend",  # which keeps the record's scale
         keeps_context=command in _COMMANDS_LISTING_ITEMS,
     )

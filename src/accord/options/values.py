@@ -4,7 +4,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import PurePath
 from typing import Any
 
+from accord.data.errors import OptionError
 from accord.data.fields import Json, to_json
+from accord.data.messages import option
 from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS, WeightMatrix
 from accord.options.checks import (
     SCIPY_NAMES,
@@ -45,6 +47,12 @@ class Options:
         check_reading(options.reading)
         check_estimation(options.estimation)
         check_task(options.task)
+        said = given.keys() & {*vars(options.scale), "method"}
+        if options.task.every_difference and (unusable := [n for n in said if options[n]]):
+            raise OptionError(
+                f"{option('every_difference')} takes each cell as it was typed, so "
+                f"{option(min(unusable))} cannot apply."
+            )
         if "qwk" in options.estimation.named and options.scale.weights is None:
             options = options.updated(weights="quadratic")
         check_scale(options.scale, options.estimation)

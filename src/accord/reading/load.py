@@ -22,6 +22,7 @@ from accord.reading.formats.table import EMPTY_SET, NESTED, Table
 from accord.reading.guess import decide
 from accord.reading.guess.candidates import Candidate
 from accord.reading.guess.confirm import confirmed_by_scan, with_decimal_mark, with_reference_raters
+from accord.reading.guess.double_entry import with_every_column
 from accord.reading.guess.doubts import ask_about_the_scale, ask_if_study_is_ambiguous
 from accord.reading.guess.files import matched_reference
 from accord.reading.guess.headings import bounds_among
@@ -92,7 +93,7 @@ def sample_of(data: Any, request: Request, extra: Mapping[str, Any]) -> tuple[Sa
         request = request.given(reference=None)._replace(
             reference_rater=None if reference else name
         )
-    return Sample(opened, table, with_periods(table, request)), reference
+    return with_every_column(Sample(opened, table, with_periods(table, request))), reference
 
 
 def _in_memory(table: Table, reading: Reading, request: Request, reference: Table | None) -> Study:

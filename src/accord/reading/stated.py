@@ -54,7 +54,7 @@ def named_roles(table: Table, request: Request) -> dict[int, Role]:
     give(table.places("ignore", options.ignore or ()), "left out")
     for keyword, role in ROLE_OF_OPTION.items():
         if keyword != "item" and (name := request.option(keyword)) is not None:
-            several = table.listed(name) if keyword == "label" else [name]
+            several = table.listed(name) if keyword in ("label", "by") else [name]
             give(table.places(keyword, several), role)
     if options.item and (options.item != ROW_NUMBER or ROW_NUMBER in table.headings):
         places = table.places("item", table.listed(options.item))
@@ -112,7 +112,10 @@ def reading_of(table: Table, request: Request, aside: Mapping[int, ColumnRole]) 
         column.variable for column in ratings.values() if column.role == "ratings"
     )
     said_ids = table.listed(options.item) if options.item not in (None, ROW_NUMBER) else ()
-    id_roles = {roles[n] for n in table.places("item", said_ids)}
+    id_places = table.places("item", said_ids)
+    id_roles = {roles[n] for n in id_places}
+    groups = table.places("by", table.listed(request.design.by)) if request.design.by else []
+    nested = tuple(groups) if groups[1:] else ()
     ids = [column.heading for column in columns.values() if column.role == "item"]
     reading = replace(
         reading,
@@ -124,6 +127,8 @@ def reading_of(table: Table, request: Request, aside: Mapping[int, ColumnRole]) 
         named_items=any(column.heading for column in ratings.values() if column.item is not None)
         or (bool(ids) and ROW_NUMBER not in ids),
         items_within_groups="group" in id_roles,
+        nested_groups=nested,
+        groups_beside_ids=tuple(n for n in nested if n not in id_places),
         ids_within_clusters="cluster" in id_roles,
     )
     _refuse_unused_options(reading, table, options)

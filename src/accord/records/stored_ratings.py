@@ -16,10 +16,12 @@ from accord.data.rows import Counts, Entries
 from accord.data.scale import Scale
 from accord.data.scores import Scores
 from accord.data.study import Study
+from accord.data.text import join_list, split_list
 from accord.data.weights import ORDERED_WEIGHTS, ScaleKind
 from accord.reading.assemble.ratings import from_entries
 
 _TRAITS = ("cluster", "group", "reference")
+_FIELDS = (*_TRAITS, "subgroups", "weight", "copies")
 
 
 class StoredScale(BaseModel):
@@ -51,6 +53,7 @@ class StoredItem(BaseModel):
     weight: PositiveFloat | None = None
     cluster: str | None = None
     group: str | None = None
+    subgroups: str = ""  # the groups within its group, with commas between them
     reference: str | None = None
     number: int | None = None  # the same for one item in every variable and occasion
 
@@ -59,7 +62,7 @@ class StoredRatings(BaseModel):
     layout: str
     explicit_ids: bool
     raters: list[str] | None
-    ids_recur_in_groups: bool = False
+    ids_recur_in_groups: int = 0
     item_order: str = ""
     items: list[StoredItem]
 
@@ -120,6 +123,10 @@ def store_ratings(ratings: Ratings) -> dict[str, Any]:
         if (factor := getattr(items, trait)) is not None:
             for stored, code in zip(rows, factor.codes[position].tolist(), strict=True):
                 stored[trait] = None if code < 0 else factor.names[code]
+    if items.group and items.group.inner:
+        codes, paths = items.group.inner.take(position).combinations()
+        for stored, code in zip(rows, codes.tolist(), strict=True):
+            stored["subgroups"] = join_list(paths[code])
     for name, values in (("weight", items.weight), ("copies", items.count)):
         if values is not None:
             for stored, value in zip(rows, values[position].tolist(), strict=True):
@@ -129,7 +136,11 @@ def store_ratings(ratings: Ratings) -> dict[str, Any]:
         "layout": ratings.receipt.layout,
         "explicit_ids": items.explicit,
         "raters": raters,
-        **({"ids_recur_in_groups": True} if ratings.receipt.ids_recur_in_groups else {}),
+        **(
+            {"ids_recur_in_groups": levels}
+            if (levels := ratings.receipt.ids_recur_in_groups)
+            else {}
+        ),
         **({"item_order": ratings.receipt.item_order} if ratings.receipt.item_order else {}),
         "items": rows,
     }
@@ -150,6 +161,9 @@ def restore_ratings(
     cluster, group, reference = (
         _factor([getattr(row, trait) for row in rows]) for trait in _TRAITS
     )
+    if group and rows[0].subgroups:
+        inner = zip(*(split_list(row.subgroups) for row in rows), strict=True)
+        group = Factor.nested([group, *filter(None, (_factor(list(level)) for level in inner))])
     items = Items(
         positions,
         positions,
@@ -206,13 +220,15 @@ def _cells_of(
     turns = Counter[object]()
     for row in stored["items"]:
         item = row["id"]
-        within = (row.get("group"), row.get("cluster")) if item in recurring else None
+        within = (
+            tuple(map(row.get, ("group", "subgroups", "cluster"))) if item in recurring else None
+        )
         turns[item, within] += 1
         turn = within, turns[item, within]
         by_kind = {
             "rater": row.get("labels", {}),
             "category": row.get("counts", {}),
-            "field": {name: row[name] for name in (*_TRAITS, "weight", "copies") if name in row},
+            "field": {name: row[name] for name in _FIELDS if name in row},
         }
         for kind, values in by_kind.items():
             cells |= {(item, turn, kind, name): value for name, value in values.items()}

@@ -60,3 +60,24 @@ def score_results(draft: Draft, scores: ScoreFigures) -> Iterator[str]:
     if measurement and len(offsets) > 2:
         ends = interval((min(offsets), max(offsets)), style)
         yield f"Least-squares offsets from the average rater ran from {ends}."
+    yield from _raters_apart(scores)
+
+
+def _raters_apart(scores: ScoreFigures) -> Iterator[str]:
+    """Names no rater, since a paper does not."""
+    if len(scores.by_rater) <= 2:
+        return
+    level, style = scores.lead.confidence_level, "+" + scores.unit_style
+    marked = [row for row in scores.by_rater.values() if row.offset_stands_out and row.offset]
+    for direction, sign in (("lower", -1), ("higher", 1)):
+        rows = sorted(
+            (row for row in marked if sign * (row.offset or 0) > 0),
+            key=lambda row: -abs(row.offset or 0),
+        )
+        for farthest in rows[:1]:
+            offset = words.with_interval(Figure(farthest.offset, style), farthest.offset_ci, level)
+            size = "offsets of up to" if rows[1:] else "an offset of"
+            yield (
+                f"Of the {len(scores.by_rater):,} raters, {len(rows):,} scored the same items "
+                f"clearly {direction} than the average rater, with {size} {offset}."
+            )

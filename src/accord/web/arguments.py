@@ -74,6 +74,8 @@ class Arguments:
             if "weights" in keywords:
                 raise FieldError("matrix", "Choose a scale or give your own weights, but not both.")
             keywords["weights"] = matrix_in(keywords.pop("matrix"))
+        if "ioa_measure" in keywords:
+            keywords["primary"] = keywords.pop("ioa_measure")
         if "reference" in keywords:
             keywords["reference"] = ColumnName(keywords["reference"])
         return self._for_a_grid(keywords) if self.entries.grids and self.task.data else keywords

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from accord.data.coefficients import COEFFICIENTS, OF_SCORES
+from accord.data.coefficients import COEFFICIENTS, IOA_MEASURES, OF_SCORES
 
 
 class Field(NamedTuple):
@@ -70,6 +70,9 @@ _OF_THE_TASK = {
     "measure": _worked_out(
         "The cells hold", counts="Counts, or yes and no", durations="Durations", trials="Trials"
     ),
+    "every_difference": Field("Double data entry: compare every column as typed", "tick"),
+    "long": Field("Download a row for each item and variable", "tick"),
+    "ioa_measure": _pick("Measure for the paper", {"": "The usual one"} | IOA_MEASURES),
     "decisions": Field("Sheet of decisions", "file", "One that you downloaded here and filled in."),
     **_for_any_data(
         bin=Field("Interval in seconds", "number", "Events are counted into intervals so long."),
@@ -174,6 +177,7 @@ _OF_THE_FILE = {
     "match_rows": Field("Match files by row", "tick"),
     "sheet_per_rater": Field("Each sheet is a rater", "tick"),
     "sheet_per_variable": Field("Each sheet is a variable", "tick"),
+    "all_raters": Field("Each round keeps its own raters", "tick"),
     "keep_unfinished": Field("Count unfinished responses", "tick"),
 }
 

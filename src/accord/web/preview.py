@@ -44,6 +44,7 @@ def _roles_in_options(names: Sequence[str], options: Options) -> list[str]:
     stated = options.reading
     named["item"] = named.get("item", []) + list(split_list(stated.item or ""))
     named["rater"] = named.get("rater") or list(stated.raters or ())
+    named["by"] = named.get("by", []) + list(split_list(options.design.by or ""))
     named["label"] = list(split_list(stated.label or "") or stated.variables or ())
     roles = [""] * len(names)
     for role, columns in named.items():

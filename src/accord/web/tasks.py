@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from accord.options.keywords import TAKES
+from accord.options.keywords import FOR_TIMED_EVENTS, TAKES
 from accord.web.fields import FIELDS
 
-_EVENTS = (*(name for name in TAKES["ioa"] if name in TAKES["regions"]), "bin")
+_EVENTS = tuple(name for name in FOR_TIMED_EVENTS if name not in ("by", "primary"))
 _TIMED = ("bin", "tolerance", "length", "unmarked")
 
 
@@ -54,9 +54,10 @@ MENU = {
             "IOA from counts, durations or trials",
             "Calculate IOA",
             "IOA",
-            "A row for each interval or trial, and a column for each of two observers. A Group "
-            "column gives the mean and range over sessions.",
-            options=tuple(name for name in TAKES["ioa"] if name not in _TIMED),
+            "A row for each interval or trial, and a column for each of two observers. Columns "
+            "headed Participant, Phase and Session give the mean and range for each.",
+            ("ioa_measure",),
+            options=tuple(name for name in TAKES["ioa"] if name not in (*_TIMED, "primary")),
         ),
         "ioa_events": Task(
             "ioa",
@@ -65,6 +66,7 @@ MENU = {
             "IOA",
             "A row for each event, with its session, observer, behaviour and time; or BORIS's "
             "export.",
+            ("ioa_measure",),
             options=_EVENTS,
             needs_one_of=(("bin", "tolerance"),),
             data="regions",

@@ -29,7 +29,7 @@ _MOSTLY_CROSSED = 0.75  # of all items times all raters; two of three markers st
 def beside_the_lead(result: Summary) -> list[Estimate]:
     """The coefficients that `answer` shows, so that the other tables need not."""
     percent, randolph = (result.coefficients.get(name) for name in ("percent", "randolph"))
-    shown = [_rotating_qwk(result)]
+    shown = [rotating_qwk(result)]
     if not result.data.measured:
         shown.append(randolph)
         if percent is not None and percent.weights in UNWEIGHTED:
@@ -42,7 +42,7 @@ def raters_rotate(data: Data) -> bool:
     return data.raters is None or data.ratings < _MOSTLY_CROSSED * data.raters * data.items
 
 
-def _rotating_qwk(result: Summary) -> Estimate | None:
+def rotating_qwk(result: Summary) -> Estimate | None:
     """Returns Fleiss' kappa if it is the QWK: it is quadratic, and no two raters scored all."""
     fleiss = result.coefficients.get("fleiss")
     data = result.data
@@ -107,7 +107,7 @@ def _rows_beside(result: Summary) -> Iterator[list[Cell]]:
     if agreement.within_one is not None:
         step = step_in_words(agreement)
         yield ["Adjacent agreement", share(agreement.within_one), "", f"are at most {step} apart"]
-    qwk = _rotating_qwk(result)
+    qwk = rotating_qwk(result)
     if qwk is not None and qwk is not result.lead:
         yield ["QWK", *value_cells(qwk), "Fleiss' kappa with quadratic weights"]
     randolph = result.coefficients.get("randolph")

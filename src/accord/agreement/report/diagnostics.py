@@ -44,16 +44,21 @@ def _upper_end(ci: tuple[float, float] | None) -> float:
 
 def sections(result: Summary) -> list[Section]:
     if result.data.measured:
-        is_exact = result.agreement is not None
-        blocks = _reference(result) if is_exact else errors_against_reference(result.scores)
-        return [Section("Against the reference", list(blocks) if result.reference else [])]
+        return []
     return [
         Section("Pairs of raters", list(pairs_blocks(result))),
         Section("Raters", list(_raters(result))),
         Section("Categories", [*_categories(result), *_confusions(result)]),
         Section("Items", list(_items(result))),
-        Section("Accuracy against the reference", list(_reference(result))),
     ]
+
+
+def reference_section(result: Summary) -> Section:
+    if not result.data.measured:
+        return Section("Accuracy against the reference", list(_reference(result)))
+    is_exact = result.agreement is not None
+    blocks = _reference(result) if is_exact else errors_against_reference(result.scores)
+    return Section("Against the reference", list(blocks) if result.reference else [])
 
 
 def _shown_raters(result: Summary) -> list[tuple[str, RaterStanding]]:

@@ -1,7 +1,7 @@
 """A table with a line for each group, variable, occasion or label."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from accord.agreement.fields import Brief, Size, Summary, VariablesSummary
@@ -17,7 +17,7 @@ from accord.data.coefficients import (
 from accord.data.errors import quote
 from accord.data.estimate import Estimate
 from accord.data.lazy import cached_property
-from accord.documents.blocks import Block, Cell, Figure, Plot, Table, Text, count, some
+from accord.documents.blocks import Block, Cell, Figure, Plot, Table, Text, count, share, some
 from accord.documents.charts import Forest, Point
 from accord.scores.report import sem_of
 
@@ -25,7 +25,10 @@ _MOST_PLOTTED = 40
 _MOST_LISTED = 1000
 _MOST_REASONS = 6
 
+WEIGHTS = "Weights"
+
 Line = Summary | Brief
+Column = tuple[str, Callable[[Line], Cell]]  # its heading, and its cell in a line
 
 
 @dataclass(frozen=True)
@@ -73,67 +76,103 @@ class Lines:
     def has_agreement(self) -> bool:
         return any(part.agreement for part in self.analysed.values())
 
+    @cached_property
+    def has_sem(self) -> bool:
+        return any(part.measurement for part in self.analysed.values())
+
+    def leading_columns(self, is_narrow: bool = False) -> list[Column]:
+        """Returns the columns of the leading coefficient: two of it, where a scale is in doubt."""
+        level = interval_heading(next(iter(self.leads.values())))
+        ordered = self.as_ordered()
+
+        def pair(title: str, interval: str, of: Callable[[Line], Estimate | None]) -> list[Column]:
+            def cells(part: Line) -> Sequence[Cell]:
+                return ("", "") if (estimate := of(part)) is None else value_cells(estimate)
+
+            return [(title, lambda part: cells(part)[0]), (interval, lambda part: cells(part)[1])]
+
+        def lead(part: Line) -> Estimate:
+            return part.coefficients[self.primary]
+
+        def as_names(part: Line) -> Estimate | None:
+            return lead(part) if lead(part).weights in UNWEIGHTED else None
+
+        def as_grades(part: Line) -> Estimate | None:
+            if part.if_ordered:
+                return part.if_ordered.lead
+            return None if lead(part).weights in UNWEIGHTED else lead(part)
+
+        if not ordered.parts:
+            return pair(self.title(self.primary), level, lead)
+        names, grades = self._conditions()
+        if is_narrow:
+            return [*pair("If only names", level, as_names), *pair("If ordered", level, as_grades)]
+        return [
+            *pair(names, f"{level}, if names", as_names),
+            *pair(grades, f"{level}, if ordered", as_grades),
+        ]
+
+    def _conditions(self) -> list[str]:
+        ordered = self.as_ordered()
+        return [
+            f"If only names: {title_of(self.primary)}",
+            f"If ordered: {ordered.title(ordered.primary)}",
+        ]
+
+    def agreement_columns(self) -> list[Column]:
+        def adjacent(part: Line) -> Cell:
+            within_one = part.agreement.within_one if part.agreement else None
+            return "" if within_one is None else share(within_one)
+
+        columns: list[Column] = [("Items", lambda part: count(part.data.items))]
+        if self.has_agreement:
+            columns.append(("Agreement", lambda part: observed_share(part.agreement)))
+        if any(map(adjacent, self.analysed.values())):
+            columns.append(("Adjacent", adjacent))
+        return columns
+
+    def columns_beside(self, others: Sequence[str]) -> list[Column]:
+        def other(name: str) -> Column:
+            return self.title(name), lambda part: value_cells(part.coefficients[name])[0]
+
+        def weights(part: Line) -> Cell:
+            name = part.coefficients[self.primary].weights
+            return "none" if name in UNWEIGHTED else name.split("_")[-1]
+
+        columns: list[Column] = []
+        if self.has_sem:
+            columns.append(("SEM", lambda p: sem_of(p.measurement) if p.measurement else ""))
+        columns += map(other, others)
+        if not self.has_sem and len({p.data.category_count for p in self.analysed.values()}) > 1:
+            columns.append(("K", lambda part: count(part.data.category_count)))
+        if len({lead.weights for lead in self.leads.values()}) > 1:
+            columns.append((WEIGHTS, weights))
+        return columns
+
     def table(self, most: int, *, is_narrow: bool = False) -> Table:
         """`is_narrow` suits a terminal, which has no room for more beside two leading figures."""
         is_sorted = self.weakest_first or len(self.parts) > most
         names = list(dict.fromkeys([*self.leads, *self.parts]) if is_sorted else self.parts)
-        has_weights = len({lead.weights for lead in self.leads.values()}) > 1
-        has_sem = any(part.measurement for part in self.analysed.values())
-        category_counts = {part.data.category_count for part in self.analysed.values()}
-        has_k = not has_sem and len(category_counts) > 1
-        level = interval_heading(next(iter(self.leads.values())))
-        headers = [self.heading, "Items"]
-        if self.has_agreement:
-            headers.append("Agreement")
-        estimate_column = len(headers)
-        ordered = self.as_ordered()
-        titles = [self.title(self.primary)]
-        if ordered.parts:
-            titles = [
-                f"If only names: {titles[0]}",
-                f"If ordered: {ordered.title(ordered.primary)}",
-            ]
-        captions = []
-        others = self.others
-        if ordered.parts and is_narrow:
-            captions, titles, others = titles, ["If only names", "If ordered"], ()
-        headers += (heading for title in titles for heading in (title, level))
-        if has_sem:
-            headers.append("SEM")
-        headers += map(self.title, others)
-        if has_k:
-            headers.append("K")
-        if has_weights:
-            headers.append("Weights")
+        is_crowded = is_narrow and bool(self.as_ordered().parts)
+        columns = [
+            *self.agreement_columns(),
+            *self.leading_columns(is_narrow),
+            *self.columns_beside(() if is_crowded else self.others),
+        ]
 
         def row(name: str) -> list[Cell]:
-            part = self.analysed.get(name)
-            if part is None:
-                blank: list[Cell] = [""] * len(headers)
-                blank[0] = name
-                blank[estimate_column] = "undefined"
-                return blank
-            lead = part.coefficients[self.primary]
-            cells: list[Cell] = [name, count(part.data.items)]
-            if self.has_agreement:
-                cells.append(observed_share(part.agreement))
-            cells += value_cells(lead)
-            if ordered.parts:
-                cells += value_cells(part.if_ordered.lead) if part.if_ordered else ["", ""]
-            if has_sem:
-                cells.append(sem_of(part.measurement))
-            cells += [value_cells(part.coefficients[other])[0] for other in others]
-            if has_k:
-                cells.append(count(part.data.category_count))
-            if has_weights:
-                cells.append("none" if lead.weights in UNWEIGHTED else lead.weights.split("_")[-1])
-            return cells
+            if (part := self.analysed.get(name)) is not None:
+                return [name, *(cell_of(part) for _, cell_of in columns)]
+            blank: list[Cell] = [name, *[""] * len(columns)]
+            blank[1 + len(self.agreement_columns())] = "undefined"
+            return blank
 
+        captions = self._conditions() if is_crowded else []
         if is_sorted:
             captions.append(f"The weakest first{part_of(most, len(names), 'weakest')}")
-        caption = ". ".join(captions)
-        words = [len(headers) - 1] if has_weights else []
-        return Table(caption, headers, list(map(row, names[:most])), words=words)
+        headers = [self.heading, *(heading for heading, _ in columns)]
+        words = [len(columns)] if headers[-1] == WEIGHTS else []
+        return Table(". ".join(captions), headers, list(map(row, names[:most])), words=words)
 
     def blocks(self, plot: str, most_brief: int, every_interval: bool = False) -> Iterator[Block]:
         if not self.analysed:

@@ -55,6 +55,9 @@ Distinct = Sequence[tuple[Estimate, list[Estimate]]]  # each coefficient, and th
 def describe_analysis(result: Summary) -> Document:
     distinct = _distinct(result)
     defined = [estimate for estimate, _ in distinct if not estimate.reason]
+    others = Section("Other coefficients", list(_others(result, distinct)))
+    were_asked_for = result.options.estimation.coefficient or result.protocol
+    details = [*score_sections(result.scores), *diagnostics.sections(result)]
     return analysis_document(
         result,
         answer=answer.answer(result),
@@ -66,9 +69,9 @@ def describe_analysis(result: Summary) -> Document:
         support=[
             Section("Each label", list(parts.labels_blocks(result))),
             Section("Agreement on each of the two labels", list(answer.two_categories(result))),
-            Section("Other coefficients", list(_others(result, distinct))),
-            *score_sections(result.scores),
-            *diagnostics.sections(result),
+            others if were_asked_for else others.in_full_only(),
+            *(section.in_full_only() for section in details),
+            diagnostics.reference_section(result),
             Section("Intervals and chance", list(_details(defined))),
         ],
         closing=[

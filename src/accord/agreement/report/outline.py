@@ -1,10 +1,20 @@
 """The order of sections that the reports of one variable and of several share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from accord.agreement.fields import Summary, VariablesSummary
 from accord.common.sections import assumptions_section, receipt_section, source_of
 from accord.documents.blocks import Block, Bullets, Document, Section, document
+
+_BRIEF_FINDINGS = 2
+
+
+def _findings(result: Summary | VariablesSummary) -> Iterator[Block]:
+    first, rest = result.findings[:_BRIEF_FINDINGS], result.findings[_BRIEF_FINDINGS:]
+    if first:
+        yield Bullets.of(first)
+    if rest:
+        yield Bullets.of(rest)._replace(brief=False)
 
 
 def analysis_document(
@@ -24,7 +34,7 @@ def analysis_document(
         Section("Result", list(answer)),
         corrections,
         what_was_rated,
-        Section("Findings", [Bullets.of(result.findings)] if result.findings else []),
+        Section("Findings", list(_findings(result))),
         Section("Groups", list(groups)),
         Section("Between raters, on each occasion", list(occasions)),
         Section("Within raters", list(within)),

@@ -3,22 +3,25 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from accord.agreement.fields import Brief, IfOrdered, Summary
-from accord.agreement.report.answer import observed_agreement_ci
+from accord.agreement.fields import IfOrdered, Summary, Within
+from accord.agreement.report.answer import observed_agreement_ci, rotating_qwk
 from accord.agreement.report.if_ordered import conditional_methods, conditional_results
 from accord.agreement.report.lines import Lines
-from accord.agreement.report.parts import group_lines, label_lines
+from accord.agreement.report.paper_table import rows_of, table_of_measures, table_of_parts
+from accord.agreement.report.parts import group_lines, label_lines, within_by_group
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.estimate_words import SAME_TO_TWO_DECIMALS, step_in_words
 from accord.common.result_parts import Agreement, Data
+from accord.common.sections import groups_heading
 from accord.data.coefficients import ICC_FORMS
 from accord.data.errors import counted, quote
 from accord.data.estimate import Estimate
 from accord.data.weights import SET_WEIGHTS
-from accord.documents.blocks import Figure, Section, interval, joined, share
+from accord.documents.blocks import Figure, Section, Table, interval, joined, share
 from accord.options.values import Options
 from accord.scores.paragraph import how_fitted, score_methods, score_results
+from accord.scores.report import sem_of
 
 if TYPE_CHECKING:
     from accord.records.corrections import Correction
@@ -109,6 +112,8 @@ def analysis_paragraph(result: Summary) -> Section:
     if result.protocol and asked is None:
         asked = result.protocol.plan.comparators
     others = reported_beside(lead, result.coefficients, asked, data)
+    if (qwk := rotating_qwk(result)) is not None and qwk is not lead and not qwk.reason:
+        others = [qwk, *(other for other in others if other is not qwk)]
     if lead.name in ICC_FORMS and "icc" in options.estimation.coefficient:
         others = [other for other in others if other.name not in ICC_FORMS]
     if_ordered = result.if_ordered
@@ -117,6 +122,7 @@ def analysis_paragraph(result: Summary) -> Section:
     chosen = words.how_chosen(result.protocol is not None)
     methods = [
         f"We analysed {words.sample(data, options)}.",
+        *_occasions(result),
         scale_sentence(data, options, lead),
         BLANKS,
         *(note.method for note in result.notes if note.method),
@@ -140,18 +146,52 @@ def analysis_paragraph(result: Summary) -> Section:
         *_two_categories(draft, result),
         *(_as_unordered(words.result_sentence(other), result) for other in others),
         *(() if lead.name in ICC_FORMS else words.category_shares(data)),
-        *_within(result),
+        *_accuracy(result),
         *_labels(result),
     ]
     if result.is_withheld:
-        methods[0] = (
-            f"We analysed the same items under each value of {quote(str(options.design.by))}."
-        )
+        methods[0] = _sample_in_each_group(result)
         methods += draft.intervals(list(group_lines(result).leads.values())[:1])
         results = []
     results += _groups(result, group_lines(result), "unordered labels" if if_ordered else "")
     results += _groups(result, group_lines(result).as_ordered(), "ordered grades")
-    return draft.section(methods, results)
+    if not data.occasions:
+        results += _within(result.within, "")
+        for name, within in list(within_by_group(result).items())[:_MOST_GROUPS_IN_TURN]:
+            results += _within(within, f" for {quote(name)}")
+    return draft.section(methods, results, _table(result, others))
+
+
+def _table(result: Summary, others: Sequence[Estimate]) -> Table:
+    if not (result.groups or result.occasions) or (result.data.occasions and not result.groups):
+        return table_of_measures(result, others)
+    rows = rows_of([], result, is_only_within=bool(result.data.occasions))
+    by = groups_heading(result.options)
+    parts = filter(None, [by, result.occasions and not result.data.occasions and "occasion"])
+    caption = f"Agreement by {' and '.join(map(str, parts))}"
+    return table_of_parts(caption, [by, "Agreement"], rows, result.lead)
+
+
+def _sample_in_each_group(result: Summary) -> str:
+    sizes = [line.data.items for line in group_lines(result).analysed.values()] or [0]
+    items = f"{min(sizes):,}" + (f" to {max(sizes):,}" if max(sizes) > min(sizes) else "")
+    return (
+        f"We analysed {items} items, rated{words.by_raters(result.data.raters)} under each value "
+        f"of {quote(groups_heading(result.options))}."
+    )
+
+
+def _accuracy(result: Summary) -> Iterator[str]:
+    of_raters = (row for name, row in (result.reference or {}).items() if row.ties is None)
+    shares = [row.accuracy for row in of_raters if row.accuracy is not None]
+    if len(shares) > 1:
+        ends = interval((min(shares), max(shares)), ".1%")
+        yield f"The raters' accuracy against the reference standard ran from {ends}."
+
+
+def _occasions(result: Summary) -> Iterator[str]:
+    if result.occasions and not result.data.occasions:
+        yield f"They were rated on {len(result.occasions):,} occasions [how far apart]."
 
 
 def _as_unordered(sentence: str, result: Summary) -> str:
@@ -188,21 +228,20 @@ def _two_categories(draft: Draft, result: Summary) -> Iterator[str]:
     yield f"The prevalence index{cited} was {Figure(figures.prevalence_index)}{bias}."
 
 
-def _within(result: Summary) -> Iterator[str]:
-    within = result.within
-    occasions = (result.occasions or {}).values()
-    has_occasions = any(isinstance(occasion, Brief | Summary) for occasion in occasions)
-    if within is None or not has_occasions:
+def _within(within: Within | None, of_group: str) -> Iterator[str]:
+    if within is None:
         return
     leads = (coefficients[within.primary.coefficient] for coefficients in within.by_rater.values())
     by_rater = sorted(lead for lead in leads if not lead.reason)
     spread = ""
     if len(by_rater) > 1:
         spread = f", and from {interval((by_rater[0], by_rater[-1]))} for single raters"
+    sem = f"; the SEM was {sem_of(within.measurement)}" if within.measurement else ""
     condition = " for unordered labels" if within.if_ordered else ""
     yield (
-        f"Within raters, on the {counted(within.items, 'item')} that were rated again, "
-        f"{within.lead.title}{condition} was {words.value_of(within.lead)} over all raters{spread}."
+        f"Within raters{of_group}, on the {counted(within.items, 'item')} that were rated again, "
+        f"{words.in_a_paper(within.lead)}{condition} was {words.value_of(within.lead)} over all "
+        f"raters{spread}{sem}."
     )
     if within.if_ordered and not (ordered := within.if_ordered.lead).reason:
         yield f"For ordered grades, {ordered.title} was {words.value_of(ordered)} within raters."
@@ -224,14 +263,13 @@ def _groups(result: Summary, lines: Lines, condition: str) -> Iterator[str]:
         items = counted(lines.analysed[name].data.items, "item")
         return f"{words.value_of(lines.leads[name])} for {quote(name)} ({items})"
 
-    start = (
-        f"Within each value of {quote(str(result.options.design.by))}, {lines.title(lines.primary)}"
-    )
+    title = words.in_a_paper(lines.leads[names[0]])
+    start = f"Within each value of {quote(groups_heading(result.options))}, {title}"
     start += f" for {condition}" if condition else ""
     if len(names) <= _MOST_GROUPS_IN_TURN:
         yield f"{start} was {joined(map(figure_of, names))}."
     else:
         lowest, highest = figure_of(names[0]), figure_of(names[-1])
         yield f"{start} ran from {lowest} to {highest}, over {len(names):,} groups."
-    if undefined := len(result.groups or ()) - len(names):
+    if undefined := len(group_lines(result).parts) - len(names):
         yield f"It could not be computed in {counted(undefined, 'other group')}."

@@ -1,20 +1,24 @@
 """The report's sections on one variable's groups, its occasions, and the labels of its sets."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from accord.agreement.breakdown import lines_at_all_levels
 from accord.agreement.fields import Summary, Within
 from accord.agreement.report.lines import Line, Lines, beside_the_primary
 from accord.common.estimate_words import headline, interval_heading, value_cells, why_missing
 from accord.common.result_parts import NoResult
-from accord.common.sections import lowest_first, part_of
+from accord.common.sections import groups_heading, lowest_first, part_of
 from accord.data.errors import counted
 from accord.documents.blocks import Block, Cell, Figure, Table, Text, count, share
+from accord.scores.report import sem_of
 from accord.scores.result import style_for
 
 _BRIEF_GROUPS = 12
 _BRIEF_RATERS = 12
 _BRIEF_LABELS = 25
 _MOST_RATERS = 200
+_MOST_WITHIN = 500
 
 
 def _lines(
@@ -31,7 +35,7 @@ def _lines(
 
 
 def group_lines(result: Summary) -> Lines:
-    return _lines(result, str(result.options.design.by), result.groups or {})
+    return _lines(result, groups_heading(result.options), dict(lines_at_all_levels(result.groups)))
 
 
 def label_lines(result: Summary) -> Lines:
@@ -55,17 +59,61 @@ def labels_blocks(result: Summary) -> Iterator[Block]:
             yield Text(str(headline(pooled, None)._replace(name=name)), brief=True)
 
 
+def _in_each_group(result: Summary) -> Lines:
+    """Returns a line for each occasion of each group."""
+    parts = {
+        f"{group}, {name}": occasion
+        for group, line in group_lines(result).analysed.items()
+        for name, occasion in (line.occasions or {}).items()
+    }
+    heading = f"{groups_heading(result.options)}, occasion"
+    return replace(_lines(result, heading, parts, weakest_first=False), others=())
+
+
+def within_by_group(result: Summary) -> dict[str, Within]:
+    lines = group_lines(result).analysed
+    return {name: line.within for name, line in lines.items() if line.within}
+
+
+def within_table(heading: str, by_name: Mapping[str, Within]) -> Iterator[Block]:
+    """Yields a line for each variable or group, over all its raters."""
+    rows: list[list[Cell]] = []
+    for name in sorted(by_name, key=lambda name: lowest_first(by_name[name].lead)):
+        within = by_name[name]
+        matches = share(within.agreement.pairs) if within.agreement else ""
+        sem = sem_of(within.measurement) if within.measurement else ""
+        leads = {"": within.lead}
+        if within.if_ordered:
+            leads = {"If only names: ": within.lead, "If ordered: ": within.if_ordered.lead}
+        rows += [
+            [name, count(within.items), matches, condition + lead.title, *value_cells(lead), sem]
+            for condition, lead in leads.items()
+        ]
+    if rows:
+        level = interval_heading(next(iter(by_name.values())).lead)
+        headers = [heading, "Items", "Agreement", "Coefficient", "Estimate", level, "SEM"]
+        caption = "Each rater against themselves, pooled; the weakest first"
+        yield Table(caption, headers, rows[:_BRIEF_LABELS], brief=True, words=[3], excerpt=True)
+        yield Table(caption, headers, rows[:_MOST_WITHIN], words=[3])
+
+
 def occasions_blocks(result: Summary) -> Iterator[Block]:
     lines = _lines(result, "Occasion", result.occasions or {}, weakest_first=False)
+    if result.is_withheld:
+        lines = _in_each_group(result)
     if lines.analysed:
         yield lines.table(len(lines.parts), is_narrow=True)._replace(brief=True)
         yield from lines.reasons()
 
 
 def within_blocks(result: Summary) -> Iterator[Block]:
-    within = result.within
+    within, by_group = result.within, within_by_group(result)
+    yield from within_table(groups_heading(result.options), by_group)
+    for name, of_group in list(by_group.items())[:_BRIEF_GROUPS]:
+        table = _within_table(of_group, _MOST_RATERS)
+        yield table._replace(caption=f"{name}. {table.caption}".strip(". "))
     if within is None:
-        if result.occasions:
+        if result.occasions and not by_group:
             yield Text("No named rater rated an item on two occasions.", brief=True, style="aside")
         return
     sentences = (

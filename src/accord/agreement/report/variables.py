@@ -4,20 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Literal
 
+from accord.agreement.breakdown import lines_at_all_levels
 from accord.agreement.fields import VariablesSummary
 from accord.agreement.report.if_ordered import order_in_words
 from accord.agreement.report.lines import Line, Lines, beside_the_primary
 from accord.agreement.report.outline import analysis_document
+from accord.agreement.report.parts import within_table
 from accord.agreement.report.variables_paragraph import variables_paragraph
 from accord.common.estimate_words import (
     headline,
-    interval_heading,
-    value_cells,
     what_intervals_allow_for,
     why_missing,
 )
 from accord.common.result_parts import NoResult
 from accord.common.sections import (
+    groups_heading,
     lowest_first,
     part_of,
     reading_line,
@@ -36,9 +37,7 @@ from accord.documents.blocks import (
     Section,
     Table,
     Text,
-    count,
     interval,
-    share,
     shortened,
     some,
 )
@@ -72,7 +71,7 @@ def describe_variables(result: VariablesSummary) -> Document:
     tables = variable_lines(result)
     primary = result.primary.coefficient
     groups = [
-        _by_part(f"Variable, {result.options.design.by}", lines, "groups") for lines in tables
+        _by_part(f"Variable, {groups_heading(result.options)}", lines, "groups") for lines in tables
     ]
     occasions = [_by_part("Variable, occasion", lines, "occasions") for lines in tables]
     return analysis_document(
@@ -82,7 +81,7 @@ def describe_variables(result: VariablesSummary) -> Document:
         what_was_rated=_what_was_rated(result),
         groups=_blocks_of(groups, "groups"),
         occasions=[] if result.data.only_within else _blocks_of(occasions, "occasions"),
-        within=[block for lines in tables for block in _within(lines)],
+        within=[b for both in zip(tables, groups, strict=True) for b in _within(result, *both)],
         support=[
             Section("Raters by variables", [*_raters(result, tables[0]), *_offsets(tables)]),
             Section("Accuracy against the reference", list(_accuracy(tables))),
@@ -121,7 +120,7 @@ def _answer(result: VariablesSummary, tables: Sequence[Lines]) -> Iterator[Block
     across = result.across
     yield from _table(result, tables[0], "variables")
     pooled = result.pooled.get(result.primary.coefficient)
-    condition = ", if all labels are only names" if tables[0].as_ordered().parts else ""
+    condition = ", if the labels in doubt are only names" if tables[0].as_ordered().parts else ""
     if result.pooled_leads and pooled is not None and across.variables > 1:
         name = f"Pooled over {counted(across.variables, 'variable')}{condition}"
         yield headline(pooled, None)._replace(name=name)
@@ -154,7 +153,9 @@ def _by_part(heading: str, lines: Lines, kind: Literal["groups", "occasions"]) -
     cells = {
         f"{variable}, {name}": part
         for variable, line in lines.analysed.items()
-        for name, part in (getattr(line, kind) or {}).items()
+        for name, part in (
+            lines_at_all_levels(line.groups) if kind == "groups" else (line.occasions or {}).items()
+        )
     }
     return Lines(heading, cells, lines.primary)
 
@@ -168,25 +169,10 @@ def _blocks_of(tables: Sequence[Lines], plot: str) -> list[Block]:
     ]
 
 
-def _within(lines: Lines) -> Iterator[Block]:
-    by_variable = {name: line.within for name, line in lines.analysed.items() if line.within}
-    rows: list[list[Cell]] = []
-    for name in sorted(by_variable, key=lambda name: lowest_first(by_variable[name].lead)):
-        within = by_variable[name]
-        matches = share(within.agreement.pairs) if within.agreement else ""
-        leads = {"": within.lead}
-        if within.if_ordered:
-            leads = {"If only names: ": within.lead, "If ordered: ": within.if_ordered.lead}
-        rows += [
-            [name, count(within.items), matches, condition + lead.title, *value_cells(lead)]
-            for condition, lead in leads.items()
-        ]
-    if rows:
-        level = interval_heading(next(iter(by_variable.values())).lead)
-        headers = ["Variable", "Items", "Agreement", "Coefficient", "Estimate", level]
-        caption = "Each rater against themselves, pooled; the weakest first"
-        yield Table(caption, headers, rows[:_BRIEF_VARIABLES], brief=True, words=[3], excerpt=True)
-        yield Table(caption, headers, rows[:_MOST_VARIABLES], words=[3])
+def _within(result: VariablesSummary, lines: Lines, groups: Lines) -> Iterator[Block]:
+    parts = lines.analysed | groups.analysed
+    heading = groups.heading if result.options.design.by else lines.heading
+    return within_table(heading, {name: line.within for name, line in parts.items() if line.within})
 
 
 def _by_raters(

@@ -7,14 +7,16 @@ from statistics import fmean
 from accord.agreement.fields import VariablesSummary
 from accord.agreement.report.if_ordered import STATE_THE_SCALE
 from accord.agreement.report.lines import Lines
+from accord.agreement.report.paper_table import rows_of, table_of_parts
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.references import sources_of
-from accord.common.sections import lowest_first
+from accord.common.result_parts import NoResult
+from accord.common.sections import groups_heading, lowest_first
 from accord.data.coefficients import ICC_FORMS, UNWEIGHTED, title_of, weights_in_words
 from accord.data.errors import counted, quote
 from accord.data.estimate import Estimate
-from accord.documents.blocks import Figure, Section, interval, joined, some
+from accord.documents.blocks import Figure, Section, Table, interval, joined, some
 from accord.scores.paragraph import how_fitted
 
 
@@ -34,12 +36,13 @@ def variables_paragraph(
             f"; each variable had two or more ratings on {min(sizes):,} to {max(sizes):,} of them"
         )
     ordered = tables[0].as_ordered()
-    condition = "Taking all labels as unordered, " if ordered.parts else ""
+    condition = "Taking the labels in doubt as unordered, " if ordered.parts else ""
     chosen = words.how_chosen(result.protocol is not None)
     leads = [lead for lines in (*tables, groups) for lead in lines.leads.values()]
     methods = [
         f"We analysed {counted(len(sizes), 'variable')}, rated{raters} on "
         f"{counted(data.items, 'item')}{clusters}{occasions}{gaps}.",
+        *_rated_twice(result),
         BLANKS,
         *dict.fromkeys(note.method for note in result.notes if note.method),
         *(_computed(draft, lines, len(tables) > 1, chosen) for lines in tables),
@@ -61,14 +64,16 @@ def variables_paragraph(
         if totals := result.across.totals:
             over += f" (without {some(totals)}, which the others add up to)"
         if condition:
-            over += ", all taken as unordered"
+            over += ", with those in doubt taken as unordered"
         results.append(f"Pooled over {over}, {title_of(pooled.name)} was {words.value_of(pooled)}.")
-    by = quote(str(result.options.design.by))
+    by = quote(groups_heading(result.options))
     as_unordered = "as unordered labels, " if condition else ""
     results += _range(f"Within each variable and value of {by}, {as_unordered}", groups.leads)
     within = {
         name: line.within.lead
-        for lines in tables
+        for lines in (
+            tables if any(line.within for line in tables[0].analysed.values()) else [groups]
+        )
         for name, line in lines.analysed.items()
         if line.within and not result.data.only_within
     }
@@ -77,7 +82,27 @@ def variables_paragraph(
     undefined = [repr(name) for name in result.variables if name not in defined]
     if undefined and not groups.leads:
         results.append(f"No coefficient could be computed for {some(undefined)} [why].")
-    return draft.section(methods, results)
+    return draft.section(methods, results, _table(result, leads[0]))
+
+
+def _rated_twice(result: VariablesSummary) -> Iterator[str]:
+    data = result.data
+    if data.single_rating_items:
+        all_items = data.items + data.single_rating_items
+        twice = words.share_rated_twice(data.items, all_items, data.raters or 0)
+        yield f"In all, {twice}; the others had one rating, and do not enter these figures."
+
+
+def _table(result: VariablesSummary, lead: Estimate) -> Table:
+    is_only_within = bool(result.data.only_within)
+    rows = (
+        row
+        for name, line in result.variables.items()
+        if not isinstance(line, NoResult)
+        for row in rows_of([name], line, is_only_within=is_only_within)
+    )
+    headings = ["Variable", groups_heading(result.options), "Agreement"]
+    return table_of_parts("Agreement on each variable", headings, rows, lead)
 
 
 def _computed(draft: Draft, lines: Lines, is_one_of_two: bool, chosen: str) -> str:
@@ -113,7 +138,8 @@ def _range(opening: str, leads: Mapping[str, Estimate], end: str = "") -> Iterat
     names = [name for name, lead in leads.items() if not lead.reason]
     names.sort(key=lambda name: lowest_first(leads[name]))
     if names:
-        title = title_of(leads[names[0]].name)
+        titles = {words.in_a_paper(leads[name]) for name in names}
+        title = titles.pop() if len(titles) == 1 else title_of(leads[names[0]].name)
         yield f"{opening}{title} {words.range_of([(name, leads[name]) for name in names])}{end}."
 
 
@@ -121,8 +147,8 @@ def _if_ordered(draft: Draft, ordered: Lines) -> Iterator[str]:
     for lead in list(ordered.leads.values())[:1]:
         cited = draft.cite(*sources_of(lead.name, lead.weights))
         yield (
-            f"That takes the labels as unordered. For {some(list(ordered.parts))}, whose labels "
-            f"may be ordered, we also computed {lead.title}{cited} with "
+            f"The labels of {some(list(ordered.parts))} were taken as unordered. They may be "
+            f"ordered, so we also computed {lead.title}{cited} with "
             f"{weights_in_words(lead.weights)}. {STATE_THE_SCALE}"
         )
 
@@ -134,7 +160,7 @@ def _results(lines: Lines, opening: str, result: VariablesSummary) -> Iterator[s
     if result.pooled_leads and len(values) > 1:
         without = f" without {some(totals)}" if set(totals) & set(lines.leads) else ""
         mean = f", with a mean of {Figure(fmean(values))}{without}"
-    yield from _range(opening, lines.leads, f"{mean} [the table]")
+    yield from _range(opening, lines.leads, f"{mean} (Table 1)")
     observed = [line.agreement.pairs for line in lines.analysed.values() if line.agreement]
     if len(observed) > 1 and values:
         yield f"Exact agreement ran from {interval((min(observed), max(observed)), '.1%')}."

@@ -11,7 +11,14 @@ import polars as pl
 from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, listing, quote
 from accord.data.messages import option
 from accord.data.reading import FILE_NAME
-from accord.data.scale import fold, number_of, seconds_of, without_thousands
+from accord.data.scale import (
+    ABOVE_SESSIONS_HEADING,
+    PERIOD_HEADING,
+    fold,
+    number_of,
+    seconds_of,
+    without_thousands,
+)
 from accord.data.text import join_list
 from accord.marks.formats.marks import BOX, NO_LABEL, SPAN, Lists, Marks
 from accord.options.declarations import ReadOptions
@@ -103,7 +110,7 @@ def roles_of(table: Table, options: ReadOptions, is_one_of_several: bool) -> dic
             candidates = candidates + [
                 place for place in free if _is_date_of_recurring_ids(table, place, candidates)
             ]
-        if len(candidates) == 1:
+        if len(candidates) == 1 or (role == "item" and _name_a_session(table, candidates)):
             roles[role] = candidates
         elif candidates or (spare and not (role == "rater" and is_one_of_several)):
             raise _unclear_role(table, role, candidates or spare, may_be_none=not candidates)
@@ -115,13 +122,20 @@ def roles_of(table: Table, options: ReadOptions, is_one_of_several: bool) -> dic
     return roles
 
 
+def _name_a_session(table: Table, places: list[int]) -> bool:
+    """Whether they are a session's column, and those of its participant or phase."""
+    others = [n for n in places if not ABOVE_SESSIONS_HEADING.fullmatch(table.headings[n])]
+    return len(others) == 1 and bool(PERIOD_HEADING.fullmatch(table.headings[others[0]]))
+
+
 def _role_of(heading: str) -> str | None:
     kind, words = kind_of(heading), " ".join(words_of(heading))
     if kind in ("rater", "remark"):
         return kind
     if kind == "label" or _LABEL.fullmatch(words):
         return "label"
-    return "item" if kind in (*NAMES_AN_ITEM, "occasion") or _ITEM.fullmatch(words) else None
+    is_item = _ITEM.fullmatch(words) or ABOVE_SESSIONS_HEADING.fullmatch(words)
+    return "item" if kind in (*NAMES_AN_ITEM, "occasion") or is_item else None
 
 
 def _is_date_of_recurring_ids(table: Table, place: int, items: list[int]) -> bool:

@@ -74,7 +74,9 @@ def read_labels(
         raise LabelError(nested, fault, hint, may_be_gap=False)
     may_be_measured = variable.numbers in ("undeclared", "measurements")
     are_plain = not (variable.categories or levels) and variable.decimal != ","
-    if variable.multi_label is not None or any(SET_MARK in text for text in used):
+    if variable.numbers == "as typed":
+        category, labels = _read_as_typed(used)
+    elif variable.multi_label is not None or any(SET_MARK in text for text in used):
         category, labels = _read_sets(used, variable)
     elif may_be_measured and are_plain and len(used) > _MANY_MEASUREMENTS:
         category, labels = _read_measurements(used, variable)
@@ -84,6 +86,12 @@ def read_labels(
         check_category_limit(len(labels.scale))
     codes = [category.get(text, -1) for text in spellings]
     return labels._replace(code=np.array(codes, dtype=code_type(len(labels.scale))))
+
+
+def _read_as_typed(used: Mapping[str, int]) -> tuple[dict[str, int], Labels]:
+    names = sorted({text.strip() for text in used})
+    place = {name: number for number, name in enumerate(names)}
+    return {text: place[text.strip()] for text in used}, Labels(Scale(tuple(names)), np.zeros(0))
 
 
 def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:

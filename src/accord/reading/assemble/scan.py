@@ -24,7 +24,7 @@ from accord.reading.assemble.labels import check_category_limit
 from accord.reading.assemble.vocabulary import NumberStore, Vocabulary
 from accord.reading.formats.table import Table
 
-_NAMING: tuple[Role, ...] = ("rater", "variable", "occasion", "cluster", "group", "reference")
+_NAMING: tuple[Role, ...] = ("rater", "variable", "occasion", "cluster", "reference")
 _COUNTING: tuple[Role, ...] = ("weight", "count")
 _SPELLINGS_PER_LABEL = 10  # room for variants, before the limit on categories can be certain
 _HEAD_ROWS = 100_000
@@ -74,14 +74,15 @@ def scan(table: Table, reading: Reading) -> Scan:
         {role: index for role in roles if (index := reading.place(role)) is not None}
         for roles in (_NAMING, _COUNTING)
     )
-    labels, vocabularies = Vocabulary(), {role: Vocabulary() for role in naming}
+    named = [*naming.values(), *reading.group_places]
+    labels, vocabularies = Vocabulary(), {index: Vocabulary() for index in named}
     cells = [_GrowingArray() for _ in of_cells]
-    codes = {role: _GrowingArray() for role in naming}
+    codes = {index: _GrowingArray() for index in named}
     numbers = {role: list[pl.Series]() for role in counting}
     store, hashes, respelled = IdStore(table, item), _GrowingArray(), _GrowingArray()
     measured = NumberStore(table, reading, labels)
     are_numbers, are_short, varies = True, True, False
-    for batch in table.batches([*of_cells, *item, *naming.values(), *counting.values()]):
+    for batch in table.batches([*of_cells, *item, *named, *counting.values()]):
         columns = [batch[str(index)] for index in of_cells]
         are_numbers &= all(column.dtype.is_numeric() for column in columns)
         are_short &= batch.height < HEAD_CELLS  # and so none is taken for measurements
@@ -94,8 +95,8 @@ def scan(table: Table, reading: Reading) -> Scan:
             growing.add(part)
         if reading.layout in ("wide", "long"):
             _refuse_too_many_labels(labels, reading)
-        for role, index in naming.items():
-            codes[role].add(vocabularies[role].encode(batch[str(index)]))
+        for index in named:
+            codes[index].add(vocabularies[index].encode(batch[str(index)]))
         for role, index in counting.items():
             numbers[role].append(batch[str(index)])
         if not item:
@@ -112,11 +113,15 @@ def scan(table: Table, reading: Reading) -> Scan:
         hashes.add(part)
         if varies:
             respelled.add(hash_ids(in_one_spelling(ids)) if may_vary else part)
-    names = {}
-    for role, index in naming.items():
-        labelled = value_labels(table, index) if role != "reference" else {}
-        spellings = [labelled.get(text, text) for text in vocabularies[role].spellings()]
-        names[role] = _in_order_of_appearance(codes[role].whole, _tidied(spellings))
+
+    def factor(index: int) -> Factor:
+        labelled = value_labels(table, index) if index != naming.get("reference") else {}
+        spellings = [labelled.get(text, text) for text in vocabularies[index].spellings()]
+        return _in_order_of_appearance(codes[index].whole, _tidied(spellings))
+
+    names = {role: factor(index) for role, index in naming.items()}
+    if group := Factor.nested(list(map(factor, reading.group_places))):
+        names["group"] = group
     return Scan(
         measured.cells([column.whole for column in cells], are_numbers),
         names,

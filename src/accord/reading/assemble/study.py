@@ -29,11 +29,10 @@ from accord.data.reading import (
     SHEET,
     SLOT,
     Reading,
-    Role,
 )
 from accord.data.receipt import CallersTypes, Note, Receipt
 from accord.data.scale import find, number_of, without_thousands
-from accord.data.study import Part, Study
+from accord.data.study import Part, Study, on_occasion
 from accord.reading.assemble import layouts
 from accord.reading.assemble.counts import check_sum, check_totals
 from accord.reading.assemble.file_scales import with_scale_of_file
@@ -75,7 +74,7 @@ def build_study(
         context = ItemContext(table, reading, coded)
     for variable, occasion, rows in by_variable_and_occasion(coded, scan, table, reading):
         if context is not None:
-            context.parts[variable] = rows
+            context.parts[variable] = context.parts[on_occasion(variable, occasion)] = rows
         try:
             ratings = _with_checked_traits(layouts.ratings_of(rows, table, reading), table, reading)
             if reading.uses_file_scales:
@@ -161,16 +160,16 @@ def _all_rows(scan: Scan, table: Table, reading: Reading, keeps_context: bool) -
     if reading.ids == "any spelling":
         hashes = hashes if scan.any_spelling_hash is None else scan.any_spelling_hash
         rater = spellings_joined(rater) if rater else None
-    cluster, group = (_without_gaps(names.get(role)) for role in ("cluster", "group"))
-    group = spellings_joined(group) if group else None
+    cluster = _without_gaps(names["cluster"]) if "cluster" in names else None
+    levels = names["group"].levels if "group" in names else []
+    levels = [spellings_joined(_without_gaps(level)) for level in levels]
+    group = Factor.nested(levels)
     receipt, identity = receipt_of(table, reading), None
     if hashes is not None and cluster and (reading.ids_within_clusters or reading.layout != "long"):
         hashes = within(hashes, cluster.codes)
     if hashes is not None and group:  # which may hold other items, or the same ones rated anew
-        apart = within(hashes, group.codes)
-        recur = reading.named_items and pl.Series(apart).n_unique() > pl.Series(hashes).n_unique()
-        receipt = replace(receipt, ids_recur_in_groups=recur and not reading.items_within_groups)
-        hashes = apart
+        receipt = replace(receipt, ids_recur_in_groups=_levels_needed(hashes, levels, reading))
+        hashes = within(hashes, *(level.codes for level in levels))
     has_parts = len({(c.variable, c.occasion) for c in reading.rating_columns}) > 1
     if keeps_context or has_parts or names.keys() & {"variable", "occasion"}:
         identity = item_keys(hashes, len(scan.cells.columns[0]))
@@ -188,6 +187,20 @@ def _all_rows(scan: Scan, table: Table, reading: Reading, keeps_context: bool) -
     places = [*reading.places("ratings"), *reading.places("total")]
     headings, variable = list(map(table.name, places)), reading.variables[0]
     return Coded(scan.cells, receipt, variable, table.place, headings, places, items, hashes, rater)
+
+
+def _levels_needed(hashes: Array, levels: list[Factor], reading: Reading) -> int:
+    """Return how many of the outer levels of groups it takes to tell rows with one id apart."""
+    if not reading.named_items or (reading.items_within_groups and not reading.groups_beside_ids):
+        return 0
+    if reading.items_within_groups:
+        in_ids = zip(reading.group_places, levels, strict=True)
+        hashes = within(hashes, *(f.codes for n, f in in_ids if n not in reading.groups_beside_ids))
+    counts = [
+        pl.Series(within(hashes, *(level.codes for level in levels[:depth]))).n_unique()
+        for depth in range(len(levels) + 1)
+    ]
+    return counts.index(counts[-1])
 
 
 def _rows_that_count(coded: Coded, count: Array | None, table: Table, reading: Reading) -> Coded:
@@ -214,10 +227,10 @@ def _rows_that_count(coded: Coded, count: Array | None, table: Table, reading: R
     return replace(coded, items=items).take(rows)
 
 
-def _without_gaps(factor: Factor | None) -> Factor | None:
+def _without_gaps(factor: Factor) -> Factor:
     """Return the factor with NA and the like as blanks, since they name no cluster or group."""
-    gaps = [code for code, name in enumerate(factor.names if factor else ()) if name in _NO_NAME]
-    if factor is None or not gaps:
+    gaps = [code for code, name in enumerate(factor.names) if name in _NO_NAME]
+    if not gaps:
         return factor
     return Factor(np.where(np.isin(factor.codes, gaps), -1, factor.codes), factor.names)
 
@@ -237,7 +250,7 @@ def _repeated_headers(coded: Coded, table: Table, reading: Reading) -> Array:
     columns = [(codes, coded.cells.spellings) for codes in coded.cells.columns]
     headings = list(coded.headings)
     if coded.rater is not None:
-        columns.append(coded.rater)
+        columns.append((coded.rater.codes, coded.rater.names))
         headings.append(table.name(reading.places("rater")[0]))
     pairs = list(zip(columns, headings, strict=True))
     may_recur = (name in texts and number_of(name) is None for (_, texts), name in pairs)
@@ -255,21 +268,22 @@ def _with_checked_traits(ratings: Ratings, table: Table, reading: Reading) -> Ra
     """Refuse a rated item with no cluster, group or weight; leave out those of weight 0."""
     items = ratings.items
 
-    def refuse(is_faulty: Array, role: Role, fault: str) -> None:
+    def refuse(is_faulty: Array, place: int, fault: str) -> None:
         if (faulty := items.position[is_faulty[items.position]]).size:
-            item, column = items.ids(faulty[:1])[0], table.name(reading.places(role)[0])
+            item, column = items.ids(faulty[:1])[0], table.name(place)
             raise InputError(
-                f"Item {quote(item)} has {fault} in column {quote(column)}.", "fill the cell."
+                f"Item {quote(item)} has {fault} in column {quote(column)}.",
+                f"fill the cell. If it is as in the row above, add {option('fill_down', column)}.",
             )
 
     if items.cluster is not None:
-        refuse(items.cluster.codes < 0, "cluster", "no cluster")
-    if items.group is not None:
-        refuse(items.group.codes < 0, "group", "no group")
+        refuse(items.cluster.codes < 0, reading.places("cluster")[0], "no cluster")
+    for place, level in zip(reading.group_places, items.group_columns.values(), strict=False):
+        refuse(level.codes < 0, place, "no group")
     if items.weight is None:
         return ratings
     is_weight = (items.weight >= 0) & np.isfinite(items.weight)
-    refuse(~is_weight, "weight", "a weight that is not a number of 0 or more")
+    refuse(~is_weight, reading.places("weight")[0], "a weight that is not a number of 0 or more")
     if (weight := items.weight[items.position]).all():
         return ratings
     receipt = ratings.receipt.dropping("items of weight 0", int(items.copies @ (weight == 0)))

@@ -12,7 +12,7 @@ from accord.data.errors import OptionError
 from accord.data.items import Factor
 from accord.data.matrices import Array
 from accord.data.messages import option
-from accord.data.reading import Reading, Role, Variable
+from accord.data.reading import BLANK_LABEL, Reading, Role, Variable
 from accord.data.scale import OCCURRENCE_MARKS, find, fold, number_of, values_of
 from accord.data.study import matching
 from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS
@@ -53,7 +53,10 @@ def by_variable_and_occasion(
                 heading = name or table.name(rows.table_columns[0])
                 scale = on_its_own_scale(variable, reading, heading)
                 rows = replace(rows, variable=scale, receipt=replace(rows.receipt, variable=scale))
-            if reading.blank_is_unticked and variable.numbers == "occurrences":
+            if variable.numbers == "as typed":
+                texts = [text if text.strip() else BLANK_LABEL for text in rows.cells.spellings]
+                rows = replace(rows, cells=rows.cells.respelled([texts] * len(numbers)))
+            elif reading.blank_is_unticked and variable.numbers == "occurrences":
                 rows = _with_blanks_as_zeros(rows)
             elif reading.blank_is_unticked:
                 gaps = [] if "variable" in scan.names else [skipped[n] for n in numbers]
@@ -218,6 +221,7 @@ def _with_empty_lists_as_gaps(coded: Coded) -> Coded:
 def _with_blanks_as_zeros(coded: Coded) -> Coded:
     """Make a blank count 0, unless a second observer's column is empty for the whole period."""
     cells, group = coded.cells, coded.items.group
+    period = None if group is None else group.combinations()[0]
     spellings = list(cells.spellings)
     if "0" not in spellings:
         spellings.append("0")
@@ -225,7 +229,7 @@ def _with_blanks_as_zeros(coded: Coded) -> Coded:
     columns = []
     for number, column in enumerate(cells.columns):
         is_zero = is_blank[column]
-        if number and group is not None:
-            is_zero = is_zero & np.isin(group.codes, group.codes[column != 0])
+        if number and period is not None:
+            is_zero = is_zero & np.isin(period, period[column != 0])
         columns.append(np.where(is_zero, spellings.index("0"), column.astype(int)))
     return replace(coded, cells=Cells(columns, spellings))

@@ -73,7 +73,7 @@ def read_engine(table: Table, reading: Reading, keeps_single_ratings: bool) -> S
     ratings = reader.read_one_variable(least=1 if keeps_single_ratings else 2)
     has_ids = reading.named_items and reader.queries.has_ids
     if has_ids and "group" in reader.traits and not reading.items_within_groups:
-        recur = reader.queries.ids_recur_in_groups()
+        recur = int(reader.queries.ids_recur_in_groups())
         ratings = replace(ratings, receipt=replace(ratings.receipt, ids_recur_in_groups=recur))
     return Study(reading, (Part("", "", without_raters(ratings, reading)),))
 
@@ -93,6 +93,7 @@ def _refuse_unsupported(reading: Reading) -> None:
         "A column of variables beside several of ratings": has_both,
         "A cross-table": reading.layout == "table",
         "A column of totals or counts": reading.places("total") + reading.places("count"),
+        "A second column of groups": reading.nested_groups,
         "A column of occasions": reading.places("occasion"),
         "Counts for several variables": reading.layout == "counts" and reading.places("variable"),
         "A reference that is not a column": reading.reference_file or reading.reference_rater,

@@ -52,7 +52,7 @@ class Agreement(NamedTuple):
         return self.value < bound and usual.value > usual.error and self.pairs > 0
 
 
-def agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
+def agreement(pairs: Iterable[tuple[str, str]], *, by_matches: bool = False) -> Agreement:
     """Cohen's kappa, averaged with Spearman's correlation if both sides hold numbers.
 
     Numbers with many levels get the correlation alone, since few of them match exactly.
@@ -67,8 +67,8 @@ def agreement(pairs: Iterable[tuple[str, str]]) -> Agreement:
     chance = sum(count * sides[1][label] for label, count in sides[0].items()) / total**2
     observed = sum(count for pair, count in table.items() if pair[0] == pair[1]) / total
     kappa = (observed - chance) / (1 - chance) if chance < 1 else 0
-    ranks = [_centred_ranks(side) for side in sides]
-    if not all(ranks):
+    ranks = [] if by_matches else [_centred_ranks(side) for side in sides]
+    if by_matches or not all(ranks):
         return Agreement(kappa, total)
     first_rank, second_rank = np.array([[ranks[n].get(p[n], 0) for p in table] for n in (0, 1)])
     weight = np.array(list(table.values()))

@@ -145,7 +145,8 @@ def with_id_rules(reading: Reading, scan: Scan) -> Reading:
     """Decides when two ids name one item. They never do if one rater rated both."""
     assert scan.item_hash is not None
     rater, hashes = scan.names.get("rater"), scan.item_hash
-    parts = [scan.names[r].codes for r in ("group", "variable", "occasion") if r in scan.names]
+    factors = (scan.names[r] for r in ("group", "variable", "occasion") if r in scan.names)
+    parts = [level.codes for factor in factors for level in factor.levels]
 
     def distinct(ids: Array, *codes: Array | None) -> int:
         return pl.Series(within(ids, *parts, *codes)).n_unique()

@@ -24,6 +24,7 @@ from accord.reading.guess.candidates import (
     supposing,
 )
 from accord.reading.guess.columns import Column, linked, names, non_rating_content, repeats
+from accord.reading.guess.headings import words_of
 from accord.reading.guess.sample import Sample
 from accord.reading.guess.thresholds import (
     A_FEW,
@@ -271,6 +272,9 @@ def as_cross_table(sample: Sample) -> Iterator[Candidate]:
     # A label that one rater never used is missing from a pivot table's rows or columns.
     shared = down.keys() & across.keys()
     if len(shared) < max(2, MOST * len(across)):
+        starts = {words_of(c.heading)[:length] for c in rest for length in (1, 2, 3)}
+        if not first.numbers and len(down) > 1 and starts >= set(map(words_of, down)):
+            yield _as_counts(sample, "table", LIKELY)  # such as several, side by side
         return
     cells = {
         (a, b): number_of(c.keys[row]) or 0 for a, row in down.items() for b, c in across.items()

@@ -1,6 +1,6 @@
 """Columns that share the raters' labels, and may still be no raters. They prompt a question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from accord.reading.guess import agreement, headings
@@ -31,6 +31,9 @@ def outsiders(raters: list[Column], series: set[Column]) -> dict[Column, str]:
     Names need not look alike, so an unlike name only lowers the evidence that is needed.
     """
     odd = [column for column in raters if column not in series and column.kind != "model"]
+    are_named = any(column.heading for column in series)
+    if not are_named and (on_another_scale := list(_never_matching(raters))):
+        return dict.fromkeys(on_another_scale, "matches them no more than by chance")
     if len(series.intersection(raters)) > 1:
         is_panel = len(raters) <= LARGEST_PANEL or len(odd) < len(series)
         return dict.fromkeys(odd if is_panel else (), "is not named as they are")
@@ -55,6 +58,21 @@ def outsiders(raters: list[Column], series: set[Column]) -> dict[Column, str]:
         if strength >= needed and (column in unlike or strength == max(evidence)):
             doubts[column] = "hardly ever differs from their majority, as a consensus would"
     return dict(list(doubts.items())[: len(raters) - 2])
+
+
+def _never_matching(raters: list[Column]) -> Iterator[Column]:
+    """Yields any column of numbers that may rise with the grades, but is on another scale."""
+    if not 2 < len(raters) <= LARGEST_PANEL or not all(column.numbers for column in raters):
+        return
+    matches = {
+        (a, b): agreement.agreement(zip(a.keys, b.keys, strict=True), by_matches=True)
+        for a, b in combinations(raters, 2)
+    }
+    for column in raters:
+        best = max(figure for pair, figure in matches.items() if column in pair)
+        usual = agreement.mean_of(f for pair, f in matches.items() if column not in pair)
+        if best.value <= 0 and usual.value > STRONG_ERRORS * usual.error:
+            yield column
 
 
 def _by_pair(raters: Sequence[Column]) -> ByPair:

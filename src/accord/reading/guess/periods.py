@@ -1,35 +1,131 @@
-"""The observation periods of interobserver agreement, which are averaged and never summed."""
+"""The sessions of interobserver agreement, which are averaged and never summed."""
 
-from dataclasses import replace
+import re
+from collections.abc import Sequence
+from itertools import groupby
 
+from accord.data.errors import AmbiguityError, Offer, listing, quote
 from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET
-from accord.data.scale import PERIOD_HEADING, find, fold
-from accord.data.text import split_list
+from accord.data.scale import (
+    ABOVE_SESSIONS_HEADING,
+    OCCURRENCE_MARKS,
+    PERIOD_HEADING,
+    find,
+    fold,
+    number_of,
+)
+from accord.data.text import join_list
 from accord.options.request import Request
 from accord.reading.formats.table import Table
 from accord.reading.guess.headings import kind_of
+from accord.reading.stated import is_added, named_roles
+
+_DAY_HEADING = re.compile(r"(?i)(day|date|visit|observation)[ _]?(id|no|number|#)?")
+_BEHAVIOUR_HEADING = re.compile(r"(?i)(target[ _]?)?behaviou?r([ _]?(name|code))?")
 
 
 def with_periods(table: Table, request: Request) -> Request:
-    """Returns `request` with the period column as `by`, or as `item` if each period has one row."""
+    """Returns `request` with the columns that tell the sessions apart as `by`.
+
+    Where each session has one row, the sessions' own column is the `item` instead.
+    """
     by, reading = request.design.by, request.reading
     if request.variable.numbers != "occurrences" or reading.occasion or reading.item == ROW_NUMBER:
         return request
-    headed = (n for n, name in enumerate(table.headings) if PERIOD_HEADING.fullmatch(name))
-    if (place := find(by, table.headings) if by else next(headed, None)) is None:
+    *outer, period = table.places("by", table.listed(by)) if by else [None]
+    roles = named_roles(table, request.given(by=None))
+    if period in roles:
         return request
-    if reading.item and find(table.headings[place], split_list(reading.item)) is not None:
-        return request
-    others = [
-        n
-        for n, name in enumerate(table.headings)
-        if name in (FILE_NAME, SHEET, reading.rater, reading.variable) or kind_of(name) == "rater"
+    free = [
+        place
+        for place, heading in enumerate(table.headings)
+        if place not in roles and place != period and any(table.sample[place])
+        if not is_added(heading) and find(heading, reading.raters or ()) is None
     ]
-    rows = zip(*(map(fold, table.sample[n]) for n in (place, *others)), strict=True)
-    keys, name = [row for row in rows if row[0]], table.headings[place]
-    is_numbered = any(kind_of(heading) in ("item", "thing") for heading in table.headings)
-    if len(set(keys)) < len(keys) or is_numbered or reading.item:
-        return request._replace(design=replace(request.design, by=name))
-    return request._replace(
-        reading=replace(reading, item=name), design=replace(request.design, by=None)
+    behaviours = [n for n in _headed(table, free, _BEHAVIOUR_HEADING) if _holds_words(table, n)]
+    if behaviours and not reading.variable and behaviours[0] not in outer:
+        return with_periods(table, request.given(variable=table.name(behaviours[0])))
+    if period is None:
+        days = (n for n in _headed(table, free, _DAY_HEADING) if _repeats(table, [n]))
+        period = next(iter([*_headed(table, free, PERIOD_HEADING), *days]), None)
+    groups = [place for place in outer if place is not None]
+    if not groups and (not by or PERIOD_HEADING.fullmatch(by)):
+        groups = [n for n in _headed(table, free, ABOVE_SESSIONS_HEADING) if _repeats(table, [n])]
+        if period is not None:
+            _ask_if_numbers_recur(table, groups, period, free)
+    if period is None:
+        return request.given(by=_names(table, groups))
+    others = [
+        place
+        for place, name in enumerate(table.headings)
+        if name in (FILE_NAME, SHEET)
+        or roles.get(place) in ("rater", "variable")
+        or kind_of(name) == "rater"
+    ]
+    is_numbered = any(
+        kind_of(table.headings[n]) in ("item", "thing") for n in free if n not in (*groups, period)
+    )
+    if _repeats(table, [period, *groups, *others]) or is_numbered or reading.item:
+        return request.given(by=_names(table, [*groups, period]))
+    return request.given(item=table.name(period), by=_names(table, groups))
+
+
+def _holds_words(table: Table, place: int) -> bool:
+    cells = set(map(fold, table.sample[place])) - {""}
+    return not any(number_of(cell) is not None or cell in OCCURRENCE_MARKS for cell in cells)
+
+
+def _headed(table: Table, places: Sequence[int], heading: re.Pattern[str]) -> list[int]:
+    return [place for place in places if heading.fullmatch(table.headings[place].strip())]
+
+
+def _names(table: Table, places: Sequence[int]) -> str | None:
+    names = list(map(table.name, places))
+    return join_list(names) if names[1:] else next(iter(names), None)
+
+
+def _rows(table: Table, places: Sequence[int]) -> list[tuple[str, ...]]:
+    """Returns these columns' cells, of the rows that have one in the first."""
+    rows = zip(*(map(fold, table.sample[place]) for place in places), strict=True)
+    return [row for row in rows if row[0]]
+
+
+def _repeats(table: Table, places: Sequence[int]) -> bool:
+    rows = _rows(table, places)
+    return len(set(rows)) < len(rows)
+
+
+def _ask_if_numbers_recur(table: Table, groups: list[int], period: int, free: list[int]) -> None:
+    """Asks about a column that runs in blocks, in several of which one session's number stands."""
+    session = [period, *groups]
+    for place in free:
+        cells = set(map(fold, table.sample[place])) - {""}
+        is_shared = any(cells & set(map(fold, table.sample[n])) for n in free if n != place)
+        may_name_sessions = place < period or (_holds_words(table, place) and not is_shared)
+        if place in session or not may_name_sessions:
+            continue
+        if kind_of(table.headings[place]) in ("rater", "variable", "counter", "item"):
+            continue
+        rows = [row for row in _rows(table, [*session, place]) if row[-1]]
+        blocks = sum(1 for _ in groupby(rows))
+        numbers_recur = len({row[:-1] for row in rows}) < len(set(rows))
+        if numbers_recur and blocks == len(set(rows)) and 2 * len(cells) <= len(rows):
+            raise _whose_sessions(table, groups, period, place)
+
+
+def _whose_sessions(table: Table, groups: list[int], period: int, place: int) -> AmbiguityError:
+    name, values = table.name(place), dict.fromkeys(filter(None, table.sample[place]))
+    return AmbiguityError(
+        f"The same value of {quote(table.name(period))} stands beside several values of "
+        f"{quote(name)} ({listing(values, 3)}).",
+        [
+            Offer(
+                f"Each value of {quote(name)} has its own sessions, as a participant has.",
+                {"by": _names(table, [*groups, place, period])},
+            ),
+            Offer("It names the behaviour.", {"variable": name}),
+            Offer("It names the observer.", {"rater": name}),
+            Offer("It changes within a session, and does not matter.", {"ignore": [name]}),
+        ],
+        question=f"What is {quote(name)}?",
     )

@@ -49,8 +49,8 @@ def _allowed(sample: Sample) -> list[Generator]:
     return [
         counts.with_frequencies,
         long.proposed,
-        grid.proposed,
         counts.as_cross_table,
+        grid.proposed,
         rows.proposed,
         counts.proposed,
         wide.proposed,

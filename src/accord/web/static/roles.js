@@ -3,7 +3,7 @@
 import { choose, joinList } from "./choices.js";
 import { byId, h, scrolling, select } from "./dom.js";
 
-const ONE_COLUMN = ["variable", "occasion", "cluster", "by", "reference", "item_weight", "count"];
+const ONE_COLUMN = ["variable", "occasion", "cluster", "reference", "item_weight", "count"];
 const [ROW_NUMBER, FILE_NAME] = ["(row number)", "(file name)"];
 const MOST_SHOWN = 200;
 const ROLE_HELP = [
@@ -11,7 +11,8 @@ const ROLE_HELP = [
     "rating, mark the column of raters' names as Rater, and each column of labels or scores " +
     "as Variable.",
   "Cluster is the patient, learner or document, where each has several items; the interval " +
-    "then allows for that. Group gives a result for each of its values. Occasion tells " +
+    "then allows for that. Group gives a result for each of its values, and a second Group for each " +
+    "within those. Occasion tells " +
     "repeated readings apart. Reference is a standard that raters are compared with, and is " +
     "not a rater.",
 ];
@@ -67,6 +68,9 @@ function changeRole(preview, place, role) {
     if (preview.shape === "marks") return chooseForMarks(options, named, before);
     for (const each of ONE_COLUMN.filter((own) => own in preview.roles)) {
       if (named(each).length || roles[names.indexOf(options[each])]) options[each] = named(each)[0];
+    }
+    if ("by" in preview.roles && (role === "by" || before === "by" || named("by").length)) {
+      options.by = named("by").length ? itemOption(named("by")) : "";
     }
     if (preview.shape !== "fixed") chooseShape(options, named, preview.shape);
   });
