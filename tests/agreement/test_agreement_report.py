@@ -51,7 +51,7 @@ def test_the_answer_for_a_panel(three):
 def test_each_other_coefficient_has_its_own_chance(three):
     # Light: the mean of 39/59, 27/67 and 37/67. Conger's chance: the mean of 0.41, 0.33 and 0.33.
     # Gwet's: (1 - 332/900) / 2. Alpha's observed agreement: 0.7 × 29/30 + 1/30 = 0.71.
-    (table,) = tables(three, "Other coefficients", brief=True)
+    (table,) = tables(three, "Other coefficients")
     assert column(table, "Coefficient") == [
         "Light's kappa",
         "Conger's kappa",
@@ -102,18 +102,16 @@ def test_the_arithmetic_can_be_followed(three):
 
 def test_pairs_come_weakest_first(three):
     pairs = {" & ".join(pair["raters"]): pair for pair in three.to_dict()["pairs"]}
-    short = tables(three, "Pairs of raters", brief=True)[0]
     whole = tables(three, "Pairs of raters")[0]
-    for table in (short, whole):
-        assert column(table, "Pair") == ["Ann & Cy", "Bo & Cy", "Ann & Bo"]
-        assert column(table, "Items") == ["10"] * 3
-        assert column(table, "Kappa") == ["0.403", "0.552", "0.661"]
-        assert column(table, "95% interval")[0] == span(pairs["Ann & Cy"]["ci"])
-        assert column(table, "Observed") == ["0.600", "0.700", "0.800"]
-        assert column(table, "By chance") == ["0.330", "0.330", "0.410"]
+    assert column(whole, "Pair") == ["Ann & Cy", "Bo & Cy", "Ann & Bo"]
+    assert column(whole, "Items") == ["10"] * 3
+    assert column(whole, "Kappa") == ["0.403", "0.552", "0.661"]
+    assert column(whole, "95% interval")[0] == span(pairs["Ann & Cy"]["ci"])
+    assert column(whole, "Observed") == ["0.600", "0.700", "0.800"]
+    assert column(whole, "By chance") == ["0.330", "0.330", "0.410"]
     # Stuart and Maxwell's chi-squared is 3.6, 3 and 2, and on 2 degrees of freedom p = exp(-x/2).
     assert column(whole, "Test of bias, p") == ["0.165", "0.223", "0.368"]
-    assert text(three, "Pairs of raters", brief=True) == (
+    assert text(three, "Pairs of raters").startswith(
         "Light's kappa is the mean of 3 pair kappas, which run from 0.403 to 0.661."
     )
     assert "A small p says" in text(three, "Pairs of raters")
@@ -123,7 +121,7 @@ def test_pairs_come_weakest_first(three):
 
 
 def test_a_cross_table_has_the_first_rater_in_rows(three, two):
-    _, weakest = tables(three, "Pairs of raters", brief=True)
+    weakest = tables(three, "Pairs of raters")[1]
     assert weakest.caption == "Weakest pair: Ann in rows, Cy in columns"
     assert grid(weakest) == [
         "Ann \\ Cy | a | b | c",
@@ -161,7 +159,7 @@ def test_pairs_left_out_of_lights_mean_are_counted():
     ratings = panel().with_columns(Di=pl.Series([*"aaab", *[None] * 6]))
     result = accord.analyze(ratings, min_overlap=5, pair_weighting="items", primary="light")
     assert "3 pair kappas, which run from 0.403 to 0.661 (3 left out for" in text(
-        result, "Pairs of raters", brief=True
+        result, "Pairs of raters"
     )
     assert (
         "Light's mean took the pairs who shared 5 items or more. Each pair was weighted by the "
@@ -184,7 +182,7 @@ def test_under_weights_exact_matches_stand_apart_from_the_credit():
     assert column(pairs, "Pair")[0] == "Ann & Cy"
     assert column(pairs, "Observed")[0] == "0.750"
     assert column(pairs, "Exact matches")[0] == "0.600"
-    assert "These use linear weights." in text(result, "Other coefficients", brief=True)
+    assert "These use linear weights." in text(result, "Other coefficients")
     assert facts(result)["Categories"].startswith("K = 3, declared.")
     assert (
         "Exact agreement was observed in 70.0% of pairs of ratings, and adjacent agreement "
@@ -336,7 +334,7 @@ def test_the_paper_for_two_raters(two):
         assert sentence in draft
     assert column(tables(two, "Result")[0], "Meaning")[0] == "of items get the same label"
     assert "Light's kappa and Conger's kappa come to the same as Cohen's kappa" in text(
-        two, "Other coefficients", brief=True
+        two, "Other coefficients"
     )
 
 

@@ -64,7 +64,7 @@ def test_groups_that_share_their_items_have_no_figure_over_all():
     result = accord.analyze(ratings, by="site", coefficient=["cohen", "randolph"], **LONG)
     assert text(result, "Result", brief=True).startswith("Cohen's kappa, by group.")
     assert tables(result, "Result") == []
-    assert "We analysed the same items under each value of 'site'." in paper(result)
+    assert "items, rated by 2 raters under each value of 'site'." in paper(result)
     assert "The 95% confidence intervals use" in paper(result)
     assert "Results. Within each value of 'site'" in paper(result)
     south, north = (span(result.groups[n].estimate("randolph").ci) for n in ("south", "north"))
@@ -159,7 +159,7 @@ def test_the_paper_on_variables_runs_from_the_weakest_to_the_strongest(four_vari
     assert "averages observed and chance agreement over the variables (De Vries" in draft
     assert (
         f"Results. Cohen's kappa ran from 0.200 (95% CI {low}) for 'topic' to 0.802 (95% CI "
-        f"{high}) for 'tone', with a mean of 0.494 [the table]. Exact agreement ran from 60.0% to "
+        f"{high}) for 'tone', with a mean of 0.494 (Table 1). Exact agreement ran from 60.0% to "
         "100.0%. Pooled over 3 variables, Cohen's kappa was 0.495 (95% CI "
         f"{span(four_variables.lead.ci)}). No coefficient could be computed for 'spam' [why]."
     ) in draft

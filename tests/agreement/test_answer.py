@@ -15,6 +15,7 @@ from accord.documents.blocks import Document
 from accord.documents.markdown import render
 from benchmarks import synthetic
 from tests.conftest import refusal, run, run_json
+from tests.documents import report_parts
 from tests.worksheets.test_worksheet import freeze
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
@@ -72,7 +73,9 @@ def test_a_saved_report_gives_no_advice_on_options_and_lists_what_it_cites(folde
     assert not re.search(r"--[a-z]|\w=\W|\x02", text)
     draft = "".join(re.findall("^(?:Methods|Results).*", text, re.MULTILINE))
     listed = re.findall(
-        r"^- ([\w ]+),.*?\((\d{4})\)", text.split("## For your paper")[1], re.MULTILINE
+        r"^- ([\w ]+),.*?\((\d{4})\)",
+        text.split("## References")[1].split("## Appendix")[0],
+        re.MULTILINE,
     )
     assert {year for _, year in listed} == set(re.findall(r"(?:, |\()((?:19|20)\d\d)[;)]", draft))
     assert all(author in draft for author, _ in listed)
@@ -187,7 +190,8 @@ def test_a_pairs_interval_is_that_of_its_own_cohen_kappa(interval, weights, desi
 
 
 def test_coefficients_that_coincide_are_said_once():
-    text = repr(accord.analyze(two_by_two(50, 7, 7, 30)))
+    result = accord.analyze(two_by_two(50, 7, 7, 30))
+    text = repr(result) + report_parts.text(result, "Other coefficients")
     assert text.count("0.688") == 1  # (80/94 - 4618/8836) / (1 - 4618/8836), under five names
     assert "Fleiss' kappa, Light's kappa, Conger's kappa and Scott's pi come to the same" in text
 

@@ -100,7 +100,9 @@ def test_records_are_compared_only_on_like_terms_and_leak_no_name(folder):
         accord.analyze("clinical.csv", record=f"{name}.json", **options)
     assert "--merge" in refusal("compare", "plain.json", "merged.json")
     assert "--cluster" in refusal("compare", "plain.json", "clustered.json")
-    said = run("compare", "plain.json", "dropped.json", "--anonymize", "--json").stdout
+    said = run(
+        "compare", "plain.json", "dropped.json", "--all-raters", "--anonymize", "--json"
+    ).stdout
     assert "Left out" in said
     assert not any(name in said for name in ("reader", ".json", "clinical"))
 

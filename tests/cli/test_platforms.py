@@ -111,7 +111,8 @@ def test_an_options_value_is_no_pattern_of_files(folder):
 
 
 def test_a_lone_pattern_gives_compare_its_rounds(folder):
-    assert run_json("compare", "round*.csv") == run_json("compare", "round1.csv", "round2.csv")
+    by_pattern = run_json("compare", "round*.csv", "--all-raters")
+    assert by_pattern == run_json("compare", "round1.csv", "round2.csv", "--all-raters")
 
 
 def test_a_pattern_gives_regions_its_folders(folder):

@@ -41,6 +41,7 @@ def test_mypy_takes_right_calls_and_refuses_wrong_ones():
 def test_the_typed_keywords_are_the_options():
     calls = (
         keywords.ConsensusKeywords,
+        keywords.CompareKeywords,
         keywords.JudgeKeywords,
         keywords.RegionsKeywords,
         keywords.IoaKeywords,
@@ -299,7 +300,7 @@ def test_hints_name_keywords_and_leave_the_users_text_alone(folder):
 
 
 def test_only_a_list_of_a_result_is_a_table(folder):
-    result = accord.compare("round1.csv", "round2.csv")
+    result = accord.compare("round1.csv", "round2.csv", drop_rater="model")
     assert result.table("differences").height == len(result.differences)
     with pytest.raises(accord.OptionError, match="no list 'kind'"):
         result.table("kind")

@@ -59,17 +59,15 @@ def test_the_headline_is_the_later_round_minus_the_earlier(two_rounds):
 
 
 def test_the_other_coefficients_have_the_same_direction(two_rounds):
-    (table,) = tables(two_rounds, "Other coefficients", brief=True)
+    (table,) = tables(two_rounds, "Other coefficients")
     assert table.caption == "main minus pilot, paired on 20 items"
     percent, randolph = (interval_of_change(two_rounds, name) for name in ("percent", "randolph"))
     assert grid(table)[:3] == [
-        "Coefficient | Earlier | Later | Difference | 95% interval",
+        "Coefficient | pilot | main | Difference | 95% interval",
         f"Percent agreement | 0.600 | 0.750 | +0.150 | {percent}",
         f"Randolph's kappa | 0.200 | 0.500 | +0.300 | {randolph}",
     ]
-    assert "Scott's pi comes to the same as Fleiss' kappa" in text(
-        two_rounds, "Other coefficients", brief=True
-    )
+    assert "Scott's pi comes to the same as Fleiss' kappa" in text(two_rounds, "Other coefficients")
 
 
 def test_the_trend_runs_from_round_to_round(two_rounds):
@@ -145,7 +143,7 @@ def test_the_rater_who_gained_least_comes_first():
     )
     assert table.caption == "Kappa against the rest, the least gain first"
     assert grid(table) == [
-        "Rater | Earlier | Later | Difference | 95% interval",
+        "Rater | pilot | main | Difference | 95% interval",
         f"Bo | 0.603 | 0.925 | +0.322 | {bo}",
         f"Ann | 0.524 | 0.851 | +0.327 | {ann}",
         f"Cy | 0.478 | 0.925 | +0.447 | {cy}",
@@ -183,7 +181,7 @@ def test_variables_come_with_the_least_gain_first():
         (table,) = tables(result, "Result", brief)
         assert table.caption == "main minus pilot, the least gain first"
         assert grid(table)[0:3:2] == [
-            "Variable | Earlier | Later | Difference | 95% interval | Shared items",
+            "Variable | pilot | main | Difference | 95% interval | Shared items",
             f"topic | 0.802 | 0.479 | -0.323 | {topic} | 20",
         ]
         assert column(table, "Variable") == ["risk", "topic", "mood", "tone", "spam"]

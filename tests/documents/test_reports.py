@@ -97,7 +97,7 @@ def results():
         accord.analyze([["a", "b"]], coefficient="light"),
         accord.worksheet("counts.csv", protocol="protocol.toml"),
         accord.worksheet("skewed.csv", protocol="protocol.toml"),
-        accord.compare("round1.csv", "round2.csv"),
+        accord.compare("round1.csv", "round2.csv", all_raters=True),
         accord.compare([["a", "a"]], [["a", "a"]]),
         accord.judge("round2.csv", model="model"),
         accord.ioa("intervals.csv"),
@@ -107,14 +107,14 @@ def results():
 
 def test_every_format_has_every_section(folder):
     for result in results():
-        titles = [section.title for section in result.document().sections]
+        titles = [section.title for section in result.document().to_hand_in().sections]
         book = openpyxl.load_workbook(io.BytesIO(result.render(".xlsx")))
         firsts = [row[0].value for sheet in book for row in sheet.iter_rows()]
         assert [
             text for tag, text in Page(result.render(".html")).texts if tag == "h2" and text.strip()
         ] == titles
         assert re.findall("^## (.*)", result.render(".md").decode(), re.MULTILINE) == titles
-        assert set(titles) <= set(firsts)
+        assert {section.title for section in result.document().sections} <= set(firsts)
         word = docx.Document(io.BytesIO(result.render(".docx")))
         assert [each.text for each in word.paragraphs if each.style.name == "Heading 1"] == titles
         cells = [cell for sheet in book for row in sheet.values for cell in row]
@@ -146,7 +146,7 @@ def test_a_long_page_has_a_contents_list_that_leads_to_each_section(folder):
     result = accord.analyze("panel.csv")
     page = result.render(".html").decode()
     places = re.findall(r'<section id="([^"]+)"', page)
-    assert len(places) == len(result.document().sections)
+    assert len(places) == len(result.document().to_hand_in().sections)
     assert re.findall(r'<a href="#([^"]+)"', page) == places
 
 
@@ -161,7 +161,9 @@ def test_plots_come_as_figures(folder):
         "confusions",
         "items",
     }
-    assert isinstance(accord.compare("round1.csv", "round2.csv").figures()["rounds"], Figure)
+    assert isinstance(
+        accord.compare("round1.csv", "round2.csv", all_raters=True).figures()["rounds"], Figure
+    )
     assert "pairs" not in accord.analyze(synthetic.crowd(300, 80)).figures()
 
 

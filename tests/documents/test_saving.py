@@ -94,8 +94,8 @@ def test_the_word_file_has_real_tables_figures_and_the_paragraph(folder):
     result = accord.analyze("round1.csv")
     word = docx.Document(io.BytesIO(result.render(".docx")))
     headings = [each.text for each in word.paragraphs if each.style.name == "Heading 1"]
-    assert headings == [section.title for section in result.document().sections]
-    assert word.tables[0].cell(1, 0).text == "Observed agreement"
+    assert headings == [section.title for section in result.document().to_hand_in().sections]
+    assert word.tables[1].cell(1, 0).text == "Observed agreement"
     assert len(word.inline_shapes) == len(result.figures())
     methods = next(each for each in word.paragraphs if each.text.startswith("Methods."))
     assert "[training]" in [run.text for run in methods.runs if run.font.highlight_color]

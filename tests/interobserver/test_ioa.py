@@ -13,7 +13,7 @@ def test_periods_are_averaged_where_a_measure_is_defined(write):
     assert found["groups"]["1"]["mean_count"] == 0.75
     assert found["groups"]["3"]["total_count"] is None
     assert (found["total_count"], found["range"]["total_count"]) == (0.7, [0.5, 0.9])
-    assert found["periods"] == {"observed": 4, "with_second_observer": 3, "share": 0.75}
+    assert found["periods"] == {"observed": 4, "with_second_observer": 3, "share": 0.75, "empty": 1}
 
 
 def test_marks_are_occurrences(write):
@@ -103,5 +103,55 @@ def test_two_responses_in_one_second_are_two():
 def test_the_sentence_for_a_paper_has_the_mean_the_range_and_the_share(write):
     name = write("session,interval,Ann,Bo\n1,1,2,2\n1,2,0,1\n2,1,1,1\n2,2,0,0\n3,1,4,\n3,2,1,")
     said = " ".join(run("ioa", name, "--by", "session").stdout.split())
-    assert "recorded 66.7% of the periods (2 of 3)" in said
-    assert "with the same count) averaged 75.0% (range 50.0% to 100.0%)." in said
+    assert "recorded 66.7% of the sessions (2 of 3)" in said
+    assert "Its mean over the sessions was 75.0% (range 50.0% to 100.0%)." in said
+
+
+SHEET = "Mia,1,1,2,1\nMia,1,2,0,0\nMia,2,1,4,4\nMia,2,2,1,1\nTom,1,1,1,4\nTom,1,2,3,0"
+
+
+@pytest.mark.parametrize("heading", ["Participant", "client ID", "child"])
+@pytest.mark.parametrize("by", [[], ["--by", "session"]])
+def test_a_session_is_identified_within_its_participant(write, heading, by):
+    found = run_json("ioa", write(f"{heading},session,interval,A,B\n{SHEET}"), *by)
+    assert list(found["groups"]) == ["Mia, 1", "Mia, 2", "Tom, 1"]
+    assert found["exact"] == pytest.approx((1 / 2 + 1 + 0) / 3)
+    assert found["summaries"][heading]["Mia"]["range"]["exact"] == [0.5, 1]
+
+
+def test_an_unknown_column_across_which_sessions_recur_is_asked_about(write):
+    name = write(f"kid,session,interval,A,B\n{SHEET}")
+    assert "--by kid,session" in refusal("ioa", name)
+    assert run_json("ioa", name, "--by", "kid,session")["periods"]["observed"] == 3
+
+
+@pytest.mark.parametrize("first", ["day,", "week,", ""])
+def test_rows_that_may_be_sessions_or_intervals_are_asked_about(write, first):
+    rows = [
+        f"{number}," * bool(first) + cells for number, cells in enumerate(["9,3", "2,8"] * 3, 1)
+    ]
+    with pytest.raises(accord.AmbiguityError, match="What is a row") as asked:
+        accord.ioa(write("\n".join([f"{first}Observer 1,Observer 2", *rows])))
+    sessions, intervals = (accord.ioa("ratings.csv", **o.options) for o in asked.value.readings)
+    assert (sessions.total_count, intervals.total_count) == pytest.approx(((1 / 3 + 1 / 4) / 2, 1))
+
+
+@pytest.mark.parametrize("by", [None, "participant,session"])
+def test_timed_events_have_sessions_within_participants(by):
+    rows = [("Mia", 1, "A", 5), ("Mia", 1, "B", 50), ("Tom", 1, "A", 50), ("Tom", 1, "B", 50)]
+    timed = pl.DataFrame(rows, ["participant", "session", "observer", "time"], orient="row")
+    found = accord.ioa(timed, tolerance=1, by=by)
+    assert {name: own.window for name, own in found.summaries["participant"].items()} == {
+        "Mia": 0,
+        "Tom": 1,
+    }
+    assert "Mia" not in str(accord.ioa(timed, tolerance=1, by=by, anonymize=True).to_dict())
+
+
+def test_the_primary_measure_must_be_one_of_the_data(write):
+    name = write(f"child,session,interval,A,B\n{SHEET}")
+    assert run_json("ioa", name, "--primary", "total-count")["primary"] == "total_count"
+    assert "no measure of these data" in refusal("ioa", name, "--primary", "trial")
+    assert "does not take 'fleiss'" in refusal("ioa", name, "--primary", "fleiss")
+    assert "no coefficient 'exact'" in refusal("analyze", "panel.csv", "--primary", "exact")
+    assert "Mia" not in run("ioa", name, "--anonymize", "--json").stdout

@@ -32,14 +32,14 @@ def test_a_bias_is_the_first_raters_score_minus_the_seconds(panel):
     # Ann − Cy: -6, -8, -3, -11, -7, with SD √8.5. Ann − Bo: -3, -7, -3, -7, -5, with SD 2.
     # Bo − Cy: -3, -1, 0, -4, -2, with SD √2.5. The interval is ± 2.776 SD / √5; limits ± 1.96 SD.
     # Lin's is 2 cov / (var + var + bias²): 1964/2243, 1956/2097 and 2060/2090.
-    (short,) = tables(panel, "Limits of agreement", brief=True)
+    whole = tables(panel, "Limits of agreement")[0]
+    short = whole.of_columns(range(6))
     assert grid(short) == [
         "Difference | Items | Bias | 95% interval | Limits of agreement | Lin's concordance",
         "Ann − Cy | 5 | -7.00 | -10.62 to -3.38 | -12.71 to -1.29 | 0.876",
         "Ann − Bo | 5 | -5.00 | -7.48 to -2.52 | -8.92 to -1.08 | 0.933",
         "Bo − Cy | 5 | -2.00 | -3.96 to -0.04 | -5.10 to 1.10 | 0.986",
     ]
-    whole = tables(panel, "Limits of agreement")[0]
     intervals = {tuple(pair["raters"]): pair["ccc_ci"] for pair in panel.to_dict()["pairs"]}
     last_column = [span(intervals[pair]) for pair in [("Ann", "Cy"), ("Ann", "Bo"), ("Bo", "Cy")]]
     assert grid(whole) == [
@@ -47,7 +47,7 @@ def test_a_bias_is_the_first_raters_score_minus_the_seconds(panel):
         for line, last in zip(grid(short), ["95% interval", *last_column], strict=True)
     ]
     assert whole.caption == "The farthest apart first"
-    assert "About 95% of differences lie within" in text(panel, "Limits of agreement", brief=True)
+    assert "About 95% of differences lie within" in text(panel, "Limits of agreement")
 
 
 def test_a_bland_altman_plot_has_the_same_direction_as_its_title(panel):
@@ -110,7 +110,7 @@ def test_each_form_of_the_icc_has_its_own_names(panel):
 
 
 def test_each_source_has_its_variance_and_its_share(panel):
-    sources, panels = tables(panel, "Where the variance comes from", brief=True)
+    sources, panels = tables(panel, "Where the variance comes from")
     assert grid(sources) == [
         "Source | Variance | Share",
         "Items | 249.17 | 94.3%",
@@ -124,7 +124,6 @@ def test_each_source_has_its_variance_and_its_share(panel):
         "2 | 0.971 | 0.995 | 2.74",
     ]
     assert grid(panels)[:3] == expected
-    assert grid(tables(panel, "Where the variance comes from")[1])[:3] == expected
     assert text(panel, "Where the variance comes from") == ""
 
 
@@ -150,15 +149,19 @@ def test_a_variance_of_zero_or_less_is_explained(second, caveat):
 
 def test_offsets_run_from_the_lowest_scorer_to_the_highest(panel):
     # Each interval is ± 2.306 × √(2.5 × 2/15) = ± 1.33.
-    for brief in (True, False):
-        (table,) = tables(panel, "Who scores high or low", brief)
-        assert grid(table) == [
-            "Rater | Items | Mean | Offset | 95% interval",
-            "Ann * | 5 | 26.00 | -4.00 | -5.33 to -2.67",
-            "Bo | 5 | 31.00 | +1.00 | -0.33 to 2.33",
-            "Cy * | 5 | 33.00 | +3.00 | 1.67 to 4.33",
-        ]
-    assert text(panel, "Who scores high or low", brief=True).startswith("* marks a harsh or a")
+    (table,) = tables(panel, "Who scores high or low")
+    assert grid(table) == [
+        "Rater | Items | Mean | Offset | 95% interval",
+        "Ann * | 5 | 26.00 | -4.00 | -5.33 to -2.67",
+        "Bo | 5 | 31.00 | +1.00 | -0.33 to 2.33",
+        "Cy * | 5 | 33.00 | +3.00 | 1.67 to 4.33",
+    ]
+    assert (
+        "Of the 3 raters, 1 scored the same items clearly lower than the average rater, with an "
+        "offset of -4.00 (95% CI -5.33 to -2.67). Of the 3 raters, 1 scored the same items clearly "
+        "higher"
+    ) in paper(panel)
+    assert text(panel, "Who scores high or low").startswith("* marks a harsh or a")
     chart = charts(panel, "Who scores high or low")["offsets"]
     assert not chart.is_coefficient
     assert chart.points[0].label == "Ann"

@@ -160,10 +160,10 @@ def sample(data: Data, options: Options) -> str:
         phrase = f"{items}, with {per_item} ratings each{raters}"
     if singles and not options.estimation.complete_items:
         fate = _IN_THE_MARGINS if are_kept else "left out"
-        verb = "was" if singles == 1 else "were"
+        others, verb = ("other", "was") if singles == 1 else (f"other {singles:,}", "were")
         twice = data.items - singles * are_kept
         phrase += (
-            f"; {share_rated_twice(twice, twice + singles, high)}, and the other {singles:,} had "
+            f"; {share_rated_twice(twice, twice + singles, high)}, and the {others} had "
             f"only one rating and {verb} {fate}"
         )
     return phrase

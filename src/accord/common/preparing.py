@@ -116,7 +116,8 @@ def analysable(ratings: Ratings, options: Options) -> Ratings:
 def refuse_groups_that_are_variables(ratings: Ratings, by: str) -> None:
     """Raises if groups share their items but not their labels: they are separate variables."""
     items = ratings.items
-    if items.group is None or ratings.scale.declared or ratings.scale.measured:
+    are_scores = ratings.scale.measured or ratings.receipt.variable.scale == "interval"
+    if items.group is None or ratings.scale.declared or are_scores:
         return
     shape = len(items.group.names), len(ratings.profiles.size)
     groups = matrix(

@@ -8,6 +8,7 @@ import docx
 from docx.document import Document as WordFile
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
 from accord.documents.blocks import (
@@ -130,6 +131,8 @@ def _add_grid(word: WordFile, table: Table) -> None:
     grid = word.add_table(0, len(table.headers), "Light Shading")
     widths = _widths(table)
     grid.autofit = False
+    for look in grid._tbl.tblPr.iter(qn("w:tblLook")):  # journals want rules, and no shading
+        look.attrib.update({qn("w:noHBand"): "1", qn("w:val"): "06A0"})
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
     # A style is slow to look up by name, and a table can have thousands of cells.

@@ -14,7 +14,7 @@ from docx.text.run import Run
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 _HAS_LETTER = re.compile(_LETTER)
 # A phrase goes on over spaces, hyphens and digits, but ends at the comma or quote of a list.
-_PHRASE = re.compile(rf"({_LETTER}(?:[\d \-/\u200c\u200d]*{_LETTER})*)")
+_PHRASE = re.compile(rf"({_LETTER}(?:[\d \-\u200c\u200d]*{_LETTER})*)")
 _LEFT_TO_RIGHT_MARK = "\u200e"  # keeps the figure after a phrase from joining it
 
 

@@ -66,7 +66,8 @@ def _every_item(labelling: Labelling) -> pl.DataFrame:
         ids = pl.Series("item", items.ids(first), pl.String)
         frames.append(pl.DataFrame([pl.Series(KEY, keys[first], pl.UInt64), ids]))
     table = pl.concat(frames).unique(KEY, keep="first", maintain_order=True)
-    is_named = pl.col("item").str.strip_chars() != "" if item_sets[0].explicit else pl.lit(False)
+    has_ids = (variables[0].real or variables[0]).source.items.explicit
+    is_named = pl.col("item").str.strip_chars() != "" if has_ids else pl.lit(False)
     if context is not None:
         own = context.columns.drop(variables[0].headings_of_notes, strict=False)
         own = own.rename(lambda name: f"{name} (context)" if name == "item" else name)

@@ -23,12 +23,9 @@ from accord.documents.charts import BlandAltman, Forest, Point
 from accord.scores.icc import FOR_THE_POOL
 from accord.scores.result import Measurement, RaterPair, ScoreFigures, style_for
 
-_BRIEF_RATERS = 10
 _MOST_RATERS = 40
-_BRIEF_PAIRS = 6
 _MOST_PAIRS = 45
 _ENOUGH_SHARED_ITEMS = 10  # for a pair's limits of agreement to rank with the others
-_BRIEF_PANELS = 4
 _NAMES_ELSEWHERE = {  # McGraw and Wong's, and SPSS's
     "icc1": ("ICC(1)", "One-Way Random, Single"),
     "icc2": ("ICC(A,1)", "Two-Way Random, Absolute Agreement, Single"),
@@ -126,7 +123,7 @@ def _variances(scores: ScoreFigures) -> Iterator[Block]:
         [name, Figure(value, style), share(value / total if total else None)]
         for name, value in by_source.items()
     ]
-    yield Table("", ["Source", "Variance", "Share"], rows, brief=True)
+    yield Table("", ["Source", "Variance", "Share"], rows)
     if min(by_source.values()) < 0:
         aside = (
             "A negative estimate says that its source varies less than error alone would make it."
@@ -153,7 +150,6 @@ def _variances(scores: ScoreFigures) -> Iterator[Block]:
     ]
     headers = ["Raters", "Agreement", *(["Consistency"] if is_two_way else []), "SEM"]
     caption = "The reliability of the mean of several raters' scores"
-    yield Table(caption, headers, rows[:_BRIEF_PANELS], brief=True, excerpt=True)
     yield Table(caption, headers, rows)
 
 
@@ -164,36 +160,31 @@ def _offsets(scores: ScoreFigures) -> Iterator[Block]:
     raters.sort(key=lambda named: (not named[1].offset_stands_out, -abs(named[1].offset or 0)))
     style, heading = scores.unit_style, interval_heading(scores.lead)
 
-    def table(most: int) -> tuple[Table, list[Point]]:
-        shown = sorted(raters[:most], key=lambda named: named[1].offset or 0)
-        short_names = shortened([name for name, _ in shown], 24)
-        rows: list[list[Cell]] = [
-            [
-                short_names[name] + (" *" if row.offset_stands_out else ""),
-                count(row.items),
-                Figure(row.mean, style),
-                Figure(row.offset, "+" + style),
-                interval(row.offset_ci, style),
-            ]
-            for name, row in shown
+    shown = sorted(raters[:_MOST_RATERS], key=lambda named: named[1].offset or 0)
+    short_names = shortened([name for name, _ in shown], 24)
+    rows: list[list[Cell]] = [
+        [
+            short_names[name] + (" *" if row.offset_stands_out else ""),
+            count(row.items),
+            Figure(row.mean, style),
+            Figure(row.offset, "+" + style),
+            interval(row.offset_ci, style),
         ]
-        caption = "Each rater's offset from the average rater, on the same items"
-        caption += part_of(most, len(raters), "farthest")
-        points = [Point(name, row.offset, row.offset_ci) for name, row in shown]
-        return Table(caption, ["Rater", "Items", "Mean", "Offset", heading], rows), points
-
-    is_brief = scores.measurement is not None or any(row.offset_stands_out for _, row in raters)
-    yield table(_BRIEF_RATERS)[0]._replace(brief=is_brief, excerpt=True)
-    full_table, points = table(_MOST_RATERS)
+        for name, row in shown
+    ]
+    caption = "Each rater's offset from the average rater, on the same items"
+    caption += part_of(_MOST_RATERS, len(raters), "farthest")
+    table = Table(caption, ["Rater", "Items", "Mean", "Offset", heading], rows)
+    points = [Point(name, row.offset, row.offset_ci) for name, row in shown]
     chart = Forest(points, "Offset from the average rater", is_coefficient=False)
-    yield Plot("offsets", "Each rater's offset, with its interval", chart, full_table)
+    yield Plot("offsets", "Each rater's offset, with its interval", chart, table)
     aside = "An offset allows for which items a rater had, and a mean does not."
     if any(row.offset_stands_out for _, row in raters):
         mark = (
             "* marks a harsh or a lenient rater: one who is clearly lower or higher than the rest."
         )
         aside = f"{mark} {aside}"
-    yield Text(aside, brief=is_brief, style="aside")
+    yield Text(aside, style="aside")
 
 
 def _widest_limit(pair: RaterPair) -> float:
@@ -218,7 +209,7 @@ def _pairs(scores: ScoreFigures) -> Iterator[Block]:
         return
     style, level = scores.unit_style, interval_heading(scores.lead)
 
-    def table(most: int, with_intervals: bool) -> Table:
+    def table(*, with_intervals: bool) -> Table:
         rows: list[list[Cell]] = [
             [
                 " − ".join(shortened(pair.raters, 20).values()),
@@ -229,20 +220,21 @@ def _pairs(scores: ScoreFigures) -> Iterator[Block]:
                 Figure(pair.ccc),
                 *([interval(pair.ccc_ci)] if with_intervals else []),
             ]
-            for pair in pairs[:most]
+            for pair in pairs[:_MOST_PAIRS]
         ]
         headers = ["Difference", "Items", "Bias", level, "Limits of agreement", "Lin's concordance"]
         if with_intervals:
             headers.append(level)
-        caption = f"The farthest apart first{part_of(most, len(pairs), 'farthest')}"
+        caption = f"The farthest apart first{part_of(_MOST_PAIRS, len(pairs), 'farthest')}"
         return Table(caption if len(pairs) > 1 else "", headers, rows)
 
-    yield table(_BRIEF_PAIRS, False)._replace(brief=scores.are_measured, excerpt=True)
-    yield table(_MOST_PAIRS, True)
+    is_brief = scores.are_measured and len(pairs) == 1
+    yield table(with_intervals=False)._replace(brief=is_brief, excerpt=True)
+    yield table(with_intervals=True)
     aside = "The bias is the mean difference. About 95% of differences lie within the limits."
     if pairs[0].clusters:
         aside += " The limits and the intervals allow for the clusters."
-    yield Text(aside, brief=scores.are_measured, style="aside")
+    yield Text(aside, brief=is_brief, style="aside")
     by_raters = {tuple(pair.raters): pair for pair in pairs}
     for number, points in enumerate(scores.measurement.points):
         if (pair := by_raters.get(tuple(points.raters))) and pair.limits and pair.bias is not None:

@@ -57,7 +57,6 @@ def describe_analysis(result: Summary) -> Document:
     defined = [estimate for estimate, _ in distinct if not estimate.reason]
     others = Section("Other coefficients", list(_others(result, distinct)))
     were_asked_for = result.options.estimation.coefficient or result.protocol
-    details = [*score_sections(result.scores), *diagnostics.sections(result)]
     return analysis_document(
         result,
         answer=answer.answer(result),
@@ -70,7 +69,8 @@ def describe_analysis(result: Summary) -> Document:
             Section("Each label", list(parts.labels_blocks(result))),
             Section("Agreement on each of the two labels", list(answer.two_categories(result))),
             others if were_asked_for else others.in_full_only(),
-            *(section.in_full_only() for section in details),
+            *score_sections(result.scores),
+            *diagnostics.sections(result),
             diagnostics.reference_section(result),
             Section("Intervals and chance", list(_details(defined))),
         ],

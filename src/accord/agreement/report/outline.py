@@ -6,11 +6,12 @@ from accord.agreement.fields import Summary, VariablesSummary
 from accord.common.sections import assumptions_section, receipt_section, source_of
 from accord.documents.blocks import Block, Bullets, Document, Section, document
 
-_BRIEF_FINDINGS = 2
+_BRIEF_FINDINGS = 3
 
 
 def _findings(result: Summary | VariablesSummary) -> Iterator[Block]:
-    first, rest = result.findings[:_BRIEF_FINDINGS], result.findings[_BRIEF_FINDINGS:]
+    ranked = sorted(result.findings, key=lambda note: note.code == "chance-models-differ")
+    first, rest = ranked[:_BRIEF_FINDINGS], ranked[_BRIEF_FINDINGS:]
     if first:
         yield Bullets.of(first)
     if rest:

@@ -22,8 +22,7 @@ from accord.documents.blocks import (
 )
 from accord.documents.charts import HeatMap
 
-_BRIEF_PAIRS = 6
-_WEAKEST_PAIRS = 3  # shown in the brief report, where there are more than _BRIEF_PAIRS
+_MOST_CROSS_TABLES = 6  # past which only the weakest pair has one
 _MOST_DISAGREEMENTS = 5  # listed in place of a cross-table that is too wide
 _MOST_PAIRS = 45
 _MOST_RATERS_IN_A_HEAT_MAP = 45
@@ -39,7 +38,7 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
         return
     names = result.data.categories
     if light is None or result.data.is_pair:
-        yield from _cross_table(used[0], names, "", brief=True)
+        yield from _cross_table(used[0], names, "", brief=not (result.groups or result.occasions))
         return
     is_weighted = light.weights not in UNWEIGHTED
     details = light.details
@@ -67,17 +66,13 @@ def pairs_blocks(result: Summary) -> Iterator[Block]:
     )
     yield Text(
         f"{light.title} is the mean of {counted(details.pairs_used or 0, 'pair kappa')}, which "
-        f"run from {interval(details.range)}{f' ({skipped})' if skipped else ''}.",
-        brief=True,
+        f"run from {interval(details.range)}{f' ({skipped})' if skipped else ''}."
     )
-    shown = used if len(used) <= _BRIEF_PAIRS else used[:_WEAKEST_PAIRS]
-    caption = "" if shown is used else f"The {len(shown)} weakest pairs"
-    yield Table(caption, headers, list(map(row, shown)), brief=True, excerpt=True)
     yield from _every_pair(result, used, Table("", headers, list(map(row, used[:_MOST_PAIRS]))))
-    yield from _cross_table(used[0], names, "Weakest pair: " if len(used) > 1 else "", brief=True)
-    if len(used) <= _BRIEF_PAIRS:
+    yield from _cross_table(used[0], names, "Weakest pair: " if len(used) > 1 else "")
+    if len(used) <= _MOST_CROSS_TABLES:
         for pair in used[1:]:
-            yield from _cross_table(pair, names, "", brief=False)
+            yield from _cross_table(pair, names, "")
 
 
 def _every_pair(result: Summary, used: Sequence[Pair], table: Table) -> Iterator[Block]:
@@ -105,7 +100,9 @@ def _every_pair(result: Summary, used: Sequence[Pair], table: Table) -> Iterator
         )
 
 
-def _cross_table(pair: Pair, names: Sequence[str], opening: str, brief: bool) -> Iterator[Table]:
+def _cross_table(
+    pair: Pair, names: Sequence[str], opening: str, brief: bool = False
+) -> Iterator[Table]:
     if not isinstance(pair, PairWithTable):
         return
     first, second = shortened(pair.raters, 24).values()

@@ -191,7 +191,7 @@ def _accuracy(result: Summary) -> Iterator[str]:
 
 def _occasions(result: Summary) -> Iterator[str]:
     if result.occasions and not result.data.occasions:
-        yield f"They were rated on {len(result.occasions):,} occasions [how far apart]."
+        yield f"The items were rated on {len(result.occasions):,} occasions [how far apart]."
 
 
 def _as_unordered(sentence: str, result: Summary) -> str:

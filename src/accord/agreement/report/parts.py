@@ -15,7 +15,6 @@ from accord.scores.report import sem_of
 from accord.scores.result import style_for
 
 _BRIEF_GROUPS = 12
-_BRIEF_RATERS = 12
 _BRIEF_LABELS = 25
 _MOST_RATERS = 200
 _MOST_WITHIN = 500
@@ -110,7 +109,7 @@ def within_blocks(result: Summary) -> Iterator[Block]:
     within, by_group = result.within, within_by_group(result)
     yield from within_table(groups_heading(result.options), by_group)
     for name, of_group in list(by_group.items())[:_BRIEF_GROUPS]:
-        table = _within_table(of_group, _MOST_RATERS)
+        table = _within_table(of_group)
         yield table._replace(caption=f"{name}. {table.caption}".strip(". "))
     if within is None:
         if result.occasions and not by_group:
@@ -129,8 +128,8 @@ def within_blocks(result: Summary) -> Iterator[Block]:
         sdc = Figure(measurement.sdc, style)
         sentences += f" The SEM within a rater is {sem}, and the smallest detectable change {sdc}."
     yield Text(sentences, brief=True)
-    yield _within_table(within, _BRIEF_RATERS)._replace(brief=True, excerpt=True)
-    yield _within_table(within, _MOST_RATERS)
+    yield Text(f"Over all raters, {headline(within.lead, None)}.", brief=True)
+    yield _within_table(within)
     if within.if_ordered:
         line = headline(within.if_ordered.lead, None)
         condition = "That takes the labels as only names. If they are ordered"
@@ -138,18 +137,18 @@ def within_blocks(result: Summary) -> Iterator[Block]:
     yield from why_missing([within.lead])
 
 
-def _within_table(within: Within, most: int) -> Table:
+def _within_table(within: Within) -> Table:
     primary = within.primary.coefficient
     leads = {rater: coefficients[primary] for rater, coefficients in within.by_rater.items()}
     raters = sorted(leads, key=lambda rater: lowest_first(leads[rater]))
     rows: list[list[Cell]] = [
         [rater, count(within.items_by_rater[rater]), *value_cells(leads[rater])]
-        for rater in raters[:most]
+        for rater in raters[:_MOST_RATERS]
     ]
     lead = within.lead
     caption = ""
     if len(raters) > 1:
         rows.append(["All, pooled", count(within.units), *value_cells(lead)])
-        caption = f"The least consistent first{part_of(most, len(raters), 'lowest')}"
+        caption = f"The least consistent first{part_of(_MOST_RATERS, len(raters), 'lowest')}"
     headers = ["Rater", "Items", lead.title, interval_heading(lead)]
     return Table(caption, headers, rows)
