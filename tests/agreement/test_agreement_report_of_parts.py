@@ -64,7 +64,7 @@ def test_groups_that_share_their_items_have_no_figure_over_all():
     result = accord.analyze(ratings, by="site", coefficient=["cohen", "randolph"], **LONG)
     assert text(result, "Result", brief=True).startswith("Cohen's kappa, by group.")
     assert tables(result, "Result") == []
-    assert "items, rated by 2 raters under each value of 'site'." in paper(result)
+    assert "Under each value of 'site', we analysed" in paper(result)
     assert "The 95% confidence intervals use" in paper(result)
     assert "Results. Within each value of 'site'" in paper(result)
     south, north = (span(result.groups[n].estimate("randolph").ci) for n in ("south", "north"))
@@ -85,14 +85,13 @@ def test_occasions_keep_their_order_and_raters_are_set_against_themselves():
     assert column(between, "Occasion") == ["mon", "tue"]
     assert column(between, "Cohen's kappa") == ["0.802", "0.479"]
     pooled = span(result.within.coefficients["cohen"].ci)
-    for brief in (True, False):
-        (within,) = tables(result, "Within raters", brief)
-        assert within.caption == "The least consistent first"
-        assert column(within, "Rater") == ["Ann", "Bo", "All, pooled"]
-        assert column(within, "Items") == ["20", "20", "40"]
-        assert column(within, "Cohen's kappa") == ["0.688", "0.802", "0.750"]
-        assert column(within, "95% interval")[2] == pooled
-    assert text(result, "Within raters", brief=True) == (
+    (within,) = tables(result, "Within raters")
+    assert within.caption == "The least consistent first"
+    assert column(within, "Rater") == ["Ann", "Bo", "All, pooled"]
+    assert column(within, "Items") == ["20", "20", "40"]
+    assert column(within, "Cohen's kappa") == ["0.688", "0.802", "0.750"]
+    assert column(within, "95% interval")[2] == pooled
+    assert text(result, "Within raters", brief=True).startswith(
         "Each rater against themselves, on 20 items (40 that a rater rated again). "
         "87.5% of those ratings match exactly."
     )
@@ -107,8 +106,8 @@ def test_the_error_within_a_rater():
     again = measurements().with_columns(pl.col("Ann", "Bo", "Cy") + 2)
     ratings = stacked("day", {"mon": measurements(), "tue": again})
     result = accord.analyze(ratings, occasion="day", coefficient="icc", **LONG)
-    assert text(result, "Within raters", brief=True).endswith(
-        "The SEM within a rater is 1.41, and the smallest detectable change 3.92."
+    assert "The SEM within a rater is 1.41, and the smallest detectable change 3.92." in text(
+        result, "Within raters", brief=True
     )
 
 

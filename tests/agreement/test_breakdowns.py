@@ -142,3 +142,12 @@ def test_a_comparison_joins_each_rounds_files(folder, reads):
         assert (first["name"], second["name"]) == ("CT", "MR")
         expected = kappa(reads, "reader", method="MR", reading=1)
         assert second["coefficients"]["cohen"]["estimate"] == expected
+
+
+def test_a_group_whose_raters_first_meet_on_a_later_occasion_says_so(reads):
+    late = reads.filter((pl.col("method") == "CT") | (pl.col("reading") == 2))
+    result = accord.analyze(late, label="shape", by="method", **COLUMNS)
+    assert result.groups["MR"].lead == kappa(reads, "reader", method="MR", reading=2)
+    assert "it is that of '2' for 'MR'." in paper(result)
+    compared = accord.compare(late, label="shape", by="method", **COLUMNS)
+    assert "did not meet in every round ('1')" in paper(compared)

@@ -101,7 +101,8 @@ DESIGNS = [(300, 6, 6), (1500, 40, 3), (1000, 30, 5), (3000, 20, 2)]
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("seed", range(3))
 def test_the_report_names_a_random_rater_a_biased_one_and_a_confusable_pair(design, seed):
-    report = " ".join(repr(accord.analyze(crowd(seed, *design, faults=True))).split())
+    findings = accord.analyze(crowd(seed, *design, faults=True)).findings
+    report = " ".join(f"- {finding.message}" for finding in findings)
     assert "'w0' agrees less" in report
     assert "leans to 'e'" in report.split("- 'w1'")[1].split("- ")[0]
     assert "confused: 'c' and 'd'" in report

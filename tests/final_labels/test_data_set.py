@@ -68,7 +68,7 @@ def test_each_occasion_has_its_own_final_labels():
 def entries(write):
     header = "record,born,weight,smoker,remark\n"
     first = "1,1980-02-03,61.5,no,\n2,1975-11-30,99,NA,felt dizzy\n3,1990-01-01,,no,"
-    first += "\n4,1971-01-01,70,no,"
+    first += "\n,,,,\n4,1971-01-01,70,no,"
     second = "1,1980-03-02,61.5,no,\n2,1975-11-30,99,NA,felt dizy\n3,1990-01-01,55,No,"
     return [write(header + first, "ann.csv"), write(header + second, "bo.csv")]
 

@@ -155,3 +155,29 @@ def test_the_primary_measure_must_be_one_of_the_data(write):
     assert "does not take 'fleiss'" in refusal("ioa", name, "--primary", "fleiss")
     assert "no coefficient 'exact'" in refusal("analyze", "panel.csv", "--primary", "exact")
     assert "Mia" not in run("ioa", name, "--anonymize", "--json").stdout
+
+
+@pytest.mark.parametrize("start", ["", "Interval "])
+def test_intervals_may_run_across_the_page(write, start):
+    headings = ",".join(f"{start}{number}" for number in (1, 2, 3, 4))
+    rows = "Mia,1,A,1,0,0,1,\nMia,1,B,1,1,0,1,late\n"
+    rows += "Tom,1,A,0,0,1,1,\nTom,1,B,1,1,1,1,\nTom,2,A,0,1,0,0,"
+    found = run_json("ioa", write(f"participant,session,observer,{headings},notes\n{rows}"))
+    assert {name: own["interval"] for name, own in found["groups"].items()} == {
+        "Mia, 1": 0.75,
+        "Tom, 1": 0.5,
+    }
+    assert found["periods"]["observed"] == 3
+
+
+def test_a_session_and_a_participant_that_are_typed_once_are_asked_about(write):
+    name = write("child,session,A,B\nMia,1,2,1\n,,0,0\n,2,4,4\n,,1,1\nTom,1,1,4\n,,3,0")
+    assert "--fill-down child,session" in refusal("ioa", name)
+    assert run_json("ioa", name, "--fill-down", "child,session")["exact"] == pytest.approx(0.5)
+
+
+def test_a_session_without_a_tick_counts_unless_the_second_observer_missed_some(write):
+    sheet = "session,interval,A,B\n1,1,X,X\n1,2,X,\n2,1,,\n2,2,,"
+    assert run_json("ioa", write(sheet), "--unticked", "answer")["interval"] == 0.75
+    said = run("ioa", write(f"{sheet}\n3,1,X,\n3,2,,"), "--unticked", "answer").stdout
+    assert "Sessions with no entry at all (1) were taken" in " ".join(said.split())

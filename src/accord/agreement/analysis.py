@@ -323,6 +323,7 @@ class Analysis:
                 items=ratings.item_count,
                 ratings=ratings.rating_count,
                 category_count=0 if self.has_no_labels else len(ratings.scale),
+                raters=len(ratings.raters or ()) or None,
             ),
             agreement=agreement,
             measurement=self.measurement,

@@ -18,6 +18,7 @@ from accord.common.one_scale import on_one_scale
 from accord.common.result_parts import Check, NoResult, Observed
 from accord.common.splitting import OneVariable, split
 from accord.data import limits, progress
+from accord.data.errors import quote
 from accord.data.estimate import Estimate
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array
@@ -26,6 +27,7 @@ from accord.data.reading import Reading
 from accord.data.receipt import Note
 from accord.data.study import Part, Study
 from accord.data.text import join_list, split_list
+from accord.documents.blocks import some
 from accord.options.values import Options
 
 if TYPE_CHECKING:
@@ -66,8 +68,29 @@ def _leading(
             )
         return analysis
     leading = leading or next(iter(occasions))
-    caveats = [*departures, notes.first_occasion(leading)]
+    caveats = [
+        *departures,
+        notes.first_occasion(leading),
+        *_groups_that_start_later(occasions, leading),
+    ]
     return Analysis(occasions[leading], options, protocol, caveats)
+
+
+def _groups_that_start_later(occasions: Mapping[str, Ratings], leading: str) -> Iterator[Note]:
+    first_met: dict[tuple[str, ...], str] = {}
+    for occasion, ratings in occasions.items():
+        if (group := ratings.items.group) is not None:
+            paired = ratings.items.position[ratings.rows.size[ratings.items.row] > 1]
+            for name in group.take(paired).combinations()[1]:
+                first_met.setdefault(name, occasion)
+    later = [
+        f"{quote(occasion)} for {quote(', '.join(name))}"
+        for name, occasion in first_met.items()
+        if occasion != leading
+    ]
+    if later:
+        message = f"Where raters did not meet on that occasion, it is that of {some(later)}."
+        yield Note("later-occasion", message, method=message)
 
 
 def lines_at_all_levels(

@@ -49,6 +49,7 @@ class Size(Fields):
     items: int
     ratings: int
     category_count: int
+    raters: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from accord.comparison.result import ComparisonReport, Difference
 from accord.data.coefficients import ICC_FORMS, title_of, weights_in_words
 from accord.data.errors import counted, quote
 from accord.data.estimate import Estimate
-from accord.documents.blocks import Figure, Section, joined
+from accord.documents.blocks import Figure, Section, interval, joined
 from accord.scores.paragraph import how_fitted
 from accord.scores.report import sem_of
 
@@ -183,7 +183,13 @@ def variables_paragraph(result: ComparisonReport, compared: dict[str, Comparison
         *draft.intervals(leads),
         f"{_by_mover(draft)}, and is not adjusted for the number of variables.",
     ]
+    values = [float(lead) for lead in leads if lead.name == name and not lead.reason]
     results = [f"Of {_directions(compared)}."]
+    if values:
+        ends = interval((min(values), max(values)))
+        results.insert(
+            0, f"Over all variables and rounds, {title_of(name)} ran from {ends} (Table 1)."
+        )
     if ordered := those_if_ordered(compared):
         lead = next(iter(ordered.values())).primary.coefficient
         methods.append(
@@ -200,7 +206,7 @@ def _directions(compared: dict[str, ComparisonReport]) -> str:
     fell = sum(high < 0 for _, high in intervals)
     return (
         f"{counted(len(intervals), 'difference')}, the interval lay above zero for {rose:,} and "
-        f"below zero for {fell:,} (Table 1)"
+        f"below zero for {fell:,}"
     )
 
 

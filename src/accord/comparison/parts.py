@@ -9,6 +9,7 @@ from accord.data.coefficients import weights_in_words
 from accord.documents.blocks import Cell, Figure, Table, interval, level_of
 
 _MOST_ROWS = 500
+_MOST_IN_FULL = 4  # rounds; of more, each is set only against the one before
 
 
 def every_part(compared: Mapping[str, ComparisonReport]) -> Iterator[tuple[str, ComparisonReport]]:
@@ -22,7 +23,7 @@ def every_part(compared: Mapping[str, ComparisonReport]) -> Iterator[tuple[str, 
 
 
 def table_of_parts(compared: Mapping[str, ComparisonReport]) -> Table:
-    """Returns each part's leading figure in every round, and its change from the round before."""
+    """Returns each part's leading figure in every round, and their differences."""
     names = [one_round.name for one_round in next(iter(compared.values())).rounds]
     rows: list[list[Cell]] = []
     level = ""
@@ -38,7 +39,7 @@ def table_of_parts(compared: Mapping[str, ComparisonReport]) -> Table:
             weights = weights_in_words(lead.weights) if in_a_paper(lead) != "QWK" else ""
             what = ", ".join(filter(None, [in_a_paper(lead), weights, condition]))
             changes = (change for change in result.differences if change.coefficient == name)
-            for change in list(changes)[: len(leads) - 1]:
+            for change in list(changes)[: None if len(leads) <= _MOST_IN_FULL else len(leads) - 1]:
                 values = (value_cells(leads[one])[0] for one in (change.earlier, change.later))
                 step = f"{change.later} minus {change.earlier}"
                 difference = Figure(change.estimate, "+.3f"), interval(change.ci)

@@ -1,6 +1,6 @@
 """Whole studies, compared one variable at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from accord.agreement.primary import FROM_PROTOCOL
@@ -14,7 +14,8 @@ from accord.comparison.occasions import by_occasion, within_each_rater
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Comparer, Round
 from accord.data import progress
-from accord.data.errors import AccordError, InputError, quote
+from accord.data.errors import AccordError, InputError, listing, quote
+from accord.data.receipt import Note
 from accord.data.scale import fold
 from accord.data.study import Study
 from accord.options.values import Options
@@ -30,6 +31,10 @@ class _OfVariable:
     def __init__(self, rounds: Sequence[Round], options: Options) -> None:
         self._has_occasions = any(one_round.study.occasions[1:] for one_round in rounds)
         occasions, within = by_occasion(rounds), within_each_rater(rounds, options.numeric)
+        used = {name for title in occasions for name in (title, *title.split(" / "))}
+        every = dict.fromkeys(name for one_round in rounds for name in one_round.study.occasions)
+        self._left_out = [name for name in every if name not in used]
+        self._is_anonymous = options.report.anonymize
         self._within = Comparer(within, options) if within else None
         if not occasions and not within:  # which is refused, with the reason
             occasions = {"": [replace(r, study=Study.of(r.study.parts[0].ratings)) for r in rounds]}
@@ -44,6 +49,15 @@ class _OfVariable:
         """Those that have the study's primary coefficient."""
         return list(self._occasions.values()) or list(filter(None, [self._within]))
 
+    def _about_those_left_out(self) -> Iterator[Note]:
+        if self._left_out:
+            which = "" if self._is_anonymous else f" ({listing(self._left_out)})"
+            message = (
+                f"Occasions on which raters did not meet in every round{which} enter only the "
+                "agreement within raters."
+            )
+            yield Note("occasions-left-out", message, method=message)
+
     def result(self) -> ComparisonReport:
         occasions = {name: comparer.result() for name, comparer in self._occasions.items()}
         within = None
@@ -56,7 +70,7 @@ class _OfVariable:
         for name, first in occasions.items():
             if not self._has_occasions:
                 return first
-            notes = [first_occasion(name), *first.notes]
+            notes = [first_occasion(name), *self._about_those_left_out(), *first.notes]
             return replace(first, occasions=occasions, within=within, notes=notes)
         assert within is not None
         return replace(within, notes=[ONLY_WITHIN, *within.notes])

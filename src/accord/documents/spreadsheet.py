@@ -209,6 +209,15 @@ def table_frame(table: Table) -> "pl.DataFrame":
     return pl.DataFrame(rows, dict.fromkeys(table.headers, pl.String), orient="row")
 
 
+def _row_names(table: Table) -> list[str]:
+    """Returns each row's first cell; or, where those recur, its first cells of words."""
+    names = [str(row[0]) for row in table.rows]
+    width = next((n for n in range(len(table.headers)) if table.is_numeric(n)), 1)
+    if len(set(names)) == len(names):
+        return names
+    return [", ".join(map(str, row[:width])) for row in table.rows]
+
+
 def cells_frame(document: Document) -> "pl.DataFrame":
     """A document's tables, a cell to a row, and then its notes."""
     import polars as pl
@@ -226,8 +235,8 @@ def cells_frame(document: Document) -> "pl.DataFrame":
             if isinstance(block, (Table, Plot)):
                 table = _with_ends_apart(block.table if isinstance(block, Plot) else block)
                 rows += [
-                    (section.title, table.caption, str(row[0]), header, _unrounded(cell))
-                    for row in table.rows
+                    (section.title, table.caption, name, header, _unrounded(cell))
+                    for name, row in zip(_row_names(table), table.rows, strict=True)
                     for header, cell in zip(table.headers[1:], row[1:], strict=True)
                 ]
     rows += [("Notes", "", note.code, "", note.message) for note in document.notes]

@@ -12,7 +12,8 @@ from accord.options.values import Options
 
 _ANONYMIZED = Note(
     "anonymized",
-    "Names of items, raters and variables were replaced, and the items' own columns left out.",
+    "Names of items, raters and variables were replaced, and the items' own columns left out. "
+    "The rated cells stay as they are, with any name that they hold.",
 )
 _WITHOUT_NAMES = "Some rows of the decisions were not used. The real names would show which."
 

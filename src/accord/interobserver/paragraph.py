@@ -30,7 +30,7 @@ _MOST_IN_TURN = 4
 
 def ioa_paragraph(result: IoaReport, behaviours: Mapping[str, IoaOfBehaviour]) -> Section:
     task = result.options.task
-    sentences = [*_second_observer(result)]
+    sentences = [*_second_observer(result), *(note.method for note in result.notes if note.method)]
     if task.bin:
         sentences.append(f"Events were counted in intervals of {task.bin:g} s.")
     if task.tolerance is not None:

@@ -273,6 +273,8 @@ def _refuse_unused_options(reading: Reading, table: Table, options: ReadOptions)
     first, roles = reading.rating_columns[0], {column.role: column for column in reading.columns}
     has_no_row_item = reading.headings_name_items and "item" not in roles
     refused = _ABOUT_ITEMS if has_no_row_item else ()
+    if reading.variables[0].numbers == "occurrences":  # each session has its own intervals
+        refused = tuple(role for role in refused if role != "group")
     if reading.kind == "table":
         refused = (*_ABOUT_ITEMS, "variable", "occasion")
     if unusable := [roles[role].heading for role in refused if role in roles]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from accord.data.fields import Fields, Json
-from accord.documents.blocks import Block, Cell, Facts, Figure, Section, Table
+from accord.documents.blocks import Block, Cell, Facts, Figure, Section, Table, some
 
 _MOST_CELLS_SHOWN = 100
 
@@ -62,6 +62,14 @@ def _correction(entry: Correction, primary: str, title: str) -> Iterator[Block]:
         return value if isinstance(value, str) else Figure(value, "g")
 
     before = f"{title} {Figure(entry.earlier_estimate(primary), '.10f')}"
+    variables = entry.earlier_results.get("variables")
+    if variables and entry.earlier_estimate(primary) is None:  # it has no pooled form
+        by_variable = (
+            f"{Figure(results['coefficients'][primary].get('estimate'), '.10f')} for {name}"
+            for name, results in variables.items()
+            if primary in results.get("coefficients", ())
+        )
+        before = f"{title.removeprefix('Pooled ')} {some(list(by_variable))}"
     yield Facts([("Corrected", entry.at), ("Reason", entry.reason), ("Before", before)], brief=True)
     cells = entry.changed_cells
     rows = [

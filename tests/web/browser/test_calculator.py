@@ -82,7 +82,7 @@ def test_roles_are_changed_above_the_columns(page):
     calculate(page)
     shows(page, "Fleiss' kappa", "0.398 0.280 to 0.532")
     shows(page, "r2 120", "76.7%")
-    expect(page.get_by_role("rowheader", name="north")).to_be_visible()
+    expect(page.get_by_role("rowheader", name="north").first).to_be_visible()
     set_role(page, "ward", "Cluster")
     assert roles(page)[:3] == ["Item", "Ignore", "Cluster"]
 
@@ -315,7 +315,7 @@ def test_saved_reports_are_accessible_and_fit_a_phone(page, tmp_path):
     for result in (
         accord.analyze(EXAMPLES / "round1.csv"),
         accord.analyze(synthetic.crowd(400, 60)),
-        accord.compare(EXAMPLES / "round1.csv", EXAMPLES / "round2.csv"),
+        accord.compare(EXAMPLES / "round1.csv", EXAMPLES / "round2.csv", all_raters=True),
     ):
         result.save(tmp_path / "report.html")
         page.goto((tmp_path / "report.html").as_uri())

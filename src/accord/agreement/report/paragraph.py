@@ -1,6 +1,7 @@
 """Methods and results to paste into a paper. Blanks mark what the data cannot tell."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from accord.agreement.fields import IfOrdered, Summary, Within
@@ -12,7 +13,7 @@ from accord.agreement.report.parts import group_lines, label_lines, within_by_gr
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.estimate_words import SAME_TO_TWO_DECIMALS, step_in_words
-from accord.common.result_parts import Agreement, Data
+from accord.common.result_parts import Agreement, Data, NoResult
 from accord.common.sections import groups_heading
 from accord.data.coefficients import ICC_FORMS
 from accord.data.errors import counted, quote
@@ -153,8 +154,9 @@ def analysis_paragraph(result: Summary) -> Section:
         methods[0] = _sample_in_each_group(result)
         methods += draft.intervals(list(group_lines(result).leads.values())[:1])
         results = []
-    results += _groups(result, group_lines(result), "unordered labels" if if_ordered else "")
-    results += _groups(result, group_lines(result).as_ordered(), "ordered grades")
+    groups = _innermost(group_lines(result))
+    results += _groups(result, groups, "unordered labels" if if_ordered else "")
+    results += _groups(result, groups.as_ordered(), "ordered grades")
     if not data.occasions:
         results += _within(result.within, "")
         for name, within in list(within_by_group(result).items())[:_MOST_GROUPS_IN_TURN]:
@@ -173,12 +175,28 @@ def _table(result: Summary, others: Sequence[Estimate]) -> Table:
 
 
 def _sample_in_each_group(result: Summary) -> str:
-    sizes = [line.data.items for line in group_lines(result).analysed.values()] or [0]
-    items = f"{min(sizes):,}" + (f" to {max(sizes):,}" if max(sizes) > min(sizes) else "")
+    def span(numbers: list[int]) -> str:
+        return " to ".join(f"{number:,}" for number in sorted({min(numbers), max(numbers)}))
+
+    sizes = [line.data for line in _innermost(group_lines(result)).analysed.values()]
+    sizes = sizes or [result.data]
+    panels = [size.raters for size in sizes if size.raters and not result.data.occasions]
+    raters = f" by {span(panels)} raters" if panels else words.by_raters(result.data.raters)
     return (
-        f"We analysed {items} items, rated{words.by_raters(result.data.raters)} under each value "
-        f"of {quote(groups_heading(result.options))}."
+        f"Under each value of {quote(groups_heading(result.options))}, we analysed "
+        f"{span([size.items for size in sizes])} items, rated{raters}. The same item ids recur "
+        "under several values [whether they are the same items]."
     )
+
+
+def _innermost(lines: Lines) -> Lines:
+    """Returns the groups that have none within them."""
+    parts = {
+        name: part
+        for name, part in lines.parts.items()
+        if isinstance(part, NoResult) or not part.groups
+    }
+    return replace(lines, parts=parts)
 
 
 def _accuracy(result: Summary) -> Iterator[str]:
@@ -271,5 +289,5 @@ def _groups(result: Summary, lines: Lines, condition: str) -> Iterator[str]:
     else:
         lowest, highest = figure_of(names[0]), figure_of(names[-1])
         yield f"{start} ran from {lowest} to {highest}, over {len(names):,} groups."
-    if undefined := len(group_lines(result).parts) - len(names):
+    if undefined := len(_innermost(group_lines(result)).parts) - len(names):
         yield f"It could not be computed in {counted(undefined, 'other group')}."

@@ -24,13 +24,10 @@ def _lines(
     result: Summary, heading: str, parts: Mapping[str, Line | NoResult], weakest_first: bool = True
 ) -> Lines:
     primary = result.primary.coefficient
-    return Lines(
-        heading,
-        parts,
-        primary,
-        beside_the_primary(result, primary, result.coefficients),
-        weakest_first,
+    held = next(
+        (part.coefficients for part in parts.values() if not isinstance(part, NoResult)), ()
     )
+    return Lines(heading, parts, primary, beside_the_primary(result, primary, held), weakest_first)
 
 
 def group_lines(result: Summary) -> Lines:

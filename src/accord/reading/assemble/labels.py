@@ -89,9 +89,11 @@ def read_labels(
 
 
 def _read_as_typed(used: Mapping[str, int]) -> tuple[dict[str, int], Labels]:
-    names = sorted({text.strip() for text in used})
+    names = sorted({text.strip() for text in used} - {""})
     place = {name: number for number, name in enumerate(names)}
-    return {text: place[text.strip()] for text in used}, Labels(Scale(tuple(names)), np.zeros(0))
+    category = {text: place[text.strip()] for text in used if text.strip()}
+    gaps = tuple((text, int(used[text])) for text in used.keys() - category.keys())
+    return category, Labels(Scale(tuple(names)), np.zeros(0), gaps=gaps)
 
 
 def with_numbers(cells: Cells, totals: list[int], variable: Variable) -> Labels:

@@ -92,7 +92,10 @@ def _by_cell(coded: Coded, columns: Sequence[ColumnRole], reading: Reading) -> C
         rater = Factor(position, default_names(int(position.max()) + 1))
     if reading.headings_name_items:
         in_headings = [role.item or "" for role in columns]
-        of_rows = np.ones_like(hashes) if coded.item_hash is None else hashes
+        of_rows = hashes
+        if coded.item_hash is None:
+            levels = items.group_columns.values()
+            of_rows = within(np.ones_like(hashes), *(level.codes for level in levels))
         hashes = within(of_rows, hash_ids(pl.Series(in_headings))[column])
         in_rows = None if coded.item_hash is None else items.ids
         items = replace(

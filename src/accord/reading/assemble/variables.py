@@ -13,6 +13,7 @@ from accord.data.items import Factor
 from accord.data.matrices import Array
 from accord.data.messages import option
 from accord.data.reading import BLANK_LABEL, Reading, Role, Variable
+from accord.data.receipt import Note
 from accord.data.scale import OCCURRENCE_MARKS, find, fold, number_of, values_of
 from accord.data.study import matching
 from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS
@@ -54,8 +55,7 @@ def by_variable_and_occasion(
                 scale = on_its_own_scale(variable, reading, heading)
                 rows = replace(rows, variable=scale, receipt=replace(rows.receipt, variable=scale))
             if variable.numbers == "as typed":
-                texts = [text if text.strip() else BLANK_LABEL for text in rows.cells.spellings]
-                rows = replace(rows, cells=rows.cells.respelled([texts] * len(numbers)))
+                rows = _with_blanks_as_typed(rows)
             elif reading.blank_is_unticked and variable.numbers == "occurrences":
                 rows = _with_blanks_as_zeros(rows)
             elif reading.blank_is_unticked:
@@ -219,17 +219,40 @@ def _with_empty_lists_as_gaps(coded: Coded) -> Coded:
 
 
 def _with_blanks_as_zeros(coded: Coded) -> Coded:
-    """Make a blank count 0, unless a second observer's column is empty for the whole period."""
-    cells, group = coded.cells, coded.items.group
-    period = None if group is None else group.combinations()[0]
+    """Make a blank count 0, unless a second observer's column is empty for the whole session.
+
+    A session with no entry at all had a second observer if every other session had one.
+    """
+    cells, group, receipt = coded.cells, coded.items.group, coded.receipt
+    session = np.zeros(len(coded), dtype=int) if group is None else group.combinations()[0]
     spellings = list(cells.spellings)
     if "0" not in spellings:
         spellings.append("0")
     is_blank = np.array([fold(text) in _BLANK_COUNTS for text in cells.spellings])
+    has_entry = [np.isin(session, session[column != 0]) for column in cells.columns]
+    is_empty = ~np.any(has_entry, 0)
     columns = []
     for number, column in enumerate(cells.columns):
         is_zero = is_blank[column]
-        if number and period is not None:
-            is_zero = is_zero & np.isin(period, period[column != 0])
+        if number and group is not None and not (has_entry[number] | is_empty).all():
+            is_zero = is_zero & has_entry[number]
+            if is_empty.any():
+                message = (
+                    f"Sessions with no entry at all ({len(np.unique(session[is_empty])):,}) were "
+                    "taken to have had no second observer."
+                )
+                advice = "If one did, type a 0 in that observer's column."
+                receipt = receipt.noting(Note("empty-sessions", message, advice, method=message))
         columns.append(np.where(is_zero, spellings.index("0"), column.astype(int)))
-    return replace(coded, cells=Cells(columns, spellings))
+    return replace(coded, cells=Cells(columns, spellings), receipt=receipt)
+
+
+def _with_blanks_as_typed(coded: Coded) -> Coded:
+    """Make a blank a label, except in a row with no id, which is an empty one."""
+    cells = coded.cells
+    texts = [text if text.strip() else BLANK_LABEL for text in cells.spellings]
+    typed = cells.respelled([texts] * len(cells.columns))
+    if coded.item_hash is not None:
+        for codes, as_read in zip(typed.columns, cells.columns, strict=True):
+            codes[(coded.item_hash == 0) & (as_read == 0)] = 0
+    return replace(coded, cells=typed)

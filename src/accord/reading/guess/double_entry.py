@@ -19,7 +19,8 @@ def with_every_column(sample: Sample) -> Sample:
     columns = [column for column in sample.free if column.heading and column is not typist]
     said = {} if options.rater else {"rater": typist.name}
     if not (sample.having("item") or options.item == ROW_NUMBER):
-        keys = [c for c in columns if c.filled == typist.filled and not repeats(c, typist)]
+        records = max((column.filled for column in columns), default=0)
+        keys = [c for c in columns if c.filled == records and not repeats(c, typist)]
         ids = [column for column in keys if column.is_headed_as_ids or column is columns[0]]
         if not ids:
             return sample

@@ -12,7 +12,8 @@ _PEOPLE = (
 _THINGS = (
     "item|unit|subject|case|patient|participant|video|clip|slide|image|photo|sample|document|doc|"
     "text|sentence|task|student|essay|file|filename|interval|trial|record|specimen|target|object|"
-    "tweet|utterance|segment|example|stimulus|client|learner|child|article|abstract|transcript"
+    "tweet|utterance|segment|example|stimulus|client|learner|child|article|abstract|transcript|"
+    "episode"
 )
 _REFERENCES = (
     "gold|consensus|consenso|konsens|adjudicated|adjudication|resolved|majority|final|reference|"

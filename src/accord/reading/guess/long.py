@@ -112,11 +112,12 @@ def _named_rater(sample: Sample) -> Column | None:
         )
         if not holds_labels and (has_label or len(column.counts) <= DISTINCT * column.filled):
             return column
-    if sample.file_column is None or sample.people:
+    if sample.file_column is None or (sample.people and not sample.options.variables):
         return None
     # Unless the files are parts of one table, with other items and a column for each rater.
     ids = sample.having("item") or [c for c in sample.filled if c.is_headed_as_ids] or sample.filled
-    share_items = any(key_evidence([c], sample.file_column) > A_FEW * c.filled for c in ids)
+    keys = [sample.having("item")] if sample.having("item")[1:] else [[column] for column in ids]
+    share_items = any(key_evidence(key, sample.file_column) > A_FEW * key[0].filled for key in keys)
     has_room_for_one = len(_may_be_labels(sample.filled) + sample.having("item")[:1]) <= 2
     is_long = share_items or has_room_for_one or is_said(sample)
     return sample.file_column if is_long else None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import compress, groupby, takewhile
+from operator import not_
 
 from accord.data.errors import AmbiguityError, Offer, listing, quote
 from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET
@@ -21,6 +22,8 @@ from accord.reading.guess.headings import kind_of
 from accord.reading.stated import is_added, named_roles
 
 _DAY_HEADING = re.compile(r"(?i)(day|date|visit|observation)[ _]?(id|no|number|#)?")
+_INTERVAL_HEADING = re.compile(r"(?i)(?P<start>((interval|int|trial|episode)[ _.#]*)?)\d+")
+_FEWEST_ACROSS = 3
 _BEHAVIOUR_HEADING = re.compile(r"(?i)(target[ _]?)?behaviou?r([ _]?(name|code))?")
 
 
@@ -45,6 +48,9 @@ def with_periods(table: Table, request: Request) -> Request:
     behaviours = [n for n in _headed(table, free, _BEHAVIOUR_HEADING) if _holds_words(table, n)]
     if behaviours and not reading.variable and behaviours[0] not in outer:
         return with_periods(table, request.given(variable=table.name(behaviours[0])))
+    _ask_if_typed_once(table, request, [n for n in (*free, period) if n is not None])
+    if across := _with_intervals_across(table, request, [n for n in free if n not in outer]):
+        return with_periods(table, across)
     if period is None:
         days = (n for n in _headed(table, free, _DAY_HEADING) if _repeats(table, [n]))
         period = next(iter([*_headed(table, free, PERIOD_HEADING), *days]), None)
@@ -62,12 +68,58 @@ def with_periods(table: Table, request: Request) -> Request:
         or roles.get(place) in ("rater", "variable")
         or kind_of(name) == "rater"
     ]
+    is_across = any("{item}" in template for template in request.reading.headings)
     is_numbered = any(
         kind_of(table.headings[n]) in ("item", "thing") for n in free if n not in (*groups, period)
     )
-    if _repeats(table, [period, *groups, *others]) or is_numbered or reading.item:
+    if _repeats(table, [period, *groups, *others]) or is_numbered or is_across or reading.item:
         return request.given(by=_names(table, [*groups, period]))
     return request.given(item=table.name(period), by=_names(table, groups))
+
+
+def _names_sessions(heading: str) -> bool:
+    patterns = (PERIOD_HEADING, ABOVE_SESSIONS_HEADING)
+    return any(pattern.fullmatch(heading.strip()) for pattern in patterns)
+
+
+def _ask_if_typed_once(table: Table, request: Request, places: Sequence[int]) -> None:
+    """A session or a participant that stands only on the first of its rows would split them."""
+    said = table.listed(request.design.by) if request.design.by else ()
+    is_filled = [any(map(str.strip, row)) for row in zip(*table.sample, strict=True)]
+    names = []
+    for place in sorted(set(places)):
+        if _names_sessions(table.headings[place]) or find(table.name(place), said) is not None:
+            cells = [cell.strip() for cell in compress(table.sample[place], is_filled)]
+            blanks, at_the_end = cells.count(""), len(list(takewhile(not_, reversed(cells))))
+            if cells and cells[0] and (blanks > at_the_end or 2 * blanks > len(cells)):
+                names.append(table.name(place))
+    if names:
+        filled_down = [*(request.reading.fill_down or ()), *names]
+        raise AmbiguityError(
+            f"{listing(names)} {'are' if names[1:] else 'is'} blank in some rows.",
+            [Offer("A blank is the same as the cell above it.", {"fill_down": filled_down})],
+            question="Is this how to read it?",
+            hint="otherwise, fill those cells.",
+        )
+
+
+def _with_intervals_across(table: Table, request: Request, free: list[int]) -> Request | None:
+    """Returns the request for a sheet with a row for each observer, and intervals as headings."""
+    reading = request.reading
+    numbered = {n: match for n in free if (match := _INTERVAL_HEADING.fullmatch(table.headings[n]))}
+    starts = {match["start"] for match in numbered.values()}
+    is_said = reading.headings or reading.label or reading.raters or reading.transpose
+    observer = reading.rater or next((n for n in table.headings if kind_of(n) == "rater"), None)
+    if is_said or len(numbered) < _FEWEST_ACROSS or len(starts) > 1 or not observer:
+        return None
+    others = [
+        table.name(n)
+        for n in free
+        if n not in numbered and not _names_sessions(table.headings[n])
+        if kind_of(table.headings[n]) != "rater"
+    ]
+    ignored = [*(reading.ignore or ()), *others]
+    return request.given(headings=[f"{starts.pop()}{{item}}"], rater=observer, ignore=ignored)
 
 
 def _holds_words(table: Table, place: int) -> bool:
