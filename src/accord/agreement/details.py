@@ -7,6 +7,7 @@ import numpy as np
 
 from accord.agreement import estimates, items, raters, rows
 from accord.agreement.analysis import Analysis
+from accord.agreement.preferences import Preferences, position_columns, preferences_of
 from accord.agreement.two_categories import two_categories
 from accord.common import notes
 from accord.common.columns import Columns, by_name, lowest, rows_of
@@ -49,9 +50,13 @@ class Details:
     @cached_property
     def two_categories(self) -> rows.TwoCategories | None:
         analysis, scale = self.analysis, self.analysis.ratings.scale
-        if len(scale) != 2 or scale.sets is not None or analysis.has_no_labels:
+        if len(scale) != 2 or scale.sets is not None or analysis.has_no_labels or scale.of_pairs:
             return None
         return two_categories(analysis.cheapest_sample, analysis.positive, self.by_category)
+
+    @cached_property
+    def preferences(self) -> Preferences | None:
+        return preferences_of(self.analysis.source, self.options.estimation.confidence_level)
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -116,6 +121,9 @@ class Details:
         """Returns the raters' offsets if they have any, and with `on_labels` their kappas."""
         estimation = self.options.estimation
         columns = raters.rater_columns(self.analysis.sample, estimation) if on_labels else {}
+        if on_labels and self.analysis.source.scale.of_pairs:
+            level = estimation.confidence_level
+            columns |= position_columns(self.analysis.source, list(columns["rater"]), level)
         has_offsets = self._wants_offsets and not self.score_raters.why_no_offsets
         return (self.score_raters.rater_columns() if has_offsets else {}) | columns
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from accord.agreement.preferences import Preferences
 from accord.agreement.rows import (
     AgreementLevel,
     CategoryAgreement,
@@ -124,6 +125,7 @@ class Summary(Report):
     if_ordered: IfOrdered | None = None
     measurement: Measurement | None = None
     two_categories: TwoCategories | None = None
+    preferences: Preferences | None = None
     pairs: list[RaterPair] | None = None
     pairs_total: int | None = None
     by_category: dict[str, CategoryAgreement] | None = None

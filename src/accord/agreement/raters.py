@@ -7,6 +7,7 @@ from accord.common.columns import Columns, plain
 from accord.data import limits
 from accord.data.fields import figure
 from accord.data.matrices import ROUNDING_ERROR, Array
+from accord.data.preferences import TIE
 from accord.data.ratings import Ratings
 from accord.options.declarations import EstimateOptions
 from accord.scores.result import ReferenceAccuracy
@@ -80,6 +81,9 @@ def rater_columns(sample: Sample, options: EstimateOptions) -> Columns:
     own_shares, others_shares = standing.shares
     is_screened = sample.rater_count > 2
     leans = standing.leanings & is_screened
+    own_shares, others_shares = map(sample.distances.for_chance, (own_shares, others_shares))
+    if sample.distances.of_pairs:  # a lean to the former would be one to the alphabet's start
+        leans[:, :TIE] = False
     excess = own_shares - others_shares
     favourite = np.where(leans.any(1), (excess * leans).argmax(1), excess.argmax(1))
     raters = np.arange(sample.rater_count)

@@ -8,6 +8,7 @@ from accord.agreement.analysis import Analysis
 from accord.agreement.breakdown import Breakdown
 from accord.agreement.details import Details
 from accord.agreement.fields import IfOrdered, Summary, VariablesSummary, Within
+from accord.agreement.preferences import Preferences
 from accord.agreement.rows import TwoCategories
 from accord.agreement.variables import AllVariables, summary_of_study
 from accord.common.report import Shown
@@ -170,6 +171,11 @@ class Result(Shown):
     def two_categories(self) -> TwoCategories | None:
         """Positive and negative agreement, and the prevalence and bias indices."""
         return self._only_variable.details.two_categories
+
+    @property
+    def preferences(self) -> Preferences | None:
+        """Of comparisons: each thing's share of wins, and the lean to the first position."""
+        return self._only_variable.details.preferences
 
     def _stacked(self, frame_of: Callable[[Details], "pl.DataFrame"]) -> "pl.DataFrame":
         """Returns the one variable's frame, or those of several one below the other."""

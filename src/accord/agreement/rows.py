@@ -56,6 +56,10 @@ class RaterStanding(Rater):
     leans_clearly: bool
     reason: str | None
     category_totals: dict[str, int] | None = None
+    first_share: float | None = None  # these are as in `Preferences`
+    first_share_ci: Interval | None = None
+    consistency: float | None = None
+    consistency_ci: Interval | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -81,7 +81,12 @@ def stacks_of_variables(samples: Sequence[Sample]) -> Iterator[tuple[list[int], 
         ratings, table = sample.ratings, sample.distances.table
         rows, items = ratings.rows, ratings.items
         if isinstance(rows, Grid) and items.cluster is None and items.weight is None:
-            scale = sample.distances.name, len(ratings.scale), ratings.scale.sets
+            scale = (
+                sample.distances.name,
+                len(ratings.scale),
+                ratings.scale.sets,
+                ratings.scale.of_pairs,
+            )
             weights = None if table is None else (table.tobytes(), sample.distances.unit)
             alike[scale, weights, rows.shape[1], rows.complete].append((place, rows.codes))
     for members in alike.values():

@@ -60,6 +60,7 @@ def summary_of(
         if_ordered=analysis.if_ordered(),
         measurement=details.measurement,
         two_categories=details.two_categories if has_two_categories else None,
+        preferences=details.preferences,
         pairs=pairs,
         pairs_total=pairs_total,
         by_rater=details.by_rater(),
@@ -110,7 +111,7 @@ def _with_labels_and_items(summary: Summary, details: Details, most_items: int) 
     contested = items.contested(sample, _MOST_CONTESTED) if are_few else listed[:_MOST_CONTESTED]
     return replace(
         summary,
-        by_category=details.by_category,
+        by_category=None if ratings.scale.of_pairs else details.by_category,
         confusions=rows_of(rows.Confusion, items.confusion_columns(sample, limits.LISTED)),
         patterns=rows_of(rows.Pattern, items.recurring_patterns(sample)),
         contested=rows_of(rows.ItemAgreement, items.item_columns(sample, contested)),

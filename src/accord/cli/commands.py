@@ -116,6 +116,9 @@ def reconcile(files: tuple[str, ...], decisions: tuple[Path, ...], **options: An
 @click.option(
     "--decisions", type=PATH, multiple=True, help="A sheet from reconcile, filled in. Repeatable."
 )
+@click.option(
+    "--known", metavar="COLUMN|RATER|FILE", help="Labels that are certain, as of gold questions."
+)
 @take.as_json
 @take.full
 @take.outputs
@@ -146,7 +149,7 @@ def consensus(files: tuple[str, ...], decisions: tuple[Path, ...], **options: An
 @take.full
 @take.outputs
 def judge(files: tuple[str, ...], **options: Any) -> None:
-    """Whether models can stand in for a human rater."""
+    """Whether models can stand in for a human rater, and their corrected scores."""
     run(partial(accord.judge, files), **options)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from accord.data.errors import InputError
 from accord.data.items import Factor, Items
 from accord.data.matrices import Array
+from accord.data.preferences import Comparisons
 from accord.data.ratings import Ratings
 from accord.data.reading import ROLE_OF_OPTION
 from accord.data.receipt import CallersTypes, Note, Receipt
@@ -39,11 +40,13 @@ def anonymized_receipt(
     columns = tuple(zip(names, (role for _, role in receipt.columns), strict=True))
     column_of = {role: name for name, role in columns}
     column_of["ratings"] = column_of.get("label", WITHHELD)
-    hidden = {
+    hidden: dict[str, object] = {
         keyword: column_of.get(ROLE_OF_OPTION.get(keyword, ""), WITHHELD)
-        for keyword in (*ROLE_OF_OPTION, "sheet", "question")
+        for keyword in (*ROLE_OF_OPTION, "sheet", "question", "ranked")
         if options[keyword] is not None
     } | {keyword: (WITHHELD,) for keyword in LISTS_OF_NAMES if options[keyword]}
+    if options.reading.pair:
+        hidden["pair"] = numbered("side", 2)
     if receipt.plan and receipt.plan.nested_groups:
         hidden["by"] = join_list(numbered("grouping", len(receipt.plan.nested_groups)))
     neutral_receipt = replace(
@@ -83,6 +86,17 @@ def _checksum(items: Items) -> str:
     return blake2b("\0".join(ids).encode(errors="replace"), digest_size=2).hexdigest()
 
 
+def _neutral_comparisons(ratings: Ratings, raters: tuple[str, ...]) -> Comparisons | None:
+    """`raters` are the new names of the ratings' raters."""
+    if (comparisons := ratings.items.comparisons) is None:
+        return None
+    renamed = dict(zip(ratings.raters or (), raters, strict=True))
+    return comparisons._replace(
+        things=numbered("thing", len(comparisons.things)),
+        raters=tuple(renamed.get(name, "") for name in comparisons.raters),
+    )
+
+
 def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
     """Returns one variable's ratings and the options, with numbers in the place of names."""
 
@@ -101,6 +115,7 @@ def anonymized(ratings: Ratings, options: Options) -> tuple[Ratings, Options]:
         explicit=False,
         cluster=neutral(ratings.items.cluster, "cluster"),
         group=neutral(ratings.items.group, "group"),
+        comparisons=_neutral_comparisons(ratings, raters or ()),
     )
     return replace(ratings, raters=raters, items=items, receipt=receipt), options
 
@@ -116,9 +131,9 @@ def anonymized_study(study: Study, options: Options) -> tuple[Study, Options]:
         items = ratings.items
         if items.identity is not None:
             items = replace(items, identity=numbers, ids=partial(_item_names, numbers))
-        ratings = replace(
-            ratings, items=items, raters=real.raters and tuple(map(raters.__getitem__, real.raters))
-        )
+        names = real.raters and tuple(map(raters.__getitem__, real.raters))
+        items = replace(items, comparisons=_neutral_comparisons(real, names or ()))
+        ratings = replace(ratings, items=items, raters=names)
         parts.append(Part(variables.get(variable, ""), occasions.get(occasion, ""), ratings))
     refused = {variables[name]: InputError("It cannot be analysed.") for name in study.refused}
     chosen = options.reading.variables and (tuple(variables.values()) or ("variable 1",))

@@ -155,7 +155,8 @@ def load_study(
     request = request_of(options, command)
     if has_protocol:
         request = request._replace(uses_file_scales=False, leaves_scale_open=False)
-    if raters := (*known_raters, *(options.task.humans or ())):
+    if known_raters:
+        raters = (*known_raters, *(options.task.humans or ()))
         request = request._replace(known_raters=raters, are_all_known=bool(options.task.humans))
     try:
         if not isinstance(data, StudyAsRead):

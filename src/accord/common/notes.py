@@ -24,6 +24,13 @@ ONLY_WITHIN = Note(
     "No item has two raters on one occasion, so all figures are of raters against themselves.",
     method="We compared each rater's occasions with each other, in the place of raters.",
 )
+_OF_PAIRS = Note(
+    "pairs",
+    "An item is a pair of things in alphabetical order, and its label says which won: the former "
+    "or the latter. That order is arbitrary, so chance counts each choice both ways round.",
+    method="Each unordered pair was an item, and chance agreement counted each choice both ways "
+    "round.",
+)
 
 
 def first_occasion(name: str) -> Note:
@@ -76,7 +83,9 @@ def _about_the_scale(ratings: Ratings, options: Options) -> Iterator[Note]:
             "The numbers were taken as measurements, so a small difference counts for little.",
             f"If they are codes, use {option('scale', 'nominal')}.",
         )
-    if scale.measured:
+    if scale.of_pairs:
+        yield _OF_PAIRS
+    if scale.measured or (scale.of_pairs and len(scale) > 2):
         return
     if not scale.declared and scale.sets is None and not estimation.scores_only:
         yield Note(

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from accord.common.documented import documented
 from accord.common.inputs import buffered, files_of, load_study, parse_for, paths_of
+from accord.common.model_names import only_humans, refuse_unknown_humans
 from accord.common.splitting import split
 from accord.comparison.result import ComparisonReport
 from accord.comparison.rounds import Round
@@ -89,11 +90,13 @@ def compare(*rounds: object, **options: Unpack[CompareKeywords]) -> ComparisonRe
         if len(files) >= _FEWEST_RATERS_FILES and error.columns:
             error.hint = Message(f"{_JOIN_THE_FILES} Otherwise, {error.hint.template}")
         raise
+    refuse_unknown_humans([one_round.study for one_round in all_rounds], parsed)
+    if not (parsed.task.all_raters or parsed.reading.raters or parsed.task.humans):
+        _ask_if_raters_differ(all_rounds, can_drop=not stored)
+    all_rounds = [replace(one, study=only_humans(one.study, parsed)) for one in all_rounds]
     if parsed.design.by is not None:
         groups = _innermost_groups(all_rounds[0].study)
         all_rounds = [replace(all_rounds[0], name=name, study=group) for name, group in groups]
-    elif not (parsed.task.all_raters or parsed.reading.raters):
-        _ask_if_raters_differ(all_rounds, can_drop=not stored)
     inputs = [
         path
         for sources in files

@@ -9,6 +9,7 @@ import numpy as np
 
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array, code_type
+from accord.data.preferences import Comparisons
 
 Ids = Callable[[Array], list[str]]
 
@@ -78,6 +79,8 @@ class Items:
     group: Factor | None = None
     reference: Factor | None = None
     identity: Array | None = None  # the same number for one item in every variable and occasion
+    comparisons: Comparisons | None = None
+    origin: Array | None = None  # its row in the table, while preferences are being read
 
     def __getstate__(self) -> dict[str, Any]:
         """Ids are fetched from the source when they are asked for; a pickle must hold them."""
@@ -142,4 +145,6 @@ class Items:
             group=self.group and self.group.take(positions),
             reference=self.reference and self.reference.take(positions),
             identity=None if self.identity is None else self.identity[positions],
+            comparisons=self.comparisons and self.comparisons.take(positions),
+            origin=None if self.origin is None else self.origin[positions],
         )

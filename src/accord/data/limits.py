@@ -22,6 +22,7 @@ RATERS_IN_A_MODEL = 2_000  # for offsets, and for the two-way ICCs of scores wit
 MODEL_CELLS = 20_000_000  # for the same: raters x raters x distinct numbers of scores per item
 ASSUMED_VIEWS = 20_000_000  # items x raters, where every rater is taken to have seen every item
 RATER_PAIRS = 30_000_000
+RANKED_PAIRS = 20_000_000  # that rankings are taken apart into
 REGION_PAIRS = 50_000_000  # that overlap along the first axis, or lie within the window
 INTERVALS = 50_000_000  # that timed events are counted into, over all behaviours
 ENGINE_ROWS = 1_000_000  # in any one summary that an engine sends

@@ -118,6 +118,8 @@ def _spelled_order(labels: Sequence[str]) -> Order | None:
         return _by_numbers(numbers, labels)
     words = [re.sub(r"(?<=[a-z])[_-](?=[a-z])|^(grade|stage) ", " ", fold(x)) for x in labels]
     words = [re.sub(r"^neither .*", "neither", word.strip()) for word in words]
+    if all(len(label) == 1 and label in "abcdef" for label in labels):
+        return None  # letter grades are capitals
     for step_of in _steps_of_series():
         steps = [step_of.get(word, -1) for word in words]
         if -1 not in steps and len(set(steps)) == len(steps):

@@ -36,8 +36,10 @@ POSITION = ".#"  # ends the heading of the column that numbers a list's entries
 # What a label that spells a number is: a name that may turn out to be a measurement; a name for
 # certain; a value on a scale; a value of which there may be any number; or how often a behaviour
 # occurred, so that 9 is a count and "-" says that there was none. Or every cell, a blank one too,
-# is a label just as it was typed.
-Numbers = Literal["undeclared", "codes", "values", "measurements", "occurrences", "as typed"]
+# is a label just as it was typed. Or a cell is a whole ranking.
+Numbers = Literal[
+    "undeclared", "codes", "values", "measurements", "occurrences", "as typed", "rankings"
+]
 BLANK_LABEL = "(blank)"
 _NUMBERS_ON_SCALE: dict[str, Numbers] = {
     "nominal": "codes",
@@ -96,13 +98,14 @@ class Variable:
     decimal: str | None = None  # set where some number also has a mark for thousands
     weights: str | None = None  # where a codebook gives it its own
     scale: ScaleKind | None = None  # as the user, a codebook or the file declares it
+    choices: tuple[str, ...] = ()  # of preferences, where `preferences.CHOICES` were declared
 
     def on_scale(self, kind: ScaleKind) -> "Variable":
         return replace(self, scale=kind, numbers=_NUMBERS_ON_SCALE[kind])
 
     @property
     def by_value(self) -> bool:
-        return self.numbers not in ("undeclared", "codes", "as typed")
+        return self.numbers in ("values", "measurements", "occurrences")
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,7 @@ class FileReading:
     first_row: int = 0
     columns: tuple[int | None, ...] = ()  # among several files: its place for each joint column
     name: str = ""  # by which the file goes, if it is a rater
+    lacks_rater: int | None = None  # the joint column that its name fills
 
 
 @dataclass(frozen=True)
@@ -137,6 +141,8 @@ class Reading:
     items_within_groups: bool = False  # the user says that an id names another item in each group
     nested_groups: tuple[int, ...] = ()  # the places of several columns of groups, outermost first
     groups_beside_ids: tuple[int, ...] = ()  # those of which the user does not say so
+    preferences: Literal["pair", "ranking", "ranked"] | None = None  # by the option that says so
+    things: tuple[int, ...] = ()  # the places of the columns that name what was compared
     codebook: tuple[Entry, ...] = ()
     uses_file_scales: bool = False  # a variable takes the kind of scale that the file declares
     blank_is_unticked: bool = False

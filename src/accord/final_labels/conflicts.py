@@ -41,6 +41,7 @@ class Decisions(NamedTuple):
     by_item: Mapping[str, Mapping[int, str]] = {}  # by variable, and by the item's place
     own_columns: Mapping[str, Mapping[tuple[str, int], str]] = {}  # the user's, by heading
     notes: Sequence[Note] = ()
+    known: Mapping[str, Mapping[int, str]] = {}  # those of `by_item` that were given as certain
 
 
 def _digest(size: int, *texts: str) -> str:

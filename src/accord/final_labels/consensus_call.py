@@ -13,6 +13,7 @@ from accord.data.receipt import Note
 from accord.documents.blocks import Document
 from accord.final_labels import result as results
 from accord.final_labels.conflicts import Decisions
+from accord.final_labels.known import study_with_known, with_known
 from accord.final_labels.neutral_names import anonymized_if_asked
 from accord.final_labels.report import describe_consensus
 from accord.final_labels.whole_study import (
@@ -83,6 +84,11 @@ class ConsensusResult(Shown):
         return self._only.by_rater
 
     @property
+    def rate_next(self) -> list[results.ItemToRate] | None:
+        """The items on which one more rating would help most."""
+        return self._only.rate_next
+
+    @property
     def other_method(self) -> results.OtherMethod | None:
         return self._only.other_method
 
@@ -109,7 +115,11 @@ class ConsensusResult(Shown):
 
 @documented("consensus")
 def consensus(
-    data: object, *, decisions: object = None, **options: Unpack[ConsensusKeywords]
+    data: object,
+    *,
+    decisions: object = None,
+    known: object = None,
+    **options: Unpack[ConsensusKeywords],
 ) -> ConsensusResult:
     """One label for every item, those rated once included. A tie stays undecided.
 
@@ -120,6 +130,9 @@ def consensus(
     decisions
         A sheet that `reconcile` wrote, filled in, or several; any table of `item` and
         `decision`; or a dict by item. These go before the method.
+    known
+        Labels that are certain, such as those of gold questions, in any form that `reference`
+        takes. Dawid and Skene's method learns from these and from `decisions`.
     {options}
 
     Examples
@@ -136,16 +149,21 @@ def consensus(
     """
     parsed, extra = parse_for("consensus", options, data)
     data, decisions = buffered(data), buffered(decisions)
-    study = with_occasions_as_variables(load_study("consensus", data, parsed, extra))
+    if known is None:
+        study = with_occasions_as_variables(load_study("consensus", data, parsed, extra))
+    else:
+        study, certain = study_with_known(data, known, options)
     variables = items_by_variable(study, parsed)
     decided = Decisions()
     if decisions is not None:
         from accord.final_labels.decisions import read_decisions
 
         decided = read_decisions(decisions, variables, parsed.task.method in ("mean", "median"))
+    if known is not None:
+        decided = with_known(decided, certain, variables)
     result = ConsensusResult(Labelling.of(*anonymized_if_asked(study, parsed, variables, decided)))
     result.inputs = [
-        *paths_of(data, options.get("reference"), options.get("codebook")),
+        *paths_of(data, known, options.get("reference"), options.get("codebook")),
         *paths_of(decisions),
     ]
     return result

@@ -20,24 +20,40 @@ class DawidSkene(NamedTuple):
     has_settled: bool
 
 
-def dawid_skene(entries: Entries, categories: int, frequency: Array) -> DawidSkene:
-    """EM from the vote shares. A rater with few ratings is drawn towards the raters' average."""
-    frequency = frequency.astype(float)
-    mass = frequency[:, None] if frequency.max() > 1 else None
+def dawid_skene(
+    entries: Entries,
+    categories: int,
+    frequency: Array,
+    known: Array | None = None,
+    of_pairs: bool = False,
+) -> DawidSkene:
+    """EM from the vote shares. A rater with few ratings is drawn towards the raters' average.
+
+    `known` counts, by row and label, the items whose label is certain. They keep it throughout.
+    In choices `of_pairs`, it is arbitrary which thing is the former, so each counts both ways.
+    """
     total = frequency.sum()
+    frequency = frequency.astype(float) - (0 if known is None else known.sum(1))
+    mass = frequency[:, None] if (frequency != 1).any() else None
     given = entries.indicators(categories)
     by_cell = given.T.tocsr()
+    on_known, known_totals = (0, 0) if known is None else (by_cell @ known, known.sum(0))
     ones = np.ones(categories)
     shares = dense(entries.counts(categories)) / entries.size[:, None]
+    mirror = [1, 0, *range(2, categories)]
     change = np.inf
     for step in range(_MOST_STEPS):
         progress.report("Weighing the raters", step)
-        confusions = by_cell @ (shares if mass is None else shares * mass)
+        confusions = by_cell @ (shares if mass is None else shares * mass) + on_known
         confusions = confusions.reshape(-1, categories, categories)
+        totals = frequency @ shares + known_totals
+        if of_pairs:
+            confusions = (confusions + confusions[:, mirror][:, :, mirror]) / 2
+            totals = (totals + totals[mirror]) / 2
         pooled = confusions.sum(0) + 1e-9
         rates = confusions + _PSEUDO_COUNT * pooled / pooled.sum(0)
         rates /= rates.sum(1, keepdims=True)
-        prevalence = (frequency @ shares + 1) / (total + categories)
+        prevalence = (totals + 1) / (total + categories)
         evidence = given @ np.log(rates).reshape(-1, categories)
         evidence += np.log(prevalence)
         movement = shares  # the last step's array is reused
@@ -49,6 +65,14 @@ def dawid_skene(entries: Entries, categories: int, frequency: Array) -> DawidSke
     # Hard items are hard for everyone, so each further rating tells less than the model thinks.
     evidence /= 1 + _DEPENDENCE * (entries.size[:, None] - 1)
     return DawidSkene(_normalised(evidence, ones), confusions, bool(change < _SETTLED))
+
+
+def gain_from_one_more(model: DawidSkene) -> Array:
+    """For each row, how much likelier its label would be right after an average rater's rating."""
+    pooled = model.confusions.sum(0) + 1e-9
+    rates = pooled / pooled.sum(0)
+    after = sum((model.probabilities * if_given).max(1) for if_given in rates)
+    return np.asarray(after - model.probabilities.max(1))
 
 
 def _normalised(logs: Array, ones: Array) -> Array:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from accord.common.frames import frame_of, in_callers_types
+from accord.data.preferences import FORMER, LATTER
 from accord.data.reading import BLANK_LABEL
 from accord.final_labels.item_tables import context_of, with_callers_types
 from accord.final_labels.one_variable import FinalLabels
@@ -58,7 +59,7 @@ def _every_item(labelling: Labelling) -> pl.DataFrame:
     variables = [labels.variable for labels in labelling.variables.values()]
     item_sets = [variable.source.items for variable in variables]
     if context is not None and not context.reading.headings_name_items:
-        item_sets = [context.rows.items]
+        item_sets = item_sets if context.reading.preferences else [context.rows.items]
     frames = []
     for items in item_sets:
         keys = np.arange(len(items.key)) if items.identity is None else items.identity
@@ -68,6 +69,9 @@ def _every_item(labelling: Labelling) -> pl.DataFrame:
     table = pl.concat(frames).unique(KEY, keep="first", maintain_order=True)
     has_ids = (variables[0].real or variables[0]).source.items.explicit
     is_named = pl.col("item").str.strip_chars() != "" if has_ids else pl.lit(False)
+    if context is not None and (hashes := context.rows.item_hash) is not None:
+        without_id = pl.Series(context.rows.items.identity, dtype=pl.UInt64).filter(hashes == 0)
+        is_named &= ~pl.col(KEY).is_in(without_id.implode())
     if context is not None:
         own = context.columns.drop(variables[0].headings_of_notes, strict=False)
         own = own.rename(lambda name: f"{name} (context)" if name == "item" else name)
@@ -108,6 +112,11 @@ def _frame(
         names = pl.DataFrame({"label": [*texts, None]}, {"label": pl.String})
         typed_names = in_callers_types(names, ratings, {"label": "ratings"})["label"]
         columns["label"] = typed_names.gather(codes)
+    if (comparisons := ratings.items.comparisons) is not None:
+        pairs = comparisons._replace(showings=None).take(ratings.items.position)
+        is_won = [labels.label == FORMER, labels.label == LATTER]
+        winner = np.select(is_won, [pairs.former, pairs.latter], -1)
+        columns["preferred"] = pl.Series([*pairs.things, None]).gather(winner)
     if labels.adjusted is not None:
         columns[_ADJUSTED] = labels.adjusted
     if ratings.items.count is not None:

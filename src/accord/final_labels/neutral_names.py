@@ -27,13 +27,14 @@ def anonymized_if_asked(
     neutral = items_by_variable(neutral_study, neutral_options)
     real_names = dict(zip(neutral, variables, strict=True))
     by_item = {name: decisions.by_item.get(real, {}) for name, real in real_names.items()}
+    known = {name: decisions.known.get(real, {}) for name, real in real_names.items()}
     notes = [
-        note if note.code == "no-decisions" else Note(note.code, _WITHOUT_NAMES)
+        note if note.code in ("no-decisions", "known") else Note(note.code, _WITHOUT_NAMES)
         for note in decisions.notes
     ]
     return (
         neutral_study,
         neutral_options,
         {name: replace(neutral[name], real=variables[real]) for name, real in real_names.items()},
-        Decisions(by_item, notes=[*notes, _ANONYMIZED]),
+        Decisions(by_item, notes=[*notes, _ANONYMIZED], known=known),
     )

@@ -1,7 +1,7 @@
 """One variable's final labels: people's decisions first, and the method's for the rest."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,12 +15,15 @@ from accord.data.scale import number_of
 from accord.final_labels import result as results
 from accord.final_labels.adjusted_scores import adjusted_scores
 from accord.final_labels.conflicts import VariableItems
-from accord.final_labels.voting import OTHER_METHOD, Outcome, with_names
+from accord.final_labels.dawid_skene import gain_from_one_more
+from accord.final_labels.voting import OTHER_METHOD, Outcome, Voting, with_names
 from accord.stats.accuracy import ReferencedItems, Share
 
-_UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN, _PLURALITY = range(6)
+_UNANIMOUS, _RATED_ONCE, _VOTED, _DECIDED, _OPEN, _PLURALITY, _KNOWN = range(7)
 _CALIBRATION_EDGES = np.array([0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1])
 _MOST_MISTAKES = 3
+_MOST_TO_RATE_NEXT = 100
+_LEAST_GAIN = 0.001  # in the chance of a right label, for an item to be listed
 _RARE = 0.05  # a mistake that is made less often is not listed
 
 
@@ -31,6 +34,12 @@ class FinalLabels:
     variable: VariableItems
     method: str
     decisions: Mapping[int, str]
+    known: Collection[int] = ()  # the items among those whose label was given as certain
+
+    @cached_property
+    def voting(self) -> Voting:
+        """The methods, of which Dawid and Skene's learns from the decisions."""
+        return replace(self.variable.voting, certain=self.decisions)
 
     @property
     def _row(self) -> Array:
@@ -42,7 +51,7 @@ class FinalLabels:
 
     @cached_property
     def outcome(self) -> Outcome:
-        voted = self.variable.voting.by(self.method)
+        voted = self.voting.by(self.method)
         return voted if voted.code is None else with_names(voted, list(self.decisions.values()))
 
     @cached_property
@@ -80,7 +89,7 @@ class FinalLabels:
 
     @cached_property
     def _how(self) -> Array:
-        voting, size = self.variable.voting, self.variable.ratings.rows.size
+        voting, size = self.voting, self.variable.ratings.rows.size
         is_kept = voting.is_unanimous
         if self.method == "dawid-skene":  # which may overrule even a unanimous vote
             is_kept = is_kept & _are_same(self.outcome, voting.by("majority"))
@@ -93,8 +102,20 @@ class FinalLabels:
         return np.asarray(how)
 
     @property
+    def _is_known(self) -> Array:
+        return np.isin(np.arange(len(self._row)), list(self.known))
+
+    @property
     def ways(self) -> list[str]:
-        return ["unanimous", "single rating", self.method, "decision", "undecided", "plurality"]
+        return [
+            "unanimous",
+            "single rating",
+            self.method,
+            "decision",
+            "undecided",
+            "plurality",
+            "known",
+        ]
 
     def columns(self, chosen: slice = slice(None)) -> Columns:
         """`label` and `decided_by` are codes, into `outcome.names` and `ways`."""
@@ -108,7 +129,7 @@ class FinalLabels:
             "label": self.label[chosen],
             "probability": np.where((how == _DECIDED) | (how == _OPEN), np.nan, probability),
             "ratings": self.variable.ratings.rows.size[row].astype(np.int64),
-            "decided_by": how,
+            "decided_by": np.where(self._is_known[chosen], _KNOWN, how),
         }
 
     def probabilities(self) -> Columns:
@@ -122,7 +143,7 @@ class FinalLabels:
         else:
             present = (question.votes[:, 1] for question in questions)
             by_row = dict(zip(scale.members, present, strict=True))
-            separator = self.variable.voting.separator
+            separator = self.voting.separator
             decided = [decision.split(separator) for decision in self.decisions.values()]
         columns = {}
         for label, probabilities in by_row.items():
@@ -136,7 +157,7 @@ class FinalLabels:
 
     @cached_property
     def counts(self) -> results.HowDecided:
-        unanimous, once, voted, decided, still_open, by_plurality = self._items_by_way
+        unanimous, once, voted, decided, still_open, by_plurality, _ = self._items_by_way
         voted += by_plurality
         return results.HowDecided(
             unanimous=unanimous, rated_once=once, voted=voted, decided=decided, open=still_open
@@ -156,7 +177,7 @@ class FinalLabels:
         }
 
     def _other_method(self) -> results.OtherMethod | None:
-        method, voting = OTHER_METHOD[self.method], self.variable.voting
+        method, voting = OTHER_METHOD[self.method], self.voting
         if voting.why_not(method):
             return None
         alternative = voting.by(method)
@@ -176,7 +197,7 @@ class FinalLabels:
         )
 
     def _by_rater(self) -> dict[str, results.EstimatedRater] | None:
-        ratings, voting = self.variable.ratings, self.variable.voting
+        ratings, voting = self.variable.ratings, self.voting
         if (
             not self.outcome.questions
             or ratings.scale.sets is not None
@@ -213,6 +234,24 @@ class FinalLabels:
             )
         return by_rater
 
+    def _to_rate_next(self) -> list[results.ItemToRate] | None:
+        """Returns the items on which one more rating would most raise the chance of being right."""
+        ratings, voting = self.variable.ratings, self.voting
+        is_small = ratings.scale.sets is None and len(ratings.scale) <= limits.TABLE_CATEGORIES
+        if not (self.outcome.questions and is_small) or voting.why_not("dawid-skene"):
+            return None
+        model = voting.models[0]
+        gain = gain_from_one_more(model)[self._row] * (self._how != _DECIDED)
+        best = lowest(-gain, _MOST_TO_RATE_NEXT)
+        best = best[gain[best] > _LEAST_GAIN]
+        columns = {
+            "item": ratings.items.ids(ratings.items.position[best]),
+            "ratings": ratings.rows.size[self._row[best]].astype(np.int64),
+            "probability": model.probabilities[self._row[best]].max(1),
+            "gain": gain[best],
+        }
+        return rows_of(results.ItemToRate, columns) or None
+
     @cached_property
     def reference(self) -> results.AgainstReference | None:
         items = self.variable.ratings.items
@@ -236,7 +275,7 @@ class FinalLabels:
 
     def _truths(self, names: tuple[str, ...]) -> tuple[Array, list[Array]]:
         """For each of the reference's labels: its code as a final label, and in each question."""
-        voting, scale = self.variable.voting, self.variable.ratings.scale
+        voting, scale = self.voting, self.variable.ratings.scale
         if scale.sets is not None:
             sets = [set(name.split(voting.separator)) for name in names]
             names = tuple(voting.set_named(list(members)) for members in sets)
@@ -305,6 +344,7 @@ class FinalLabels:
             label_totals=self._label_totals(),
             other_method=self._other_method(),
             by_rater=self._by_rater(),
+            rate_next=self._to_rate_next(),
             reference=self.reference,
             labels=rows_of(
                 results.FinalLabel, {"item": items.ids(items.position[:most_listed])} | listed

@@ -48,6 +48,7 @@ _METHODS = {
     "median": "the median",
 }
 _BRIEF_ROWS = 10
+_BRIEF_ITEMS = 5
 _MOST_ROWS = 200
 
 
@@ -86,10 +87,28 @@ def describe_consensus(result: Consensus | ConsensusOfVariables) -> Document:
             "Raters",
             [block for name, part in labelled.items() for block in _raters(name, part, level)],
         ),
+        Section(
+            "Where one more rating would help most",
+            [block for name, part in labelled.items() for block in _to_rate_next(name, part)],
+        ),
         assumptions_section(result.notes),
         receipt_section(result.receipt),
     ]
     return document(f"Final labels: {source_of(result.receipt)}", sections, result.notes)
+
+
+def _to_rate_next(name: str, variable: OfVariable) -> Iterator[Block]:
+    if not variable.rate_next:
+        return
+    if variable.method == "dawid-skene" and not name:
+        first = [shorten(item.item, 30) for item in variable.rate_next[:_BRIEF_ITEMS]]
+        yield Text(f"{', '.join(first)}.", brief=True)
+    rows: list[list[Cell]] = [
+        [item.item, count(item.ratings), share(item.probability), Figure(item.gain, "+.1%")]
+        for item in variable.rate_next[: 2 * _BRIEF_ROWS]
+    ]
+    caption = f"{name}{': ' * bool(name)}By Dawid and Skene's model, with an average rater"
+    yield Table(caption, ["Item", "Ratings", "Chance of a right label", "Expected gain"], rows)
 
 
 def _headline(counts: HowDecided, are_several: bool) -> Iterator[Block]:
@@ -108,13 +127,16 @@ def _by_the_method(variable: OfVariable) -> dict[str, int]:
     return {way: items for way, items in ways.items() if items} or {"By the most votes": 0}
 
 
-def _one_variable(variable: OfVariable) -> Iterator[Block]:
+def _one_variable(variable: Consensus) -> Iterator[Block]:
     counts = variable.counts
+    is_any_known = any(note.code == "known" for note in variable.notes)
     ways = {
         "The raters were unanimous": counts.unanimous,
         "One rater rated it": counts.rated_once,
         **_by_the_method(variable),
-        "By a person's decision": counts.decided,
+        "By a decision or a known label"
+        if is_any_known
+        else "By a person's decision": counts.decided,
         "Still open": counts.open,
     }
     rows: list[list[Cell]] = [

@@ -15,7 +15,7 @@ class HowDecided(Fields):
     unanimous: int
     rated_once: int
     voted: int  # by the method
-    decided: int  # by a person
+    decided: int  # by a person, or known
     open: int
 
 
@@ -44,6 +44,16 @@ class EstimatedRater(Fields):
     accuracy: float
     ci: Interval | None
     confusions: list[Mistake]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemToRate(Fields):
+    """An item on which one more rating would help, as Dawid and Skene's model sees it."""
+
+    item: str
+    ratings: int
+    probability: float  # of its likeliest label
+    gain: float  # the rise in that which one rating by an average rater is expected to bring
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +96,7 @@ class OfVariable(Fields):
     label_totals: dict[str, int] | None = None
     other_method: OtherMethod | None = None
     by_rater: dict[str, EstimatedRater] | None = None
+    rate_next: list[ItemToRate] | None = None
     reference: AgainstReference | None = None
     labels: list[FinalLabel]  # the first of them
 

@@ -1,7 +1,7 @@
 """One label for each distinct row of a variable's ratings, by each method."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from accord.common.label_sets import by_presence
 from accord.data import limits
 from accord.data.errors import InputError, LimitError, OptionError
 from accord.data.lazy import cached_property
-from accord.data.matrices import Array, Matrix, dense, nonzeros
+from accord.data.matrices import Array, Matrix, dense, matrix, nonzeros
 from accord.data.messages import option
 from accord.data.ratings import Ratings
 from accord.data.scores import Scores, numbers_of
@@ -63,6 +63,7 @@ class Outcome:
 class Voting:
     ratings: Ratings
     separator: str = "|"  # between the labels of a set
+    certain: Mapping[int, str] = field(default_factory=dict)  # labels, by the item's place
 
     @cached_property
     def _voted_on(self) -> list[Ratings]:
@@ -108,10 +109,32 @@ class Voting:
     @cached_property
     def models(self) -> list[DawidSkene]:
         return [
-            dawid_skene(ratings.patterns.entries, len(ratings.scale), ratings.frequency)
-            for ratings in self._voted_on
+            dawid_skene(
+                ratings.patterns.entries,
+                len(ratings.scale),
+                ratings.frequency,
+                known,
+                ratings.scale.of_pairs,
+            )
+            for ratings, known in zip(self._voted_on, self._known_counts(), strict=True)
             if ratings.patterns is not None
         ]
+
+    def _known_counts(self) -> Iterator[Array | None]:
+        """Yields for each question how many of each row's items have each label for certain."""
+        scale, items = self.ratings.scale, self.ratings.items
+        places = np.fromiter(self.certain, dtype=int)
+        if scale.sets is None:
+            code_of = {label: code for code, label in enumerate(scale.categories)}
+            by_question = [[code_of.get(label, -1) for label in self.certain.values()]]
+        else:
+            sets = [label.split(self.separator) for label in self.certain.values()]
+            by_question = [[int(member in labels) for labels in sets] for member in scale.members]
+        for ratings, codes in zip(self._voted_on, map(np.array, by_question), strict=True):
+            used = places[codes >= 0]
+            shape = len(ratings.rows), len(ratings.scale)
+            counts = (items.row[used], codes[codes >= 0], items.copies[used]) if len(used) else None
+            yield counts and dense(matrix(*counts, shape))
 
     @property
     def has_settled(self) -> bool:

@@ -113,7 +113,8 @@ class Labelling(NamedTuple):
             are_scores = isinstance(scale, Scores) or (kind == "interval" and scale.values)
             usual = "mean" if are_scores else "majority"
             decided = decisions.by_item.get(variable.name, {})
-            labels = FinalLabels(variable, options.task.method or usual, decided)
+            known = decisions.known.get(variable.name, {})
+            labels = FinalLabels(variable, options.task.method or usual, decided, known)
             _ = labels.outcome  # so that a method that does not fit fails here
             return labels
 
@@ -126,7 +127,7 @@ class Labelling(NamedTuple):
         for name, labels in self.variables.items():
             yield from _unrated(name, labels.variable)
         for labels in self.variables.values():
-            ratings, voting = labels.variable.ratings, labels.variable.voting
+            ratings, voting = labels.variable.ratings, labels.voting
             if labels.method == "majority":
                 yield _VOTE_SHARES
             elif labels.method == "dawid-skene":

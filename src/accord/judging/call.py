@@ -8,7 +8,7 @@ from typing import Unpack, overload
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load_study, parse_for, paths_of
 from accord.data.text import text_of
-from accord.judging.result import JudgeReport, ScorecardReport, Verdict
+from accord.judging.result import JudgeReport, ScorecardReport, UntestedReport, Verdict
 from accord.judging.scorecard import scorecard
 from accord.options.declarations import as_number
 from accord.options.keywords import JudgeKeywords
@@ -37,12 +37,13 @@ def judge(
 ) -> ScorecardReport:
     """Whether a model can stand in for a human rater, by the alternative annotator test.
 
-    With several models or variables, the figures are only in `scorecard`.
+    One human is enough for `against_humans` and `corrected`, but not for the test, whose figures
+    are then absent. With several models or variables, the figures are only in `scorecard`.
 
     Parameters
     ----------
     data
-        The model's and two or more humans' ratings, in any form that `analyze` takes.
+        The model's and the humans' ratings, in any form that `analyze` takes.
     model
         The name of the rater who is a model, or a list of several.
     epsilon
@@ -69,9 +70,10 @@ def judge(
     report = scorecard(study, models, as_number("epsilon", epsilon), parsed)
     report = replace(report, inputs=paths_of(data, options.get("weights"), options.get("codebook")))
     first, *others = report.scorecard
-    if others or not isinstance(first, Verdict):
+    if others:
         return report
-    return JudgeReport(**vars(report) | vars(first))
+    kind = JudgeReport if isinstance(first, Verdict) else UntestedReport
+    return kind(**vars(report) | vars(first))
 
 
 def with_models(options: Options, models: list[str]) -> Options:

@@ -11,7 +11,7 @@ from accord.common.sections import (
     what_was_rated_section,
 )
 from accord.data.coefficients import weights_in_words
-from accord.data.errors import quote
+from accord.data.errors import counted, quote
 from accord.documents.blocks import (
     Block,
     Cell,
@@ -29,7 +29,15 @@ from accord.documents.blocks import (
     share,
     some,
 )
-from accord.judging.result import AUTHORS_MARK, JudgeReport, NoVerdict, ScorecardReport, Verdict
+from accord.judging.figures_report import accuracy_blocks, corrected_blocks, position_blocks
+from accord.judging.result import (
+    AUTHORS_MARK,
+    JudgeReport,
+    NoVerdict,
+    ScorecardReport,
+    UntestedReport,
+    Verdict,
+)
 from accord.scores.result import style_for
 
 _BRIEF_HUMANS = 10
@@ -69,17 +77,58 @@ def describe_judgement(result: JudgeReport) -> Document:
     )
     sections = [
         Section("Result", answer),
+        Section("Corrected by the humans' sample", list(corrected_blocks(result, result.options))),
         what_was_rated_section(facts, result.notes),
         Section(
             "Winning rate by epsilon, the allowance for a model's lower cost",
             [Table("", ["Epsilon", result.model, constant], sweep, brief=True)],
         ),
-        Section("Agreement", [_agreement(result), *_bias(result)]),
+        Section(
+            "Agreement",
+            [_agreement(result), *_bias(result), *position_blocks(result, result.options)],
+        ),
+        Section(
+            "With the humans taken as right", list(accuracy_blocks(result, result.options))
+        ).in_full_only(),
         Section("Against each human", [_humans(result)]),
         assumptions_section(result.notes),
     ]
     title = f"Alternative annotator test: {source_of(result.receipt)}"
     return document(title, sections, result.notes)
+
+
+def describe_untested(result: UntestedReport) -> Document:
+    options = result.options
+    answer = [
+        *accuracy_blocks(result, options),
+        *position_blocks(result, options),
+        Text(f"There is no verdict. {result.reason}", brief=True),
+    ]
+    facts = [("Read as", reading_line(result.receipt))]
+    if result.unchecked:
+        facts.append(
+            ("Unchecked", f"{counted(result.unchecked, 'item')} that only the model rated")
+        )
+    sections = [
+        Section("Result", answer),
+        Section("Corrected by the humans' sample", list(corrected_blocks(result, options))),
+        what_was_rated_section(facts, result.notes),
+        assumptions_section(result.notes),
+    ]
+    title = f"{quote(result.model)} against the humans: {source_of(result.receipt)}"
+    return document(title, sections, result.notes)
+
+
+def _figures_of_each(result: ScorecardReport) -> Iterator[Section]:
+    for row in result.scorecard:
+        subject = quote(row.model) + (f" on {quote(row.variable)}" if row.variable else "")
+        accuracy = Section(
+            f"{subject}, with the humans taken as right",
+            [*accuracy_blocks(row, result.options), *position_blocks(row, result.options)],
+        )
+        yield accuracy.in_full_only() if isinstance(row, Verdict) else accuracy
+        corrected = list(corrected_blocks(row, result.options))
+        yield Section(f"{subject}, corrected by the humans' sample", corrected)
 
 
 def _agreement(result: JudgeReport) -> Table:
@@ -193,6 +242,7 @@ def describe_scorecard(result: ScorecardReport) -> Document:
     ]
     sections = [
         Section("Result", answer),
+        *_figures_of_each(result),
         what_was_rated_section(facts, result.notes),
         assumptions_section(result.notes),
     ]

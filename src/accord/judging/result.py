@@ -1,6 +1,7 @@
 """What `judge` finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from accord.common.report import Report
 from accord.common.result_parts import Data, HowRead, Interval
@@ -51,7 +52,84 @@ class JudgeAgreement(Fields):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict(Fields):
+class OfLabel(Fields):
+    """One label against the rest, with the humans' labels as the truth."""
+
+    ratings: int
+    sensitivity: float | None
+    sensitivity_ci: Interval | None
+    specificity: float | None
+    specificity_ci: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgainstHumans(Fields):
+    """The model against each human rating of the items that they share."""
+
+    items: int
+    coefficient: str  # the title of what `estimate` is
+    estimate: float | None
+    ci: Interval | None
+    agreement: float | None = None
+    agreement_ci: Interval | None = None
+    by_label: dict[str, OfLabel] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position(Fields):
+    """How far the order of showing sways the model; see `Preferences`."""
+
+    first_share: float | None
+    first_share_ci: Interval | None
+    consistency: float | None = None
+    consistency_ci: Interval | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corrected(Fields):
+    """What the humans would find on all items: a label's share, a mean, or a thing's wins."""
+
+    estimate: float
+    ci: Interval | None
+    model_alone: float
+    humans_alone: float
+    humans_alone_ci: Interval | None
+    labelled: int  # items that humans rated
+    more_to_halve: int | None  # None if rating every item would not halve the interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFigures(Fields):
+    corrected: dict[str, Corrected]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference(Fields):
+    """The first group's corrected figure minus the second's."""
+
+    of: str
+    first: str
+    second: str
+    estimate: float
+    ci: Interval | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFigures(Fields):
+    """What one human is enough for."""
+
+    against_humans: AgainstHumans | None = None
+    position: Position | None = None
+    unchecked: int | None = None  # items that only the model rated
+    corrected: dict[str, Corrected] | None = None
+    groups: dict[str, GroupFigures] | None = None
+    differences: list[Difference] | None = None
+
+    corrected_kind: Literal["share", "mean", "wins"] = field(default="share", compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(ModelFigures):
     """The test's outcome for one model on one variable."""
 
     variable: str | None = None
@@ -72,7 +150,7 @@ class Verdict(Fields):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NoVerdict(Fields):
+class NoVerdict(ModelFigures):
     variable: str | None = None
     model: str
     passes: bool = False
@@ -110,3 +188,15 @@ class JudgeReport(Verdict, ScorecardReport):
         from accord.judging.report import describe_judgement
 
         return describe_judgement(self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class UntestedReport(NoVerdict, ScorecardReport):
+    """Of one model with too few humans for a verdict. It has the figures of `ModelFigures`."""
+
+    __repr__ = Report.__repr__
+
+    def document(self) -> Document:
+        from accord.judging.report import describe_untested
+
+        return describe_untested(self)

@@ -1,32 +1,37 @@
 """Every model against the humans, on every variable."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from accord.common.anonymizing import anonymized_study
+from accord.common.model_names import named_like_models, who_is_human
 from accord.common.notes import disclosures
 from accord.common.result_parts import HowRead
-from accord.common.scale_kinds import in_spelled_order, is_scale_in_doubt
+from accord.common.scale_kinds import in_spelled_order, is_scale_in_doubt, options_on_its_scale
 from accord.common.splitting import notes_of_parts, variables_of
 from accord.data import progress
 from accord.data.errors import AmbiguityError, InputError, Offer, OptionError, listing
 from accord.data.messages import option
+from accord.data.ratings import Ratings
 from accord.data.receipt import Note
-from accord.data.scale import find
 from accord.data.study import Study, places_of_raters
+from accord.data.weights import ORDERED_WEIGHTS, WeightMatrix
+from accord.judging.model_check import ModelCheck
 from accord.judging.result import NoVerdict, ScorecardReport, Verdict
-from accord.judging.trial import Trial
+from accord.judging.trial import TooFewHumansError, Trial
+from accord.judging.unanswered import answered, with_blanks_as_wrong
 from accord.options.values import Options
 
-_NAMED_LIKE_A_MODEL = re.compile(
-    r"gpt|llama|gemini|gemma|claude|mi[sx]tral|qwen|deepseek|sonnet|haiku|falcon|vicuna|"
-    r"prometheus|nemotron|openai|anthropic|classifier|predict|"
-    r"(?<![a-z])(llms?|lm|model|ai|bot|machine|auto|opus|grok|phi|palm|bard|glm|kimi|command)(?![a-z])|"
-    r"^o[134](-(mini|pro|preview)|$)|\db$"
+_RANDOM_SAMPLE = Note(
+    "random-sample",
+    "A corrected figure holds only if the humans' items were drawn at random from all, and takes "
+    "the humans to be right.",
 )
-_MOST_OFFERED = 50
+_PAIRS_AS_INDEPENDENT = Note(
+    "pairs-independent", "The replacement test takes the pairs of one item as independent."
+)
 
 
 def _named(keyword: str, names: Sequence[str], raters: Sequence[str]) -> list[str]:
@@ -44,25 +49,40 @@ def _humans(raters: Sequence[str], models: Sequence[str], options: Options) -> l
             raise OptionError(f"{listing(both)} is given both as a model and as a human.")
         return humans
     others = [name for name in raters if name not in models]
-    suspects = [name for name in others if _NAMED_LIKE_A_MODEL.search(name.casefold())]
-    if find("o2", raters) is not None:  # O1, O2 and O3 are observers
-        suspects = [name for name in suspects if not re.fullmatch(r"[oO]\d", name)]
-    if not suspects:
+    if set(named_like_models(raters)).isdisjoint(others):
         return others
-    people = [name for name in others if name not in suspects]
-    readings = [
-        Offer(f"The humans are {listing(names, 6)}.", {"humans": names})
-        for names in (people, others)
-        if 1 < len(names) <= _MOST_OFFERED
-    ]
-    raise AmbiguityError(
-        f"{listing(suspects, 6)} may be models too, and the test holds a model against humans "
-        "only.",
-        readings,
-        question="Who is human?",
-        hint=f"name the people with {option('humans')}. "
-        f"To judge several models, repeat {option('model')}.",
+    raise who_is_human(
+        others,
+        "models too, and the test holds a model against humans only.",
+        f" To judge several models, repeat {option('model')}.",
+        fewest=1,
     )
+
+
+def _judged(
+    ratings: Ratings, model: str, variable: str | None, epsilon: float, options: Options
+) -> tuple[Verdict | NoVerdict, list[Note]]:
+    """`ratings` are those of this model and of the humans."""
+    meaning = options.task.unanswered
+    its_items, notes = answered(ratings, model, meaning)
+    figures = ModelCheck(its_items, model, options).figures()
+    if meaning == "wrong":
+        weights = options_on_its_scale(ratings, options).scale.weights
+        if isinstance(weights, WeightMatrix):
+            raise OptionError(f"Under your own {option('weights')}, no label is the wrong one.")
+        is_ordered = ratings.scale.measured or weights in ORDERED_WEIGHTS
+        its_items = with_blanks_as_wrong(ratings, model, is_ordered=is_ordered)
+        against_humans = ModelCheck(its_items, model, options).against_humans()
+        figures = replace(figures, against_humans=against_humans)
+    notes += [_RANDOM_SAMPLE] if figures.corrected and figures.unchecked else []
+    trial = Trial(its_items, model, epsilon, options.updated(by=None))
+    try:
+        verdict = trial.verdict(variable)
+    except TooFewHumansError as error:
+        untested = NoVerdict(variable=variable, model=model, reason=error.cause, **vars(figures))
+        return untested, [*notes, *trial.assumptions()]
+    notes += [_PAIRS_AS_INDEPENDENT] if ratings.items.cluster is not None else []
+    return replace(verdict, **vars(figures)), [*notes, *trial.notes(), *trial.assumptions()]
 
 
 def _ask_for_the_scale(study: Study, options: Options) -> None:
@@ -121,13 +141,13 @@ def scorecard(
         trial_options = variable.options.updated(anonymize=False, merge=())
         for model in models:
             keep = np.isin(np.array(ratings.raters), [model, *humans])
-            trial = Trial(ratings.of_raters(keep), model, epsilon, trial_options)
             title = ", ".join(filter(None, [model, name]))
             try:
-                rows.append(trial.verdict(name))
-                notes_by_row[title] = [*trial.notes(), *ratings.receipt.notes]
+                row, notes = _judged(ratings.of_raters(keep), model, name, epsilon, trial_options)
+                rows.append(row)
+                notes_by_row[title] = [*notes, *ratings.receipt.notes]
             except (InputError, OptionError) as error:
-                if not (name or models[1:]):
+                if isinstance(error, AmbiguityError) or not (name or models[1:]):
                     raise
                 rows.append(NoVerdict(variable=name, model=model, reason=error.cause))
     rows += [

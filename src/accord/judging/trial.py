@@ -1,6 +1,6 @@
 """Whether a model can stand in for a human rater, always beside a constant baseline."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,19 +10,20 @@ from accord.agreement.rows import RaterStanding
 from accord.common.columns import by_name, rows_of
 from accord.common.notes import assumptions
 from accord.common.result_parts import Interval
+from accord.common.scale_kinds import options_on_its_scale
 from accord.data.errors import InputError
 from accord.data.estimate import Estimate
 from accord.data.fields import figure
-from accord.data.items import Factor, Items
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array, tally
 from accord.data.ratings import Ratings
 from accord.data.receipt import Note
-from accord.data.rows import Entries, Grid
+from accord.data.rows import Entries
 from accord.data.scores import numbers_of
 from accord.data.weights import ORDERED_WEIGHTS
 from accord.judging import alt_test
 from accord.judging.alt_test import FEWEST_ITEMS, Contest
+from accord.judging.model_check import ModelCheck, model_codes
 from accord.judging.result import (
     AUTHORS_MARK,
     AgainstHuman,
@@ -37,9 +38,13 @@ from accord.options.values import Options
 _EPSILONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 
 
+class TooFewHumansError(InputError):
+    """The test cannot be run, though the model can still be held against the humans."""
+
+
 @dataclass(frozen=True)
 class Trial:
-    """`ratings` are those of one model and of the humans."""
+    """`ratings` are those of one model and of the humans, on the items that the model answered."""
 
     ratings: Ratings
     model: str
@@ -50,12 +55,12 @@ class Trial:
     def _usable(self) -> Analysis:
         """The analysis of the items that the model and at least two humans rated."""
         ratings = self.ratings
-        assert ratings.patterns is not None and ratings.raters is not None
-        entries = ratings.patterns.entries
-        is_model = np.array([name == self.model for name in ratings.raters])[entries.rater]
-        usable = (tally(entries.row[is_model], None, len(entries)) > 0) & (entries.size > 2)
+        usable = ratings.rows.size > 2
         if not usable.any():
-            raise InputError("No item has the model's label and two humans', which the test needs.")
+            raise TooFewHumansError(
+                "The replacement test needs more humans: two or more on the same items, so that it "
+                "can tell how well people agree with each other."
+            )
         return Analysis(ratings.keeping(usable), self.options)
 
     @cached_property
@@ -74,10 +79,7 @@ class Trial:
     @cached_property
     def _model_codes(self) -> Array:
         """The model's code in each row."""
-        usable = self._usable.ratings
-        assert usable.patterns is not None
-        entries = usable.patterns.entries
-        return np.asarray(entries.code[entries.rater == (usable.raters or ()).index(self.model)])
+        return model_codes(self._usable.ratings, self.model)
 
     @cached_property
     def _human_means(self) -> Array:
@@ -109,7 +111,7 @@ class Trial:
             ]
         model, baseline = (alt_test.contest(panel, frequency, lead) for lead in leads)
         if not len(model.human):
-            raise InputError(
+            raise TooFewHumansError(
                 f"No human shares {FEWEST_ITEMS} items with the model and another human, which the "
                 "test needs."
             )
@@ -123,22 +125,26 @@ class Trial:
             )
             notes.append(Note("humans-untested", message))
         if left_out := self.ratings.item_count - self._usable.ratings.item_count:
-            message = (
-                f"Items without the model's label and two humans' ({left_out:,}) were left out."
-            )
+            message = f"The test left out the items without two humans' labels ({left_out:,})."
             notes.append(Note("items-left-out", message))
-        codes = ("order", "numbers-as-measurements")
-        return notes + [
-            note
-            for note in assumptions(self.ratings, self.ratings, self._usable.options)
-            if note.code in codes
+        return notes
+
+    def assumptions(self) -> list[Note]:
+        codes = ("order", "numbers-as-measurements", "pairs")
+        options = options_on_its_scale(self.ratings, self.options)
+        return [
+            note for note in assumptions(self.ratings, self.ratings, options) if note.code in codes
         ]
 
     def _agreement(self) -> JudgeAgreement:
         humans = self._humans
         everyone = self._usable
         if everyone.has_no_labels:
-            with_model = _side(self._paired_with_each_human().estimate("icc2"))
+            with_model = _side(
+                ModelCheck(everyone.ratings, self.model, self.options)
+                .paired_with_each_human()
+                .estimate("icc2")
+            )
             alone = _side(humans.lead)
         else:
             standings = by_name(
@@ -148,22 +154,6 @@ class Trial:
             alone = _side(humans.estimate("fleiss"), humans.agreement.pairs)
             with_model = AgreementOfSide(agreement=model.agreement, kappa=model.kappa, ci=model.ci)
         return JudgeAgreement(model_with_humans=with_model, humans_with_each_other=alone)
-
-    def _paired_with_each_human(self) -> Analysis:
-        """A unit for each human's score and the model's, clustered by item."""
-        usable, panel = self._usable.ratings, self._panel
-        pairs = panel.take(usable.items.row)
-        codes = np.c_[self._model_codes[usable.items.row][pairs.row], pairs.code]
-        positions = np.arange(len(pairs.code))
-        count = usable.items.copies[pairs.row].astype(np.int64)
-        by_item = Factor(pairs.row, ("",) * len(pairs))
-        items = Items(positions, positions, count=count, cluster=by_item)
-        return Analysis(
-            replace(
-                usable, raters=("model", "human"), rows=Grid(codes), frequency=count, items=items
-            ),
-            self.options,
-        )
 
     def _bias(self) -> tuple[float | None, Interval | None]:
         """Returns the mean of the model's score minus the humans' mean, and its t interval."""

@@ -139,6 +139,32 @@ def check_reading(options: ReadOptions) -> None:
         )
 
 
+def check_preferences(
+    reading: ReadOptions, scale: ScaleOptions, estimation: EstimateOptions
+) -> None:
+    if not (said := reading.preferences):
+        return
+    if reading.pair and len(set(reading.pair)) != 2:
+        raise OptionError(f"{option('pair')} takes two columns, such as model_a,model_b.")
+    unfit = {
+        "ranking": reading.ranking and reading.pair,
+        "ranked": reading.ranked and reading.pair,
+        "layout": reading.layout in ("counts", "table"),
+        "transpose": reading.transpose,
+        "weights": scale.weights not in (None, "nominal"),
+        "scale": scale.scale not in (None, "nominal"),
+        "multi_label": scale.multi_label,
+        "merge": scale.merge,
+        "positive": estimation.positive,
+        "coefficient": estimation.wants_numbers,
+    }
+    if given := [option(name) for name, value in unfit.items() if value]:
+        raise OptionError(
+            f"With {option(said)}, a rating says which of two things won, so it does not go with "
+            f"{' or '.join(given)} as given."
+        )
+
+
 def check_scale(options: ScaleOptions, estimation: EstimateOptions) -> None:
     if contradict(options.scale, options.weights):
         raise OptionError(

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Literal
 
 from accord.data.codebook import Entry, combined, parse_definition
 from accord.data.coefficients import COEFFICIENTS, OF_SCORES, OTHER_NAMES
@@ -65,6 +65,11 @@ class ReadOptions:
     headings: tuple[str, ...] = _option(
         "repeated", "The ratings are under headings such as {variable}_{rater}.", "FORM"
     )
+    pair: tuple[str, ...] | None = _option(
+        "list", "The two things shown, in order. A label names a side, a thing or a tie.", "A,B"
+    )
+    ranking: bool = _option("flag", "A cell lists things from best to worst.")
+    ranked: str | None = _option("text", "The thing whose rank a label is; 1 is best.", "COLUMN")
     ignore: tuple[str, ...] | None = _option("list", "Columns that hold no ratings.", "A,B")
     unnamed_raters: bool = _option("flag", "Columns are rating slots, not people.")
     item: str | None = _option("text", "The column, or columns, of item ids.", "A,B")
@@ -88,12 +93,31 @@ class ReadOptions:
     quotes: bool | None = _option("switch", "Whether quotation marks enclose cells.")
     decimal: str | None = _option("text", "The decimal mark.", choices=". ,")
     keep_unfinished: bool = _option("flag", "Count unfinished Qualtrics responses.")
+    predictions: bool = _option("flag", "Count Label Studio's predictions, as a rater.")
     unticked: str | None = _option(
         "text", "Whether a question with no box ticked was answered.", choices="answer gap"
     )
     duplicates: str | None = _option(
         "text", "What counts where a rater rated an item twice.", choices="first last mean sum"
     )
+
+    @property
+    def preferences(self) -> Literal["pair", "ranking", "ranked"] | None:
+        """The option that says that the ratings are preferences, if any does."""
+        return (
+            "pair"
+            if self.pair
+            else "ranked"
+            if self.ranked
+            else "ranking"
+            if self.ranking
+            else None
+        )
+
+    @property
+    def things(self) -> tuple[str, ...]:
+        """The columns that name what was compared."""
+        return self.pair or ((self.ranked,) if self.ranked else ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -228,6 +252,9 @@ class TaskOptions:
     )
     long: bool = _option("flag", "Write the final labels with a row for each item and variable.")
     humans: tuple[str, ...] | None = _option("list", "The raters who are people.", "A,B,C")
+    unanswered: str | None = _option(
+        "text", "What counts where a model left an item blank.", choices="skip wrong"
+    )
     require_pass: bool = _option("flag", "Fail unless every model passes.")
     all_raters: bool = _option("flag", "Each round keeps its raters, though they differ.")
     unmarked: str | None = _option(

@@ -77,6 +77,7 @@ class _Source(_Columns, total=False):
     sheet_per_rater: bool
     sheet_per_variable: bool
     keep_unfinished: bool
+    predictions: bool
     unticked: Literal["answer", "gap"] | None
     missing: Names | float | None
 
@@ -104,7 +105,13 @@ class _Categories(_Dropping, _Codebook, total=False):
     merge: str | Iterable[str] | None
 
 
-class _Scale(_Categories, total=False):
+class _Preferences(TypedDict, total=False):
+    pair: Names | None
+    ranking: bool
+    ranked: str | None
+
+
+class _Scale(_Categories, _Preferences, total=False):
     scale: ScaleKind | None
     weights: WeightsName | os.PathLike[str] | Sequence[Sequence[float]] | Shaped | None
 
@@ -182,10 +189,12 @@ class CompareKeywords(
     _Reading, _Scale, _Sampling, _Groups, _Primary, _Conventions, _Anonymize, total=False
 ):
     all_raters: bool
-
-
-class JudgeKeywords(_Reading, _Scale, _Level, _Anonymize, total=False):
     humans: Names | None
+
+
+class JudgeKeywords(_Reading, _Scale, _Groups, _Level, _Anonymize, total=False):
+    humans: Names | None
+    unanswered: Literal["skip", "wrong"] | None
     require_pass: bool
 
 
@@ -198,8 +207,8 @@ class ConsensusKeywords(ReconcileKeywords, _Design, _Level, total=False):
     method: Literal["majority", "dawid-skene", "mean", "median"] | None
 
 
-class PlanKeywords(_Source, _Duplicates, _Scale, _Sampling, _Choice, _Conventions):
-    pass
+class PlanKeywords(_Source, _Duplicates, _Scale, _Sampling, _Choice, _Conventions, total=False):
+    humans: Names | None
 
 
 class _Events(TypedDict, total=False):
@@ -227,7 +236,7 @@ class WorksheetKeywords(_Source, _Raters, _Anonymize):
     pass
 
 
-class AmendKeywords(_Reading, _Design, _Dropping, _Codebook, _Anonymize):
+class AmendKeywords(_Reading, _Preferences, _Design, _Dropping, _Codebook, _Anonymize):
     pass
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from accord.data.codebook import Entry
 from accord.data.errors import OptionError, quote
 from accord.data.messages import option
+from accord.data.preferences import CHOICES
 from accord.data.reading import (
     FILE_NAME,
     ROLE_OF_OPTION,
@@ -19,6 +20,7 @@ from accord.data.scale import find, fold
 from accord.data.text import as_texts, split_list
 from accord.options.checks import coerce
 from accord.options.declarations import DesignOptions, ReadOptions, parse_merge
+from accord.options.keywords import TAKES
 from accord.options.values import DEFAULTS, Options
 
 
@@ -36,6 +38,7 @@ class Request(NamedTuple):
     keeps_context: bool = False  # the items are to be listed, with their own columns
     known_raters: tuple[str, ...] = ()  # whom the call itself names, such as a judge's models
     are_all_known: bool = False  # so any other column is no rater
+    takes_preferences: bool = True
     asks_question: bool = False  # of an export, whose other questions are then left out
     origins: tuple[str, ...] = ()  # the columns that name each row's file or sheet
 
@@ -61,7 +64,7 @@ class Request(NamedTuple):
     def steps(self) -> Steps:
         options = self.reading
         # One table's rows need no column of numbers merely to be its items.
-        is_only_item = options.item == ROW_NUMBER and not self.origins
+        is_only_item = options.item == ROW_NUMBER and not (self.origins or options.things)
         return Steps(
             cells=options.cells,
             skip_rows=options.skip_rows or (),
@@ -103,7 +106,20 @@ def spelled_out(options: ReadOptions) -> ReadOptions:
     return replace(options, **implied) if implied else options
 
 
-_OPTIONS_TAKING_COLUMNS = (*ROLE_OF_OPTION, "fill_down", "split", "where", "ignore")
+_OPTIONS_TAKING_COLUMNS = (
+    *ROLE_OF_OPTION,
+    "fill_down",
+    "split",
+    "where",
+    "ignore",
+    "pair",
+    "ranked",
+)
+_NUMBERS_OF_PREFERENCES: dict[str, Numbers] = {
+    "pair": "codes",
+    "ranking": "rankings",
+    "ranked": "values",
+}
 _NOTHING_SAID = Request()
 _COMMANDS_LISTING_ITEMS = ("consensus", "reconcile")
 _COMMANDS_RANKING_GRADES = ("analyze", "compare", "judge", "plan")
@@ -133,8 +149,14 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         numbers = "measurements"
     if options.task.every_difference:
         numbers = "as typed"
+    categories = _with_merged_labels(scale.categories, scale.merge)
+    if said := options.reading.preferences:
+        numbers = _NUMBERS_OF_PREFERENCES[said]
+    # A protocol or a record names the labels that preferences are read to, not those in the cells.
+    are_choices = said and set(categories or ()) <= set(CHOICES)
     variable = Variable(
-        categories=_with_merged_labels(scale.categories, scale.merge),
+        categories=None if are_choices else categories,
+        choices=(categories or ()) if are_choices else (),
         missing=scale.missing,
         multi_label=scale.multi_label,
         numbers="occurrences" if occurrences else numbers,
@@ -149,7 +171,7 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         for entry in (scale.entries if scale.codebook or scale.define else ())
     )
     takes_scores = (
-        command in _COMMANDS_TAKING_SCORES and estimation.takes_scores and not scale.merge
+        command in _COMMANDS_TAKING_SCORES and estimation.takes_scores and not (scale.merge or said)
     )
     return Request(
         reading=reading,
@@ -162,10 +184,11 @@ def request_of(options: Options, command: str = "analyze") -> Request:
         leaves_scale_open=options.leaves_scale_open and command in _COMMANDS_RANKING_GRADES,
         # A threshold names its coefficient, which the file must not change to a weighted one.
         uses_file_scales=options.leaves_scale_open
-        and not estimation.named
+        and not (estimation.named or said)
         and command in _COMMANDS_TAKING_SCORES
         and not options.task.every_difference
         and command != "amend",  # which keeps the record's scale
+        takes_preferences="pair" in TAKES.get(command, ()),
         keeps_context=command in _COMMANDS_LISTING_ITEMS,
     )
 

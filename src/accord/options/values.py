@@ -11,6 +11,7 @@ from accord.data.weights import ORDERED_KINDS, ORDERED_WEIGHTS, WeightMatrix
 from accord.options.checks import (
     SCIPY_NAMES,
     check_estimation,
+    check_preferences,
     check_reading,
     check_scale,
     check_task,
@@ -56,6 +57,7 @@ class Options:
         if "qwk" in options.estimation.named and options.scale.weights is None:
             options = options.updated(weights="quadratic")
         check_scale(options.scale, options.estimation)
+        check_preferences(options.reading, options.scale, options.estimation)
         return options
 
     def __getitem__(self, name: str) -> Any:

@@ -112,6 +112,11 @@ def _in_memory(table: Table, reading: Reading, request: Request, reference: Tabl
 def _built(table: Table, reading: Reading, request: Request, reference: Table | None) -> Study:
     if table.engine is None:
         return _in_memory(table, reading, request, reference)
+    if reading.preferences:
+        raise OptionError(
+            f"{option(reading.preferences)} cannot be followed in an engine.",
+            "write the frame to Parquet files, or collect it yourself.",
+        )
     from accord.reading.engines.summaries import rater_names, read_engine
 
     if reading.layout == "long" and (place := reading.place("rater")) is not None:

@@ -96,6 +96,7 @@ def refuse_options_for_other_sources(table: Table, options: ReadOptions) -> None
         "a CSV": (any(file.separator for file in files), ["quotes"]),
         "a CSV or a workbook": (receipt.sources, OF_ROWS),
         "a text file": (is_decoded, ["encoding"]),
+        "Label Studio's JSON": (receipt.format == "Label Studio JSON", ["predictions"]),
         "an export of Qualtrics": (receipt.format == "Qualtrics", ["keep_unfinished"]),
     }
     for kind, (applies, names) in by_source.items():

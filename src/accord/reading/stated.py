@@ -71,7 +71,12 @@ def named_roles(table: Table, request: Request) -> dict[int, Role]:
     for role in ("rater", "variable", "occasion"):
         if said.count(role) > 1:
             raise OptionError(f"{option(role)} and {option('split')} both name the {role}.")
+    give(_places_of_things(table, options), "item")  # which they are a part of
     return {n: role for n, role in table.roles.items() if role not in said} | roles
+
+
+def _places_of_things(table: Table, options: ReadOptions) -> list[int]:
+    return table.places(options.preferences or "", options.things)
 
 
 def reading_of(table: Table, request: Request, aside: Mapping[int, ColumnRole]) -> Reading:
@@ -99,6 +104,8 @@ def reading_of(table: Table, request: Request, aside: Mapping[int, ColumnRole]) 
         chosen_variables=options.variables if has_variable_column else None,
         unnamed_raters=options.unnamed_raters,
         duplicates=options.duplicates,
+        preferences=options.preferences,
+        things=tuple(_places_of_things(table, options)),
     )
     if not ratings:
         raise InputError(f"{table.title} has no column of ratings.")
@@ -279,6 +286,8 @@ def _refuse_unused_options(reading: Reading, table: Table, options: ReadOptions)
         refused = (*_ABOUT_ITEMS, "variable", "occasion")
     if unusable := [roles[role].heading for role in refused if role in roles]:
         raise OptionError(f"A column such as {quote(unusable[0])} needs a row for each item.")
+    if reading.preferences and reading.headings_name_items:
+        raise OptionError(f"{option(reading.preferences)} needs the items' ids in a column.")
     if reading.kind != "ratings" and (options.raters or options.drop_rater or "rater" in roles):
         raise OptionError("Counts do not say who rated, so no rater can be chosen or dropped.")
     for coordinate, in_headings in (("rater", first.rater), ("occasion", first.occasion)):

@@ -9,11 +9,12 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveFloat, Posit
 
 from accord.data.items import Factor, Items, listed
 from accord.data.matrices import matrix, nonzeros
+from accord.data.preferences import CHOICES, OUTCOMES, Comparisons
 from accord.data.ratings import Ratings
 from accord.data.reading import Numbers, Variable
 from accord.data.receipt import Receipt
 from accord.data.rows import Counts, Entries
-from accord.data.scale import Scale
+from accord.data.scale import Scale, fold
 from accord.data.scores import Scores
 from accord.data.study import Study
 from accord.data.text import join_list, split_list
@@ -21,7 +22,8 @@ from accord.data.weights import ORDERED_WEIGHTS, ScaleKind
 from accord.reading.assemble.ratings import from_entries
 
 _TRAITS = ("cluster", "group", "reference")
-_FIELDS = (*_TRAITS, "subgroups", "weight", "copies")
+_FIELDS = (*_TRAITS, "subgroups", "weight", "copies", "showings")
+_OUTCOMES = (*CHOICES, None)
 
 
 class StoredScale(BaseModel):
@@ -34,13 +36,22 @@ class StoredScale(BaseModel):
     weights: str | None = None  # where a codebook gave the variable its own
     kind: ScaleKind | None = None  # where the user, a codebook or the file declared it
     measured: bool = False  # with no names, each rating spells its own number
+    of_pairs: bool = False
 
     def scale(self, labels: Iterable[str] = ()) -> Scale:
         if self.measured and not self.names:
             return Scores.of(list(map(float, labels)))
         values = None if self.values is None else tuple(self.values)
         sets = None if self.sets is None else tuple(map(frozenset, self.sets))
-        return Scale(tuple(self.names), self.declared, self.ordered, values, sets, self.measured)
+        return Scale(
+            tuple(self.names),
+            self.declared,
+            self.ordered,
+            values,
+            sets,
+            self.measured,
+            self.of_pairs,
+        )
 
 
 class StoredItem(BaseModel):
@@ -56,6 +67,9 @@ class StoredItem(BaseModel):
     subgroups: str = ""  # the groups within its group, with commas between them
     reference: str | None = None
     number: int | None = None  # the same for one item in every variable and occasion
+    things: tuple[str, str] | None = None  # the former and the latter, of a comparison
+    # Each rater's choice with the former shown first, and with the latter.
+    showings: dict[str, tuple[str | None, str | None]] = {}
 
 
 class StoredRatings(BaseModel):
@@ -72,6 +86,7 @@ def store_scale(ratings: Ratings) -> dict[str, Any]:
     if isinstance(scale, Scores):
         scale = Scale((), ordered=True, measured=True)
     optional = {"weights": variable.weights, "kind": variable.scale, "measured": scale.measured}
+    optional["of_pairs"] = scale.of_pairs
     return {key: value for key, value in optional.items() if value} | {
         "names": list(scale.categories),
         "count": len(scale),
@@ -131,6 +146,8 @@ def store_ratings(ratings: Ratings) -> dict[str, Any]:
         if values is not None:
             for stored, value in zip(rows, values[position].tolist(), strict=True):
                 stored[name] = value
+    if items.comparisons is not None:
+        _add_comparisons(rows, items.comparisons.take(position))
     raters = ratings.raters and list(ratings.raters)
     return {
         "layout": ratings.receipt.layout,
@@ -144,6 +161,37 @@ def store_ratings(ratings: Ratings) -> dict[str, Any]:
         **({"item_order": ratings.receipt.item_order} if ratings.receipt.item_order else {}),
         "items": rows,
     }
+
+
+def _add_comparisons(rows: list[dict[str, Any]], comparisons: Comparisons) -> None:
+    things, former, latter, showings, raters = comparisons
+    for stored, one, other in zip(rows, former.tolist(), latter.tolist(), strict=True):
+        stored["things"] = [things[one], things[other]]
+    if showings is None:
+        return
+    cells = (array.tolist() for array in (showings.row, showings.rater, showings.code))
+    for row, rater, code in zip(*cells, strict=True):
+        choices = [_OUTCOMES[outcome] for outcome in divmod(code, OUTCOMES)]
+        rows[row].setdefault("showings", {})[raters[rater]] = choices
+
+
+def _comparisons(rows: list[StoredItem]) -> Comparisons | None:
+    if not (pairs := [row.things for row in rows if row.things]):
+        return None
+    things = tuple(sorted({thing for pair in pairs for thing in pair}, key=fold))
+    code_of = {thing: code for code, thing in enumerate(things)}
+    former, latter = np.array([[code_of[thing] for thing in pair] for pair in pairs]).T
+    raters: dict[str, int] = {}
+    cells = [
+        (position, raters.setdefault(name, len(raters)), *map(_OUTCOMES.index, choices))
+        for position, row in enumerate(rows)
+        for name, choices in row.showings.items()
+    ]
+    if not cells:
+        return Comparisons(things, former, latter)
+    row, rater, in_order, swapped = np.array(cells).T
+    showings = Entries.of(row, rater, OUTCOMES * in_order + swapped, (len(rows), len(raters)))
+    return Comparisons(things, former, latter, showings, tuple(raters))
 
 
 def restore_ratings(
@@ -175,6 +223,7 @@ def restore_ratings(
         group=group,
         reference=reference,
         identity=None if rows[0].number is None else np.array([row.number for row in rows]),
+        comparisons=_comparisons(rows),
     )
     is_ordered = categories.weights in ORDERED_WEIGHTS or categories.kind == "ordinal"
     numbers: Numbers = "values" if is_ordered else "codes"

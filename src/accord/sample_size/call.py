@@ -7,10 +7,12 @@ from typing import Any, Unpack
 from accord.agreement.analysis import Analysis
 from accord.common.documented import documented
 from accord.common.inputs import buffered, load, parse, parse_for, paths_of
+from accord.common.model_names import only_humans, refuse_unknown_humans
 from accord.data.coefficients import ICC_FORMS
 from accord.data.errors import OptionError
 from accord.data.messages import option
 from accord.data.scale import number_of
+from accord.data.study import Study
 from accord.data.text import split_list
 from accord.options.declarations import as_number
 from accord.options.keywords import Names, PlanKeywords
@@ -130,7 +132,9 @@ def _from_pilot(
         if options.estimation.coefficient:
             raise OptionError(f"{option('target')} is for a mean of scores, and so for an ICC.")
         options = options.updated(coefficient=("icc",))
-    ratings = load("plan", pilot, options, extra)
+    pilot_study = Study.of(load("plan", pilot, options, extra))
+    refuse_unknown_humans([pilot_study], options)
+    ratings = only_humans(pilot_study, options).only_ratings()
     analysis = Analysis(ratings, options)
     if analysis.primary.coefficient in ICC_FORMS or width is None:
         return for_scores.plan_scores(for_scores.from_pilot(analysis), width, target, options)

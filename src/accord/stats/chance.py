@@ -85,7 +85,7 @@ def uniform(counts: Matrix, size: Array, mass: Array, distances: Distances) -> C
 
 def pooled(counts: Matrix, size: Array, mass: Array, distances: Distances) -> Chance:
     """All raters draw from the shares seen overall. Scott (1955), Fleiss (1971)."""
-    shares = category_shares(counts, size, mass)
+    shares = distances.for_chance(category_shares(counts, size, mass))
     mean_distance = distances.apply(shares)
     expected = np.add.reduce(shares * mean_distance, -1)
     return Chance(expected, lambda: (counts @ mean_distance.T).T / size - for_each_row(expected))
@@ -98,7 +98,7 @@ def random_guessing(counts: Matrix, size: Array, mass: Array, distances: Distanc
     """
     if distances.size < 2:
         return Chance(0)
-    shares = category_shares(counts, size, mass)
+    shares = distances.for_chance(category_shares(counts, size, mass))
     agreement_per_evenness = (1 - distances.mean) * distances.size / (distances.size - 1)
     agreement = agreement_per_evenness * (shares * (1 - shares)).sum(-1)
     return Chance(
@@ -118,7 +118,7 @@ def own_margins(margins: Array, copies: Array, distances: Distances) -> tuple[An
     totals = margins.sum(-1, keepdims=True)
     copies = copies * (totals[..., 0] > 0)
     totals = np.where(totals > 0, totals, 1)
-    shares = margins / totals
+    shares = distances.for_chance(margins / totals)
     copied_shares = shares * copies[..., None]
     distance_to_others = distances.apply(copied_shares.sum(-2, keepdims=True) - copied_shares)
     pairs = copies.sum(-1) ** 2 - (copies**2).sum(-1)

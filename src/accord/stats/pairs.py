@@ -32,6 +32,7 @@ def _disagreements(tables: Tables, distances: Distances) -> tuple[Array, Array, 
     """Each pair's mass, its observed disagreement, and that expected by chance."""
     first_totals, second_totals = tables.margins(distances.size)
     mass = row_sums(first_totals)
+    first_totals, second_totals = map(distances.for_chance, (first_totals, second_totals))
     total_distance = tables.sums(distances.between(tables.row, tables.column))
     observed = total_distance / distances.unit / mass
     expected = distances.across(first_totals, second_totals) / mass**2
@@ -139,7 +140,7 @@ class Pairs:
     ) -> Array:
         """What one item in each of these cells does to the kappa of its pair among the tables."""
         distances = self.distances
-        first_totals, second_totals = tables.margins(distances.size)
+        first_totals, second_totals = map(distances.for_chance, tables.margins(distances.size))
         per_expected = divide(1.0, self.expected[place])
         shortfall = 1 - self.kappa[place]
         # It is built in place, since it has an entry for every cell.

@@ -116,7 +116,7 @@ class Standing:
 
     @cached_property
     def _expected(self) -> Array:
-        return self._distances.across(*self.shares)
+        return self._distances.across(*map(self._distances.for_chance, self.shares))
 
     @cached_property
     def kappa(self) -> Array:
@@ -126,7 +126,9 @@ class Standing:
     def evidence(self) -> Evidence:
         votes = self.sample.votes
         rater, code = votes.rater, votes.code
-        to_rater, to_partners = map(self._distances.apply, self.shares)
+        to_rater, to_partners = map(
+            self._distances.apply, map(self._distances.for_chance, self.shares)
+        )
         pull = self._partners * (to_partners[rater, code] - 2 * self._expected[rater])
         pull += gathered_dots(self._counts, votes.profile, to_rater, rater) - to_rater[rater, code]
         influence = (1 - self.kappa[rater]) * pull - self._distance_to_partners
@@ -172,6 +174,7 @@ class Standing:
         totals = (mass / sample.profiles.size) @ self._counts - self._by_choice(mass_per_partner)
         totals += dense(self._by_profile(mass_per_partner - self._mass / size) @ self._counts)
         totals = np.where(totals > ROUNDING_ERROR * mass.sum(), totals, 0)
+        totals = self._distances.for_chance(totals)
         expected = divide(self._distances.across(totals, totals), mass_left**2)
         return np.asarray(1 - divide(observed, expected))
 

@@ -53,6 +53,19 @@ class Distances:
     size: int
     table: Array | None = None
     unit: Any = 1.0
+    of_pairs: bool = False  # the first two categories are a choice between two things
+
+    def for_chance(self, totals: Any) -> Any:
+        """Returns the totals by category that chance draws from.
+
+        Which of two things is called the former is arbitrary, so each choice counts both ways.
+        """
+        if not self.of_pairs:
+            return totals
+        totals = dense(totals)
+        return (totals + totals[..., [1, 0, *range(2, self.size)]]) / (
+            Fraction(2) if totals.dtype == object else 2
+        )
 
     def between(self, first: Array, second: Array) -> Array:
         """The distances, times `unit`."""
@@ -152,7 +165,7 @@ def is_rational(weights: str | WeightMatrix | None) -> bool:
 
 def distances(weights: str | WeightMatrix | None, scale: Scale, exact: bool = False) -> Distances:
     if weights is None or weights == "nominal":
-        return Distances("nominal", len(scale), None, Fraction(1) if exact else 1.0)
+        return Distances("nominal", len(scale), None, Fraction(1) if exact else 1.0, scale.of_pairs)
     if isinstance(weights, WeightMatrix):
         return _from_table("custom", 1 - _exact_if(_checked_matrix(weights, scale), exact), 1)
     if weights in SET_WEIGHTS:

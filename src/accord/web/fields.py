@@ -125,6 +125,10 @@ _OF_THE_STUDY = {
     "reference": Field("Reference standard", "text", "A column or a rater. It gives accuracy."),
     "model": Field("Models", "lines", "One on each line."),
     "humans": Field("Human raters", "lines", "One on each line. Leave empty for all the others."),
+    "unanswered": _pick(
+        "If a model left an item blank",
+        {"": "Ask", "skip": "Leave the item out", "wrong": "Count it as a wrong answer"},
+    ),
 }
 
 _OF_THE_FILE = {
@@ -150,6 +154,11 @@ _OF_THE_FILE = {
     "split": Field("Columns to split", "lines", "Such as record_id={item}--{rater}."),
     "where": Field("Rows that count", "lines", "One rule on each line, such as site=north."),
     "headings": Field("Form of the ratings' headings", "lines", "Such as {variable}_{rater}."),
+    "pair": Field(
+        "Columns of the two things shown", "lines", "For choices, such as model_a and model_b."
+    ),
+    "ranking": Field("Each cell is a ranking, from best to worst", "tick"),
+    "ranked": Field("Column of the things that were ranked", "text", "If each label is a rank."),
     "ignore": Field("Columns that hold no ratings", "lines", "One on each line."),
     "sheet": Field("Sheet", "text"),
     "question": Field("Question", "text", "Of a labelling tool's or a survey's export."),
@@ -178,6 +187,7 @@ _OF_THE_FILE = {
     "sheet_per_rater": Field("Each sheet is a rater", "tick"),
     "sheet_per_variable": Field("Each sheet is a variable", "tick"),
     "all_raters": Field("Each round keeps its own raters", "tick"),
+    "predictions": Field("Count Label Studio's predictions as a rater", "tick"),
     "keep_unfinished": Field("Count unfinished responses", "tick"),
 }
 

@@ -86,7 +86,7 @@ MENU = {
             "Test whether a model can stand in for a rater",
             "Test the model",
             "model test",
-            "Ratings of the same items by the model and by two or more people.",
+            "Ratings of the same items by the model and by people: two or more for a verdict.",
             ("model", "epsilon"),
             needs_one_of=(("model",),),
         ),

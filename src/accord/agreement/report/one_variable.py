@@ -7,6 +7,7 @@ from accord.agreement.fields import Summary
 from accord.agreement.report import answer, diagnostics, parts
 from accord.agreement.report.outline import analysis_document
 from accord.agreement.report.paragraph import analysis_paragraph
+from accord.agreement.report.preferences import preference_blocks
 from accord.common.estimate_words import (
     CHANCE_MODELS,
     distinct_coefficients,
@@ -62,6 +63,7 @@ def describe_analysis(result: Summary) -> Document:
         answer=answer.answer(result),
         corrections=corrections_section(result.corrections, result.lead.name, result.lead.title),
         what_was_rated=_what_was_rated(result),
+        preferences=preference_blocks(result),
         groups=parts.groups_blocks(result),
         occasions=parts.occasions_blocks(result),
         within=parts.within_blocks(result),
@@ -127,8 +129,11 @@ def _what_was_rated(result: Summary) -> Section:
         ("Read as", reading_line(result.receipt)),
         ("Categories", f"K = {data.category_count:,}, {origin}. {listed}"),
     ]
-    if data.measured:
+    if data.measured or result.preferences:
         facts.pop()
+    if preferences := result.preferences:
+        ties = share(preferences.tie_share)
+        facts.append(("Pairs", f"of {preferences.things:,} things; {ties} of ratings are ties"))
     if result.measurement:
         facts.append(("Scores", scores_line(result.measurement, result.scores.unit_style)))
     elif agreement and data.ratings_per_item[1] > 2:

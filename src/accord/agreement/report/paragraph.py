@@ -10,6 +10,7 @@ from accord.agreement.report.if_ordered import conditional_methods, conditional_
 from accord.agreement.report.lines import Lines
 from accord.agreement.report.paper_table import rows_of, table_of_measures, table_of_parts
 from accord.agreement.report.parts import group_lines, label_lines, within_by_group
+from accord.agreement.report.preferences import preference_sentences
 from accord.common import draft as words
 from accord.common.draft import BLANKS, Draft
 from accord.common.estimate_words import SAME_TO_TWO_DECIMALS, step_in_words
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 
 _MOST_GROUPS_IN_TURN = 4
+_COMPARED = "Each rating said which of two things was preferred [whether a tie was on offer]."
 _WEIGHTED_BY_ITEM = "All figures but the counts of items and ratings use the item weights."
 
 
@@ -124,7 +126,7 @@ def analysis_paragraph(result: Summary) -> Section:
     methods = [
         f"We analysed {words.sample(data, options)}.",
         *_occasions(result),
-        scale_sentence(data, options, lead),
+        _COMPARED if result.preferences else scale_sentence(data, options, lead),
         BLANKS,
         *(note.method for note in result.notes if note.method),
         *coefficient_sentences(draft, lead, others, data, chosen, has_categories, if_ordered),
@@ -146,7 +148,8 @@ def analysis_paragraph(result: Summary) -> Section:
         *score_results(draft, result.scores),
         *_two_categories(draft, result),
         *(_as_unordered(words.result_sentence(other), result) for other in others),
-        *(() if lead.name in ICC_FORMS else words.category_shares(data)),
+        *(() if lead.name in ICC_FORMS or result.preferences else words.category_shares(data)),
+        *preference_sentences(result),
         *_accuracy(result),
         *_labels(result),
     ]

@@ -29,7 +29,7 @@ class ItemContext:
         return [
             place
             for place, column in enumerate(self.reading.columns)
-            if column.role in ("left out", "cluster", "group")
+            if column.role in ("left out", "cluster", "group") or place in self.reading.things
             if column.reason not in (EMPTY, DROPPED)
             if column.heading not in ("", FILE_NAME, SHEET, ROW_NUMBER)
             if not any(text.startswith(NESTED) for text in self.table.sample[place])
@@ -97,6 +97,7 @@ class ItemContext:
             coded.items.identity is None
             or self.reading.headings_name_items
             or self.reading.kind != "ratings"
+            or self.reading.preferences
             or self.reading.duplicates in ("mean", "sum")
         ):
             return {}

@@ -68,6 +68,8 @@ def read_labels(
     levels: Levels | None = None,
 ) -> Labels:
     used = {text: total for text, total in zip(spellings, totals, strict=True) if total}
+    if variable.numbers == "rankings":
+        return _read_rankings(spellings, used, variable)
     if nested := next((text for text in used if text.startswith(NESTED)), None):
         fault = "is a structure, not a label or a list of labels."
         hint = f"open it with {option('unnest')}. For spans or boxes, use {command('regions')}."
@@ -86,6 +88,16 @@ def read_labels(
         check_category_limit(len(labels.scale))
     codes = [category.get(text, -1) for text in spellings]
     return labels._replace(code=np.array(codes, dtype=code_type(len(labels.scale))))
+
+
+def _read_rankings(spellings: Sequence[str], used: Mapping[str, int], variable: Variable) -> Labels:
+    """Each ranking is a category, until it is taken apart into its pairs."""
+    missing = {*MISSING, *map(fold, variable.missing)}
+    names = tuple(text for text in used if fold(text) not in missing)
+    place = {name: number for number, name in enumerate(names)}
+    codes = np.array([place.get(text, -1) for text in spellings], dtype=code_type(len(names)))
+    gaps = tuple((text.strip(), int(used[text])) for text in used if text not in place)
+    return Labels(Scale(names), codes, gaps=gaps)
 
 
 def _read_as_typed(used: Mapping[str, int]) -> tuple[dict[str, int], Labels]:

@@ -93,7 +93,7 @@ def scan(table: Table, reading: Reading) -> Scan:
             parts = list(map(measured.encode, columns))
         for growing, part in zip(cells, parts, strict=True):
             growing.add(part)
-        if reading.layout in ("wide", "long"):
+        if reading.layout in ("wide", "long") and reading.preferences != "ranking":
             _refuse_too_many_labels(labels, reading)
         for index in named:
             codes[index].add(vocabularies[index].encode(batch[str(index)]))

@@ -64,6 +64,12 @@ def build_study(
     """Return the scanned rows as a study. `reference` is the reference's own table, if any."""
     coded = _all_rows(scan, table, reading, keeps_context)
     coded = check_totals(coded, table, reading) if reading.layout in ("counts", "table") else coded
+    if reading.preferences:
+        from accord.reading.preferences.pairs import as_pairs, with_rows_marked
+        from accord.reading.preferences.subjects import Subjects
+
+        subjects = Subjects.of(table, reading, coded)
+        coded = with_rows_marked(coded, subjects)
     count = _numbers(scan.numbers.get("count"), reading.design_decimal)
     coded = _rows_that_count(coded, count, table, reading)
     parts, refused = [], dict[str, AccordError]()
@@ -80,6 +86,7 @@ def build_study(
             if reading.uses_file_scales:
                 ratings = with_scale_of_file(ratings, rows, table, variable)
             ratings = with_reference(ratings, rows, reference, variable)
+            ratings = as_pairs(ratings, subjects, reading) if reading.preferences else ratings
             parts.append(Part(variable, occasion, without_raters(ratings, reading)))
         except RepeatedRatingError:
             raise
@@ -102,6 +109,8 @@ def receipt_of(table: Table, reading: Reading) -> Receipt:
         for n, c in enumerate(reading.columns)
         if not (c.reason and table.headings[n] in (FILE_NAME, SHEET, ROW_NUMBER, SLOT))
     ]
+    for place in reading.things:
+        columns = [(n, "compared" if n == table.name(place) else role) for n, role in columns]
     missing = reading.variables[0].missing
     columns = [
         (name, "not rated" if role == "category" and find(name, missing) is not None else role)

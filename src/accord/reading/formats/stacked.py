@@ -20,12 +20,15 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
     def origin(file: FileReading, place: int) -> str:
         return (file.sheet or "") if origins[place - width] == SHEET else file.name
 
+    def absent(file: FileReading, place: int) -> str:
+        return file.name if place == file.lacks_rater else ""
+
     def batches(wanted: Sequence[int]) -> Iterator[pl.DataFrame]:
         rows = 0
         for number, (table, file) in enumerate(zip(tables, files, strict=True)):
             starts[number : number + 1] = [rows]
             in_file = {n: at for n in wanted if n < width and (at := file.columns[n]) is not None}
-            constants = {n: origin(file, n) if n >= width else "" for n in wanted}
+            constants = {n: origin(file, n) if n >= width else absent(file, n) for n in wanted}
             cells = {
                 str(n): pl.col(str(in_file[n])) if n in in_file else pl.repeat(text, pl.len())
                 for n, text in constants.items()
@@ -52,7 +55,9 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
         for added in range(width, len(sample)):
             sample[added] += [origin(file, added)] * rows
         for joint, column in enumerate(file.columns):
-            sample[joint] += [""] * rows if column is None else table.sample[column][:rows]
+            sample[joint] += (
+                [absent(file, joint)] * rows if column is None else table.sample[column][:rows]
+            )
             headings[joint] = headings[joint] or ("" if column is None else table.headings[column])
             if column is not None and column in table.levels:
                 levels[joint] = table.levels[column]

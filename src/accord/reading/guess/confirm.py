@@ -101,7 +101,7 @@ def _moment(text: str, form: str | None) -> datetime:
 def _ask_about_lists(reading: Reading, scan: Scan, table: Table, request: Request) -> None:
     """A list is a set of labels only if neither its order nor its repeats mean anything."""
     lists = [members_of(text) or [] for text in scan.cells.spellings if text.endswith(SET_MARK)]
-    if not lists or reading.variables[0].multi_label:
+    if not lists or reading.variables[0].multi_label or reading.preferences:
         return
     filled = list(filter(None, lists))
     has_repeats = any(len(set(entries)) < len(entries) for entries in filled)
@@ -110,11 +110,15 @@ def _ask_about_lists(reading: Reading, scan: Scan, table: Table, request: Reques
         example = next(
             entries for entries in filled if len(set(entries)) < len(entries) or not has_repeats
         )
+        as_ranking = Offer("Each list is a ranking, from best to worst.", {"ranking": True})
+        as_set = Offer(
+            "Each list is a set, in which the order means nothing.", {"multi_label": "|"}
+        )
         raise AmbiguityError(
             f"A list such as {listing(example, 5)} may be "
             + ("a tag for each token" if has_repeats else "a ranking")
             + ". As a set of labels it would lose its order.",
-            [Offer("Each list is a set, in which the order means nothing.", {"multi_label": "|"})],
+            [as_set] if has_repeats else [as_ranking, as_set],
             question="Is the list a set of labels?",
             hint=f"to compare the lists entry by entry, give their column to {option('unnest')}, "
             f"and add its positions (COLUMN.#) to {option('item')}. For spans of tokens, use "

@@ -14,7 +14,7 @@ from accord.data.errors import (
 from accord.data.messages import Message, option
 from accord.data.reading import CONTEXT
 from accord.data.study import Study
-from accord.reading.guess import agreement, repeats, reshaping, shapes
+from accord.reading.guess import agreement, preferences, repeats, reshaping, shapes
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate
 from accord.reading.guess.columns import names
 from accord.reading.guess.columns import repeats as repeated_pairs
@@ -78,7 +78,11 @@ def _may_hide_variables(guess: Candidate) -> bool:
 
 def _candidates(sample: Sample, is_final: bool = True) -> list[Candidate]:
     """Returns them, the likeliest first. An option that no likely one can use is refused."""
-    proposed = shapes.in_turn([reshaping.proposed, shapes.proposed], sample)
+    proposed: Iterable[Candidate]
+    if sample.options.preferences:
+        proposed = preferences.proposed(sample)
+    elif not (proposed := list(preferences.offered(sample))):
+        proposed = shapes.in_turn([reshaping.proposed, shapes.proposed], sample)
     ranked = sorted(proposed, key=lambda candidate: -min(candidate.standing, LIKELY))
     if len(ranked) > 1 and ranked[0].standing == PLAIN and ranked[1].standing < LIKELY:
         return ranked  # the others are followed only if a question comes to be asked
@@ -115,6 +119,8 @@ def _chosen(sample: Sample, candidates: list[Candidate]) -> tuple[Candidate, lis
 
 
 def _no_ratings(sample: Sample) -> str:
+    if sample.options.preferences:
+        return f"The columns of {sample.table.title} do not plainly show who preferred what."
     if len(sample.columns) == 1:
         return (
             f"Agreement needs two or more raters, and {sample.table.title} has one column. Give "

@@ -62,7 +62,7 @@ class VariableDoubts(AmbiguityError):
 
 def ask_if_study_is_ambiguous(study: Study, request: Request, is_analysed: bool) -> None:
     """Only an analysis must know whether numbers are labels; reading them needs no answer."""
-    if request.variable.numbers == "as typed":
+    if request.variable.numbers == "as typed" or study.plan.preferences:
         return
     if not study.has_several_variables:
         for part in study.parts:

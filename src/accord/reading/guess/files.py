@@ -8,13 +8,13 @@ from pathlib import PurePath
 from accord.data.errors import InputError, OptionError, listing
 from accord.data.reading import SHEET, FileReading
 from accord.data.receipt import Note
-from accord.data.scale import bare, fold
+from accord.data.scale import bare, find, fold
 from accord.data.source import Source
 from accord.options.request import Request
 from accord.reading.assemble.reference import reference_title
 from accord.reading.formats.table import Table
 from accord.reading.guess.columns import Column, non_rating_content
-from accord.reading.guess.headings import CONTEXT_WORDS
+from accord.reading.guess.headings import CONTEXT_WORDS, kind_of
 from accord.reading.guess.ids import item_column
 from accord.reading.guess.sample import Sample
 
@@ -51,10 +51,32 @@ def matched_files(
                 "and labels.",
             )
     places = [{key: place for place, key in enumerate(in_file)} for in_file in keys]
-    return tuple(
+    files = [
         replace(table.file, columns=tuple(map(place_of.get, joint)), name=name)
         for table, place_of, name in zip(tables, places, _names_of(sources), strict=True)
+    ]
+    raters = [n for n, (heading, _) in enumerate(joint) if _names_raters(heading, tables, request)]
+    return tuple(
+        _as_a_rater(file, table, raters[0], request) if len(raters) == 1 else file
+        for file, table in zip(files, tables, strict=True)
     )
+
+
+def _names_raters(key: str, tables: Sequence[Table], request: Request) -> bool:
+    if request.reading.rater:
+        return bare(request.reading.rater) == key
+    headings = (heading for table in tables for heading in table.headings if bare(heading) == key)
+    return kind_of(next(headings, "")) == "rater" and find(key, request.known_raters) is None
+
+
+def _as_a_rater(
+    file: FileReading, table: Table, rater_column: int, request: Request
+) -> FileReading:
+    """A model's own file has no column of raters, though the people's has one."""
+    if file.columns[rater_column] is not None:
+        return file
+    known = (name for name in table.headings if find(name, request.known_raters) is not None)
+    return replace(file, name=next(known, file.name), lacks_rater=rater_column)
 
 
 def _names_of(sources: Sequence[Source]) -> list[str]:
@@ -103,10 +125,20 @@ def _match_own_headings(
             for in_file, place in zip(keys, places, strict=True):
                 in_file[place] = keys[0][places[0]]
 
+    has_raters = any(
+        c.kind == "rater" and len(c.counts) > 1 and len(of_file) > 2
+        for of_file in columns
+        for c in of_file
+    )
     match(ids := [item_column(columns_of_file) for columns_of_file in columns])
     labels = [
         _may_be_labels(
-            [c for c in columns_of_file if c is not item and not request.mentions(c.name, "label")]
+            [
+                c
+                for c in columns_of_file
+                if c is not item and not request.mentions(c.name, "label")
+                if c.kind != "rater" or not has_raters
+            ]
         )
         for columns_of_file, item in zip(columns, ids, strict=True)
     ]
@@ -115,7 +147,11 @@ def _match_own_headings(
         [c for c in columns_of_file if key[c.index] not in shared]
         for columns_of_file, key in zip(labels, keys, strict=True)
     ]
-    if not request.reading.raters and all(len(columns_of_file) == 1 for columns_of_file in apart):
+    headings = [column.name for columns_of_file in apart for column in columns_of_file]
+    are_raters = request.reading.raters or (
+        not has_raters and any(find(name, headings) is not None for name in request.known_raters)
+    )
+    if not are_raters and all(len(columns_of_file) == 1 for columns_of_file in apart):
         first, *others = (columns_of_file[0] for columns_of_file in apart)
         is_the_rating = all(map(first.is_like, others)) and not any(map(first.is_like, common))
         if is_the_rating or not common:

@@ -114,6 +114,11 @@ def _named_rater(sample: Sample) -> Column | None:
             return column
     if sample.file_column is None or (sample.people and not sample.options.variables):
         return None
+    files = sample.opened.files
+    in_one_file = [c for c in sample.filled if c.index < len(files[0].columns)] if files else []
+    shared = [c for c in in_one_file if sum(f.columns[c.index] is not None for f in files) > 1]
+    if len(shared) == 1 < len(in_one_file) and not is_said(sample):
+        return None  # the files share only their ids, so each has other raters' columns
     # Unless the files are parts of one table, with other items and a column for each rater.
     ids = sample.having("item") or [c for c in sample.filled if c.is_headed_as_ids] or sample.filled
     keys = [sample.having("item")] if sample.having("item")[1:] else [[column] for column in ids]

@@ -50,7 +50,7 @@ def _facts(candidate: Candidate) -> dict[str, str]:
     reading, columns = candidate.reading, candidate.sample.columns
 
     def named(role: Role) -> str:
-        titles = (columns[place].name for place in reading.places(role))
+        titles = (columns[n].name for n in reading.places(role) if n not in reading.things)
         return " with ".join(_IN_WORDS.get(name) or quote(name) for name in titles)
 
     def headed(coordinate: str) -> str:
@@ -85,6 +85,8 @@ def _facts(candidate: Candidate) -> dict[str, str]:
 
 def _steps(candidate: Candidate) -> Iterator[str]:
     steps = candidate.reading.steps
+    if pair := candidate.request.reading.pair:
+        yield f"a label chooses between the things in {' and '.join(map(quote, pair))}"
     if steps.match_rows:
         yield "all files hold the same items in the same order"
     if steps.fill_down:

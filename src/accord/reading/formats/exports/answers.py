@@ -18,6 +18,7 @@ from accord.data.weights import ScaleKind
 from accord.reading.formats.table import SAMPLE_ROWS, SET_MARK, Table, cell_text
 
 UNTICKED, BLANK = "questions with nothing chosen", "blank answers"
+SPANS_OR_RANKINGS = "spans or rankings"
 AS_LISTED = "as listed"  # for records of format 1, in which only an empty list was an answer
 SUGGESTIONS = Note(
     "suggestions",
@@ -98,6 +99,9 @@ class Export:
     fields: dict[str, Field] = field(default_factory=dict)
     shown: list[str] = field(default_factory=list)  # the fields that describe an item
     packed: list[str] | None = None  # where a record holds several items, the fields of each one
+
+    # Further answers, which count only under the option of that name.
+    on_request: dict[str, Callable[[], Answers]] = field(default_factory=dict)
 
     def note(self, note: Note) -> None:
         self.notes[note] = None

@@ -7,6 +7,7 @@ from typing import Any
 
 from accord.data.receipt import Note
 from accord.reading.formats.exports.answers import (
+    SPANS_OR_RANKINGS,
     SUGGESTIONS,
     Answers,
     Export,
@@ -33,9 +34,10 @@ def is_flat(record: Mapping[str, Any]) -> bool:
 
 
 def _why_void(value: Any, status: Any) -> str:
-    if isinstance(value, list) and any(isinstance(part, dict) for part in value):
-        return "spans or rankings"
-    return f"{status} responses" if status in _NOT_SUBMITTED else ""
+    if status in _NOT_SUBMITTED:
+        return f"{status} responses"
+    are_objects = isinstance(value, list) and any(isinstance(part, dict) for part in value)
+    return SPANS_OR_RANKINGS if are_objects else ""
 
 
 def _note_control(question: str, value: Any, export: Export) -> None:

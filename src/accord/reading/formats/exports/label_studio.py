@@ -4,14 +4,16 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from accord.data.errors import InputError, listing
+from accord.data.errors import InputError, OptionError, listing
 from accord.data.messages import option
 from accord.data.receipt import Note
 from accord.data.scale import fold
+from accord.options.declarations import ReadOptions
 from accord.reading.formats import format_2
 from accord.reading.formats.exports.answers import (
     SUGGESTIONS,
@@ -19,6 +21,7 @@ from accord.reading.formats.exports.answers import (
     Answers,
     Export,
     fields_of_records,
+    frame_of,
 )
 from accord.reading.formats.table import Table
 
@@ -37,6 +40,12 @@ _JOINED_BY_DATA = Note(
     "The exports number their tasks differently, so tasks were matched by their text or file name.",
     f"To match them by another field, or by id, name it with {option('item')}.",
 )
+PAIRWISE = Note(
+    "pairwise",
+    "The labels left and right were compared as sides, whatever stood on them.",
+    f"For each system's wins, give {option('pair')} the two fields that name the systems.",
+)
+_PREDICTIONS, _NO_CHOICE = "model predictions", "results that are not a choice or rating"
 UPLOAD_PREFIX = r"^/data/upload/(\d+/)?([0-9a-f]{8}-)?"  # each project puts its own before a file
 _USUALLY_FILLED = 0.8  # the share of rows above which a column is a question, not a comment
 
@@ -64,6 +73,8 @@ def _note_control(question: str, value: Mapping[str, Any], export: Export) -> No
         export.scales[question] = "ordinal"
     elif "number" in value:
         export.scales[question] = "interval"
+    elif "selected" in value:
+        export.note(PAIRWISE)
 
 
 def annotations_of(task: Mapping[str, Any]) -> Sequence[Any]:
@@ -85,6 +96,48 @@ def finished(
             yield author, annotation
 
 
+def _predictions(tasks: Sequence[Any]) -> Answers:
+    """Each version of a model is a rater. An export may hold only the ids of predictions."""
+    for row, task in enumerate(tasks):
+        for prediction in task.get("predictions") or ():
+            if not isinstance(prediction, dict):
+                raise InputError(
+                    "This export holds only the ids of its predictions, not their labels.",
+                    "export a snapshot with the predictions in full.",
+                )
+            model = prediction.get("model_version") or "model"
+            for result in prediction.get("result") or ():
+                value = result.get("value") or {}
+                label = _label(value) if _ranking(value) is None else _ranking(value)
+                if label is not None and _OF_A_PART.isdisjoint({*value, *result}):
+                    yield task["id"], model, result.get("from_name", ""), label, "", row
+
+
+def _ranking(value: Mapping[str, Any]) -> Any:
+    """A ranker with several lists sorts things into buckets, which is no ranking."""
+    lists = list((value.get("ranker") or {}).values())
+    return lists[0] if len(lists) == 1 else None
+
+
+def _rankings(tasks: Sequence[Any]) -> Answers:
+    for row, task in enumerate(tasks):
+        for rater, annotation in finished(annotations_of(task), Counter()):
+            for result in annotation.get("result") or ():
+                if ranking := _ranking(result.get("value") or {}):
+                    yield task["id"], rater, result.get("from_name", ""), ranking, "", row
+
+
+def add_on_request(export: Export, options: ReadOptions) -> None:
+    """Adds the predictions or the rankings to the export's answers, if an option asks for them."""
+    for name, as_dropped in (("predictions", _PREDICTIONS), ("ranking", _NO_CHOICE)):
+        if getattr(options, name) and name in export.on_request:
+            if answers := list(export.on_request.pop(name)()):
+                export.answers = pl.concat([export.answers, frame_of(answers)])
+                export.dropped[as_dropped] = max(export.dropped[as_dropped] - len(answers), 0)
+            elif name == "predictions":
+                raise OptionError(f"{option(name, True)} finds no predicted choice or rating.")
+
+
 def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
     # With no box ticked, Label Studio deletes the result, so who answered what is noted.
     answered: list[tuple[int, Any, list[str]]] = []
@@ -96,11 +149,15 @@ def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
         tasks, lambda task: {**(task["data"] or {}), "id": task["id"]}
     )
     export.shown = [name for name in export.fields if name != "id"]
+    export.on_request = {
+        "predictions": partial(_predictions, tasks),
+        "ranking": partial(_rankings, tasks),
+    }
     for row, task in enumerate(tasks):
         if drafts := task.get("drafts"):
             dropped["drafts"] += len(drafts)
         if task.get("predictions"):
-            dropped["model predictions"] += len(task["predictions"])
+            dropped[_PREDICTIONS] += len(task["predictions"])
             export.note(SUGGESTIONS)
         if not (annotations := annotations_of(task)):
             dropped["unrated tasks"] += 1
@@ -114,7 +171,7 @@ def from_tasks(tasks: Sequence[Any], export: Export) -> Answers:
                 label = _label(value)
                 is_of_task = label is not None and _OF_A_PART.isdisjoint(value)
                 if not (is_of_task and _OF_A_PART.isdisjoint(result)):
-                    dropped["results that are not a choice or rating"] += 1
+                    dropped[_NO_CHOICE] += 1
                     if label is not None:
                         of_regions[str(result.get("from_name"))] = None
                     continue

@@ -11,17 +11,30 @@ import polars as pl
 
 from accord.data.errors import AmbiguityError, Offer, counted
 from accord.data.reading import FILE_NAME, Role
+from accord.data.receipt import Note
 from accord.data.scale import find, fold
 from accord.data.text import split_list
 from accord.options.declarations import ReadOptions
 from accord.reading.formats import format_2
 from accord.reading.formats.exports import label_studio, mturk, qualtrics
-from accord.reading.formats.exports.answers import AS_LISTED, BLANK, UNTICKED, Export
+from accord.reading.formats.exports.answers import (
+    AS_LISTED,
+    BLANK,
+    SPANS_OR_RANKINGS,
+    SUGGESTIONS,
+    UNTICKED,
+    Export,
+)
 from accord.reading.formats.exports.questions import chosen_variables
 from accord.reading.formats.frames import table_of_columns
 from accord.reading.formats.table import EMPTY_SET, SET_MARK, Table, cell_text
 
 _SKIPPED_SHARE = 0.1  # more blank answers than this were hardly all skipped by mistake
+_PREDICTIONS_COUNTED = Note(
+    "suggestions",
+    "The model's predictions count as a rater. People who saw them were not independent of it.",
+    method=SUGGESTIONS.method,
+)
 
 
 def as_table(
@@ -36,6 +49,8 @@ def as_table(
     Each of several questions is a variable; in a survey, each rates one item.
     """
     tool = exports[0].receipt.format
+    for export in exports:
+        _take_what_is_asked_for(export, options)
     is_survey = bool(exports[0].columns)
     nameable = (*dict.fromkeys(name for export in exports for name in export.fields), FILE_NAME)
     if format_2.in_force():
@@ -77,6 +92,24 @@ def as_table(
         other_columns=nameable,
         scales={name: kind for export in exports for name, kind in export.scales.items()},
     )
+
+
+def _take_what_is_asked_for(export: Export, options: ReadOptions) -> None:
+    label_studio.add_on_request(export, options)
+    if options.predictions:
+        export.notes.pop(SUGGESTIONS, None)
+        export.note(_PREDICTIONS_COUNTED)
+    if options.pair:
+        export.notes.pop(label_studio.PAIRWISE, None)
+    if options.ranking:  # then an export's other questions are left out
+        label, void = pl.col("label"), pl.col("void")
+        has_ranks = (void == SPANS_OR_RANKINGS) & label.str.contains('"value"', literal=True)
+        is_ranking = has_ranks | (label.str.count_matches(SET_MARK) > 1)
+        answers = export.answers.with_columns(
+            void=pl.when(has_ranks).then(pl.lit("")).otherwise(void)
+        )
+        export.minor |= set(answers.filter(~is_ranking.any().over("question"))["question"])
+        export.answers = answers
 
 
 def _as_in_format_2(exports: Sequence[Export], options: ReadOptions) -> ReadOptions:
@@ -146,7 +179,9 @@ def _valid_answers(
         answers = answers.filter(~is_void)
     if lists and not are_sets:  # each holds one choice
         return answers.with_columns(pl.col("label").str.strip_suffix(SET_MARK))
-    if lists and tool != "Argilla":  # whose lists may be rankings; the others' are sets
+    if (
+        lists and tool != "Argilla" and not options.ranking
+    ):  # whose lists may be rankings; the others' are sets
         in_order = {label: cell_text(sorted(label.split(SET_MARK)[:-1])) for label in lists}
         return answers.with_columns(pl.col("label").replace(in_order))
     return answers

@@ -51,8 +51,8 @@ def chosen_variables(
     if not questions:
         raise InputError(
             f"This export of {exports[0].receipt.format} holds no finished choice or rating.",
-            f"for spans, boxes and timed events, use {command('regions')}. Free text cannot be "
-            "compared.",
+            f"for spans, boxes and timed events, use {command('regions')}, and for rankings "
+            f"{option('ranking', True)}. Free text cannot be compared.",
         )
     taken = {name.removeprefix("Answer.") for name in fields}
     asked = options.question or options.label

@@ -1,0 +1,1 @@
+"""Choices between two things, and rankings of several, as ratings of unordered pairs."""
