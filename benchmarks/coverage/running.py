@@ -13,7 +13,16 @@ COLUMNS = (
     *("Study", "Cells × samples", "Interval", "Mean", "Mean error", "Cells under 90"),
     *("Worst cell", "Width", "Goal"),
 )
-WITH_A_GOAL = ("plus-four", "MOVER", "jackknife", "F", "F, for ICC(1)", "F, for ICC(3,k)", "Wilson")
+WITH_A_GOAL = (
+    "plus-four",
+    "MOVER",
+    "jackknife",
+    "F",
+    "F, for ICC(1)",
+    "F, for ICC(3,k)",
+    "Wilson",
+    "corrected",
+)
 
 
 def coverage_and_width(samples):

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from benchmarks.coverage import labels, regions, scores, steps
+from benchmarks.coverage import labels, models, regions, scores, steps
 from benchmarks.coverage.labels import SHARES
 
 GRID = list(
@@ -221,4 +221,75 @@ STEP_STUDIES = {
         24,
         300,
     ),
+}
+
+STUDIES |= {
+    key: (title, simulate, grid, min(len(grid), 16), 300)
+    for key, title, simulate, *factors in (
+        (
+            "judge",
+            "A judge's pass rate",
+            models.corrected_cell,
+            (60, 200),
+            (400, 3000),
+            (0.3, 0.6, 0.85),
+            models.JUDGES,
+        ),
+        (
+            "judge-30",
+            "The same, 30 human labels",
+            models.corrected_cell,
+            (30,),
+            (100, 2000),
+            (0.5, 0.8),
+            models.JUDGES,
+        ),
+        (
+            "judge-95",
+            "The same, 95% pass",
+            models.corrected_cell,
+            (30, 100),
+            (300, 2000),
+            (0.95,),
+            models.JUDGES,
+        ),
+        (
+            "judge-mean",
+            "A judge's mean grade",
+            models.mean_cell,
+            (30, 100),
+            (300, 2000),
+            ((0.2,) * 5, (0.02, 0.03, 0.1, 0.25, 0.6)),
+            (0.3, 1),
+        ),
+        (
+            "judge-difference",
+            "Two systems' pass rates",
+            models.difference_cell,
+            (30, 100),
+            (500,),
+            ((0.6, 0.5), (0.95, 0.9)),
+            models.JUDGES,
+            (0, 0.8),
+        ),
+        (
+            "judge-wins",
+            "A judge's share of wins",
+            models.corrected_wins_cell,
+            (15, 30),
+            (200,),
+            (0, 1, 2.5),
+            (0.3, 1),
+        ),
+        (
+            "preferences",
+            "Wins, first position, both orders",
+            models.preferences_cell,
+            (10, 30, 100),
+            (0, 1, 2.5),
+            (0.3, 1),
+            (0.1, 0.6),
+        ),
+    )
+    for grid in [list(product(*factors))]
 }

@@ -8,7 +8,7 @@ from accord.common.columns import Columns
 from accord.common.result_parts import Interval
 from accord.data import limits
 from accord.data.fields import Fields, figure
-from accord.data.matrices import Array
+from accord.data.matrices import Array, dense
 from accord.data.preferences import FORMER, LATTER, NOT_SHOWN, OUTCOMES, TIE
 from accord.data.ratings import Ratings
 from accord.stats.accuracy import Share
@@ -71,25 +71,31 @@ def position_columns(ratings: Ratings, raters: list[str], level: float) -> Colum
     return columns
 
 
-def preferences_of(ratings: Ratings, level: float) -> Preferences | None:
+def shares_of_wins(ratings: Ratings) -> Share:
+    """Returns each thing's share of wins over the ratings of its pairs."""
     items, comparisons = ratings.items, ratings.items.comparisons
-    if comparisons is None:
-        return None
-    counts = np.asarray(ratings.rows.counts(len(ratings.scale)).astype(np.int64))[items.row]
+    assert comparisons is not None
+    counts = dense(ratings.rows.counts(len(ratings.scale))).astype(np.int64)[items.row]
     item, choice = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), counts.shape[1])
     credit = CREDIT_OF_THE_FORMER[choice]
     things = [side[items.position][item] for side in (comparisons.former, comparisons.latter)]
-    wins = share_by(
+    return share_by(
         items, np.tile(item, 2), np.r_[*things], np.r_[credit, 1 - credit], len(comparisons.things)
     )
+
+
+def preferences_of(ratings: Ratings, level: float) -> Preferences | None:
+    if (comparisons := ratings.items.comparisons) is None:
+        return None
+    wins = shares_of_wins(ratings)
     intervals = wins.intervals(level)
     ranked = [n for n in np.argsort(-wins.value, kind="stable").tolist() if wins.items[n]]
     listed = {comparisons.things[number]: number for number in ranked[: limits.LISTED]}
     by_position = _position_shares(ratings, by_rater=False)
     first, same = by_position.get("first_share"), by_position.get("consistency")
-    mass = (items.copies * items.unit_weight)[item]
+    totals = ratings.weight_sums() @ dense(ratings.rows.counts(len(ratings.scale)))
     return Preferences(
-        tie_share=float(mass @ (choice == TIE) / mass.sum()),
+        tie_share=float(totals[TIE:].sum() / totals.sum()),
         first_share=first and figure(first.value[0]),
         first_share_ci=first and first.intervals(level)[0],
         seen_in_both_orders=same and int(same.items[0]),

@@ -109,11 +109,15 @@ def _with_labels_and_items(summary: Summary, details: Details, most_items: int) 
     are_few = ratings.item_count <= most_items
     listed = ratings.items.position if are_few else items.contested(sample, most_items)
     contested = items.contested(sample, _MOST_CONTESTED) if are_few else listed[:_MOST_CONTESTED]
+    if not ratings.scale.of_pairs:  # of which "former" and "latter" are no kinds of answer
+        summary = replace(
+            summary,
+            by_category=details.by_category,
+            confusions=rows_of(rows.Confusion, items.confusion_columns(sample, limits.LISTED)),
+            patterns=rows_of(rows.Pattern, items.recurring_patterns(sample)),
+        )
     return replace(
         summary,
-        by_category=None if ratings.scale.of_pairs else details.by_category,
-        confusions=rows_of(rows.Confusion, items.confusion_columns(sample, limits.LISTED)),
-        patterns=rows_of(rows.Pattern, items.recurring_patterns(sample)),
         contested=rows_of(rows.ItemAgreement, items.item_columns(sample, contested)),
         items=rows_of(rows.ItemAgreement, items.item_columns(sample, listed)),
         items_total=ratings.item_count,

@@ -22,7 +22,8 @@ class Correction(NamedTuple):
     humans_alone: float
     humans_alone_ci: Interval | None
     labelled: int
-    more_to_halve: int | None  # None if labelling every item would not halve the interval
+    unchecked: int
+    more_to_halve: int | None
     errors: Array  # each unit's part in the estimate's error
 
 
@@ -64,6 +65,7 @@ def corrected(
     own_variance = float(own_errors @ own_errors) * units / max(units - 1, 1)
     ci = _interval(estimate, variance, units, level, is_share)
     explained = max(slope, 0) * covariance
+    needed = _labels_to_halve(variance, explained / total, own_variance, labelled, total)
     return Correction(
         estimate=estimate,
         ci=ci,
@@ -71,7 +73,8 @@ def corrected(
         humans_alone=humans_alone,
         humans_alone_ci=_interval(humans_alone, own_variance, units, level, is_share),
         labelled=labelled,
-        more_to_halve=_more_to_halve(variance, explained / total, labelled, rest) if ci else None,
+        unchecked=rest,
+        more_to_halve=needed - labelled if ci else None,
         errors=errors,
     )
 
@@ -102,14 +105,19 @@ def _interval(
     )
 
 
-def _more_to_halve(variance: float, floor: float, labelled: int, rest: int) -> int | None:
-    """All of the variance but its `floor` falls in proportion to the number of human labels."""
+def _labels_to_halve(
+    variance: float, floor: float, own_variance: float, labelled: int, total: int
+) -> int:
+    """Returns how many items humans would have to rate in all.
+
+    While unchecked items last, all of the variance but its `floor` falls in proportion. Past
+    them the model adds nothing, and the humans' `own_variance` does.
+    """
     if not variance:  # a share with no spread has an interval that narrows as 1 / n
-        return labelled if labelled <= rest else None
-    if variance / 4 <= floor:
-        return None
-    more = math.ceil(labelled * (variance - floor) / (variance / 4 - floor)) - labelled
-    return more if more <= rest else None
+        return 2 * labelled
+    goal = variance / 4
+    needed = labelled * (variance - floor) / (goal - floor) if goal > floor else math.inf
+    return math.ceil(needed if needed <= total else max(total, labelled * own_variance / goal))
 
 
 def interval_of_difference(first: Correction, second: Correction) -> Interval | None:

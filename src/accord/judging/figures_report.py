@@ -1,5 +1,6 @@
 """A model's accuracy and its corrected figures, as the blocks of a report."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 from accord.common import draft
@@ -67,14 +68,17 @@ def corrected_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]
     heading, kind = interval_heading_under(options), figures.corrected_kind
     style = ".3f" if kind == "mean" else _PERCENT
 
+    shown = sorted(overall, key=lambda name: -overall[name].estimate)
+    is_either_or = len(shown) == 2 and math.isclose(sum(c.estimate for c in overall.values()), 1)
+    in_groups = shown[:1] if is_either_or else shown  # the other's figures would repeat them
+
     def rows_of(corrected: Mapping[str, Corrected], *group: str) -> Iterator[list[Cell]]:
-        names = sorted(corrected, key=lambda name: -overall[name].estimate)
-        for name in names:
+        for name in filter(corrected.__contains__, in_groups if group else shown):
             one = corrected[name]
             alone = [Figure(one.model_alone, style), Figure(one.humans_alone, style)]
-            more = "past all" if one.more_to_halve is None else count(one.more_to_halve)
+            more = "" if one.more_to_halve is None else count(one.more_to_halve)
             figure = [Figure(one.estimate, style), interval(one.ci, style)]
-            yield [*group, name, *figure, *alone, count(one.labelled), more if one.ci else ""]
+            yield [*group, name, *figure, *alone, count(one.labelled), more]
 
     headers = [
         _FIGURES[kind],
@@ -91,7 +95,7 @@ def corrected_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]
         yield from _excerpted(Table("In each group", ["Group", *headers], rows, words=[1]))
     yield Text(
         "Checked is the number of items that humans rated. More is about how many more would halve "
-        "the interval.",
+        "the interval; where that passes the unchecked items, it takes new ones too.",
         brief=True,
         style="aside",
     )
@@ -103,6 +107,7 @@ def corrected_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]
             interval(difference.ci, style),
         ]
         for difference in figures.differences or ()
+        if difference.of in in_groups
     ]
     if differences:
         headers = ["Groups", _FIGURES[kind], "Difference", heading]

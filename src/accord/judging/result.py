@@ -95,7 +95,8 @@ class Corrected(Fields):
     humans_alone: float
     humans_alone_ci: Interval | None
     labelled: int  # items that humans rated
-    more_to_halve: int | None  # None if rating every item would not halve the interval
+    unchecked: int
+    more_to_halve: int | None  # the interval; past `unchecked`, that takes new items too
 
 
 @dataclass(frozen=True, kw_only=True)

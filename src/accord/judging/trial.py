@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from accord.agreement.analysis import Analysis
+from accord.agreement.preferences import shares_of_wins
 from accord.agreement.raters import rater_columns
 from accord.agreement.rows import RaterStanding
 from accord.common.columns import by_name, rows_of
@@ -16,6 +17,7 @@ from accord.data.estimate import Estimate
 from accord.data.fields import figure
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array, tally
+from accord.data.preferences import TIE
 from accord.data.ratings import Ratings
 from accord.data.receipt import Note
 from accord.data.rows import Entries
@@ -34,8 +36,10 @@ from accord.judging.result import (
     Verdict,
 )
 from accord.options.values import Options
+from accord.reading.assemble.ratings import from_entries
 
 _EPSILONS = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+_BY_STANDING = ("the favourite", "the outsider", "tie")  # in place of former, latter and tie
 
 
 class TooFewHumansError(InputError):
@@ -61,7 +65,10 @@ class Trial:
                 "The replacement test needs more humans: two or more on the same items, so that it "
                 "can tell how well people agree with each other."
             )
-        return Analysis(ratings.keeping(usable), self.options)
+        ratings = ratings.keeping(usable)
+        if ratings.scale.of_pairs:
+            ratings = _with_favourites_first(ratings, self.model)
+        return Analysis(ratings, self.options)
 
     @cached_property
     def _humans(self) -> Analysis:
@@ -105,7 +112,7 @@ class Trial:
             commonest = int(self._humans.ratings.totals.argmax())
             distances = self._usable.sample.distances
             stand_ins = (self._model_codes, np.full(len(panel), commonest))
-            label = scale.categories[commonest]
+            label = (_BY_STANDING if scale.of_pairs else scale.categories)[commonest]
             leads = [
                 alt_test.human_lead_in_labels(panel, stand_in, distances) for stand_in in stand_ins
             ]
@@ -218,6 +225,23 @@ class Trial:
             weights="none" if self._usable.has_no_labels else self._usable.sample.distances.name,
             data=self._usable.data,
         )
+
+
+def _with_favourites_first(ratings: Ratings, model: str) -> Ratings:
+    """Returns the comparisons with the thing that wins more among the humans as the former.
+
+    Otherwise the constant baseline, and so the verdict, would depend on the things' names.
+    """
+    items, pairs = ratings.items, ratings.items.comparisons
+    assert ratings.patterns is not None and pairs is not None
+    humans = ratings.of_raters(np.array([name != model for name in ratings.raters or ()]))
+    wins = np.nan_to_num(shares_of_wins(humans).value)
+    is_turned = (wins[pairs.latter] > wins[pairs.former])[items.position]
+    entries = ratings.patterns.entries.take(items.row)
+    turns = is_turned[entries.row] & (entries.code != TIE)
+    entries = replace(entries, code=np.where(turns, 1 - entries.code, entries.code))
+    items = replace(items.take(items.position), comparisons=None)
+    return from_entries(entries, ratings.scale, ratings.raters, items, ratings.receipt)
 
 
 def _side(estimate: Estimate, matches: float | None = None) -> AgreementOfSide:
