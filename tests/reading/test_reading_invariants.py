@@ -222,7 +222,6 @@ UNUSABLE = {
     "pair": ["nonesuch", "nothing"],
     "ranked": "nonesuch",
     "ranking": True,
-    "predictions": True,
     "variables": ["nonesuch"],
     "raters": ["nonesuch", "nobody"],
     "categories": ["nonesuch", "nothing"],
@@ -250,6 +249,7 @@ TELLING = {
     "sheet_per_rater": True,
     "sheet_per_variable": True,
     "keep_unfinished": True,
+    "predictions": True,
     "missing": ["A", "1"],
 }
 # These change nothing unless the cells call for it, so they have cells of their own below.

@@ -1,6 +1,6 @@
 """Whether a model can stand in for a human rater, always beside a constant baseline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
