@@ -27,7 +27,17 @@ _NAMES_OF_COLUMNS = (
     "raters",
     *LISTS_OF_NAMES,
 )
-_NEEDED_AGAIN = ("where", "cluster", "by", "item_weight", "reference", "drop_rater", "occasion")
+_NEEDED_AGAIN = (
+    "where",
+    "cluster",
+    "by",
+    "item_weight",
+    "reference",
+    "drop_rater",
+    "occasion",
+    "pair",
+    "ranked",
+)
 
 
 def options_for_amending(record: Record, given: Options) -> Options:
@@ -44,6 +54,8 @@ def options_for_amending(record: Record, given: Options) -> Options:
             raise OptionError(
                 f"The record is anonymized, so give {option(name)} again, with the real name."
             )
+    if given.reading.ranking and not options.reading.ranking:
+        raise OptionError(f"The record holds no rankings, so leave out {option('ranking', True)}.")
     if options.report.anonymize:
         changes = {name: DEFAULTS[name] for name in _NAMES_OF_COLUMNS} | changes
     if "parts" in record.content or record.takes_any_number(record.content["categories"]):

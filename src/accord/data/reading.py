@@ -36,9 +36,9 @@ POSITION = ".#"  # ends the heading of the column that numbers a list's entries
 # What a label that spells a number is: a name that may turn out to be a measurement; a name for
 # certain; a value on a scale; a value of which there may be any number; or how often a behaviour
 # occurred, so that 9 is a count and "-" says that there was none. Or every cell, a blank one too,
-# is a label just as it was typed. Or a cell is a whole ranking.
+# is a label just as it was typed. Or a cell names a side of a pair, or is a whole ranking.
 Numbers = Literal[
-    "undeclared", "codes", "values", "measurements", "occurrences", "as typed", "rankings"
+    "undeclared", "codes", "values", "measurements", "occurrences", "as typed", "sides", "rankings"
 ]
 BLANK_LABEL = "(blank)"
 _NUMBERS_ON_SCALE: dict[str, Numbers] = {
@@ -120,6 +120,7 @@ class FileReading:
     columns: tuple[int | None, ...] = ()  # among several files: its place for each joint column
     name: str = ""  # by which the file goes, if it is a rater
     lacks_rater: int | None = None  # the joint column that its name fills
+    lacks_heading: int | None = None  # the joint column that its name heads
 
 
 @dataclass(frozen=True)

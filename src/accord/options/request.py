@@ -116,7 +116,7 @@ _OPTIONS_TAKING_COLUMNS = (
     "ranked",
 )
 _NUMBERS_OF_PREFERENCES: dict[str, Numbers] = {
-    "pair": "codes",
+    "pair": "sides",
     "ranking": "rankings",
     "ranked": "values",
 }

@@ -22,7 +22,7 @@ from accord.data.weights import ORDERED_WEIGHTS, ScaleKind
 from accord.reading.assemble.ratings import from_entries
 
 _TRAITS = ("cluster", "group", "reference")
-_FIELDS = (*_TRAITS, "subgroups", "weight", "copies", "showings")
+_FIELDS = (*_TRAITS, "subgroups", "weight", "copies")
 _OUTCOMES = (*CHOICES, None)
 
 
@@ -277,7 +277,11 @@ def _cells_of(
         by_kind = {
             "rater": row.get("labels", {}),
             "category": row.get("counts", {}),
-            "field": {name: row[name] for name in _FIELDS if name in row},
+            "field": {name: row[name] for name in _FIELDS if name in row}
+            | {
+                f"showings to {rater}": " and ".join(choice or "not shown" for choice in choices)
+                for rater, choices in row.get("showings", {}).items()
+            },
         }
         for kind, values in by_kind.items():
             cells |= {(item, turn, kind, name): value for name, value in values.items()}

@@ -193,6 +193,8 @@ def _read_single(
         is_marked = any(OCCURRENCE_MARKS.get(key) for key in groups)
         answers = {"9", *(OCCURRENCE_MARKS if is_marked else ())} - missing
         offered = {key: [] for key in answers}
+    if variable.numbers == "sides" and scale is None:  # where "tie" may stand beside 1 and 2
+        offered = {key: [] for key in groups.keys() - missing - MISSING}
     gaps = take_gaps(groups, missing, offered, codes)
     notes: tuple[Note, ...] = ()
     if unit:

@@ -61,6 +61,8 @@ def stacked(tables: Sequence[Table], files: Sequence[FileReading], origins: Sequ
             headings[joint] = headings[joint] or ("" if column is None else table.headings[column])
             if column is not None and column in table.levels:
                 levels[joint] = table.levels[column]
+        if file.lacks_heading is not None:
+            headings[file.lacks_heading] = file.name
         if table is not tables[0]:  # the receipt started as the first table's
             for kind, count in table.receipt.dropped:
                 receipt = receipt.dropping(kind, count)

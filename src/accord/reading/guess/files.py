@@ -57,7 +57,9 @@ def matched_files(
     ]
     raters = [n for n, (heading, _) in enumerate(joint) if _names_raters(heading, tables, request)]
     return tuple(
-        _as_a_rater(file, table, raters[0], request) if len(raters) == 1 else file
+        _as_a_rater(file, table, raters[0], request)
+        if len(raters) == 1
+        else _as_a_column(file, table, files)
         for file, table in zip(files, tables, strict=True)
     )
 
@@ -67,6 +69,18 @@ def _names_raters(key: str, tables: Sequence[Table], request: Request) -> bool:
         return bare(request.reading.rater) == key
     headings = (heading for table in tables for heading in table.headings if bare(heading) == key)
     return kind_of(next(headings, "")) == "rater" and find(key, request.known_raters) is None
+
+
+def _as_a_column(file: FileReading, table: Table, files: Sequence[FileReading]) -> FileReading:
+    """Beside files with a column for each rater, a file's lone "label" goes by the file's name."""
+    own = {
+        joint: table.headings[place]
+        for joint, place in enumerate(file.columns)
+        if place is not None and sum(other.columns[joint] is not None for other in files) == 1
+    }
+    labels = [joint for joint, heading in own.items() if kind_of(heading) == "label"]
+    shared = len(table.headings) - len(own)
+    return replace(file, lacks_heading=labels[0]) if len(labels) == 1 == shared else file
 
 
 def _as_a_rater(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from accord.data.errors import listing, quote
 from accord.data.reading import ROW_NUMBER
+from accord.data.scale import find
 from accord.data.text import join_list
 from accord.reading.guess import agreement, variables
 from accord.reading.guess.candidates import LIKELY, OFFERED, PLAIN, POSSIBLE, Candidate, Standing
@@ -296,7 +297,8 @@ def _key_with_no_rater(sample: Sample) -> Iterator[Key]:
     """Yields a key of recurring ids, if labels agree within an id rather than within a row."""
     item = sample.having("item") or _by_merit_as_ids(sample.filled)[:1]
     others = [c for c in sample.filled + sample.having("ratings") if c not in item]
-    if not item or not others or sample.options.duplicates:
+    is_a_rater = any(find(name, names(others)) is not None for name in sample.request.known_raters)
+    if not item or not others or sample.options.duplicates or is_a_rater:
         return
     recur = len(item[0].counts) <= NEARLY_ALL * item[0].filled
     is_one_rater = sample.having("occasion") and sum(len(c.counts) > 1 for c in others) == 1

@@ -76,7 +76,9 @@ def _is_won(column: Column) -> bool:
 def _labels(sample: Sample, things: list[Column]) -> list[Column]:
     options = sample.options
     if options.pair:
-        return _choices(sample, things) or [c for c in sample.filled if c.kind == "label"]
+        return _choices(sample, things) or [
+            c for c in sample.filled if c.kind == "label" or _is_won(c)
+        ]
     if options.ranked:
         numbers = [c for c in sample.filled if c.numbers and c.kind not in NAMES_AN_ITEM]
         headed = [c for c in numbers if "rank" in c.heading.casefold() or c.kind == "label"]
