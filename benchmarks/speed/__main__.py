@@ -9,6 +9,7 @@ from benchmarks.speed.commands import commands, studies
 from benchmarks.speed.features import features, final_labels, regions, scores
 from benchmarks.speed.interfaces import interfaces, web
 from benchmarks.speed.library import library, shapes
+from benchmarks.speed.models import models
 from benchmarks.speed.readers import readers
 from benchmarks.speed.reshaping import answers, reshaping
 from benchmarks.speed.sizes import crowds, growth
@@ -22,6 +23,7 @@ PARTS = {
         studies,
         scores,
         final_labels,
+        models,
         regions,
         growth,
         crowds,

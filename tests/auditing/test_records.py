@@ -250,3 +250,8 @@ def test_a_value_written_twice_is_not_verified(folder):
     accord.analyze("panel.csv", record="record.json")
     edit("record.json", '"estimate": ', '"estimate": 0.9, "estimate": ')
     assert "twice" in refusal("verify", "record.json")
+
+
+@pytest.mark.parametrize("name", ["scale", "groups", "choices", "rankings"])
+def test_stored_records_of_format_4_still_verify(name):
+    assert accord.verify(FIXTURES / "format-4" / f"{name}.json").verified

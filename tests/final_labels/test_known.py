@@ -52,3 +52,8 @@ def test_the_tied_item_is_the_first_to_rate_again():
     crowd = pl.DataFrame(rows, ["item", "r1", "r2", "r3"], orient="row")
     assert accord.consensus(crowd).rate_next[0].item == "30"
     assert accord.consensus(crowd, decisions={30: "a"}).rate_next is None
+
+
+def test_known_labels_of_other_items_are_counted():
+    notes = consensus(known=KNOWN | {500: "a", 501: "b"}).notes
+    assert any("2 labels given beside the ratings matched no" in note.message for note in notes)

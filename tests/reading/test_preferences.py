@@ -262,3 +262,49 @@ def test_label_studios_ranker_pairwise_task_and_predictions(write):
 def test_options_for_other_labels_are_refused(options):
     with pytest.raises(accord.OptionError, match="does not go with"):
         accord.analyze(choices(), **PAIR, **options)
+
+
+SCREENS = """segmentId,judgeId,system1Id,system1rank,system2Id,system2rank,system3Id,system3rank
+1,ann,x,1,y,2,z,3
+1,ann,w,1,z,2,y,3
+1,bo,y,1,x,2,w,2
+"""
+AS_RANKS = {"stack": "system*Id,system*rank", "ranked": "systemId"}
+
+
+@pytest.mark.parametrize(("duplicates", "y_against_z"), [("first", "former"), ("last", "latter")])
+def test_ranks_of_separate_screens_are_never_compared(write, duplicates, y_against_z):
+    with pytest.raises(accord.AmbiguityError, match="more than once"):
+        accord.read(write(SCREENS), **AS_RANKS)
+    found = labels_of("ratings.csv", duplicates=duplicates, **AS_RANKS)
+    of_ann = {item: label for item, rater, label in found if rater == "ann"}
+    assert "1 / w vs x" not in of_ann
+    assert (len(of_ann), of_ann["1 / y vs z"]) == (5, y_against_z)
+
+
+def test_ranked_systems_are_not_taken_for_raters(write):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{segment},j{judge},"
+        + ",".join(f"s{s},{rng.integers(1, 4)}" for s in rng.permutation(6)[:3])
+        for segment in range(60)
+        for judge in range(2)
+    ]
+    file = write("\n".join([SCREENS.splitlines()[0], *rows]))
+    assert "--ranked systemId" in run("analyze", file).stderr
+
+
+def test_declared_ranks_run_from_best_to_worst(write):
+    file = write("item,rater,system,rank\n1,ann,x,1\n1,ann,y,2\n1,bo,x,1\n1,bo,y,2\n")
+    assert accord.analyze(file, ranked="system").preferences.wins == {"x": 1, "y": 0}
+    assert accord.analyze(file, ranked="system", categories="2,1").preferences.wins["y"] == 1
+    assert "separate rankings" in refusal(
+        "analyze", file, "--ranked", "system", "--duplicates", "last"
+    )
+
+
+def test_a_pair_that_one_cell_names():
+    joined = choices(("1", "2", "0")).with_columns(key=pl.format("{}_{}", "model_a", "model_b"))
+    options = {"split": "key={first}_{second}", "categories": "1,2,0", "item": "prompt_id"}
+    found = labels_of(joined.drop("model_a", "model_b"), pair="key (first),key (second)", **options)
+    assert found == labels_of(choices(), **PAIR)

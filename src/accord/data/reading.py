@@ -31,6 +31,7 @@ ROLE_OF_OPTION: dict[str, Role] = {
 # These stand for a column in any option.
 FILE_NAME, SHEET, ROW_NUMBER = "(file name)", "(sheet)", "(row number)"
 SLOT = "(slot)"
+RANKING = "(ranking)"  # numbers the rows that each held several ranked things
 POSITION = ".#"  # ends the heading of the column that numbers a list's entries
 
 # What a label that spells a number is: a name that may turn out to be a measurement; a name for
@@ -77,6 +78,7 @@ class Steps:
     origins: tuple[str, ...] = ()  # the columns that name each row's file or sheet
     numbers_rows: bool = False
     match_rows: bool = False  # so the files must be equally long
+    numbers_rankings: bool = False
     fill_down: tuple[str, ...] = ()
     unnest: tuple[str, ...] = ()
     stack: tuple[str, ...] = ()

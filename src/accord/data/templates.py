@@ -7,6 +7,7 @@ from accord.data.errors import OptionError, listing, quote
 from accord.data.messages import option
 
 COORDINATES = ("item", "rater", "variable", "occasion")
+SIDES = ("first", "second")  # of a cell that names both things of a pair
 _PART = re.compile(r"\{([^{}=]*)(?:=([^{}]*))?\}")
 _MOST_OPEN_PARTS = 6  # with more, a text that does not fit could take long to rule out
 
@@ -16,10 +17,11 @@ def pattern_of(template: str, keyword: str) -> str:
     pieces = _PART.split(template.strip())
     texts, names, choices = pieces[::3], pieces[1::3], pieces[2::3]
     is_open_ended = sum(text.count("*") for text in texts) + len(names) > _MOST_OPEN_PARTS
-    if not set(names) <= set(COORDINATES) or len(set(names)) < len(names) or is_open_ended:
+    allowed = (*COORDINATES, *SIDES) if keyword == "split" else COORDINATES
+    if not set(names) <= set(allowed) or len(set(names)) < len(names) or is_open_ended:
         raise OptionError(
             f"{option(keyword)} cannot read the template {quote(template)}.",
-            f"use each of {listing(f'{{{name}}}' for name in COORDINATES)} at most once, and * "
+            f"use each of {listing(f'{{{name}}}' for name in allowed)} at most once, and * "
             "for any other text.",
         )
     pattern = ""

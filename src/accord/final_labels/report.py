@@ -69,7 +69,10 @@ def describe_consensus(result: Consensus | ConsensusOfVariables) -> Document:
         )
         answer.append(
             Text(
-                "An open item is a tie, and has no label.", brief=True, style="aside", advice=advice
+                "An open item has no label, since its votes are level.",
+                brief=True,
+                style="aside",
+                advice=advice,
             )
         )
     facts = [

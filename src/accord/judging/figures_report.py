@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from accord.agreement.report.preferences import ONLY_IF_RANDOM
 from accord.common import draft
 from accord.common.estimate_words import interval_heading_under
 from accord.data.errors import counted, quote
@@ -16,12 +17,12 @@ _FIGURES = {"mean": "Mean", "share": "Share of", "wins": "Wins of"}
 
 
 def _excerpted(table: Table) -> Iterator[Table]:
-    if len(table.rows) > _BRIEF_ROWS:
+    if len(table.rows) > 2 * _BRIEF_ROWS:
         caption = f"{table.caption} (the first {_BRIEF_ROWS} of {len(table.rows):,})".strip()
         yield table._replace(
             caption=caption, rows=table.rows[:_BRIEF_ROWS], brief=True, excerpt=True
         )
-    yield table._replace(brief=len(table.rows) <= _BRIEF_ROWS)
+    yield table._replace(brief=len(table.rows) <= 2 * _BRIEF_ROWS)
 
 
 def accuracy_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]:
@@ -59,7 +60,7 @@ def position_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]:
     if position.consistency is not None:
         same = draft.with_interval(share(position.consistency), position.consistency_ci, level)
         text += f" Shown a pair in both orders, it chose alike in {same}."
-    yield Text(text, brief=True)
+    yield Text(f"{text} {ONLY_IF_RANDOM}", brief=True)
 
 
 def corrected_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]:
@@ -94,8 +95,8 @@ def corrected_blocks(figures: ModelFigures, options: Options) -> Iterator[Block]
         rows = [row for name, g in figures.groups.items() for row in rows_of(g.corrected, name)]
         yield from _excerpted(Table("In each group", ["Group", *headers], rows, words=[1]))
     yield Text(
-        "Checked is the number of items that humans rated. More is about how many more would halve "
-        "the interval; where that passes the unchecked items, it takes new ones too.",
+        "Checked is the number of items that humans rated; each counts once. More is about how "
+        "many more would halve the interval; past the unchecked items, that takes new ones too.",
         brief=True,
         style="aside",
     )

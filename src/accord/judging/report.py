@@ -67,7 +67,7 @@ def describe_judgement(result: JudgeReport) -> Document:
         for rates_at in result.by_epsilon
     ]
     facts = [
-        ("Study", study_line(result.data)),
+        ("Tested on" if result.unchecked else "Study", study_line(result.data)),
         ("Read as", reading_line(result.receipt)),
     ]
     headers = ["Stand-in", "Winning rate", "Advantage probability"]

@@ -25,10 +25,10 @@ def answered(ratings: Ratings, model: str, meaning: str | None) -> tuple[Ratings
     if not (is_answered & has_human).any():
         raise InputError(f"No item has both a human's label and that of {quote(model)}.")
     blank, rated = (int(ratings.frequency @ rows) for rows in (has_human & ~is_answered, has_human))
-    said = f"{quote(model)} left {blank:,} of the humans' {counted(rated, 'item')} blank."
+    said = f"The model left {blank:,} of the humans' {counted(rated, 'item')} blank."
     if meaning is None and blank > _MOST_UNASKED * rated:
         raise AmbiguityError(
-            f"{said} Judged on the rest alone, it may look better than it is.",
+            f"{said} Judged on the rest alone, {quote(model)} may look better than it is.",
             [
                 Offer("It failed on them: each is a wrong answer.", {"unanswered": "wrong"}),
                 Offer("It was not asked: leave them out.", {"unanswered": "skip"}),

@@ -11,6 +11,7 @@ from accord.data.coefficients import IOA_MEASURES, NAMES
 from accord.data.errors import OptionError, listing, quote
 from accord.data.messages import option
 from accord.data.scale import seconds_of
+from accord.data.templates import SIDES
 from accord.data.text import as_texts, join_list, split_list, text_of
 from accord.data.weights import WEIGHT_SYNONYMS, WEIGHTS, WeightMatrix, contradict
 from accord.options.declarations import (
@@ -142,15 +143,26 @@ def check_reading(options: ReadOptions) -> None:
 def check_preferences(
     reading: ReadOptions, scale: ScaleOptions, estimation: EstimateOptions
 ) -> None:
+    if not reading.pair and any(f"{{{side}" in rule for rule in reading.split for side in SIDES):
+        raise OptionError(
+            f"The columns that {option('split')} makes of a pair are for {option('pair')}."
+        )
     if not (said := reading.preferences):
         return
     if reading.pair and len(set(reading.pair)) != 2:
         raise OptionError(f"{option('pair')} takes two columns, such as model_a,model_b.")
+    if reading.ranked and reading.duplicates and not (reading.stack or reading.unnest):
+        raise OptionError(
+            f"With {option('ranked')}, {option('duplicates')} would mix separate rankings.",
+            f"add the column that tells them apart to {option('item')}, or keep one with "
+            f"{option('where')}.",
+        )
     unfit = {
         "ranking": reading.ranking and reading.pair,
         "ranked": reading.ranked and reading.pair,
         "layout": reading.layout in ("counts", "table"),
         "transpose": reading.transpose,
+        "duplicates": reading.duplicates in ("mean", "sum"),
         "weights": scale.weights not in (None, "nominal"),
         "scale": scale.scale not in (None, "nominal"),
         "multi_label": scale.multi_label,

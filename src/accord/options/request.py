@@ -71,6 +71,7 @@ class Request(NamedTuple):
             origins=self.origins,
             numbers_rows=self.mentions(ROW_NUMBER, but="item" if is_only_item else ""),
             match_rows=options.match_rows,
+            numbers_rankings=bool(options.ranked and (options.stack or options.unnest)),
             fill_down=options.fill_down or (),
             unnest=options.unnest or (),
             stack=options.stack or (),

@@ -12,6 +12,7 @@ from accord.data.reading import (
     FILE_NAME,
     NOT_ASKED_FOR,
     POSITION,
+    RANKING,
     ROLE_OF_OPTION,
     ROW_NUMBER,
     SHEET,
@@ -29,7 +30,7 @@ from accord.options.request import Request
 from accord.reading.assemble.ratings import chosen_raters, default_names
 from accord.reading.formats.table import Table
 
-ADDED_COLUMNS = (FILE_NAME, SHEET, ROW_NUMBER, SLOT)
+ADDED_COLUMNS = (FILE_NAME, SHEET, ROW_NUMBER, SLOT, RANKING)
 _ABOUT_ITEMS: tuple[Role, ...] = ("cluster", "group", "weight", "reference", "count")
 
 _KINDS: dict[str | None, Kind] = {"counts": "counts", "table": "table"}
@@ -66,12 +67,14 @@ def named_roles(table: Table, request: Request) -> dict[int, Role]:
         name, template = column_and_template(rule)
         roles.setdefault(table.places("split", [name])[0], "left out")
         for part in re.compile(pattern_of(template, "split")).groupindex:
-            give(table.places("split", [part_of(name, part)]), ROLE_OF_OPTION[part])
+            if part in ROLE_OF_OPTION:
+                give(table.places("split", [part_of(name, part)]), ROLE_OF_OPTION[part])
     said = list(roles.values())
     for role in ("rater", "variable", "occasion"):
         if said.count(role) > 1:
             raise OptionError(f"{option(role)} and {option('split')} both name the {role}.")
     give(_places_of_things(table, options), "item")  # which they are a part of
+    give([n for n, heading in enumerate(table.headings) if heading == RANKING], "item")
     return {n: role for n, role in table.roles.items() if role not in said} | roles
 
 

@@ -8,7 +8,9 @@ from accord.common.estimate_words import interval_heading_under
 from accord.data.errors import counted, quote
 from accord.documents.blocks import Block, Cell, Table, Text, count, interval, share
 
+ONLY_IF_RANDOM = "The share shown first is a lean only if the order was random."
 _BRIEF_ROWS = 6
+_MOST_SHOWN_WHOLE = 8
 _MOST_IN_A_SENTENCE = 6
 _PERCENT = ".1%"
 
@@ -54,14 +56,13 @@ def preference_blocks(result: Summary) -> Iterator[Block]:
         for name, value in preferences.wins.items()
     ]
     headers = ["Thing", "Comparisons", "Wins", heading]
-    caption = "Share of wins against the things that each one met; a tie is half"
-    if len(rows) > _BRIEF_ROWS:
+    caption = "Share of wins in all ratings, against the things that each met; a tie is half"
+    if len(rows) > _MOST_SHOWN_WHOLE:
         best = f"{caption} (the first {_BRIEF_ROWS} of {preferences.things:,})"
         yield Table(best, headers, rows[:_BRIEF_ROWS], brief=True, excerpt=True)
-    yield Table(caption, headers, rows, brief=len(rows) <= _BRIEF_ROWS)
+    yield Table(caption, headers, rows, brief=len(rows) <= _MOST_SHOWN_WHOLE)
     if sentences := list(position_sentences(result)):
-        caveat = "The share shown first is a lean only if the order was random."
-        yield Text(" ".join([*sentences, caveat]), brief=True)
+        yield Text(" ".join([*sentences, ONLY_IF_RANDOM]), brief=True)
         yield from _by_rater(result, heading)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from accord.data import limits
-from accord.data.errors import InputError, listing, quote
+from accord.data.errors import InputError, counted, listing, quote
 from accord.data.items import Factor
 from accord.data.messages import option
 from accord.data.ratings import Ratings
@@ -26,9 +26,18 @@ _NO_FRACTION_OF_A_SECOND = r"( \d\d:\d\d:\d\d)\.0+"  # Polars writes it, and Pyt
 
 def with_reference(ratings: Ratings, coded: Coded, file: Table | None, variable: str) -> Ratings:
     """Return the ratings with their reference, cleaned as they were and spelled as their scale."""
-    raw = ratings.items.reference if file is None else _by_item(ratings, file, variable)
+    raw, unmatched = (
+        (ratings.items.reference, 0) if file is None else _by_item(ratings, file, variable)
+    )
     if raw is None:
         return ratings
+    if unmatched:
+        message = (
+            f"{counted(unmatched, 'label')} given beside the ratings matched no rated item's id."
+        )
+        ratings = replace(
+            ratings, receipt=ratings.receipt.noting(Note("reference-unmatched", message))
+        )
     try:
         labels = read_labels(raw.names, [1] * len(raw.names), coded.variable, coded.levels)
     except LabelError as error:
@@ -81,13 +90,14 @@ def reference_title(table: Table) -> str:
     return f"The reference {table.title}" if table.receipt.sources else "The reference"
 
 
-def _by_item(ratings: Ratings, file: Table, variable: str) -> Factor | None:
+def _by_item(ratings: Ratings, file: Table, variable: str) -> tuple[Factor | None, int]:
+    """Returns the file's label for each item, and how many of its labels are of other items."""
     items, row_labels = ratings.items, ratings.receipt.types.row_labels
     *key_columns, label_column = file.file.columns
     id_columns = [place for place in key_columns if place is not None]
     if label_column is None:  # it has a column for each variable, but perhaps none for this one
         if bare(variable) not in (headings := list(map(bare, file.headings))):
-            return None
+            return None, 0
         label_column = headings.index(bare(variable))
     whole, label_of_code = file.whole(), value_labels(file, label_column)
     ids = id_text(IdStore(file, id_columns).add(whole)).str.strip_chars()
@@ -112,4 +122,4 @@ def _by_item(ratings: Ratings, file: Table, variable: str) -> Factor | None:
             f"{reference_title(file)} names none of the rated items.",
             "give the ratings and the reference a column with the same ids.",
         )
-    return Factor(codes, tuple(names))
+    return Factor(codes, tuple(names)), len(label_of.keys() - set(rated))

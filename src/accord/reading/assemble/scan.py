@@ -104,7 +104,13 @@ def scan(table: Table, reading: Reading) -> Scan:
         ids = store.add(batch)
         if len(reading.files) > 1 or not ids.dtype.is_integer():
             ids = id_text(ids)  # files may store one id as a number and as text
-        may_vary = reading.ids != "exact" and may_vary_in_spelling(ids, len(hashes.whole))
+        id_parts = [batch[str(index)] for index in item] if item[1:] else [ids]
+        may_vary = reading.ids != "exact" and any(
+            may_vary_in_spelling(
+                part if len(reading.files) < 2 else id_text(part), len(hashes.whole)
+            )
+            for part in id_parts
+        )
         ids = ids.str.strip_chars() if may_vary else ids
         if reading.layout == "long" and may_vary and not varies:
             varies = True

@@ -24,6 +24,7 @@ from accord.data.reading import (
     FILE_NAME,
     NEVER_DIFFERS,
     NOT_ASKED_FOR,
+    RANKING,
     REFERENCE,
     ROW_NUMBER,
     SHEET,
@@ -108,6 +109,7 @@ def receipt_of(table: Table, reading: Reading) -> Receipt:
         (table.name(n), f"left out: {c.reason}" if c.reason else words.get(c.role, c.role))
         for n, c in enumerate(reading.columns)
         if not (c.reason and table.headings[n] in (FILE_NAME, SHEET, ROW_NUMBER, SLOT))
+        if table.headings[n] != RANKING
     ]
     for place in reading.things:
         columns = [(n, "compared" if n == table.name(place) else role) for n, role in columns]

@@ -120,7 +120,10 @@ def _chosen(sample: Sample, candidates: list[Candidate]) -> tuple[Candidate, lis
 
 def _no_ratings(sample: Sample) -> str:
     if sample.options.preferences:
-        return f"The columns of {sample.table.title} do not plainly show who preferred what."
+        return (
+            f"In {sample.table.title}, either no column plainly names the raters, or none holds "
+            "their choices or ranks."
+        )
     if len(sample.columns) == 1:
         return (
             f"Agreement needs two or more raters, and {sample.table.title} has one column. Give "
@@ -192,5 +195,8 @@ def _about_repeats(error: RepeatedRatingError, guess: Candidate) -> AmbiguityErr
     sample = guess.sample.widened([error.item])
     kept = _usable(repeats.proposed(guess, sample))[:_MOST_THAT_KEEP_ALL]
     _, (_, *offers) = question_and_offers([guess, *kept])
-    asked = RepeatedRatingError(error.cause, [*offers, *error.readings], error.item)
+    said = sample.options
+    rules = error.readings[:2] if said.preferences else error.readings  # of which no mean is taken
+    rules = () if said.ranked and not sample.request.steps.multiplies_rows else rules
+    asked = RepeatedRatingError(error.cause, [*offers, *rules], error.item)
     return with_way_out(asked, sample) if guess.options and not kept else asked

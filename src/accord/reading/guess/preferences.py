@@ -17,7 +17,7 @@ from accord.reading.preferences.labels import places_in, side_of
 
 _SIDES = re.compile("a b|1 2|0 1|x y|left right|first second")
 _PEOPLE = ("rater", "one rater")
-_SUBJECT = re.compile(r"(?i)prompt|question|query|instruction|input|source")
+_SUBJECT = re.compile(r"(?i)prompt|question|query|instruction|input|source|segment|sentence")
 
 
 def offered(sample: Sample) -> Iterator[Candidate]:
@@ -41,6 +41,15 @@ def offered(sample: Sample) -> Iterator[Candidate]:
         ignored = [*(sample.options.ignore or ()), *(name for p in pairs for name in names(p))]
         yield from as_pair
         yield from islice(supposing(sample, {"ignore": ignored}, shapes.proposed, LIKELY), 1)
+
+
+def in_slots(sample: Sample, things: list[Column], ranks: list[Column]) -> Iterator[Candidate]:
+    """Headings such as system1Id and system1rank, beside a column that names the rater."""
+    stems = [re.sub(r"\d+", "*", columns[0].heading, count=1) for columns in (things, ranks)]
+    stacked = [stem.replace("*", "").strip(" _.-") for stem in stems]
+    doubt = f"{listing(names(things), 3)} may name things that each row's rater ranked."
+    options = {"stack": stems, "ranked": stacked[0], "label": stacked[1]}
+    return supposing(sample, options, proposed, LIKELY, doubt)
 
 
 def _are_sides(first: Column, second: Column) -> bool:
@@ -120,7 +129,7 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
         yield Candidate(sample, PLAIN, said | ({} if rater else {"item": ROW_NUMBER}))
         return
     # MT-Bench, for one, has two turns under each question's id.
-    key = [ids[0], *things, *filter(None, [rater]), *sample.having("group", "variable", "occasion")]
+    key = [ids[0], *sample.having("item", "group", "variable", "occasion"), *filter(None, [rater])]
     parts = [c for c in rest if c not in key and key_evidence(key, c) >= KEY_EVIDENCE]
     if parts := [column for column in parts if not (column.is_unique or column.is_dated)]:
         doubt = f"A rater has several rows for one {quote(ids[0].name)} with the same things."

@@ -9,7 +9,7 @@ from accord.data.errors import listing, quote
 from accord.data.reading import POSITION, ROW_NUMBER
 from accord.data.text import join_list
 from accord.reading.formats.table import NESTED, SET_MARK, members_of
-from accord.reading.guess import long, shapes
+from accord.reading.guess import long, preferences, shapes
 from accord.reading.guess.candidates import (
     LIKELY,
     OFFERED,
@@ -79,6 +79,13 @@ def _with_slots(sample: Sample) -> Iterator[Candidate]:
             (kind, s) for kind, in_slots in whole.items() if (s := _holds_names(kind, in_slots))
         ]
         named = [pair for pair in named if pair[1] >= LIKELY] or named
+        # Where another column names each row's rater, the names in the slots may be of things.
+        has_rater = any(c.kind == "rater" for c in sample.filled if c not in parts)
+        ranks = [in_slots for kind, in_slots in whole.items() if "rank" in kind.casefold()]
+        if has_rater and named and kind_of(named[0][0]) != "rater":
+            named = [(kind, min(standing, LIKELY)) for kind, standing in named]
+            if ranks and sample.request.takes_preferences:
+                yield from preferences.in_slots(sample, whole[named[0][0]], ranks[0])
         if len(named) == 1 and len(whole) > 1 and len(slots) <= MOST_COMPARED:
             form = "{}" if all(map(str.isdecimal, slots)) else "*{}" if side else "{}*"
             stack = list(map(form.format, whole))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from accord.data.errors import Offer, listing, quote, shorten
-from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET, Role
+from accord.data.reading import FILE_NAME, RANKING, ROW_NUMBER, SHEET, Role
 from accord.reading.formats.table import SET_MARK
 from accord.reading.guess.candidates import Candidate
 
@@ -50,7 +50,8 @@ def _facts(candidate: Candidate) -> dict[str, str]:
     reading, columns = candidate.reading, candidate.sample.columns
 
     def named(role: Role) -> str:
-        titles = (columns[n].name for n in reading.places(role) if n not in reading.things)
+        titles = [columns[n].name for n in reading.places(role) if n not in reading.things]
+        titles = [name for name in titles if name != RANKING]
         return " with ".join(_IN_WORDS.get(name) or quote(name) for name in titles)
 
     def headed(coordinate: str) -> str:
@@ -87,6 +88,8 @@ def _steps(candidate: Candidate) -> Iterator[str]:
     steps = candidate.reading.steps
     if pair := candidate.request.reading.pair:
         yield f"a label chooses between the things in {' and '.join(map(quote, pair))}"
+    if ranked := candidate.request.reading.ranked:
+        yield f"a label is the rank of the thing in {quote(ranked)}"
     if steps.match_rows:
         yield "all files hold the same items in the same order"
     if steps.fill_down:

@@ -29,7 +29,11 @@ from accord.reading.preferences.subjects import Subjects, identity_of
 
 _BOTH_ORDERS = "A rater who saw a pair in both orders gave a tie, unless they chose alike in both."
 _RANKED = "Each ranking counts as its pairs. A thing that a rater left out is in none of theirs."
-_LOWEST_IS_BEST = Note("lowest-is-best", "The lowest rank was taken as the best.")
+_LOWEST_IS_BEST = Note(
+    "lowest-is-best",
+    "The lowest rank was taken as the best.",
+    f"If the highest is, list the ranks from best to worst with {option('categories')}.",
+)
 
 
 def with_rows_marked(rows: Coded, subjects: Subjects) -> Coded:
@@ -57,17 +61,21 @@ def as_pairs(read: Ratings, subjects: Subjects, reading: Reading) -> Ratings:
     if read.items.reference is not None:
         raise OptionError(f"{option('reference')} cannot be used with rankings.")
     receipt = read.receipt.noting(Note("rankings", _RANKED, method=_RANKED))
+    votes = votes.with_columns(ranking=subjects.ranking[row])
     if reading.preferences == "ranked":
-        things, receipt = subjects.things, receipt.noting(_LOWEST_IS_BEST)
+        things = subjects.things
+        receipt = receipt if read.scale.declared else receipt.noting(_LOWEST_IS_BEST)
         ranks = rankings.ranks_of(read.scale)
         places = votes.with_columns(thing=subjects.shown[0][row], place=ranks[entries.code])
     else:
         things, in_lists = rankings.places_in_lists(read.scale)
         votes = votes.with_columns(code=entries.code.astype(np.int64))
         places = votes.join(in_lists, "code", maintain_order="left_right")
-    pairs = rankings.pairs_of(places)
-    alone = votes.n_unique(["key", "rater"]) - pairs.n_unique(["key", "rater"])
+    every_pair = rankings.pairs_of(places)
+    alone = votes.n_unique(rankings.RANKING_KEY) - every_pair.n_unique(rankings.RANKING_KEY)
+    pairs = rankings.without_repeats(every_pair, reading.duplicates)
     receipt = receipt.dropping("rankings of under two things", alone)
+    receipt = receipt.dropping("pairs that a rater ranked again", len(every_pair) - len(pairs))
     return _ratings(replace(read, receipt=receipt), pairs, subjects, things)
 
 
@@ -79,7 +87,11 @@ def _of_choices(
     first, second = (things[votes["row"].to_numpy()] for things in subjects.shown)
     if "" in subjects.things and (is_blank := (first == 0) | (second == 0)).any():
         item = read.items.ids(votes["item"].filter(is_blank).head(1).to_numpy())[0]
-        raise InputError(f"Item {quote(item)} has a choice, but not two things to choose from.")
+        raise InputError(
+            f"Item {quote(item)} has a choice, but not two things to choose from.",
+            f"fill the cells, or leave such rows out, as with "
+            f"{option('where', f'{headings[0]}!=')}.",
+        )
 
     def choices(labels: tuple[str, ...], codes: Array, chosen: Array | slice) -> Array:
         side = sides.chosen(labels, codes[chosen], first[chosen], second[chosen])

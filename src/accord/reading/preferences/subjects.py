@@ -8,7 +8,7 @@ import polars as pl
 
 from accord.data.items import Factor
 from accord.data.matrices import Array
-from accord.data.reading import Reading
+from accord.data.reading import RANKING, Reading
 from accord.data.scale import fold, tidy
 from accord.reading.assemble.ids import hash_ids, id_text, in_one_spelling, within
 from accord.reading.assemble.ratings import Coded
@@ -31,11 +31,14 @@ class Subjects:
     key: Array  # that item within its groups
     things: tuple[str, ...]
     shown: list[Array]  # for each column of things, their codes
+    ranking: Array  # tells a rater's several rankings of one item apart; else 0
 
     @staticmethod
     def of(table: Table, reading: Reading, rows: Coded) -> "Subjects":
         ids = [place for place in reading.places("item") if place not in reading.things]
         places = [*ids, *reading.things]
+        numbering = [place for place in ids if reading.columns[place].heading == RANKING]
+        ids = [place for place in ids if place not in numbering]
         cells = pl.concat(table.batches(places), how="vertical_relaxed") if places else None
         texts = {n: id_text(cells[str(n)]).str.strip_chars() for n in places if cells is not None}
         if ids:
@@ -55,7 +58,13 @@ class Subjects:
             texts[n].replace_strict(code_of, return_dtype=pl.Int64).to_numpy()
             for n in reading.things
         ]
-        return Subjects(names, key, things, shown)
+        ranking = np.zeros(len(key), dtype=np.int64)
+        if numbering:
+            rows_before = texts[numbering[0]].cast(pl.Int64).to_numpy()
+            # If each of the file's rows held only one thing, a ranking spans several.
+            if ((np.diff(rows_before) == 0) & (np.diff(shown[0]) != 0)).any():
+                ranking = rows_before
+        return Subjects(names, key, things, shown, ranking)
 
     def factor(self, rows: Array) -> Factor:
         """The user's item of each of these rows."""

@@ -10,7 +10,7 @@ import polars as pl
 from accord.data.errors import InputError, OptionError, listing, quote
 from accord.data.matrices import Array
 from accord.data.messages import option
-from accord.data.reading import FILE_NAME, ROW_NUMBER, SHEET
+from accord.data.reading import FILE_NAME, RANKING, ROW_NUMBER, SHEET
 from accord.data.scale import fold
 from accord.data.templates import pattern_of
 from accord.data.text import split_list
@@ -64,7 +64,10 @@ class Rows:
         """Whether each row, or each of those chosen, has any cell of its own."""
         is_filled = np.zeros(len(self.origin if chosen is None else chosen), dtype=bool)
         for column in self.columns:
-            if column.heading not in (FILE_NAME, SHEET, ROW_NUMBER) and not is_filled.all():
+            if (
+                column.heading not in (FILE_NAME, SHEET, ROW_NUMBER, RANKING)
+                and not is_filled.all()
+            ):
                 texts = (column if chosen is None else column.at(chosen)).texts
                 is_filled |= (texts != "").to_numpy()
         return is_filled
