@@ -35,7 +35,7 @@ def test_each_way_of_deciding_has_its_count():
     ]
     answer = text(result, "Result", brief=True)
     assert answer.startswith("Items with a label: 17 of 18 Labels: b: 9, a: 6, c: 2.")
-    assert answer.endswith("An open item is a tie, and has no label.")
+    assert answer.endswith("An open item has no label, since its votes are level.")
 
 
 def test_each_variable_has_its_counts():

@@ -22,7 +22,7 @@ WITHHELD = "(withheld)"
 LISTS_OF_NAMES = ("fill_down", "unnest", "stack", "split", "where", "headings", "ignore")
 _FILTERED = "Only the rows that passed a filter were counted."
 _SOME_ROWS = Note("filtered", _FILTERED, method=_FILTERED)
-_NOTES_WITH_NAMES = ("never-differs", "reference-unused", "sheets-left-out", "idle-raters")
+_NOTES_WITH_NAMES = ("never-differs", "reference-unused", "sheets-left-out", "idle-raters", "sides")
 # The order of fewer known ids could be found by trial, and a record holds no more.
 _CHECKSUMMED_ITEMS = range(12, 250_001)
 _LABEL_ROLES = ("ratings", "reference")

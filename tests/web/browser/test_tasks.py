@@ -98,6 +98,16 @@ def test_the_model_is_ticked_among_the_raters(page):
     expect(current(page)).to_contain_text("'gpt' meets")
 
 
+def test_choices_are_offered_as_pairs(page):
+    calculate(page, (EXAMPLES / "preferences.csv").read_text())
+    page.locator(".answers button").first.click()
+    expect(current(page)).to_contain_text("180 items in 60 clusters")
+    choose_task(page, "judge")
+    page.locator("#models").get_by_label("llm").check()
+    calculate(page)
+    expect(current(page)).to_contain_text("Corrected by the humans' sample")
+
+
 def test_timed_events_ask_what_the_data_cannot_say(page):
     choose_task(page, "regions")
     field(page, "Window in seconds").fill("2")

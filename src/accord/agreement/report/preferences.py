@@ -38,7 +38,7 @@ def preference_sentences(result: Summary) -> Iterator[str]:
             f"{quote(name)} {draft.with_interval(share(value), preferences.wins_ci[name], level)}"
             for name, value in preferences.wins.items()
         )
-        yield f"The shares of wins, with a tie as half, were: {'; '.join(wins)}."
+        yield f"Over all ratings, the shares of wins, with a tie as half, were: {'; '.join(wins)}."
     yield from position_sentences(result)
 
 
