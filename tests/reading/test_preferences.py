@@ -308,3 +308,12 @@ def test_a_pair_that_one_cell_names():
     options = {"split": "key={first}_{second}", "categories": "1,2,0", "item": "prompt_id"}
     found = labels_of(joined.drop("model_a", "model_b"), pair="key (first),key (second)", **options)
     assert found == labels_of(choices(), **PAIR)
+
+
+@pytest.mark.parametrize("headings", ["rater,q1,q2,q3,q4", "rater,q#1,q#2,other,last"])
+def test_items_in_columns_are_no_pair(write, headings):
+    rows = (
+        ["A,B,A,B", "A,B,A,A", "B,A,B,A"] if "q3" in headings else ["A,,A,B", ",B,A,B", "A,B,B,B"]
+    )
+    lines = [f"{name},{row}" for name, row in zip(("ann", "bo", "cy"), rows, strict=True)]
+    assert "--pair" not in run("analyze", write("\n".join([headings, *lines]))).output

@@ -29,7 +29,9 @@ def offered(sample: Sample) -> Iterator[Candidate]:
     ):
         return
     both = combinations(sample.filled[:MOST_COMPARED], 2)
-    pairs = [list(pair) for pair in both if _are_sides(*pair) and _choices(sample, list(pair))]
+    pairs = [
+        list(pair) for pair in both if _are_sides(*pair, sample) and _choices(sample, list(pair))
+    ]
     if not pairs:
         return
     pair = min(pairs, key=lambda columns: bool(columns[0].numbers))  # names, rather than ids
@@ -52,10 +54,20 @@ def in_slots(sample: Sample, things: list[Column], ranks: list[Column]) -> Itera
     return supposing(sample, options, proposed, LIKELY, doubt)
 
 
-def _are_sides(first: Column, second: Column) -> bool:
+def _are_sides(first: Column, second: Column, sample: Sample) -> bool:
+    """Two columns, and no third, are headed as sides. Each row has two different things."""
     words = [words_of(column.heading) for column in (first, second)]
     own = [word for n in (0, 1) for word in words[n] if word not in words[1 - n]]
     if not _SIDES.fullmatch(" ".join(own)) or first.kind in _PEOPLE:
+        return False
+    stem = [word for word in words[0] if word in words[1]]
+
+    def is_a_third(column: Column) -> bool:
+        others = [word for word in words_of(column.heading) if word not in ("3", "c", "z")]
+        return others == stem != list(words_of(column.heading))
+
+    rows = max(column.filled for column in sample.filled)
+    if min(first.filled, second.filled) < NEARLY_ALL * rows or any(map(is_a_third, sample.free)):
         return False
     same = sum(bool(a) and a == b for a, b in zip(first.keys, second.keys, strict=True))
     return same <= A_FEW * first.filled and not first.counts.keys().isdisjoint(second.counts)
