@@ -213,3 +213,22 @@ def test_a_variable_with_weights_or_another_coefficient_says_so():
         ", with the weights that the table names",
     ):
         assert words in paper(result)
+
+
+def test_the_paragraph_counts_the_variables_that_rose_and_fell():
+    def study(*are_perfect):
+        labels = ["yes", "no"] * 40
+        by_chance = ["yes", "yes", "no", "no"] * 20
+        rows = [
+            (item, rater, f"v{number}", label)
+            for number, is_perfect in enumerate(are_perfect)
+            for rater, given in (("ann", labels), ("bo", labels if is_perfect else by_chance))
+            for item, label in enumerate(given)
+        ]
+        return pl.DataFrame(rows, ["item", "rater", "variable", "label"], orient="row")
+
+    roles = {name: name for name in ("item", "rater", "variable", "label")}
+    result = accord.compare(study(0, 0, 0, 1), study(1, 1, 1, 0), **roles)
+    assert "lay above zero for 3 and below zero for 1" in " ".join(
+        result.render(".md").decode().split()
+    )

@@ -141,3 +141,13 @@ def test_a_model_is_no_human_in_a_plan_or_a_comparison(folder):
         named = run_json(*command, "--humans", ",".join(people))
         dropped = run_json(*command, "--drop-rater", "model")
         assert figure(named) == pytest.approx(figure(dropped))
+
+
+def test_the_report_gives_a_share_in_percent_and_a_mean_in_points():
+    words = " ".join(str(accord.judge(sheet(*CHECKED, *REST), model="llm")).split())
+    assert "pass 20 90.0%" in words
+    assert "pass 55.1%" in words  # 0.5 + 0.507 × 0.1, as worked above
+    assert "73.0% 50.0% 40" in words
+    blocks = [(grade, grade + 1, 10) for grade in (1, 2, 3)] + [(None, g, 30) for g in (2, 3, 4)]
+    words = " ".join(str(accord.judge(sheet(*blocks), model="llm", scale="ordinal")).split())
+    assert "3.000 2.000 30" in words

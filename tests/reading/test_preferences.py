@@ -317,3 +317,11 @@ def test_items_in_columns_are_no_pair(write, headings):
     )
     lines = [f"{name},{row}" for name, row in zip(("ann", "bo", "cy"), rows, strict=True)]
     assert "--pair" not in run("analyze", write("\n".join([headings, *lines]))).output
+
+
+def test_the_report_and_its_paragraph_give_the_wins():
+    result = accord.analyze(choices(), **PAIR)
+    assert "z 4 62.5%" in " ".join(str(result).split())
+    saved = " ".join(result.render(".md").decode().split())
+    assert "were: 'z' 62.5%" in saved
+    assert "shown first in 42.9%" in saved
