@@ -31,3 +31,8 @@ class Comparisons(NamedTuple):
             latter=self.latter[positions],
             showings=None if self.showings is None else self.showings.take(positions),
         )
+
+
+def mirror_images(categories: int) -> list[int]:
+    """Returns each choice's code if its two things changed places."""
+    return [LATTER, FORMER, *range(TIE, categories)]

@@ -30,9 +30,7 @@ class Scale:
     values: Sequence[float] | None = None
     sets: tuple[frozenset[str], ...] | None = None
     measured: bool = False  # any number could have occurred, so a report speaks of no categories
-    of_pairs: bool = (
-        False  # the labels are `preferences.CHOICES`, whose first two are mirror images
-    )
+    of_pairs: bool = False  # the labels are `preferences.CHOICES`
 
     def __len__(self) -> int:
         return len(self.categories)

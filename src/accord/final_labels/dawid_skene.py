@@ -6,6 +6,7 @@ import numpy as np
 
 from accord.data import progress
 from accord.data.matrices import Array, dense
+from accord.data.preferences import mirror_images
 from accord.data.rows import Entries
 
 _PSEUDO_COUNT = 0.5  # for each rater and true label
@@ -40,7 +41,7 @@ def dawid_skene(
     on_known, known_totals = (0, 0) if known is None else (by_cell @ known, known.sum(0))
     ones = np.ones(categories)
     shares = dense(entries.counts(categories)) / entries.size[:, None]
-    mirror = [1, 0, *range(2, categories)]
+    mirror = mirror_images(categories)
     change = np.inf
     for step in range(_MOST_STEPS):
         progress.report("Weighing the raters", step)

@@ -11,6 +11,8 @@ import numpy as np
 
 from accord.common.result_parts import Interval
 from accord.data.matrices import Array, tally
+from accord.stats.accuracy import Share
+from accord.stats.interval import difference_limits
 
 FEWEST_LABELLED = 3  # independent units with a human's label, for an interval
 
@@ -93,16 +95,12 @@ def _interval(
         return (estimate - half_width, estimate + half_width) if variance > 0 else None
     nearest = min(max(estimate, 0.0), 1.0)  # a correction can overshoot
     spread = nearest * (1 - nearest)
+    effective_items: float = units  # with no spread, each unit counts as one item
     if spread > 0 and variance > 0:
-        pull = t**2 * variance / spread
-    else:  # each unit counts as one item
-        pull = NormalDist().inv_cdf((1 + level) / 2) ** 2 / units
-    centre = (nearest + pull / 2) / (1 + pull)
-    half_width = math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
-    return (
-        centre - half_width if nearest > 0 else 0.0,
-        centre + half_width if nearest < 1 else 1.0,
-    )
+        effective_items = spread / variance * (NormalDist().inv_cdf((1 + level) / 2) / t) ** 2
+    return Share(np.array([units]), np.array([nearest]), np.array([effective_items])).intervals(
+        level
+    )[0]
 
 
 def _labels_to_halve(
@@ -121,18 +119,12 @@ def _labels_to_halve(
 
 
 def interval_of_difference(first: Correction, second: Correction) -> Interval | None:
-    """Newcombe's interval for the first minus the second, which may share their units."""
+    """The interval of the first minus the second, which may share their units."""
     if first.ci is None or second.ci is None:
         return None
     shared = min(len(first.errors), len(second.errors))
     norms = math.sqrt((first.errors @ first.errors) * (second.errors @ second.errors))
     correlation = float(first.errors[:shared] @ second.errors[:shared] / norms) if norms else 0.0
-
-    def combined(one: float, other: float) -> float:
-        return math.sqrt(abs(one**2 + other**2 - 2 * correlation * one * other))
-
-    difference = first.estimate - second.estimate
-    return (
-        difference - combined(first.estimate - first.ci[0], second.ci[1] - second.estimate),
-        difference + combined(first.ci[1] - first.estimate, second.estimate - second.ci[0]),
+    return difference_limits(
+        (second.estimate, *second.ci), (first.estimate, *first.ci), correlation
     )

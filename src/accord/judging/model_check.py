@@ -128,7 +128,7 @@ class ModelCheck:
         values: dict[str, Any] = {name: plain(column)[0] for name, column in columns.items()}
         return Position(**values) if values else None
 
-    @property
+    @cached_property
     def _has_a_mean(self) -> bool:
         options = options_on_its_scale(self.ratings, self.options)
         is_ordered = options.scale.weights in ORDERED_WEIGHTS and self.ratings.scale.values
@@ -164,31 +164,39 @@ class ModelCheck:
             return np.unique(items.ids(items.position), return_inverse=True)[1]
         return items.unit
 
-    def _corrections(self, is_chosen: Array | None = None) -> dict[str, Correction]:
-        corrections = {}
+    def _corrections(self, group: Array, groups: int) -> list[dict[str, Correction]]:
+        """Returns the figures of each group, from each item's code for its group."""
+        by_group: list[dict[str, Correction]] = [{} for _ in range(groups)]
         for name, places, model, humans in self._quantities():
-            kept: Places = slice(None) if is_chosen is None else is_chosen[places]
-            if not np.isnan(humans[kept]).all():
-                copies, unit = self.ratings.items.copies[places], self._unit[places]
-                corrections[name] = corrected(
-                    model[kept],
-                    humans[kept],
-                    copies[kept],
-                    unit[kept],
-                    self._level,
-                    is_share=not self._has_a_mean,
-                )
-        return corrections
+            columns = model, humans, self.ratings.items.copies[places], self._unit[places]
+            codes = group[places]
+            for code, corrections in enumerate(by_group):
+                kept: Places = codes == code if groups > 1 else slice(None)
+                if not np.isnan(humans[kept]).all():
+                    of_model, of_humans, copies, unit = (column[kept] for column in columns)
+                    corrections[name] = corrected(
+                        of_model,
+                        of_humans,
+                        copies,
+                        unit,
+                        self._level,
+                        is_share=not self._has_a_mean,
+                    )
+        return by_group
 
     def figures(self) -> ModelFigures:
         """Returns the corrected figures, if there are unchecked items or groups to compare."""
         items = self.ratings.items
         unchecked = int(items.copies @ (self._of_humans.size == 0))
-        overall = self._corrections() if unchecked or items.group else {}
+        overall = (
+            self._corrections(np.zeros_like(items.row), 1)[0] if unchecked or items.group else {}
+        )
         by_group = {}
         if items.group is not None:
             codes, names = items.group.take(items.position).combinations()
-            by_group = {", ".join(n): self._corrections(codes == c) for c, n in enumerate(names)}
+            by_group = dict(
+                zip(map(", ".join, names), self._corrections(codes, len(names)), strict=True)
+            )
         compared = by_group if len(by_group) <= _MOST_COMPARED_GROUPS else {}
         differences = [
             Difference(

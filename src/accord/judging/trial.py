@@ -17,7 +17,7 @@ from accord.data.estimate import Estimate
 from accord.data.fields import figure
 from accord.data.lazy import cached_property
 from accord.data.matrices import Array, tally
-from accord.data.preferences import TIE
+from accord.data.preferences import mirror_images
 from accord.data.ratings import Ratings
 from accord.data.receipt import Note
 from accord.data.rows import Entries
@@ -238,8 +238,8 @@ def _with_favourites_first(ratings: Ratings, model: str) -> Ratings:
     wins = np.nan_to_num(shares_of_wins(humans).value)
     is_turned = (wins[pairs.latter] > wins[pairs.former])[items.position]
     entries = ratings.patterns.entries.take(items.row)
-    turns = is_turned[entries.row] & (entries.code != TIE)
-    entries = replace(entries, code=np.where(turns, 1 - entries.code, entries.code))
+    turned = np.array(mirror_images(len(ratings.scale)))[entries.code]
+    entries = replace(entries, code=np.where(is_turned[entries.row], turned, entries.code))
     items = replace(items.take(items.position), comparisons=None)
     return from_entries(entries, ratings.scale, ratings.raters, items, ratings.receipt)
 

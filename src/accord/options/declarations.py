@@ -104,15 +104,9 @@ class ReadOptions:
     @property
     def preferences(self) -> Literal["pair", "ranking", "ranked"] | None:
         """The option that says that the ratings are preferences, if any does."""
-        return (
-            "pair"
-            if self.pair
-            else "ranked"
-            if self.ranked
-            else "ranking"
-            if self.ranking
-            else None
-        )
+        if self.pair or self.ranked:
+            return "pair" if self.pair else "ranked"
+        return "ranking" if self.ranking else None
 
     @property
     def things(self) -> tuple[str, ...]:

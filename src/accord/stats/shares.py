@@ -1,7 +1,5 @@
 """Shares of credit over ratings, with intervals that allow for ratings of one item or cluster."""
 
-import numpy as np
-
 from accord.data.items import Items
 from accord.data.matrices import Array
 from accord.stats.accuracy import ReferencedItems, Share
@@ -11,6 +9,7 @@ def share_by(items: Items, item: Array, owner: Array, credit: Array, owners: int
     """Returns each owner's mean credit. `item` is each credit's place in `items.position`."""
     weight = items.unit_weight
     copies = items.copies
-    unit = np.unique(items.unit, return_inverse=True)[1]
-    units = ReferencedItems(items.row, items.row, copies, copies * weight, copies * weight**2, unit)
+    units = ReferencedItems(
+        items.row, items.row, copies, copies * weight, copies * weight**2, items.unit
+    )
     return Share.of(units, item, owner, credit, owners)

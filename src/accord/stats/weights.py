@@ -23,6 +23,7 @@ from accord.data.matrices import (
     sparse,
 )
 from accord.data.messages import option
+from accord.data.preferences import mirror_images
 from accord.data.scale import Scale, find
 from accord.data.weights import SET_WEIGHTS, WeightMatrix
 
@@ -63,7 +64,7 @@ class Distances:
         if not self.of_pairs:
             return totals
         totals = dense(totals)
-        return (totals + totals[..., [1, 0, *range(2, self.size)]]) / (
+        return (totals + totals[..., mirror_images(self.size)]) / (
             Fraction(2) if totals.dtype == object else 2
         )
 

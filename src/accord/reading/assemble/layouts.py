@@ -191,7 +191,10 @@ def _rated_twice(who: str, coded: Coded, rows: Array, repeats: int, unit: str) -
     loss = f"which discards {counted(repeats, unit)}"
     offers = [Offer(f"The {end} rating counts, {loss}.", {"duplicates": end}) for end in _ENDS]
     cells = [coded.cells.text(codes[row]) for codes in coded.cells.columns for row in rows]
-    if values_of(cells) and coded.receipt.layout != "counts":
+    plan = coded.receipt.plan or Reading()
+    if plan.preferences == "ranked" and not plan.steps.multiplies_rows:
+        offers = []  # either end would mix the ranks of separate rankings
+    elif values_of(cells) and coded.receipt.layout != "counts" and not plan.preferences:
         offers += [Offer(f"Their {rule} counts.", {"duplicates": rule}) for rule in _COMBINED]
     item = coded.items.ids(rows)[0]
     cause = f"{who} rated item {quote(item)} twice ({first} and {second})."

@@ -195,8 +195,5 @@ def _about_repeats(error: RepeatedRatingError, guess: Candidate) -> AmbiguityErr
     sample = guess.sample.widened([error.item])
     kept = _usable(repeats.proposed(guess, sample))[:_MOST_THAT_KEEP_ALL]
     _, (_, *offers) = question_and_offers([guess, *kept])
-    said = sample.options
-    rules = error.readings[:2] if said.preferences else error.readings  # of which no mean is taken
-    rules = () if said.ranked and not sample.request.steps.multiplies_rows else rules
-    asked = RepeatedRatingError(error.cause, [*offers, *rules], error.item)
+    asked = RepeatedRatingError(error.cause, [*offers, *error.readings], error.item)
     return with_way_out(asked, sample) if guess.options and not kept else asked

@@ -47,8 +47,10 @@ def offered(sample: Sample) -> Iterator[Candidate]:
 
 def in_slots(sample: Sample, things: list[Column], ranks: list[Column]) -> Iterator[Candidate]:
     """Headings such as system1Id and system1rank, beside a column that names the rater."""
+    from accord.reading.steps.reshape import stacked_heading
+
     stems = [re.sub(r"\d+", "*", columns[0].heading, count=1) for columns in (things, ranks)]
-    stacked = [stem.replace("*", "").strip(" _.-") for stem in stems]
+    stacked = list(map(stacked_heading, stems))
     doubt = f"{listing(names(things), 3)} may name things that each row's rater ranked."
     options = {"stack": stems, "ranked": stacked[0], "label": stacked[1]}
     return supposing(sample, options, proposed, LIKELY, doubt)
@@ -121,7 +123,8 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
     )
     labels = sample.having("ratings") or _labels(sample, things)
     if sample.raters_name_columns:
-        rater, labels = None, [sample.columns[n] for n in _raters_places(sample)]
+        places = sample.table.places("raters", options.raters or ())
+        rater, labels = None, [sample.columns[place] for place in places]
     elif rater is None and labels[1:] and not options.label:
         said["raters"] = names(labels)
     elif not labels:
@@ -152,10 +155,6 @@ def proposed(sample: Sample) -> Iterator[Candidate]:
         standing = PLAIN if is_sure and not parts else LIKELY
         doubt = "No column plainly names what the things were compared on."
         yield Candidate(sample, standing, {"item": column.name} | said, doubt=doubt)
-
-
-def _raters_places(sample: Sample) -> list[int]:
-    return sample.table.places("raters", sample.options.raters or ())
 
 
 def _ids(columns: list[Column], things: list[Column]) -> list[Column]:

@@ -127,8 +127,13 @@ def slots_of(rows: Rows, stems: Sequence[str]) -> Slots:
         first = find(stem, rows.headings[:place])
         if first is not None and (slot == "2" or rows.headings[place].endswith(".1")):
             places = {str(int(slot) - 1): first} | places
-        slots[stem.replace("*", "").strip(" _.-")] = places
+        slots[stacked_heading(stem)] = places
     return slots
+
+
+def stacked_heading(stem: str) -> str:
+    """The heading of the column that a stem's columns become."""
+    return stem.replace("*", "").strip(" _.-")
 
 
 def _slot_in(heading: str, stem: str) -> str | None:

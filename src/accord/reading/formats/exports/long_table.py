@@ -179,9 +179,8 @@ def _valid_answers(
         answers = answers.filter(~is_void)
     if lists and not are_sets:  # each holds one choice
         return answers.with_columns(pl.col("label").str.strip_suffix(SET_MARK))
-    if (
-        lists and tool != "Argilla" and not options.ranking
-    ):  # whose lists may be rankings; the others' are sets
+    may_be_rankings = tool == "Argilla" or options.ranking
+    if lists and not may_be_rankings:
         in_order = {label: cell_text(sorted(label.split(SET_MARK)[:-1])) for label in lists}
         return answers.with_columns(pl.col("label").replace(in_order))
     return answers
